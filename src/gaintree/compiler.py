@@ -1,0 +1,135 @@
+"""Runs one kernel source two ways: as plain Python on tiny inputs, and compiled by Numba.
+
+Kernels allocate nothing, so they compile without reference counting; their callers hand them
+every array. They release the GIL, and threads come from `gaintree.threads`.
+"""
+
+import functools
+import hashlib
+import inspect
+import logging
+import os
+import threading
+import time
+import types
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Generic, ParamSpec, TypeVar
+
+import numpy as np
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+# Work, in table cells, that Python gets through faster than Numba loads.
+TINY_WORK = 4_000
+# Once a kernel has spent this long uncompiled, it is being called in a loop.
+PATIENCE_SECONDS = 0.5
+
+_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy"}
+_lock = threading.RLock()
+_unregistered: list[Callable[[], None]] = []
+_log = logging.getLogger("gaintree")
+
+
+def on_numba_import(register: Callable[[], None]) -> None:
+    """Run `register` before the next kernel is compiled or loaded."""
+    _unregistered.append(register)
+
+
+def jitable(function: Callable[P, R]) -> Callable[P, R]:
+    """Let kernels call `function`. It stays an ordinary function for Python."""
+    return _register(function, inline=False)
+
+
+def inlined(function: Callable[P, R]) -> Callable[P, R]:
+    """Like `jitable`, for the few lines inside a hot loop."""
+    return _register(function, inline=True)
+
+
+def _register(function: Callable[P, R], *, inline: bool) -> Callable[P, R]:
+    def register() -> None:
+        from numba.extending import register_jitable
+
+        register_jitable(forceinline=inline, no_cfunc_wrapper=True, **_OPTIONS)(function)
+
+    on_numba_import(register)
+    return function
+
+
+class Kernel(Generic[P, R]):
+    """A function that Python calls as `kernel.sized(work)(...)`.
+
+    `GAINTREE_COMPILE=always` or `never` in the environment overrides the choice.
+    """
+
+    def __init__(self, function: Callable[P, R]) -> None:
+        self._function = function
+        self._compiled: Callable[P, R] | None = None
+        self._seconds_uncompiled = 0.0
+
+    def sized(self, work: float) -> Callable[P, R]:
+        """The form of the kernel that finishes `work` table cells soonest."""
+        choice = os.environ.get("GAINTREE_COMPILE")
+        if choice == "never":
+            return self._uncompiled
+        if self._compiled is not None:
+            return self._compiled
+        if choice != "always" and work <= TINY_WORK and self._seconds_uncompiled < PATIENCE_SECONDS:
+            return self._uncompiled
+        with _lock:
+            self._compiled = self._compiled or _compile(self._function)
+        return self._compiled
+
+    def _uncompiled(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        start = time.perf_counter()
+        # Compiled code wraps integers and divides by zero in silence.
+        with np.errstate(all="ignore"):
+            result = self._function(*args, **kwargs)
+        self._seconds_uncompiled += time.perf_counter() - start
+        return result
+
+
+def _compile(function: Callable[P, R]) -> Callable[P, R]:
+    import numba
+
+    while _unregistered:
+        _unregistered.pop()()
+    # Numba's cache notices edits to the kernel's own file only, so the name carries the rest.
+    named = types.FunctionType(function.__code__, function.__globals__, function.__name__)
+    named.__qualname__ = f"{function.__name__}_{_digest(Path(inspect.getfile(function)).parent)}"
+    try:
+        dispatcher = numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(named)
+    except RuntimeError:  # neither the installation nor the home folder can be written
+        dispatcher = numba.njit(no_cfunc_wrapper=True, **_OPTIONS)(named)
+    _announce_compilation()
+    return dispatcher  # type: ignore[no-any-return]
+
+
+@functools.cache
+def _digest(package: Path) -> str:
+    """A fingerprint of the sources that a kernel in `package` can call."""
+    digest = hashlib.sha256()
+    for path in sorted({*package.glob("*.py"), *Path(__file__).parent.glob("*.py")}):
+        source = path.read_bytes()
+        if b"gaintree.compiler import" in source:
+            digest.update(source)
+    return digest.hexdigest()[:8]
+
+
+@functools.cache
+def _announce_compilation() -> None:
+    from numba.core import event
+
+    class Notice(event.Listener):  # type: ignore[misc]
+        given = False
+
+        def on_start(self, started: Any) -> None:  # noqa: ANN401
+            if not self.given and started.data["dispatcher"].__module__.startswith("gaintree"):
+                self.given = True
+                _log.warning("Compiling gaintree's kernels; this happens once per installation.")
+
+        def on_end(self, ended: object) -> None:
+            """Nothing to add."""
+
+    event.register("numba:compile", Notice())

@@ -1,0 +1,29 @@
+"""A table as the learner reads it."""
+
+from dataclasses import dataclass
+
+from gaintree.arrays import Array, Floats
+from gaintree.tree.schema import Schema
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingTable:
+    """Encoded columns with their target. The arrays may be views of the user's: never write.
+
+    Attributes:
+        columns: A one-dimensional array per column, of any stride and any type in
+            `gaintree.cells.DTYPES`. Numbers are finite, or NaN for a blank. Categories are
+            integer codes, or `BLANK_CODE`.
+        target: Class codes as int32, or finite doubles. Contiguous, with no blanks.
+        weights: The user's weight of each row: finite, not negative and not all zero.
+    """
+
+    schema: Schema
+    columns: list[Array]
+    target: Array
+    weights: Floats | None = None
+
+    @property
+    def n_rows(self) -> int:
+        """The number of rows, whatever their weights."""
+        return len(self.target)

@@ -1,0 +1,35 @@
+"""What gaintree raises and warns when the input, not the program, is at fault."""
+
+
+class GaintreeError(Exception):
+    """A mistake that the user can mend. The message names the cause and the remedy."""
+
+
+class DataError(GaintreeError, ValueError):
+    """A table, row or file that cannot be used as it is."""
+
+
+class ParameterError(GaintreeError, ValueError):
+    """An option with an impossible value."""
+
+
+class ModelFileError(GaintreeError, ValueError):
+    """A model file that is damaged, or newer than this release."""
+
+
+class ExportError(GaintreeError, ValueError):
+    """A tree that the target cannot express exactly."""
+
+
+class MissingExtraError(GaintreeError, ImportError):
+    """An optional dependency that is not installed."""
+
+    def __init__(self, purpose: str, extra: str) -> None:
+        super().__init__(
+            f"{purpose} needs the '{extra}' extra. "
+            f'In the gaintree folder, run: pip install ".[{extra}]"'
+        )
+
+
+class UnseenValueWarning(UserWarning):
+    """A category that its column never held in training."""

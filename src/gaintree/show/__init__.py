@@ -1,0 +1,1 @@
+"""Text, rules, explanations, worked steps, pictures and the report."""

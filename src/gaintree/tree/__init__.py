@@ -1,0 +1,1 @@
+"""The model: schema, flat node arrays, typed views, routing and the file format."""

@@ -1,0 +1,151 @@
+"""A tree as flat arrays: the storage that learning, routing, showing and exporting share."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gaintree.arrays import Array, Bytes, Flags, Floats, Ints, Longs
+from gaintree.tree.schema import Schema
+
+# What a node does with a row that has a value in its column.
+LEAF = 0
+THRESHOLD = 1  # branch 0 if value <= threshold, else branch 1
+GROUPS = 2  # a listed level takes its branch; any other takes the heavier of the two
+VALUES = 3  # a branch per listed level; any other gets this node's own answer
+PRESENCE = 4  # branch 0, whatever the value; blanks take branch 1
+
+# As a `blank_branch`: a blank takes every branch, each weighted by its share.
+BLEND = -1
+
+# Classes whose probabilities are this close are tied, and the first of them is the answer.
+CLASS_TIE = 1e-12
+
+# What `counts` holds for regression.
+WEIGHT, MEAN, VARIANCE = range(3)
+
+
+def winning_class(probabilities: Array) -> Array:
+    """The position of the answer along the last axis."""
+    highest = probabilities.max(axis=-1, keepdims=True)
+    return np.asarray((probabilities >= highest - CLASS_TIE).argmax(axis=-1))
+
+
+@dataclass(frozen=True, eq=False)
+class Nodes:
+    """One entry per node, breadth first: the root is 0, and siblings are neighbours.
+
+    Attributes:
+        split: `LEAF`, `THRESHOLD`, `GROUPS`, `VALUES` or `PRESENCE`.
+        column: The tested column; -1 at a leaf.
+        n_children: Branch `b` leads to node `first_child + b`. Zero at a leaf.
+        threshold: For `THRESHOLD`; whole for dates and times. Zero elsewhere.
+        gap: Shape (nodes, 2). Any number from the first up to, not including, the second parts
+            the training rows as `threshold` does. Where they are equal, only `threshold` will do.
+        blank_branch: The branch that a blank takes, or `BLEND`. Zero at a leaf.
+        saw_blank: Whether a training row here had a blank in the tested column.
+        level_start: One entry more than nodes. A node's listed levels are
+            `level_code[level_start[node]:level_start[node + 1]]`, ascending.
+        level_code: Codes of the listed levels, node after node.
+        level_branch: The branch of each listed level.
+        share: The node's part of its parent's training weight; 1 at the root.
+        counts: Training rows per class, or their `WEIGHT`, `MEAN` and `VARIANCE`.
+        value: What the node predicts: a probability per class, or one number.
+    """
+
+    split: Bytes
+    column: Ints
+    n_children: Ints
+    threshold: Floats
+    gap: Floats
+    blank_branch: Ints
+    saw_blank: Flags
+    level_start: Longs
+    level_code: Ints
+    level_branch: Ints
+    share: Floats
+    counts: Floats
+    value: Floats
+
+    def __len__(self) -> int:
+        return len(self.split)
+
+    @cached_property
+    def first_child(self) -> Ints:
+        """Each node's first child; for a leaf, where its children would have been."""
+        return (1 + np.cumsum(self.n_children) - self.n_children).astype(np.int32)
+
+    @cached_property
+    def parent(self) -> Ints:
+        """Each node's parent; -1 for the root."""
+        parents = np.repeat(np.arange(len(self)), self.n_children)
+        return np.concatenate(([-1], parents)).astype(np.int32)
+
+    @cached_property
+    def layers(self) -> list[slice]:
+        """The nodes at each depth, from the root down."""
+        layers = [slice(0, 1)]
+        while (start := layers[-1].stop) < len(self):
+            layers.append(slice(start, int(self.first_child[start])))
+        return layers
+
+    @cached_property
+    def depth(self) -> Ints:
+        """The number of tests above each node."""
+        sizes = [layer.stop - layer.start for layer in self.layers]
+        return np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+
+    @cached_property
+    def leaves_below(self) -> Longs:
+        """The number of leaves in each node's subtree."""
+        leaves = (self.split == LEAF).astype(np.int64)
+        for layer in reversed(self.layers[1:]):
+            np.add.at(leaves, self.parent[layer], leaves[layer].copy())
+        return leaves
+
+    @cached_property
+    def heavier_branch(self) -> Ints:
+        """For a two-way test, the branch with the greater share; the first if they are equal."""
+        branch = np.zeros(len(self), np.int32)
+        two_way = self.n_children == 2
+        first = self.first_child[two_way]
+        branch[two_way] = self.share[first + 1] > self.share[first] + CLASS_TIE
+        return branch
+
+    def children(self, node: int) -> range:
+        """A node's children, in branch order."""
+        first = int(self.first_child[node])
+        return range(first, first + int(self.n_children[node]))
+
+    def listed_levels(self, node: int) -> tuple[Ints, Ints]:
+        """Views of the level codes that a node lists, and of the branch that each takes."""
+        listed = slice(self.level_start[node], self.level_start[node + 1])
+        return self.level_code[listed], self.level_branch[listed]
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Everything that a model file holds.
+
+    Attributes:
+        algorithm: The recipe that grew the tree; empty for one built by hand.
+        criterion: The impurity that chose the splits; empty likewise.
+        importances: Each column's part of the fall in impurity. All zero for a bare root.
+    """
+
+    schema: Schema
+    nodes: Nodes
+    algorithm: str
+    criterion: str
+    importances: Floats
+
+    @cached_property
+    def rows(self) -> Floats:
+        """The training rows at each node, by weight."""
+        counts = self.nodes.counts
+        return counts[:, WEIGHT] if self.schema.is_regression else counts.sum(axis=1)
+
+    @cached_property
+    def node_class(self) -> Array:
+        """The position among the classes of each node's answer."""
+        return winning_class(self.nodes.value)

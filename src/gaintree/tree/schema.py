@@ -1,0 +1,85 @@
+"""The names and types of a tree's columns and target. Everything else refers to them by number."""
+
+import datetime as dt
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+Label = str | bool | int | float
+Kind = Literal["number", "date", "datetime", "category", "ordered"]
+
+# Codes of a categorical cell that is none of the column's levels.
+BLANK_CODE = -1
+UNSEEN_CODE = -2
+
+EPOCH = dt.datetime(1970, 1, 1)  # noqa: DTZ001 - times with a zone are held as UTC
+
+
+@dataclass(frozen=True)
+class Column:
+    """One input column.
+
+    Attributes:
+        name: As the table had it; `x0`, `x1`, ... where it had none.
+        kind: A `date` is held as days since 1970, and a `datetime` as microseconds.
+        levels: A category's values, sorted, or in their own order if `ordered`. A cell's code is
+            its position here.
+        spellings: Other texts that meant a level in the training file, such as `YES` for `yes`.
+        notation: How the training file wrote numbers or dates, so that another is read alike.
+    """
+
+    name: str
+    kind: Kind = "number"
+    levels: tuple[Label, ...] = ()
+    spellings: Mapping[str, Label] = field(default_factory=dict)
+    notation: str = ""
+
+    @property
+    def is_categorical(self) -> bool:
+        """Whether cells are level codes, not numbers."""
+        return self.kind in {"category", "ordered"}
+
+    @cached_property
+    def codes(self) -> dict[Label, int]:
+        """The code of each level, and of each of its other spellings."""
+        codes = {level: code for code, level in enumerate(self.levels)}
+        return {text: codes[level] for text, level in self.spellings.items()} | codes
+
+    def decode(self, number: float) -> float | dt.date | dt.datetime:
+        """The date or time that an encoded number stands for; a plain number is itself."""
+        if self.kind == "date":
+            return EPOCH.date() + dt.timedelta(days=number // 1)
+        if self.kind == "datetime":
+            return EPOCH + dt.timedelta(microseconds=int(number // 1))
+        return number
+
+
+@dataclass(frozen=True)
+class Schema:
+    """What a tree reads and what it answers.
+
+    Attributes:
+        columns: Every training column, tested or not, in the table's order.
+        target: A `category` whose levels are the sorted classes, or a `number` for regression.
+        named: Whether the columns' names came from the user.
+    """
+
+    columns: tuple[Column, ...]
+    target: Column
+    named: bool = True
+
+    @property
+    def is_regression(self) -> bool:
+        """Whether the answer is a number, not a class."""
+        return not self.target.is_categorical
+
+    @property
+    def classes(self) -> tuple[Label, ...]:
+        """The classes in sorted order; none for regression."""
+        return self.target.levels
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        """Each column's position, by name."""
+        return {column.name: position for position, column in enumerate(self.columns)}
