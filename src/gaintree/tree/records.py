@@ -1,0 +1,237 @@
+"""A tree as one record per node, with real names and levels.
+
+These records are the nodes of a format-1 model file, so a field's name and meaning never change.
+"""
+
+from collections.abc import Sequence
+from typing import ClassVar, Literal
+
+import msgspec
+import numpy as np
+
+from gaintree.tree.nodes import BLEND, GROUPS, LEAF, PRESENCE, THRESHOLD, VALUES, Nodes
+from gaintree.tree.schema import Column, Label, Schema
+
+
+class TreeFaultError(ValueError):
+    """Parts of a tree that contradict each other."""
+
+
+class _Record(msgspec.Struct, tag_field="split", forbid_unknown_fields=True, gc=False):
+    code: ClassVar[int]
+    node: int
+
+
+class LeafRecord(_Record, tag="leaf"):
+    """A node that answers. `Nodes` describes the fields of every record."""
+
+    code = LEAF
+    share: float
+    counts: list[float]
+    value: list[float]
+
+
+class _Decision(_Record):
+    column: str
+    children: list[int]
+    blank: int | Literal["blend"]
+    saw_blank: bool
+    share: float
+    counts: list[float]
+    value: list[float]
+
+
+class ThresholdRecord(_Decision, tag="threshold"):
+    """A number, date or time against a threshold."""
+
+    code = THRESHOLD
+    threshold: float
+    gap: tuple[float, float]
+
+
+class GroupsRecord(_Decision, tag="groups"):
+    """Two groups of levels."""
+
+    code = GROUPS
+    groups: tuple[list[Label], list[Label]]
+
+
+class ValuesRecord(_Decision, tag="values"):
+    """A branch for each of `levels`."""
+
+    code = VALUES
+    levels: list[Label]
+
+
+class PresenceRecord(_Decision, tag="presence"):
+    """Known against blank."""
+
+    code = PRESENCE
+
+
+DecisionRecord = ThresholdRecord | GroupsRecord | ValuesRecord | PresenceRecord
+Record = LeafRecord | DecisionRecord
+
+
+def to_records(schema: Schema, nodes: Nodes) -> list[Record]:
+    """A record for each node, in order."""
+    figures = zip(nodes.share.tolist(), nodes.counts.tolist(), nodes.value.tolist(), strict=True)
+    splits = nodes.split.tolist()
+    return [
+        LeafRecord(node, *each) if splits[node] == LEAF else _decision(schema, nodes, node, each)
+        for node, each in enumerate(figures)
+    ]
+
+
+def _decision(
+    schema: Schema, nodes: Nodes, node: int, figures: tuple[float, list[float], list[float]]
+) -> DecisionRecord:
+    split, column = nodes.split.item(node), schema.columns[nodes.column.item(node)]
+    branch = nodes.blank_branch.item(node)
+    blank: int | Literal["blend"] = "blend" if branch == BLEND else branch
+    children, saw_blank = list(nodes.children(node)), nodes.saw_blank.item(node)
+    common = (node, column.name, children, blank, saw_blank, *figures)
+    if split == THRESHOLD:
+        return ThresholdRecord(*common, nodes.threshold.item(node), tuple(nodes.gap[node].tolist()))
+    if split == PRESENCE:
+        return PresenceRecord(*common)
+    groups: list[list[Label]] = [[] for _ in children]
+    codes, branches = nodes.listed_levels(node)
+    for code, branch in zip(codes.tolist(), branches.tolist(), strict=True):
+        groups[branch].append(column.levels[code])
+    if split == GROUPS:
+        return GroupsRecord(*common, (groups[0], groups[1]))
+    return ValuesRecord(*common, [level for group in groups for level in group])
+
+
+def to_nodes(schema: Schema, records: Sequence[Record]) -> Nodes:
+    """The flat arrays for records that are listed breadth first.
+
+    Raises:
+        TreeFaultError: If the records are no tree, or do not fit the schema.
+    """
+    _check_shape(schema, records)
+    n_nodes = len(records)
+    column = np.full(n_nodes, -1, np.int32)
+    n_children, blank_branch = np.zeros((2, n_nodes), np.int32)
+    threshold, gap = np.zeros(n_nodes), np.zeros((n_nodes, 2))
+    saw_blank = np.zeros(n_nodes, np.bool_)
+    n_listed = np.zeros(n_nodes + 1, np.int64)
+    level_code: list[int] = []
+    level_branch: list[int] = []
+    for node, record in enumerate(records):
+        if isinstance(record, LeafRecord):
+            continue
+        column[node] = position = _tested_column(schema, record)
+        n_children[node] = len(record.children)
+        blank_branch[node] = _blank_branch(record)
+        saw_blank[node] = record.saw_blank
+        if isinstance(record, ThresholdRecord):
+            threshold[node], gap[node] = record.threshold, record.gap
+        elif not isinstance(record, PresenceRecord):
+            branch_of = _branch_of_codes(schema.columns[position], record)
+            codes = sorted(branch_of)
+            n_listed[node + 1] = len(codes)
+            level_code += codes
+            level_branch += map(branch_of.__getitem__, codes)
+    return Nodes(
+        split=np.array([record.code for record in records], np.uint8),
+        column=column,
+        n_children=n_children,
+        threshold=threshold,
+        gap=gap,
+        blank_branch=blank_branch,
+        saw_blank=saw_blank,
+        level_start=np.cumsum(n_listed),
+        level_code=np.array(level_code, np.int32),
+        level_branch=np.array(level_branch, np.int32),
+        share=np.array([record.share for record in records], np.float64),
+        counts=np.array([record.counts for record in records], np.float64),
+        value=np.array([record.value for record in records], np.float64),
+    )
+
+
+def _check_shape(schema: Schema, records: Sequence[Record]) -> None:
+    """Each node's children must be the next unclaimed nodes, which rules out any cycle."""
+    n_counts, n_values = (3, 1) if schema.is_regression else (len(schema.classes),) * 2
+    unclaimed = 1
+    for node, record in enumerate(records):
+        if record.node != node:
+            raise TreeFaultError(f"node {node} is numbered {record.node}")
+        if node >= unclaimed:
+            raise TreeFaultError(f"no branch leads to node {node}")
+        if (len(record.counts), len(record.value)) != (n_counts, n_values):
+            raise TreeFaultError(f"node {node} needs {n_counts} counts and {n_values} values")
+        if isinstance(record, LeafRecord):
+            continue
+        n_branches = len(record.levels) if isinstance(record, ValuesRecord) else 2
+        if len(record.children) != n_branches or not n_branches:
+            raise TreeFaultError(f"node {node} does not have one child for each branch")
+        if min(record.children) in range(node + 1):
+            raise TreeFaultError(f"node {node} leads back to node {min(record.children)}, a cycle")
+        if record.children != list(range(unclaimed, unclaimed + n_branches)):
+            raise TreeFaultError(f"the children of node {node} must count up from {unclaimed}")
+        unclaimed += n_branches
+    if unclaimed != len(records):
+        raise TreeFaultError(f"node {len(records)} is missing")
+
+
+def _tested_column(schema: Schema, record: DecisionRecord) -> int:
+    position = schema.positions.get(record.column)
+    if position is None:
+        raise TreeFaultError(f"node {record.node} tests an unknown column, {record.column!r}")
+    column = schema.columns[position]
+    if record.code != PRESENCE and column.is_categorical == (record.code == THRESHOLD):
+        raise TreeFaultError(
+            f"node {record.node} has the wrong kind of split for the {column.kind} "
+            f"column {column.name!r}"
+        )
+    return position
+
+
+def _blank_branch(record: DecisionRecord) -> int:
+    allowed = (1,) if record.code == PRESENCE else ("blend", *range(len(record.children)))
+    if record.blank not in allowed:
+        raise TreeFaultError(f"node {record.node} cannot send blanks to branch {record.blank}")
+    return BLEND if record.blank == "blend" else record.blank
+
+
+def _branch_of_codes(column: Column, record: GroupsRecord | ValuesRecord) -> dict[int, int]:
+    groups = record.groups if isinstance(record, GroupsRecord) else list(zip(record.levels))
+    if not all(groups):
+        raise TreeFaultError(f"node {record.node} has a group with no levels")
+    codes, branch_of = column.codes, {}
+    for branch, group in enumerate(groups):
+        for level in group:
+            code = codes.get(level)
+            if code is None:
+                raise TreeFaultError(
+                    f"node {record.node} lists {level!r}, which is no level of {column.name!r}"
+                )
+            if code in branch_of:
+                raise TreeFaultError(f"node {record.node} lists the level {level!r} twice")
+            branch_of[code] = branch
+    return branch_of
+
+
+def add_up(records: Sequence[Record], *, regression: bool) -> None:
+    """Fill in every share and value, and the decisions' counts, from the leaves' counts."""
+    for record in reversed(records):
+        if not isinstance(record, LeafRecord):
+            children = [records[child] for child in record.children]
+            rows = [each.counts[0] if regression else sum(each.counts) for each in children]
+            total = sum(rows)
+            for child, part in zip(children, rows, strict=True):
+                child.share = part / total
+            if regression:
+                mean = sum(each.share * each.counts[1] for each in children)
+                offsets = ((each, each.counts[1] - mean) for each in children)
+                variance = sum(each.share * (each.counts[2] + off * off) for each, off in offsets)
+                record.counts = [total, mean, variance]
+            else:
+                record.counts = list(
+                    map(sum, zip(*(each.counts for each in children), strict=True))
+                )
+        total = sum(record.counts)
+        record.value = [record.counts[1]] if regression else [n / total for n in record.counts]
+    records[0].share = 1.0

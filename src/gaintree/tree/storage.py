@@ -1,0 +1,155 @@
+"""The model file: versioned JSON with a line for each column and node, and no code."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from gaintree.errors import ModelFileError
+from gaintree.files import PathLike, atomic_writer
+from gaintree.tree.checks import check_figures, check_schema
+from gaintree.tree.conditions import label_text
+from gaintree.tree.nodes import Model
+from gaintree.tree.records import Record, TreeFaultError, to_nodes, to_records
+from gaintree.tree.schema import Column, Kind, Label, Schema
+
+FORMAT = 1
+MOST_BYTES = 2**30
+
+_REMEDY = "Restore it from a copy, or fit the model again."
+
+
+class _Header(msgspec.Struct):
+    """What every format, present or future, has."""
+
+    gaintree_format: int
+
+
+class _Column(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+    """Apart from `Column`, so that a change to that cannot change the format."""
+
+    name: str
+    kind: Kind
+    levels: tuple[Label, ...] = ()
+    spellings: dict[str, Label] = {}
+    notation: str = ""
+
+    @classmethod
+    def of(cls, column: Column) -> "_Column":
+        return cls(column.name, column.kind, column.levels, dict(column.spellings), column.notation)
+
+    def column(self) -> Column:
+        return Column(self.name, self.kind, self.levels, self.spellings, self.notation)
+
+
+class _File(_Header, forbid_unknown_fields=True):
+    algorithm: str
+    criterion: str
+    named: bool
+    target: _Column
+    columns: list[_Column]
+    importances: list[float]
+    nodes: list[Record]
+
+
+def save(model: Model, path: PathLike) -> None:
+    """Write a model file, whole or not at all."""
+    data = dumps(model)
+    with atomic_writer(path) as stream:
+        stream.write(data)
+
+
+def load(path: PathLike) -> Model:
+    """Read and check a model file."""
+    name = repr(os.fspath(path))
+    with Path(path).open("rb") as stream:
+        _check_size(os.fstat(stream.fileno()).st_size, name)
+        # A pipe has no size, so the read is bounded too.
+        return loads(stream.read(MOST_BYTES + 1), name)
+
+
+def dumps(model: Model) -> bytes:
+    """The bytes of a model file. A model that could not be loaded again is refused."""
+    schema = model.schema
+    file = _File(
+        FORMAT,
+        model.algorithm,
+        model.criterion,
+        schema.named,
+        _Column.of(schema.target),
+        [_Column.of(column) for column in schema.columns],
+        model.importances.tolist(),
+        to_records(schema, model.nodes),
+    )
+    try:
+        _checked_model(file)
+        fields = [_field(name, value) for name, value in msgspec.structs.asdict(file).items()]
+    except (TreeFaultError, UnicodeEncodeError) as fault:
+        raise ModelFileError(f"This tree cannot be saved: {fault}.") from None
+    data = b"{\n%b\n}\n" % b",\n".join(fields)
+    _check_size(len(data), "This tree's file")
+    return data
+
+
+def loads(data: bytes | str, name: str = "The model") -> Model:
+    """The model that `dumps` wrote. Errors call it `name`."""
+    _check_size(len(data), name)
+    try:
+        _check_format(data, name)
+        return _checked_model(msgspec.json.decode(data, type=_File))
+    except (msgspec.ValidationError, TreeFaultError) as fault:
+        raise ModelFileError(f"{name} is damaged: {_printable(fault)}. {_REMEDY}") from None
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as fault:
+        raise ModelFileError(
+            f"{name} is cut short, or is no gaintree model file ({fault}). {_REMEDY}"
+        ) from None
+
+
+def _field(name: str, value: object) -> bytes:
+    encode = msgspec.json.encode
+    if name in {"columns", "nodes"} and isinstance(value, Sequence):
+        return b'"%b": [\n  %b\n]' % (name.encode(), b",\n  ".join(map(encode, value)))
+    return b'"%b": %b' % (name.encode(), encode(value))
+
+
+def _printable(fault: Exception) -> str:
+    """A fault may quote the file, at any length and with control codes."""
+    return label_text(str(fault)[:300])
+
+
+def _check_size(n_bytes: int, name: str) -> None:
+    if n_bytes > MOST_BYTES:
+        raise ModelFileError(
+            f"{name} is over {MOST_BYTES:,} bytes, the limit for a model file. "
+            "Fit a smaller tree, with max_depth or max_leaf_nodes."
+        )
+
+
+def _check_format(data: bytes | str, name: str) -> None:
+    try:
+        found = msgspec.json.decode(data, type=_Header).gaintree_format
+    except msgspec.ValidationError:
+        found = 0
+    if found < 1:
+        raise ModelFileError(
+            f"{name} is no gaintree model file: it has no valid 'gaintree_format'. "
+            "Make one with `gaintree fit DATA -o MODEL` or `tree.save`."
+        )
+    if found > FORMAT:
+        raise ModelFileError(
+            f"{name} has format {found}, which is newer than this release reads ({FORMAT}). "
+            "Upgrade gaintree to open it."
+        )
+
+
+def _checked_model(file: _File) -> Model:
+    schema = Schema(tuple(each.column() for each in file.columns), file.target.column(), file.named)
+    check_schema(schema)
+    if len(file.importances) != len(file.columns):
+        raise TreeFaultError("there must be one importance for each column")
+    nodes, importances = to_nodes(schema, file.nodes), np.array(file.importances, np.float64)
+    model = Model(schema, nodes, file.algorithm, file.criterion, importances)
+    check_figures(model)
+    return model
