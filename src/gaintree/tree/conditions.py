@@ -1,8 +1,10 @@
 """What a row must hold to take a branch, and how that is said."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from functools import cached_property
 
 from gaintree.tree.schema import Column, Label
 
@@ -22,6 +24,16 @@ def label_text(label: Label) -> str:
         each if each.isprintable() or each in "\u00a0\u3000\u200c\u200d" else repr(each)[1:-1]
         for each in text
     )
+
+
+def levels_text(
+    levels: Sequence[Label], most: int | None = None, more: str = "… {n:,} more"
+) -> str:
+    """Such as `{rain, snow}`; past `most` levels, the rest are counted in the words of `more`."""
+    names = [f'"{name}"' if "," in name else name for name in map(label_text, levels[:most])]
+    if hidden := len(levels) - len(names):
+        names.append(more.format(n=hidden))
+    return f"{{{', '.join(names)}}}"
 
 
 def number_text(number: float) -> str:
@@ -61,7 +73,7 @@ class Comparison:
     gap: tuple[float, float]
     above: bool
 
-    @property
+    @cached_property
     def shown(self) -> float:
         """The threshold as printed: as short as parts the training rows in the same way."""
         return shortest_threshold(self.column, self.threshold, *self.gap)
@@ -81,13 +93,9 @@ class Membership:
 
     def text(self, *, most: int | None = None) -> str:
         """Such as `= sunny` or `in {rain, snow}`; past `most` levels, the rest are counted."""
-        names = [label_text(level) for level in self.levels[:most]]
         if len(self.levels) == 1:
-            return f"= {names[0]}"
-        names = [f'"{name}"' if "," in name else name for name in names]
-        if hidden := len(self.levels) - len(names):
-            names.append(f"… {hidden:,} more")
-        return f"in {{{', '.join(names)}}}"
+            return f"= {label_text(self.levels[0])}"
+        return f"in {levels_text(self.levels, most)}"
 
 
 @dataclass(frozen=True)
