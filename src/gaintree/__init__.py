@@ -1,1 +1,81 @@
 """One decision tree that a person can read, check and ship."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from gaintree.errors import (
+    DataError,
+    ExportError,
+    GaintreeError,
+    MissingExtraError,
+    ModelFileError,
+    ParameterError,
+    UnseenValueWarning,
+)
+
+if TYPE_CHECKING:
+    from gaintree.data.reading import read_table
+    from gaintree.estimators import TreeClassifier, TreeRegressor
+    from gaintree.measures import entropy, gains, gini
+    from gaintree.public import Tree, load
+    from gaintree.tree.conditions import Comparison, Membership, Presence
+    from gaintree.tree.schema import Column
+    from gaintree.tree.views import Branch, Decision, Leaf, Node
+
+    __version__: str
+
+__all__ = [
+    "Branch",
+    "Column",
+    "Comparison",
+    "DataError",
+    "Decision",
+    "ExportError",
+    "GaintreeError",
+    "Leaf",
+    "Membership",
+    "MissingExtraError",
+    "ModelFileError",
+    "Node",
+    "ParameterError",
+    "Presence",
+    "Tree",
+    "TreeClassifier",
+    "TreeRegressor",
+    "UnseenValueWarning",
+    "entropy",
+    "gains",
+    "gini",
+    "load",
+    "read_table",
+]
+
+# Imported on first use: scikit-learn alone takes longer to load than a small tree takes to learn.
+_LAZY = {
+    "data.reading": ("read_table",),
+    "estimators": ("TreeClassifier", "TreeRegressor"),
+    "measures": ("entropy", "gains", "gini"),
+    "public": ("Tree", "load"),
+    "tree.conditions": ("Comparison", "Membership", "Presence"),
+    "tree.schema": ("Column",),
+    "tree.views": ("Branch", "Decision", "Leaf", "Node"),
+}
+
+
+def _load(name: str) -> object:
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
+    for module, names in _LAZY.items():
+        if name in names:
+            value = globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
+            return value
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+# Hidden from type checkers, which would otherwise accept any misspelt name.
+if not TYPE_CHECKING:
+    __getattr__ = _load
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

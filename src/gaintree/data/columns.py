@@ -1,0 +1,82 @@
+"""Decides what a training column is, and encodes its cells."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gaintree.arrays import Array
+from gaintree.data.limits import MAX_LEVELS
+from gaintree.data.raw import (
+    Cells,
+    Coded,
+    Numbers,
+    as_coded,
+    has_inexact_integers,
+    numbers_of,
+    recode,
+    used_values,
+)
+from gaintree.data.values import EXACT_INTEGERS, as_levels, as_number, kind_of
+from gaintree.errors import DataError
+from gaintree.tree.schema import BLANK_CODE, Column, Label
+
+
+def training_column(
+    cells: Cells, name: str, *, categorical: bool = False, finite: bool = False
+) -> tuple[Column, Array]:
+    """A column's description and its encoded cells.
+
+    Args:
+        cells: The column as it was read.
+        name: What to call it.
+        categorical: Whether even numbers and dates are levels.
+        finite: Whether it is already known to hold no infinity.
+    """
+    if isinstance(cells, Numbers) and not categorical:
+        column, values = Column(name, cells.kind), cells.values
+        if cells.kind == "number" and has_inexact_integers(values):
+            _refuse_merging(np.unique(values).tolist(), name)
+    else:
+        coded = as_coded(cells, name)
+        kind = coded.kind or ("category" if categorical else kind_of(coded.distinct))
+        column = Column(name, kind)
+        if column.is_categorical:
+            return _category(coded, column)
+        values = numbers_of(coded, column)
+        if kind == "number" and (np.abs(values) >= EXACT_INTEGERS).any():
+            _refuse_merging(
+                [each for each in coded.distinct if isinstance(each, int | float)], name
+            )
+    if not finite and values.dtype.kind == "f" and np.isinf(values).any():
+        raise DataError(
+            f"Column {name!r} holds infinity, first in row {np.isinf(values).argmax()}. "
+            "Replace it with a blank or a finite number."
+        )
+    return column, values
+
+
+def _refuse_merging(numbers: Sequence[float], name: str) -> None:
+    column = Column(name)
+    if len({as_number(number, column) for number in numbers}) < len(set(numbers)):
+        raise DataError(
+            f"Column {name!r} holds integers beyond 2**53 that double precision cannot tell apart. "
+            "Subtract an offset from them, or treat the column as categorical."
+        )
+
+
+def _category(coded: Coded, column: Column) -> tuple[Column, Array]:
+    labels = as_levels(used_values(coded))
+    levels = [label for label in dict.fromkeys(labels) if label is not None]
+    if not levels:
+        return Column(column.name), np.broadcast_to(np.nan, len(coded.codes))
+    if len(levels) > MAX_LEVELS:
+        raise DataError(
+            f"Column {column.name!r} has {len(levels):,} levels; the limit is {MAX_LEVELS:,}. "
+            "Leave it out, or group its values."
+        )
+    if column.kind != "ordered":
+        levels.sort()
+    code_of: dict[Label | None, int] = dict(zip(levels, range(len(levels)), strict=True))
+    code_of[None] = BLANK_CODE
+    codes = recode(coded.codes, list(map(code_of.__getitem__, labels)), len(levels))
+    return Column(column.name, column.kind, tuple(levels)), codes

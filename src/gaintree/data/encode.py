@@ -1,0 +1,117 @@
+"""Turns users' tables into the encoded columns that learning and routing read."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from gaintree.arrays import Array
+from gaintree.data.columns import training_column
+from gaintree.data.encoded import TrainingTable
+from gaintree.data.limits import MAX_COLUMNS
+from gaintree.data.matching import match_table
+from gaintree.data.raw import recode
+from gaintree.data.series import Native
+from gaintree.data.tables import Table, TableLike, open_table, refuse_repeats
+from gaintree.data.target import encode_target, encode_weights
+from gaintree.data.values import plain, some_names
+from gaintree.errors import DataError, ParameterError
+from gaintree.tree.schema import Schema
+
+# Names, positions, or a flag for each column.
+ColumnChoice = Iterable[Any]
+
+
+def training_table(
+    X: TableLike,
+    y: Native,
+    *,
+    regression: bool,
+    sample_weight: Native = None,
+    categorical_features: ColumnChoice | None = None,
+    feature_names: Iterable[Any] | None = None,
+) -> TrainingTable:
+    """Check and encode a table for learning. Columns of numbers are not copied."""
+    table = open_table(X)
+    _check_shape(table)
+    target_column, target = encode_target(y, regression=regression)
+    if len(target) != table.n_rows:
+        raise DataError(f"X has {table.n_rows:,} rows, but y has {len(target):,} values.")
+    weights = encode_weights(sample_weight, table.n_rows)
+    given = _given_names(table, feature_names)
+    names = given or [f"x{position}" for position in range(table.n_columns)]
+    categorical = _chosen(categorical_features, names)
+    # One sweep of a row-major matrix is much quicker than a sweep for each column.
+    finite = table.matrix is not None and not np.isinf(table.matrix).any()
+    encoded = [
+        training_column(table.read(at, name), name, categorical=at in categorical, finite=finite)
+        for at, name in enumerate(names)
+    ]
+    schema = Schema(tuple(column for column, _ in encoded), target_column, named=bool(given))
+    return TrainingTable(schema, [cells for _, cells in encoded], target, weights)
+
+
+def encode_columns(schema: Schema, X: TableLike, positions: Sequence[int]) -> list[Array]:
+    """The schema's columns at `positions`, read from `X`: numbers, or codes of the levels."""
+    batch = match_table(schema, X, positions)
+    return [
+        cells if lookup is None else recode(cells, lookup, len(schema.columns[position].levels))
+        for position, cells, lookup in zip(positions, batch.columns, batch.lookups, strict=True)
+    ]
+
+
+def _check_shape(table: Table) -> None:
+    if table.n_rows == 0:
+        raise DataError("The table has no rows to learn from.")
+    if table.n_columns == 0:
+        raise DataError(
+            f"The table has no columns to learn from: 0 feature(s) (shape=({table.n_rows}, 0)) "
+            "while a minimum of 1 is required."
+        )
+    if table.n_columns > MAX_COLUMNS:
+        raise DataError(
+            f"The table has {table.n_columns:,} columns; the limit is {MAX_COLUMNS:,}. "
+            "Select fewer."
+        )
+
+
+def _given_names(table: Table, feature_names: Iterable[Any] | None) -> list[str] | None:
+    names = table.names
+    if feature_names is not None:
+        names = [str(name) for name in _listed(feature_names, "feature_names")]
+        if len(names) != table.n_columns:
+            raise DataError(
+                f"feature_names has {len(names):,} names, but X has {table.n_columns:,} columns."
+            )
+        if table.names not in (None, names):
+            raise DataError("X names its own columns. Rename them there, without feature_names.")
+    refuse_repeats(names or [])
+    return names
+
+
+def _chosen(choice: ColumnChoice | None, names: list[str]) -> set[int]:
+    """The positions of the columns that `categorical_features` picks."""
+    if choice is None:
+        return set()
+    picks = _listed(choice, "categorical_features")
+    if picks and all(isinstance(pick, bool) for pick in picks):
+        if len(picks) != len(names):
+            raise ParameterError(
+                f"categorical_features has {len(picks):,} flags, but X has {len(names):,} columns."
+            )
+        return {position for position, flag in enumerate(picks) if flag}
+    count = len(names)
+    positions: dict[object, int] = {at: at % count for at in range(-count, count)}
+    positions.update(zip(names, range(count), strict=True))
+    if unknown := [pick for pick in picks if pick not in positions]:
+        raise ParameterError(
+            f"categorical_features lists {some_names(unknown)}, but the {count:,} columns of X "
+            f"are {some_names(names)}. Give names, positions or a flag for each column."
+        )
+    return {positions[pick] for pick in picks}
+
+
+def _listed(items: Iterable[Any], parameter: str) -> list[Any]:
+    if isinstance(items, str) or not isinstance(items, Iterable):
+        raise ParameterError(f"{parameter} must be a list, such as [{items!r}].")
+    return [plain(item, parameter) for item in items]

@@ -1,0 +1,53 @@
+"""Encodes a single row, given as a dict or as a list in column order."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from gaintree.data.series import is_pandas
+from gaintree.data.values import Value, as_code, as_number, plain, some_names, warn_unseen
+from gaintree.errors import DataError
+from gaintree.tree.schema import UNSEEN_CODE, Schema
+
+Row = Mapping[Any, Any] | Iterable[Any]
+
+
+def encode_row(schema: Schema, row: Row, positions: Iterable[int] | None = None) -> list[float]:
+    """A number for each column: its value or NaN, or a level's code, blank or unseen.
+
+    Given `positions`, only those columns are read and checked, and the others are NaN.
+    """
+    cells = _cells(schema, row)
+    encoded = [math.nan] * len(cells)
+    unseen: dict[str, list[Value]] = {}
+    for position in range(len(cells)) if positions is None else positions:
+        column = schema.columns[position]
+        value = plain(cells[position], column.name)
+        encoded[position] = (as_code if column.is_categorical else as_number)(value, column)
+        if column.is_categorical and encoded[position] == UNSEEN_CODE:
+            unseen[column.name] = [value]
+    warn_unseen(unseen)
+    return encoded
+
+
+def _cells(schema: Schema, row: Any) -> Sequence[Any]:  # noqa: ANN401
+    """The row's values in column order."""
+    if is_pandas(row, "Series") and schema.named and not is_pandas(row.index, "RangeIndex"):
+        row = row.to_dict()
+    if isinstance(row, Mapping):
+        named = {str(key): value for key, value in row.items()}
+        if strangers := [key for key in named if key not in schema.positions]:
+            raise DataError(
+                f"The tree has no column {some_names(strangers)}. "
+                f"Its columns are {some_names(list(schema.positions))}."
+            )
+        return [named.get(name) for name in schema.positions]
+    if isinstance(row, str | bytes) or not isinstance(row, Iterable) or hasattr(row, "columns"):
+        raise DataError(f"A row is a dict, or a list in column order, not a {type(row).__name__}.")
+    cells = list(row)
+    if len(cells) != len(schema.columns):
+        raise DataError(
+            f"The row has {len(cells):,} values, but the tree was trained on "
+            f"{len(schema.columns):,} columns. Write None for a blank, or give a dict."
+        )
+    return cells

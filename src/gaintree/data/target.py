@@ -1,0 +1,113 @@
+"""Encodes what a tree is to predict, and how much each row counts."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gaintree.arrays import Array, Floats
+from gaintree.data.columns import training_column
+from gaintree.data.limits import MAX_CLASSES
+from gaintree.data.raw import Cells, Coded, Numbers, as_coded, numbers_of, used_values
+from gaintree.data.series import Native, read_vector
+from gaintree.data.tables import open_table
+from gaintree.errors import DataError
+from gaintree.tree.schema import Column
+
+# Whole doubles within a span this short are counted as integers, with no sort.
+_SHORT_SPAN = 127
+
+
+def encode_target(y: Native, *, regression: bool) -> tuple[Column, Array]:
+    """The target's description, and its class codes as int32 or its values as doubles."""
+    if y is None:
+        raise DataError("Learning requires y to be passed, but the target y is None.")
+    name, cells = _read_target(y)
+    if regression:
+        values = _real_numbers(cells, f"The target {name!r} of a regression tree")
+        _refuse_rows(np.isnan(values), f"The target {name!r} is blank (NaN)")
+        _refuse_rows(np.isinf(values), f"The target {name!r} is infinity")
+        return Column(name), values
+    coded = _coded_labels(cells, name)
+    column, codes = training_column(coded, name, categorical=True)
+    blank = codes < 0 if column.is_categorical else np.isnan(codes)
+    _refuse_rows(blank, f"The target {name!r} is blank (NaN)")
+    if len(column.levels) > MAX_CLASSES:
+        raise DataError(
+            f"The target {name!r} has {len(column.levels):,} classes; the limit is "
+            f"{MAX_CLASSES:,}. Group the classes, or use regression if they are amounts."
+        )
+    if {type(label) for label in coded.distinct} - {type(None)} == {float}:
+        column = replace(column, levels=tuple(map(float, column.levels)))
+    return replace(column, kind="category"), codes.astype(np.int32)
+
+
+def encode_weights(sample_weight: Native, n_rows: int) -> Floats | None:
+    """A weight for each row, or None if there are none. A lone number weighs every row."""
+    if sample_weight is None:
+        return None
+    if isinstance(sample_weight, int | float | np.number):
+        sample_weight = np.full(n_rows, sample_weight)
+    weights = _real_numbers(read_vector(sample_weight, "sample_weight"), "sample_weight")
+    if len(weights) != n_rows:
+        raise DataError(f"X has {n_rows:,} rows, but sample_weight has {len(weights):,} values.")
+    _refuse_rows(~np.isfinite(weights), "sample_weight is blank or infinite")
+    _refuse_rows(weights < 0, "sample_weight is negative")
+    if not weights.any():
+        raise DataError("Every sample_weight is zero. Give at least one row a positive weight.")
+    return weights
+
+
+def _read_target(y: Native) -> tuple[str, Cells]:
+    if hasattr(y, "columns") and (table := open_table(y)).n_columns == 1:
+        name = table.names[0] if table.names else "y"
+        return name, table.read(0, name)
+    given = getattr(y, "name", None)
+    return str(given) if given and isinstance(given, str) else "y", read_vector(y, "y")
+
+
+def _coded_labels(cells: Cells, name: str) -> Coded:
+    if isinstance(cells, Numbers) and cells.kind == "number" and cells.values.dtype.kind == "f":
+        values = cells.values
+        _refuse_rows(np.isnan(values), f"The target {name!r} is blank (NaN)")
+        _refuse_rows(np.isinf(values), f"The target {name!r} is infinity")
+        if (fractional := values != np.rint(values)).any():
+            raise _continuous(name, float(values[fractional.argmax()]))
+        if len(values) and np.abs(values).max() <= _SHORT_SPAN:
+            whole = as_coded(Numbers(values.astype(np.int8)), name)
+            return whole._replace(distinct=np.array(whole.distinct, np.float64).tolist())
+    coded = as_coded(cells, name)
+    labels = [label for label in used_values(coded) if label is not None]
+    if len({isinstance(label, str) for label in labels}) > 1:
+        raise DataError(f"The target {name!r} mixes text with other values. Give labels one type.")
+    if coded.kind is None:
+        for label in labels:
+            if isinstance(label, float) and not label.is_integer():
+                raise _continuous(name, label)
+    # Classes are sorted even if their column has an order of its own.
+    return coded._replace(kind="category")
+
+
+def _continuous(name: str, example: float) -> DataError:
+    return DataError(
+        f"The target {name!r} is continuous: it holds {example!r}. "
+        "Use a regression tree, or give the classes as text."
+    )
+
+
+def _real_numbers(cells: Cells, subject: str) -> Floats:
+    if isinstance(cells, Numbers):
+        if cells.kind != "number":
+            raise DataError(f"{subject} must hold numbers, but holds dates.")
+        return np.ascontiguousarray(cells.values, np.float64)
+    for value in used_values(cells):
+        if not isinstance(value, int | float | None):
+            raise DataError(f"{subject} must hold numbers, but holds {value!r}.")
+    return numbers_of(cells, Column(subject))
+
+
+def _refuse_rows(faulty: Array, fault: str) -> None:
+    if faulty.any():
+        raise DataError(
+            f"{fault} in {np.count_nonzero(faulty):,} of {len(faulty):,} rows, "
+            f"first in row {faulty.argmax()}. Mend or drop those rows."
+        )

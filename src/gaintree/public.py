@@ -1,0 +1,124 @@
+"""The tree that users hold. It needs no scikit-learn."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any
+
+from gaintree.arrays import Array, Floats, Longs
+from gaintree.data.matching import match_table
+from gaintree.data.row import Row, encode_row
+from gaintree.data.tables import TableLike
+from gaintree.errors import ParameterError
+from gaintree.files import PathLike
+from gaintree.show.text import tree_text
+from gaintree.tree import nested, storage
+from gaintree.tree.batch import Batch, BatchPredictor
+from gaintree.tree.nodes import Model, winning_class
+from gaintree.tree.routing import answer, trace
+from gaintree.tree.schema import Column, Label
+from gaintree.tree.single import RowPredictor
+from gaintree.tree.views import Decision, Leaf, node_at
+
+
+class Tree:
+    """A learned decision tree. Get one from an estimator's `tree_`, `load` or `from_dict`."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+
+    @classmethod
+    def from_dict(cls, tree: Mapping[Any, Any] | Label) -> "Tree":
+        """A tree from the textbook's nested form. Each leaf counts as one row."""
+        return cls(nested.from_dict(tree))
+
+    @property
+    def n_leaves(self) -> int:
+        """The number of leaves."""
+        return int((self.model.nodes.n_children == 0).sum())
+
+    @property
+    def depth(self) -> int:
+        """The number of tests on the longest path."""
+        return len(self.model.nodes.layers) - 1
+
+    @property
+    def root(self) -> Leaf | Decision:
+        """The top node, from which to walk the others."""
+        return node_at(self.model, 0)
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        """Every training column, tested or not, in the table's order."""
+        return self.model.schema.columns
+
+    @property
+    def classes(self) -> tuple[Label, ...]:
+        """The classes in sorted order; none for regression."""
+        return self.model.schema.classes
+
+    @property
+    def importances(self) -> dict[str, float]:
+        """Each column's part of the fall in impurity, by name."""
+        return dict(zip(self.model.schema.positions, self.model.importances.tolist(), strict=True))
+
+    def predict(self, X: TableLike, *, n_jobs: int | None = None) -> Array:
+        """The class or number for each row of a table."""
+        if self.model.schema.is_regression:
+            return self._tables.values(self._match(X), n_jobs)[:, 0]
+        return self._tables.labels(self._match(X), n_jobs)
+
+    def predict_proba(self, X: TableLike, *, n_jobs: int | None = None) -> Floats:
+        """The probability of each of `classes`, for each row of a table."""
+        if self.model.schema.is_regression:
+            raise ParameterError("A regression tree has no probabilities. Predict its numbers.")
+        return self._tables.values(self._match(X), n_jobs)
+
+    def apply(self, X: TableLike, *, n_jobs: int | None = None) -> Longs:
+        """The index of the node where each row ends. A blended blank takes the heaviest branch."""
+        return self._tables.ends(self._match(X), n_jobs)
+
+    def predict_one(self, row: Row) -> Label:
+        """The class or number for a dict, where an absent key is a blank, or for a list."""
+        if (label := self._rows.predict(row)) is not None:
+            return label
+        model = self.model
+        value = answer(model, trace(model, encode_row(model.schema, row, self._tables.tested)))
+        return float(value[0]) if model.schema.is_regression else self.classes[winning_class(value)]
+
+    def to_dict(self) -> Any:  # noqa: ANN401 - nested to any depth
+        """The textbook's nested form, `{column: {value: subtree or answer}}`."""
+        return nested.to_dict(self.model)
+
+    def save(self, path: PathLike) -> None:
+        """Write a JSON model file for `gaintree.load`."""
+        storage.save(self.model, path)
+
+    def __str__(self) -> str:
+        return tree_text(self.model)
+
+    def __repr__(self) -> str:
+        task = "regression" if self.model.schema.is_regression else "classification"
+        return f"<gaintree.Tree for {task}: n_leaves={self.n_leaves}, depth={self.depth}>"
+
+    def __reduce__(self) -> tuple[Callable[[bytes], "Tree"], tuple[bytes]]:
+        return _unpickle, (storage.dumps(self.model),)
+
+    @cached_property
+    def _tables(self) -> BatchPredictor:
+        return BatchPredictor(self.model)
+
+    @cached_property
+    def _rows(self) -> RowPredictor:
+        return RowPredictor(self.model)
+
+    def _match(self, X: TableLike) -> Batch:
+        return match_table(self.model.schema, X, self._tables.tested)
+
+
+def load(path: PathLike) -> Tree:
+    """Read and check a model file."""
+    return Tree(storage.load(path))
+
+
+def _unpickle(model_file: bytes) -> Tree:
+    return Tree(storage.loads(model_file))
