@@ -1,0 +1,46 @@
+"""`gaintree explain`: why a saved tree gives one row its answer."""
+
+from typing import Annotated
+
+import typer
+
+from gaintree.cli.console import emit
+from gaintree.cli.options import ModelFile
+from gaintree.cli.show import Lang
+from gaintree.errors import ParameterError
+from gaintree.tree.schema import Schema
+
+
+def explain(
+    model: ModelFile,
+    cells: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="COL=VALUE...", help="The row. A column that is left out is blank."),
+    ] = None,
+    *,
+    lang: Lang = "en",
+) -> None:
+    """Show one row's way through a saved tree. The last line gives the answer."""
+    from gaintree.data.reading import parse_row
+    from gaintree.show import explanation
+    from gaintree.tree.storage import load
+
+    tree = load(model)
+    row = parse_row(tree.schema, _by_column(tree.schema, cells or []))
+    emit(str(explanation.explain(tree, row, lang=lang)))
+
+
+def _by_column(schema: Schema, cells: list[str]) -> dict[str, str]:
+    row: dict[str, str] = {}
+    for cell in cells:
+        # Names and values may hold = themselves, as in `income=<=50K`.
+        names = [cell[:at] for at, sign in enumerate(cell) if sign == "="]
+        if not names:
+            raise ParameterError(
+                f"{cell!r} has no '='. Write COL=VALUE, in quotes if it has spaces."
+            )
+        name = next(filter(schema.positions.__contains__, reversed(names)), names[0])
+        if name in row:
+            raise ParameterError(f"The column {name!r} is given twice. Give it one value.")
+        row[name] = cell[len(name) + 1 :]
+    return row

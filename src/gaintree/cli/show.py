@@ -1,0 +1,97 @@
+"""`gaintree show`: print a saved tree."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import typer
+
+from gaintree.cli.console import emit
+from gaintree.cli.options import ModelFile
+from gaintree.errors import ParameterError
+from gaintree.show.phrases import Language
+from gaintree.tree.conditions import label_text
+from gaintree.tree.schema import Label, Schema
+
+Lang = Annotated[Language, typer.Option(help="The language of the words: English or Chinese.")]
+
+_PANEL = "With --format rules"
+
+
+@dataclass(frozen=True)
+class RuleOptions:
+    """Which rules to print, and how."""
+
+    for_class: Annotated[
+        str | None,
+        typer.Option(
+            "--class", metavar="CLASS", help="Only this class's rules.", rich_help_panel=_PANEL
+        ),
+    ] = None
+    sort: Annotated[
+        Literal["tree", "rows", "support", "confidence", "lift", "prediction"],
+        typer.Option(
+            metavar="KEY",
+            help="tree, rows, support, confidence, lift or prediction; highest first.",
+            rich_help_panel=_PANEL,
+        ),
+    ] = "tree"
+    merge: Annotated[
+        bool,
+        typer.Option("--merge", help="Join sibling leaves of one class.", rich_help_panel=_PANEL),
+    ] = False
+    all_blanks: Annotated[
+        bool,
+        typer.Option(
+            "--all-blanks",
+            help="Say where blanks go even if training saw none.",
+            rich_help_panel=_PANEL,
+        ),
+    ] = False
+
+
+def show(
+    model: ModelFile,
+    *,
+    form: Annotated[
+        Literal["text", "dict", "rules"],
+        typer.Option("--format", help="An indented tree, a Python literal, or a rule per leaf."),
+    ] = "text",
+    max_depth: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="Show only the first N tests of a path.")
+    ] = None,
+    ascii_only: Annotated[bool, typer.Option("--ascii", help="Draw lines in ASCII.")] = False,
+    lang: Lang = "en",
+    options: RuleOptions,
+) -> None:
+    """Print a saved tree as text, as a dict or as rules."""
+    from gaintree.show.rules import rules
+    from gaintree.show.text import tree_text
+    from gaintree.tree.nested import dict_text, to_dict
+    from gaintree.tree.storage import load
+
+    if form != "rules" and options != RuleOptions():
+        raise ParameterError("--class, --sort, --merge and --all-blanks need --format rules.")
+    tree = load(model)
+    if form == "text":
+        emit(tree_text(tree, max_depth, ascii_only=ascii_only, lang=lang))
+    elif form == "dict":
+        emit(dict_text(to_dict(tree, max_depth)))
+    else:
+        wanted = options.for_class
+        found = rules(
+            tree,
+            for_class=None if wanted is None else _typed_class(tree.schema, wanted),
+            sort=options.sort,
+            merge=options.merge,
+            max_depth=max_depth,
+            all_blanks=options.all_blanks,
+            lang=lang,
+        )
+        emit(str(found))
+
+
+def _typed_class(schema: Schema, text: str) -> Label:
+    """The class that is printed as `text`; `true` will do for `True`."""
+    printed = {label_text(label): label for label in schema.classes}
+    booleans = {name.lower(): label for name, label in printed.items() if isinstance(label, bool)}
+    return printed.get(text, booleans.get(text.lower(), text))

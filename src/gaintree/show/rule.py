@@ -1,0 +1,163 @@
+"""One rule: its merged conditions, its answer and its figures."""
+
+import math
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gaintree.arrays import Array, Flags
+from gaintree.show.phrases import Language, Phrases
+from gaintree.show.wording import (
+    MOST_LEVELS,
+    answer_text,
+    measure_text,
+    membership_text,
+    percent_text,
+    rows_text,
+)
+from gaintree.tree.conditions import label_text, levels_text, value_text
+from gaintree.tree.constraints import Constraint
+from gaintree.tree.nodes import Model
+from gaintree.tree.schema import BLANK_CODE, Label
+
+if TYPE_CHECKING:
+    from gaintree.data.tables import TableLike
+
+
+@dataclass(frozen=True, repr=False)
+class Rule:
+    """If a row meets every one of `conditions`, the answer is `prediction`.
+
+    Attributes:
+        conditions: One for each tested column, in the order of the path.
+        nodes: The node that the rule describes, or the siblings merged into it.
+        rows: The training rows covered, by weight.
+        support: Their share of all training rows.
+        confidence: The share of them in the predicted class. None for regression.
+        lift: `confidence` over that class's share of all training rows. None for regression.
+        sd: The standard deviation of their targets. None for classes.
+    """
+
+    model: Model = field(compare=False)
+    conditions: tuple[Constraint, ...] = field(hash=False)
+    nodes: tuple[int, ...]
+    prediction: Label
+    rows: float
+    support: float
+    confidence: float | None = None
+    lift: float | None = None
+    sd: float | None = None
+
+    def __repr__(self) -> str:
+        return self.text()
+
+    @property
+    def leaves(self) -> list[int]:
+        """The leaves that the rule covers, numbered as `apply` reports them."""
+        nodes, below = self.model.nodes, list(self.nodes)
+        for node in below:
+            below += nodes.children(node)
+        return [node for node in below if not nodes.n_children[node]]
+
+    def matches(self, X: "TableLike") -> Flags:
+        """Which rows of a table meet the rule, by the tree's exact thresholds."""
+        from gaintree.data.encode import encode_columns
+        from gaintree.data.tables import open_table
+
+        schema = self.model.schema
+        positions = [schema.positions[each.column.name] for each in self.conditions]
+        if not positions:
+            return np.ones(open_table(X).n_rows, np.bool_)
+        cells = encode_columns(schema, X, positions)
+        return np.asarray(np.logical_and.reduce(list(map(_passes, self.conditions, cells))))
+
+    def text(self, lang: Language = "en") -> str:
+        """The rule on one line."""
+        writer = RuleWriter(Phrases(lang))
+        return f"{writer.premise(self)} {writer.conclusion(self)}"
+
+
+def _passes(constraint: Constraint, cells: Array) -> Flags:
+    column = constraint.column
+    if column.is_categorical:
+        blank = cells == BLANK_CODE
+        is_open = constraint.allowed is None
+        levels = constraint.excluded if constraint.allowed is None else constraint.allowed
+        known = np.isin(cells, [column.codes[level] for level in levels], invert=is_open)
+    else:
+        # NumPy would round a plain threshold to the precision of a float32 column.
+        cells = cells.astype(np.float64, copy=False)
+        blank = np.isnan(cells)
+        low = constraint.lower.threshold if constraint.lower else -math.inf
+        high = constraint.upper.threshold if constraint.upper else math.inf
+        known = (cells <= high) & ((cells > low) | (constraint.lower is None))
+    return np.where(blank, constraint.takes_blank, known & constraint.takes_known)
+
+
+class RuleWriter:
+    """Words rules. Rules share most of their conditions, so each is worded once."""
+
+    def __init__(self, say: Phrases, *, all_blanks: bool = False) -> None:
+        self._say = say
+        self._all_blanks = all_blanks
+        # Holding each constraint keeps its id from being used again.
+        self._worded: dict[int, tuple[Constraint, str]] = {}
+
+    def conditions(self, rule: Rule) -> str:
+        """Such as `30 < age <= 45 and (sky = rain or blank)`."""
+        if len(rule.conditions) == 1:
+            return self._condition(rule.conditions[0], "{}")
+        texts = []
+        for each in rule.conditions:
+            if id(each) not in self._worded:
+                self._worded[id(each)] = each, self._condition(each, "({})")
+            texts.append(self._worded[id(each)][1])
+        return self._say["and"].join(texts) or self._say["always"]
+
+    def premise(self, rule: Rule) -> str:
+        """The `if` half."""
+        conditions = self.conditions(rule)
+        return self._say("if", conditions=conditions) if rule.conditions else conditions
+
+    def conclusion(self, rule: Rule) -> str:
+        """The `then` half, with the rule's figures."""
+        say, target = self._say, label_text(rule.model.schema.target.name)
+        answer = f"{target} = {answer_text(rule.model, rule.prediction)}"
+        figures = [f"{say[name]} {text}" for name, text in figures_text(rule).items()]
+        listed = say["comma"].join([rows_text(rule.rows, say), *figures])
+        return f"{say('then', answer=answer) if rule.conditions else answer}  [{listed}]"
+
+    def _condition(self, constraint: Constraint, brackets: str) -> str:
+        say, name = self._say, label_text(constraint.column.name)
+        if not constraint.takes_known or constraint.allowed == frozenset():
+            if constraint.takes_blank:
+                return say("is blank", column=name)
+            return membership_text(name, (), say, None)
+        text = self._known(constraint, name)
+        if constraint.takes_blank and (constraint.saw_blank or self._all_blanks):
+            return brackets.format(say("or blank", condition=text))
+        return text
+
+    def _known(self, constraint: Constraint, name: str) -> str:
+        column, lower, upper = constraint.column, constraint.lower, constraint.upper
+        if lower and upper:
+            return f"{value_text(column, lower.shown)} < {name} {upper.text()}"
+        if bound := lower or upper:
+            return f"{name} {bound.text()}"
+        if constraint.allowed is None:
+            n_excluded = len(constraint.excluded)
+            if not n_excluded:
+                return self._say("is not blank", column=name)
+            if len(column.levels) - n_excluded > max(MOST_LEVELS, n_excluded):
+                levels = levels_text(constraint.in_order(constraint.excluded))
+                return self._say("not in", column=name, levels=levels)
+        return membership_text(name, constraint.levels, self._say, None)
+
+
+def figures_text(rule: Rule) -> dict[str, str]:
+    """A rule's support, then its confidence and lift or its standard deviation."""
+    figures = {"support": percent_text(rule.support)}
+    if rule.confidence is None or rule.lift is None:
+        return figures | {"sd": measure_text(rule.sd or 0.0)}
+    return figures | {"confidence": percent_text(rule.confidence), "lift": f"{rule.lift:,.2f}"}
