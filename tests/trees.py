@@ -2,6 +2,7 @@
 
 import math
 import random
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -17,6 +18,10 @@ from gaintree.tree.records import (
     to_nodes,
 )
 from gaintree.tree.schema import Column, Schema
+from gaintree.tree.storage import load
+
+SAVED = Path(__file__).parent / "tree" / "format1"
+SAVED_NAMES = ["groups", "blend", "regression"]
 
 COLUMNS = (
     Column("x"),
@@ -168,3 +173,8 @@ def _cut(rng, kind, start, stop):
     if threshold >= high:
         low = high = threshold
     return (threshold, (low, high)), [(start, low), (high, stop)]
+
+
+def saved_model(name):
+    """One of `SAVED_NAMES`, from a file that the first release wrote."""
+    return load(SAVED / f"{name}.json")

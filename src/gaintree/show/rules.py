@@ -151,9 +151,8 @@ def _check_options(model: Model, for_class: Label | None, sort: Sort, *, merge: 
             "or sorted by confidence or lift. Sort them by rows or by prediction."
         )
     if for_class is not None and for_class not in schema.classes:
-        raise ParameterError(
-            f"{for_class!r} is no class of this tree. Choose from {levels_text(schema.classes, 20)}."
-        )
+        classes = levels_text(schema.classes, 20)
+        raise ParameterError(f"{for_class!r} is no class of this tree. Choose from {classes}.")
 
 
 def _rules(model: Model, max_depth: int | None, *, merge: bool) -> Iterator[Rule]:

@@ -105,6 +105,6 @@ def _require_sum(
     _require(agrees, f"has children whose {what} do not add up")
 
 
-def _require(holds: Flags, fault: str) -> None:
+def _require(holds: Flags | np.bool_, fault: str) -> None:
     if not holds.all():
         raise TreeFaultError(f"node {holds.argmin()} {fault}")

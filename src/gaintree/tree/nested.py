@@ -102,8 +102,8 @@ def from_dict(nested: object, *, regression: bool | None = None) -> Model:
         split = read_split(name, list(branches))
         splits[node] = name, split
         children = list(range(len(queue), len(queue) + len(branches)))
-        common = (node, name, children, "blend", split.blank is not None, 1.0, [], [])
-        records.append(split.record(*common, *split.fields))
+        common = (node, name, children, "blend", split.blank is not None)
+        records.append(split.record(*common, 1.0, [], [], *split.fields))
         queue += [branches[key] for key in split.keys]
     schema = Schema(_columns(splits.values()), _target(labels.values(), regression=regression))
     for node, label in labels.items():
