@@ -1,0 +1,63 @@
+"""Writes a tree for wherever it must run or be shown. Each target is imported when asked for."""
+
+from pathlib import Path
+
+from gaintree.errors import MissingExtraError, ParameterError
+from gaintree.files import PathLike, atomic_writer
+from gaintree.tree.nodes import Model
+
+FORMATS = ("sql", "python", "octave", "onnx", "dot", "mermaid")
+
+
+def export(
+    model: Model,
+    format: str,  # noqa: A002 - the name that users know
+    path: PathLike | None = None,
+    *,
+    dialect: str = "sqlite",
+    table: str = "data",
+    probabilities: bool = False,
+) -> str | bytes:
+    """The tree in another language: bytes for `onnx`, and text for the rest.
+
+    Args:
+        model: The tree.
+        format: One of `FORMATS`.
+        path: A file to write as well. An Octave function is named after it.
+        dialect: For `sql`: sqlite, duckdb, postgres, mysql, spark, bigquery or snowflake.
+        table: For `sql`: the table to select from, such as `melons` or `shop.melons`.
+        probabilities: For `sql`: whether to add a column per class. The other scoring formats
+            always offer probabilities.
+
+    Raises:
+        ExportError: The target cannot express this tree exactly.
+    """
+    result: str | bytes
+    if format == "sql":
+        from gaintree.export.sql import sql_query
+
+        result = sql_query(model, dialect, table, probabilities=probabilities)
+    elif format == "python":
+        from gaintree.export.python import python_module
+
+        result = python_module(model)
+    elif format == "octave":
+        from gaintree.export.octave import octave_function
+
+        result = octave_function(model, Path(path or "").stem)
+    elif format == "onnx":
+        try:
+            from gaintree.export.onnx import onnx_model
+        except ModuleNotFoundError as error:
+            raise MissingExtraError("Exporting to ONNX", "onnx") from error
+        result = onnx_model(model)
+    elif format in {"dot", "mermaid"}:
+        from gaintree.export.diagrams import dot_graph, mermaid_chart
+
+        result = dot_graph(model) if format == "dot" else mermaid_chart(model)
+    else:
+        raise ParameterError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
+    if path is not None:
+        with atomic_writer(path) as stream:
+            stream.write(result.encode() if isinstance(result, str) else result)
+    return result

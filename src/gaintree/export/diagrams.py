@@ -1,0 +1,94 @@
+"""A tree as Graphviz DOT or a Mermaid flowchart, worded as the printed tree is."""
+
+import logging
+import re
+from collections.abc import Iterator
+
+from gaintree.tree.conditions import Membership, Presence, label_text
+from gaintree.tree.nodes import Model
+from gaintree.tree.views import Branch, Decision, Leaf, node_at
+
+_MOST_LEVELS = 8
+# Graphviz reads at most 16,384 bytes between two quotes, but joins strings with `+`.
+_DOT_PIECE = 2_000
+_MERMAID_EDGES, _MERMAID_CHARACTERS = 500, 50_000
+# All that Mermaid could take for its own syntax, HTML or Markdown.
+_MERMAID_SYNTAX = re.compile(r"[^\w ,=.\-≤]|[.\-](?!\w)|(?<![^\W_])_|_(?![^\W_])|(?<=direction) ")
+
+_log = logging.getLogger(__name__)
+
+
+def dot_graph(model: Model) -> str:
+    """The source of a directed graph."""
+    lines = [
+        "digraph tree {",
+        "  graph [ordering=out];",
+        '  node [shape=box, fontname="sans-serif", fontsize=12];',
+        '  edge [fontname="sans-serif", fontsize=10];',
+    ]
+    for node, caption, edges in _boxes(model):
+        style = ', style="rounded,filled", fillcolor="#e8f0fa"' if isinstance(node, Leaf) else ""
+        lines.append(f"  n{node.index} [label={_dot_text(caption)}{style}];")
+        lines.extend(
+            f"  n{node.index} -> n{child} [label={_dot_text([f' {text} '])}];"
+            for child, text in edges
+        )
+    return "\n".join([*lines, "}\n"])
+
+
+def mermaid_chart(model: Model) -> str:
+    """The source of a top-down flowchart."""
+    lines = ["flowchart TD"]
+    for node, caption, edges in _boxes(model):
+        label = "<br>".join(map(_mermaid_text, caption))
+        box = f'("{label}")' if isinstance(node, Leaf) else f'["{label}"]'
+        lines.append(f"  n{node.index}{box}")
+        lines.extend(
+            f'  n{node.index} -->|"{_mermaid_text(text)}"| n{child}' for child, text in edges
+        )
+    chart = "\n".join(lines) + "\n"
+    if len(model.nodes) - 1 > _MERMAID_EDGES or len(chart) > _MERMAID_CHARACTERS:
+        _log.warning(
+            "Mermaid draws a chart this large only if its maxEdges is at least %d and its "
+            "maxTextSize at least %d. DOT has no such limits.",
+            len(model.nodes) - 1,
+            len(chart),
+        )
+    return chart
+
+
+def _boxes(model: Model) -> Iterator[tuple[Leaf | Decision, list[str], list[tuple[int, str]]]]:
+    """Each node, the lines of its caption, and its children with the words on their edges."""
+    for index in range(len(model.nodes)):
+        node = node_at(model, index)
+        rows = f"{round(node.rows, 2):,}".removesuffix(".0") + (" row" + "s" * (node.rows != 1))
+        if isinstance(node, Decision):
+            edges = [(each.node.index, _edge_text(node, each)) for each in node.branches]
+            yield node, [label_text(node.column.name), rows], edges
+        elif model.schema.is_regression:
+            yield node, [f"{node.prediction:.10g}", rows], []
+        else:
+            probability = node.probabilities[node.prediction]
+            yield node, [label_text(node.prediction), f"p = {probability:.4g}, {rows}"], []
+
+
+def _edge_text(decision: Decision, branch: Branch) -> str:
+    condition = branch.condition
+    if isinstance(condition, Presence):
+        return condition.text()
+    if isinstance(condition, Membership):
+        text = condition.text(most=_MOST_LEVELS)
+    else:
+        text = condition.text().replace("<=", "≤")
+    return f"{text} or blank" if branch.takes_blank and decision.saw_blank else text
+
+
+def _dot_text(lines: list[str]) -> str:
+    text = "\n".join(lines)
+    escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;", "\n": "\\n"})
+    pieces = (text[start : start + _DOT_PIECE] for start in range(0, len(text), _DOT_PIECE))
+    return " + ".join(f'"{piece.translate(escapes)}"' for piece in pieces)
+
+
+def _mermaid_text(text: str) -> str:
+    return _MERMAID_SYNTAX.sub(lambda match: f"#{ord(match[0])};", text)

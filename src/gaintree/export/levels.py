@@ -1,0 +1,33 @@
+"""What a typed target must know about a column's levels."""
+
+from collections.abc import Iterable
+
+from gaintree.data.values import EXACT_INTEGERS
+from gaintree.errors import ExportError
+from gaintree.tree.schema import Column
+
+
+def holds_text(column: Column) -> bool:
+    """Whether the column is a category whose levels are text."""
+    return bool(column.levels) and isinstance(column.levels[0], str)
+
+
+def require_one_type(columns: Iterable[Column], target: str) -> None:
+    """Refuse levels that mix text with numbers, as only a tree written by hand can."""
+    for column in columns:
+        if len({isinstance(level, str) for level in column.levels}) > 1:
+            raise ExportError(
+                f"In {target} a column has one type, but {column.name!r} mixes text and numbers. "
+                "Write all of its values as text."
+            )
+
+
+def require_doubles(columns: Iterable[Column], target: str) -> None:
+    """Refuse integer levels that a double could not tell from their neighbours."""
+    for column in columns:
+        for level in column.levels:
+            if isinstance(level, int) and abs(level) >= EXACT_INTEGERS:
+                raise ExportError(
+                    f"{target} would round the value {level} of {column.name!r}. "
+                    "Fit the tree with that column as text."
+                )

@@ -1,0 +1,234 @@
+"""A tree as a function file, in the language that Octave and MATLAB share."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from gaintree.export.levels import holds_text, require_doubles, require_one_type
+from gaintree.export.walk import Arm, Check, Step, Walk
+from gaintree.tree.conditions import label_text, number_text, value_text
+from gaintree.tree.nodes import CLASS_TIE, Model
+from gaintree.tree.schema import Column, Label
+
+_DEFAULT_NAME = "predict_tree"
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,62}")
+_KEYWORD = re.compile(
+    r"break|case|catch|classdef|continue|do|else|elseif|end\w*|for|function|global|if|otherwise"
+    r"|parfor|persistent|return|spmd|switch|try|until|unwind_protect\w*|while"
+)
+
+_HELP = """% A decision tree, exported by gaintree.
+%
+% ROW is a struct or containers.Map of values by column name, or a cell array or vector in the
+% order of COLUMNS. [], NaN and an absent name are blanks. Dates and times are text, in UTC:
+% '2024-02-29' or '2024-02-29 13:45:00.25'."""
+
+_CLASSIFY = f"""  probabilities = tree_answer(x);
+  prediction = classes{{find(probabilities >= max(probabilities) - {CLASS_TIE!r}, 1)}};"""
+
+_BLEND = """function total = tree_answer(x)
+% A blank takes every branch, so add up the answers reached, each by its weight.
+  total = 0;
+  pending = {1, @node_0};
+  while ~isempty(pending)
+    [weight, step] = pending{end, :};
+    pending(end, :) = [];
+    while isa(step, 'function_handle')
+      step = step(x);
+    end
+    if iscell(step)
+      pending = [pending; num2cell(weight * [step{:, 1}]'), step(:, 2)];
+    else
+      total = total + weight * step;
+    end
+  end
+end"""
+
+_CELL = """function value = read_cell(row, columns, position)
+% One value, with NaN for a blank.
+  name = columns{position};
+  value = [];
+  if isstruct(row)
+    if isfield(row, name), value = row.(name); end
+  elseif isa(row, 'containers.Map')
+    if isKey(row, name), value = row(name); end
+  elseif numel(row) ~= numel(columns)
+    error('A row needs %d values, not %d.', numel(columns), numel(row));
+  elseif iscell(row)
+    value = row{position};
+  else
+    value = row(position);
+  end
+  if isa(value, 'string')
+    value = char(value);
+  elseif isempty(value) && ~ischar(value)
+    value = NaN;
+  end
+end"""
+
+_NUMBER = """function number = read_number(value)
+  if ischar(value)
+    error('Expected a number, not the text "%s".', value);
+  end
+  number = double(value);
+end"""
+
+_TEXT = """function value = read_text(value)
+  if ~ischar(value) && ~isnan(value)
+    error('Expected text, not the number %g.', value);
+  end
+end"""
+
+_TIME = """function count = read_time(text, unit)
+% Whole units of so many microseconds since 1970.
+  count = NaN;
+  if isnumeric(text) && isnan(text), return; end
+  if ~ischar(text) || isempty(regexp(text, '^\\d{4}-\\d\\d-\\d\\d([ T][\\d:.]+Z?)?$', 'once'))
+    error('Give dates and times as text, such as 2024-02-29 13:45:00.');
+  end
+  part = [sscanf(text, '%d-%d-%d%*c%d:%d:%f')', 0, 0, 0];
+  days = datenum(part(1), part(2), part(3)) - datenum(1970, 1, 1);
+  clock = round(1e6 * (3600 * part(4) + 60 * part(5) + part(6)));
+  count = days * (86400e6 / unit) + floor(clock / unit);
+end"""
+
+
+def octave_function(model: Model, name: str = "") -> str:
+    """The file of a function called `name`, or `predict_tree` if no function can have that name."""
+    walk, schema = Walk(model), model.schema
+    require_one_type(walk.columns, "Octave")
+    require_doubles([*walk.columns, schema.target], "Octave")
+    fields = {
+        column.name: f"x.{column.name}"
+        if _is_name(column.name) and not column.name.startswith("column_")
+        else f"x.column_{schema.positions[column.name] + 1}"
+        for column in walk.columns
+    }
+    parts = ["\n".join(_main(walk, name if _is_name(name) else _DEFAULT_NAME, fields))]
+    if walk.blends:
+        parts.append(_BLEND)
+    parts.extend("\n".join(_function(walk, *each, fields)) for each in walk.routines().items())
+    parts.extend([_CELL, *dict.fromkeys(map(_reader, walk.columns))])
+    return "\n\n".join(parts) + "\n"
+
+
+def _is_name(text: str) -> bool:
+    return bool(_NAME.fullmatch(text)) and not _KEYWORD.fullmatch(text)
+
+
+def _main(walk: Walk, name: str, fields: dict[str, str]) -> Iterator[str]:
+    schema = walk.model.schema
+    results = "prediction" if schema.is_regression else "[prediction, probabilities, classes]"
+    yield f"function {results} = {name}(row)"
+    yield _HELP
+    yield f"  columns = {_cell_array(column.name for column in schema.columns)};"
+    if not schema.is_regression:
+        yield f"  classes = {_cell_array(schema.classes)};"
+    yield "  x = struct();"
+    for column in walk.columns:
+        field = fields[column.name]
+        cell = f"read_cell(row, columns, {schema.positions[column.name] + 1})"
+        yield f"  {field} = {cell if column.spellings else _converted(column, cell)};"
+        for text, level in column.spellings.items():
+            yield f"  if strcmp({field}, {_literal(text)}), {field} = {_literal(level)}; end"
+        if column.spellings:
+            yield f"  {field} = {_converted(column, field)};"
+    yield "  prediction = tree_answer(x);" if schema.is_regression else _CLASSIFY
+    yield "end"
+
+
+def _reader(column: Column) -> str:
+    """The source of the function that `_converted` calls."""
+    if column.kind in {"date", "datetime"}:
+        return _TIME
+    return _TEXT if holds_text(column) else _NUMBER
+
+
+def _converted(column: Column, cell: str) -> str:
+    if column.kind in {"date", "datetime"}:
+        return f"read_time({cell}, {'86400e6' if column.kind == 'date' else 1})"
+    return f"read_text({cell})" if holds_text(column) else f"read_number({cell})"
+
+
+def _function(walk: Walk, node: int, steps: list[Step], fields: dict[str, str]) -> Iterator[str]:
+    yield f"function answer = {f'node_{node}' if walk.blends else 'tree_answer'}(x)"
+    for step in steps:
+        indent = "  " * (step.depth + 1)
+        if step.checks:
+            conditions = [_condition(check, fields[check.column.name]) for check in step.checks]
+            joined = " && ".join(f"({each})" for each in conditions)
+            remark = _remark(step.checks[-1], fields)
+            yield f"{indent}if {joined if conditions[1:] else conditions[0]}{remark}"
+        if step.arm is None:
+            continue
+        answer = _assignment(walk, step.arm)
+        if step.checks:
+            yield f"{indent}  {answer}\n{indent}  return\n{indent}end"
+        elif step.depth:
+            yield f"{indent}{answer}\n{indent}return\n{indent[2:]}end"
+        else:
+            yield f"{indent}{answer}"
+    yield "end"
+
+
+def _remark(check: Check, fields: dict[str, str]) -> str:
+    """A comment with what the code cannot show: a column's own name, or a threshold's date."""
+    column = check.column
+    if column.kind != "number" and check.relation in {"<=", ">"}:
+        bound = value_text(column, check.threshold)
+        return f"  % {label_text(column.name)} {check.relation} {bound}"
+    return "" if fields[column.name] == f"x.{column.name}" else f"  % {label_text(column.name)}"
+
+
+def _assignment(walk: Walk, arm: Arm) -> str:
+    model = walk.model
+    if arm.action == "blend":
+        rows = (f"{each.blank_share!r}, {_outcome(model, each)}" for each in walk.blended(arm.node))
+        return "answer = {" + "\n              ".join(rows) + "};"
+    if arm.action == "enter" or model.schema.is_regression:
+        return f"answer = {_outcome(model, arm)};"
+    label = model.schema.classes[model.node_class[arm.node]]
+    return f"answer = {_outcome(model, arm)};  % {label_text(label)}"
+
+
+def _outcome(model: Model, arm: Arm) -> str:
+    if arm.action == "enter":
+        return f"@node_{arm.node}"
+    numbers = ", ".join(map(number_text, model.nodes.value[arm.node].tolist()))
+    return numbers if model.schema.is_regression else f"[{numbers}]"
+
+
+def _condition(check: Check, field: str) -> str:
+    blank = f"any(isnan({field}))" if holds_text(check.column) else f"isnan({field})"
+    if check.relation in {"is blank", "is known"}:
+        return blank if check.relation == "is blank" else f"~{blank}"
+    if not check.column.is_categorical:
+        test = f"{field} {check.relation} {number_text(check.threshold)}"
+    elif holds_text(check.column):
+        several = f"any(strcmp({field}, {_cell_array(check.levels)}))"
+        test = several if check.levels[1:] else f"strcmp({field}, {_literal(check.levels[0])})"
+    else:
+        numbers = ", ".join(map(_literal, check.levels))
+        test = f"any({field} == [{numbers}])" if check.levels[1:] else f"({field} == {numbers})"
+    if check.relation == "not in":
+        return f"~{test}" if check.or_blank else f"~{blank} && ~{test}"
+    return f"{blank} || {test}" if check.or_blank else test
+
+
+def _cell_array(labels: Iterable[Label]) -> str:
+    return f"{{{', '.join(map(_literal, labels))}}}"
+
+
+def _literal(label: Label) -> str:
+    if isinstance(label, bool):
+        return str(label).lower()
+    if not isinstance(label, str):
+        return number_text(label)
+    # Quotes have no escapes in MATLAB, so control characters are joined on by their codes.
+    pieces = [
+        f"char([{', '.join(str(ord(each)) for each in run)}])"
+        if is_control
+        else "'" + "".join(run).replace("'", "''") + "'"
+        for is_control, run in groupby(label, lambda each: each < " ")
+    ] or ["''"]
+    return f"[{', '.join(pieces)}]" if pieces[1:] else pieces[0]

@@ -1,0 +1,189 @@
+"""A tree as one `SELECT` that adds its answers to a table's columns."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from gaintree.arrays import Array
+from gaintree.errors import ExportError, ParameterError
+from gaintree.export.levels import require_one_type
+from gaintree.export.names import Names
+from gaintree.export.sql.blend import Lines, Stages, Sum, indented, weighted_sum
+from gaintree.export.sql.dialects import Dialect, find_dialect
+from gaintree.export.sql.spelling import ROW, Spelling, alias_text, name_key
+from gaintree.export.walk import Walk
+from gaintree.tree.nodes import BLEND, CLASS_TIE, Model
+
+# PostgreSQL's limit, and a little under SQLite's.
+_MOST_COLUMNS = 1_600
+# SQLite's functions take no more than 127.
+_MOST_ARGUMENTS = 100
+
+
+def sql_query(model: Model, dialect_name: str, table: str, *, probabilities: bool) -> str:
+    """The query. With `probabilities`, a column for each class follows `prediction`."""
+    dialect, schema, walk = find_dialect(dialect_name), model.schema, Walk(model)
+    if probabilities and schema.is_regression:
+        raise ParameterError("A regression tree has no probabilities. Export it without them.")
+    require_one_type([*walk.columns, schema.target], "SQL")
+    _require_distinct_names(walk, dialect)
+    spell = Spelling(dialect)
+    taken = [*schema.positions, table]
+    names = Names(taken, partial(name_key, dialect))
+    wanted = ["prediction", *(f"probability_{label}" for label in schema.classes if probabilities)]
+    aliases = [spell.name(names.fresh(alias_text(dialect, each))) for each in wanted]
+
+    stages = Stages(names)
+    if walk.blends:
+        outputs = _blended_outputs(model, spell, stages, probabilities=probabilities)
+    else:
+        outputs = [_prediction_case(model, spell)]
+        if probabilities:
+            outputs += [_case(model, each, spell, spell.double) for each in model.nodes.value.T]
+    hidden = [name for stage in stages.columns.values() for name in stage]
+    head, source = _with(stages, dialect, f"{spell.table(table)} AS {ROW}")
+    columns = [[spell.star(hidden)], *map(_named, outputs, aliases)]
+    return "\n".join([*head, *_select(columns), f"FROM {source}\n"])
+
+
+def _require_distinct_names(walk: Walk, dialect: Dialect) -> None:
+    counts = Counter(name_key(dialect, name) for name in walk.model.schema.positions)
+    for column in walk.columns:
+        if counts[name_key(dialect, column.name)] > 1:
+            raise ExportError(
+                f"{dialect.name} cannot tell the column {column.name!r} from another whose name "
+                "is nearly the same. Rename one, and fit the tree again."
+            )
+
+
+def _prediction_case(model: Model, spell: Spelling) -> Lines:
+    if model.schema.is_regression:
+        return _case(model, model.nodes.value[:, 0], spell, spell.literal)
+    labels = [spell.literal(label) for label in model.schema.classes]
+    return _case(model, model.node_class, spell, labels.__getitem__)
+
+
+def _case(model: Model, answers: Array, spell: Spelling, literal: Callable[..., str]) -> Lines:
+    """A `CASE` that gives a row its node's entry in `answers`, or NULL if it must be blended."""
+    # Leaves of one class still differ in their probabilities, so a blend cannot skip any.
+    walk = Walk(model, answers if (model.nodes.blank_branch != BLEND).all() else None)
+    if not walk.arms:
+        return [literal(answers[0].item())]
+    lines = ["CASE"]
+    for step in walk.nested_steps():
+        indent = "  " * step.depth
+        conditions = [spell.condition(check) for check in step.checks]
+        if len(conditions) > 1:
+            conditions = [f"({each})" for each in conditions]
+        result = "CASE"
+        if step.arm:
+            result = (
+                "NULL" if step.arm.action == "blend" else literal(answers[step.arm.node].item())
+            )
+        if conditions:
+            lines.append(f"{indent}  WHEN {' AND '.join(conditions)} THEN {result}")
+        else:
+            lines += [f"{indent}  ELSE {result}", f"{indent}END"]
+    return lines
+
+
+def _blended_outputs(
+    model: Model, spell: Spelling, stages: Stages, *, probabilities: bool
+) -> list[Lines]:
+    """The prediction, and perhaps the probabilities. Only `hides_columns` dialects use `stages`."""
+    dialect, positions = spell.dialect, range(model.nodes.value.shape[1])
+    if dialect.hides_columns:
+        totals = [weighted_sum(model, position, spell, stages) for position in positions]
+    else:
+        totals = [_own_subquery(model, position, spell) for position in positions]
+    if model.schema.is_regression:
+        blended = totals[0].lines
+    else:
+        choosing = stages if dialect.hides_columns else Stages(Names(()))
+        stored = [choosing.store(total, f"blend_class_{at}") for at, total in enumerate(totals, 1)]
+        blended = _most_probable(model, stored, spell, choosing)
+        if dialect.hides_columns:
+            totals = stored
+        else:
+            blended = _scalar_subquery(choosing, dialect, blended)
+    plain = [*_prediction_case(model, spell)]
+    plain[-1] += ","
+    remark = (
+        "-- Where a blank gave NULL above, weigh every branch by its share of the training rows."
+    )
+    prediction = ["COALESCE(", *indented([*plain, remark, *blended]), ")"]
+    return [prediction, *(total.lines for total in totals if probabilities)]
+
+
+def _own_subquery(model: Model, position: int, spell: Spelling) -> Sum:
+    stages = Stages(Names(()))
+    total = weighted_sum(model, position, spell, stages)
+    return Sum(_scalar_subquery(stages, spell.dialect, total.lines)) if total.stage else total
+
+
+def _most_probable(model: Model, stored: list[Sum], spell: Spelling, stages: Stages) -> Lines:
+    names = greatest = [each.lines[0] for each in stored]
+    while len(greatest) > 1:
+        starts = range(0, len(greatest), _MOST_ARGUMENTS)
+        groups = [greatest[start : start + _MOST_ARGUMENTS] for start in starts]
+        greatest = [
+            f"{spell.dialect.greatest}({', '.join(group)})" if group[1:] else group[0]
+            for group in groups
+        ]
+    least = f"{greatest[0]} - {spell.double(CLASS_TIE)}"
+    [winning] = stages.store(
+        Sum([least], stage=max(each.stage for each in stored)), "blend_top"
+    ).lines
+    cases = [
+        f"WHEN {name} >= {winning} THEN {spell.literal(label)}"
+        for name, label in zip(names, model.schema.classes, strict=True)
+    ]
+    return ["CASE", *indented(cases), "END"]
+
+
+def _scalar_subquery(stages: Stages, dialect: Dialect, result: Lines) -> Lines:
+    if sum(map(len, stages.columns.values())) > _MOST_COLUMNS:
+        raise _too_large(dialect, "columns")
+    head, source = _with(stages, dialect, "")
+    return ["(", *indented([*head, *_select([result]), f"FROM {source}"]), ")"]
+
+
+def _with(stages: Stages, dialect: Dialect, source: str) -> tuple[Lines, str]:
+    """A `WITH` clause in which each stage adds its columns, and what to select from after it.
+
+    Without a table as `source`, the stages have one row, and read the cells of an outer query.
+    """
+    if len(stages.columns) > dialect.most_stages:
+        raise _too_large(dialect, "nested subqueries")
+    alias = f" AS {ROW}" if source else ""
+    lines: Lines = []
+    for number, (_, stage) in enumerate(sorted(stages.columns.items()), 1):
+        name = stages.names.fresh(f"blend_{number}")
+        columns = [_named(expression, column) for column, expression in stage.items()]
+        body = [*_select([["*"], *columns]), f"FROM {source}"] if source else _select(columns)
+        if not alias:
+            # This stops the planner from pasting the columns back into one deep expression.
+            body.append("LIMIT 1 OFFSET 0")
+        lines += [f"{'), ' if lines else 'WITH '}{name} AS (", *indented(body)]
+        source = name + alias
+    return [*lines, ")"] if lines else [], source
+
+
+def _too_large(dialect: Dialect, what: str) -> ExportError:
+    return ExportError(
+        f"Blending this tree's blanks takes more {what} than {dialect.name} allows. "
+        "Prune the tree, or fit it with the cart or auto algorithm."
+    )
+
+
+def _named(expression: Lines, name: str) -> Lines:
+    return [*expression[:-1], f"{expression[-1]} AS {name}"]
+
+
+def _select(columns: Iterable[Lines]) -> Lines:
+    lines: Lines = []
+    for column in columns:
+        if lines:
+            lines[-1] += ","
+        lines += column
+    return ["SELECT", *indented(lines)]
