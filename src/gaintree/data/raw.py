@@ -12,7 +12,7 @@ from gaintree.tree.schema import BLANK_CODE, Column, Kind
 # Integers within this span are coded by subtraction, with no sort.
 _SHORT_SPAN = 256
 # The first rows of a column usually hold all its levels.
-_GLANCE_ROWS = 4096
+GLANCE_ROWS = 4096
 
 
 class Numbers(NamedTuple):
@@ -57,9 +57,9 @@ def as_coded(cells: Cells, name: str) -> Coded:
 def occurring(codes: Array, n_distinct: int) -> Flags:
     """Which codes a column holds."""
     found = np.zeros(n_distinct + 1, np.bool_)  # the last is for blanks
-    found[codes[:_GLANCE_ROWS]] = True
+    found[codes[:GLANCE_ROWS]] = True
     if not found[:-1].all():
-        found[codes[_GLANCE_ROWS:]] = True
+        found[codes[GLANCE_ROWS:]] = True
     return found[:-1]
 
 
@@ -94,6 +94,6 @@ def used_values(coded: Coded) -> Sequence[Value]:
 
 def has_inexact_integers(values: Array) -> bool:
     """Whether some of these are integers that a double may not hold exactly."""
-    if values.dtype != np.int64:
+    if values.dtype.kind not in "iu" or values.itemsize < 8:
         return False
     return bool(values.max(initial=0) > EXACT_INTEGERS or values.min(initial=0) < -EXACT_INTEGERS)

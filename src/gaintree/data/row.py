@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from gaintree.data.series import is_pandas
+from gaintree.data.series import is_instance
 from gaintree.data.values import Value, as_code, as_number, plain, some_names, warn_unseen
 from gaintree.errors import DataError
 from gaintree.tree.schema import UNSEEN_CODE, Schema
@@ -32,7 +32,11 @@ def encode_row(schema: Schema, row: Row, positions: Iterable[int] | None = None)
 
 def _cells(schema: Schema, row: Any) -> Sequence[Any]:  # noqa: ANN401
     """The row's values in column order."""
-    if is_pandas(row, "Series") and schema.named and not is_pandas(row.index, "RangeIndex"):
+    if (
+        is_instance(row, "pandas", "Series")
+        and schema.named
+        and not is_instance(row.index, "pandas", "RangeIndex")
+    ):
         row = row.to_dict()
     if isinstance(row, Mapping):
         named = {str(key): value for key, value in row.items()}

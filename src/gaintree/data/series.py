@@ -1,7 +1,13 @@
-"""Reads one column of any library as numbers, or as codes into its distinct values."""
+"""Reads one column of any library as numbers, or as codes into its distinct values.
+
+The usual types of pandas and polars are read directly, since a small frame can be fitted in the
+time that Narwhals takes to wrap its columns.
+"""
 
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -9,6 +15,7 @@ import numpy as np
 from gaintree.arrays import Array, Flags
 from gaintree.cells import DTYPES
 from gaintree.data.raw import (
+    GLANCE_ROWS,
     Cells,
     Coded,
     Numbers,
@@ -29,11 +36,16 @@ _FEW_LEVELS = 256
 _DATE_UNITS = {"Y", "M", "W", "D"}
 
 
-def is_pandas(value: object, *classes: str) -> bool:
-    """Whether `value` is of one of pandas's classes, without importing pandas."""
-    pandas = sys.modules.get("pandas")
-    return pandas is not None and isinstance(
-        value, tuple(getattr(pandas, each) for each in classes)
+def is_instance(value: object, library: str, class_name: str) -> bool:
+    """Whether `value` is of a library's class, without importing the library."""
+    return isinstance(value, getattr(sys.modules.get(library), class_name, ()))
+
+
+def _is_pandas_column(value: object) -> bool:
+    return (
+        is_instance(value, "pandas", "Series")
+        or is_instance(value, "pandas", "Index")
+        or is_instance(value, "pandas.api.extensions", "ExtensionArray")
     )
 
 
@@ -43,8 +55,10 @@ def read_series(series: Native, name: str) -> Cells:
         return _read_array(series, name)
     if isinstance(series, list | tuple):
         return _read_objects(series, name)
-    if is_pandas(series, "Series", "Index", "Categorical"):
+    if _is_pandas_column(series):
         return _read_pandas(series, name)
+    if is_instance(series, "polars", "Series"):
+        return _read_polars(series, name)
     return _read_through_narwhals(series, name)
 
 
@@ -52,9 +66,13 @@ def read_vector(vector: Native, name: str) -> Cells:
     """Like `read_series`, for a target or weights, which may be any sequence or a lone column."""
     if isinstance(vector, str | bytes | Mapping | set):
         raise DataError(f"{name} is a {type(vector).__name__}. Give it one value for each row.")
-    if _is_arrow(vector, "Array"):
+    if is_instance(vector, "pyarrow", "Array"):
         vector = sys.modules["pyarrow"].chunked_array([vector])
-    if _is_typed_column(vector):
+    if (
+        _is_pandas_column(vector)
+        or is_instance(vector, "polars", "Series")
+        or is_instance(vector, "pyarrow", "ChunkedArray")
+    ):
         return read_series(vector, name)
     listed = isinstance(vector, Iterable) and not hasattr(vector, "__array__")
     array = np.array(list(vector), dtype=object) if listed else np.asanyarray(vector)
@@ -63,20 +81,6 @@ def read_vector(vector: Native, name: str) -> Cells:
     if array.ndim != 1:
         raise DataError(f"{name} has the shape {array.shape}. Give it one value for each row.")
     return _read_array(array, name)
-
-
-def _is_arrow(value: object, kind: str) -> bool:
-    arrow = sys.modules.get("pyarrow")
-    return arrow is not None and isinstance(value, getattr(arrow, kind))
-
-
-def _is_typed_column(value: object) -> bool:
-    polars = sys.modules.get("polars")
-    return (
-        is_pandas(value, "Series", "Index", "Categorical")
-        or _is_arrow(value, "ChunkedArray")
-        or (polars is not None and isinstance(value, polars.Series))
-    )
 
 
 def _dictionary(
@@ -111,6 +115,12 @@ def _convert_array(array: Array, name: str) -> Cells:
             return Numbers(array.astype(np.float64))
         case "M" | "m":
             return _read_times(array)
+        case "U" if len(array) > GLANCE_ROWS:
+            # Searching for the few levels of the first rows spares making a string of each cell.
+            distinct = np.unique(array[:GLANCE_ROWS])
+            codes = np.searchsorted(distinct[:-1], array)
+            if np.array_equal(distinct.take(codes), array):
+                return Coded(codes, distinct.tolist(), "category")
         case "c":
             raise DataError(f"Complex data not supported: give {name!r} as real numbers.")
     return _read_objects(array.tolist(), name)
@@ -130,12 +140,9 @@ def _with_blanks(array: Array, blank: Flags, name: str) -> Cells:
     """The cells of `array`, except those that `blank` hides."""
     if not blank.any():
         return _read_array(array, name)
-    cells = _read_array(array[~blank], name)
-    if isinstance(cells, Numbers) and not has_inexact_integers(cells.values):
-        values = np.full(len(array), np.nan)
-        values[~blank] = cells.values
-        return Numbers(values, cells.kind)
-    known = as_coded(cells, name)
+    if array.dtype.kind in "iuf" and not has_inexact_integers(array):
+        return _read_array(np.where(blank, np.nan, array), name)
+    known = as_coded(_read_array(array[~blank], name), name)
     codes = np.full(len(array), BLANK_CODE, np.int32)
     codes[~blank] = known.codes
     return known._replace(codes=codes)
@@ -149,20 +156,20 @@ def _read_objects(values: Sequence[Any], name: str) -> Cells:
         values = [plain(value, name) for value in values]
         types = set(map(type, values))
     # True equals 1, so where both may occur the type must tell them apart.
-    keys = list(zip(values, map(type, values), strict=True)) if bool in types else values
-    distinct = dict(zip(keys, values, strict=True))
-    position = dict(zip(distinct, range(len(distinct)), strict=True))
+    paired = bool in types and len(types) > 1
+    keys = zip(values, map(type, values), strict=True) if paired else values
+    position: dict[Any, int] = defaultdict(count().__next__)
     codes = np.fromiter(map(position.__getitem__, keys), np.int32, len(values))
-    return Coded(codes, plain_list(list(distinct.values()), name), None)
+    distinct = [value for value, _ in position] if paired else list(position)
+    return Coded(codes, plain_list(distinct, name), None)
 
 
 def _read_pandas(series: Native, name: str) -> Cells:
-    """Read directly: small frames are fitted in less time than Narwhals takes to wrap them."""
-    if isinstance(series.dtype, np.dtype) and series.dtype.kind != "O":
+    if isinstance(series.dtype, np.dtype):
         return _read_array(series.values, name)
-    array = getattr(series, "array", series)
+    array: Native = getattr(series, "array", series)
     kind: Kind | None = None
-    if is_pandas(array, "Categorical"):
+    if is_instance(array, "pandas", "Categorical"):
         codes, distinct = array.codes, array.categories
         kind = "ordered" if array.ordered else "category"
     elif hasattr(array.dtype, "pyarrow_dtype"):
@@ -173,10 +180,7 @@ def _read_pandas(series: Native, name: str) -> Cells:
         filled = array.to_numpy(array.dtype.numpy_dtype, na_value=0)
         return _with_blanks(filled, array.isna(), name)
     else:
-        try:
-            codes, distinct = array.factorize()
-        except TypeError:  # an unhashable cell, which reading each one will name
-            return _read_objects(array.tolist(), name)
+        codes, distinct = array.factorize()
 
     def fetch(used: Array | None) -> list[Any]:
         return list((distinct if used is None else distinct.take(used)).tolist())
@@ -189,10 +193,8 @@ def _read_through_narwhals(native: Native, name: str) -> Cells:
 
     series = nw.from_native(native, series_only=True)
     dtype = series.dtype
-    if dtype in (nw.String, nw.Categorical, nw.Enum):
-        return (_read_polars_text if series.implementation.is_polars() else _read_arrow_text)(
-            native, name
-        )
+    if dtype in (nw.String, nw.Categorical):
+        return _read_arrow_text(native, name)
     if isinstance(dtype, nw.Datetime) and dtype.time_zone:
         series = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
     if dtype.is_float() or dtype in (nw.Date, nw.Datetime, nw.Duration):
@@ -202,15 +204,20 @@ def _read_through_narwhals(native: Native, name: str) -> Cells:
             return _read_array(series.to_numpy(), name)
         filled = series.fill_null(False if dtype == nw.Boolean else 0)
         return _with_blanks(filled.to_numpy(), series.is_null().to_numpy(), name)
-    if dtype.is_decimal() and dtype.scale:  # type: ignore[attr-defined]
+    if dtype.is_decimal() and dtype.scale:
         # Through text, as a direct cast may miss the nearest double.
         return _read_array(series.cast(nw.String).cast(nw.Float64).to_numpy(), name)
     return _read_objects(series.to_list(), name)
 
 
-def _read_polars_text(series: Native, name: str) -> Coded:
+def _read_polars(series: Native, name: str) -> Cells:
     import polars as pl
 
+    dtype = series.dtype
+    if dtype.is_float() or (dtype == pl.Int64 and not series.has_nulls()):
+        return _read_array(series.to_numpy(), name)
+    if not isinstance(dtype, pl.String | pl.Categorical | pl.Enum):
+        return _read_through_narwhals(series, name)
     if series.dtype == pl.String:
         # Categories of its own keep this column out of polars's global dictionary.
         series = series.cast(pl.Categorical(pl.Categories.random()))

@@ -12,7 +12,7 @@ import numpy as np
 from gaintree.arrays import Array
 from gaintree.data.limits import MAX_SPARSE_CELLS
 from gaintree.data.raw import Cells
-from gaintree.data.series import Native, is_pandas, read_series, read_vector
+from gaintree.data.series import Native, is_instance, read_series, read_vector
 from gaintree.data.values import some_names
 from gaintree.errors import DataError
 
@@ -43,17 +43,19 @@ def open_table(X: TableLike) -> Table:
     """A view of `X`. No column is read until it is asked for."""
     if isinstance(X, np.ndarray):
         return _open_array(X)
-    if is_pandas(X, "DataFrame"):
+    if is_instance(X, "pandas", "DataFrame"):
         return _open_pandas(X)
+    if is_instance(X, "polars", "DataFrame"):
+        return Table(
+            X.height, X.width, X.columns, lambda at, name: read_series(X.to_series(at), name)
+        )
     if isinstance(X, list | tuple):
         return _open_rows(X)
     if isinstance(X, Mapping):
         return _open_columns(X)
     if isinstance(X, str | bytes | PathLike):
         raise DataError("X is a name, not a table. Read a file with gaintree.read_table(path).")
-    if hasattr(X, "toarray"):
-        return _open_sparse(X)
-    return _open_frame(X)
+    return _open_sparse(X) if hasattr(X, "toarray") else _open_frame(X)
 
 
 def refuse_repeats(names: Sequence[str]) -> None:
@@ -147,12 +149,13 @@ def _open_sparse(matrix: Native) -> Table:
 def _open_frame(X: TableLike) -> Table:
     import narwhals as nw
 
+    refuse_repeats(getattr(X, "column_names", []))  # Arrow allows them, and Narwhals does not
     frame = nw.from_native(X, pass_through=True)
     if isinstance(frame, nw.LazyFrame):
         raise DataError("X is a lazy frame. Collect it first, with collect() or compute().")
     if not isinstance(frame, nw.DataFrame):
         if hasattr(X, "__arrow_c_stream__") and hasattr(X, "schema"):
-            return _open_frame(nw.from_arrow(X, backend="polars"))
+            return open_table(nw.from_arrow(X, backend="polars").to_native())
         if isinstance(X, Iterable) and not hasattr(X, "__array__"):
             return _open_rows(list(X))
         return _open_array(np.asarray(X))

@@ -52,7 +52,10 @@ def plain(value: Any, name: str) -> Value:  # noqa: ANN401
             f"Column {name!r} holds a {type(value).__name__}. "
             "Each cell of the argument must be a string, a number, a boolean or a date."
         )
-    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    # A member of a text enumeration stands for its value, though it prints as its name.
+    return str.__str__(value) if isinstance(value, str) else str(value)
 
 
 def _from_numpy(value: np.generic) -> object:

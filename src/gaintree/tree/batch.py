@@ -14,10 +14,12 @@ from gaintree.tree.nodes import BLEND, CLASS_TIE, Model, winning_class
 from gaintree.tree.routing import routes_of
 from gaintree.tree.schema import BLANK_CODE, Label
 
-# Rows that a thread takes at a time: enough to repay it, few enough to notice Ctrl-C.
-_TASK_ROWS = 8 * BLOCK_ROWS
-# Blended answers held at once by a thread, in cells.
-_BLEND_CELLS = 1 << 20
+# Rows that a thread takes at a time. The kernel numbers them in 16 bits.
+_TASK_ROWS = 1 << 16
+_FEWEST_TASK_ROWS = 1 << 10
+# A row of blanks may add up every node's values. Tasks aim at no more than this many additions,
+# so that Ctrl-C is soon noticed.
+_TASK_ADDITIONS = 1 << 27
 # As a row's end: it met a blank that is blended, so it has several.
 _MANY_ENDS = -1
 
@@ -44,23 +46,23 @@ class BatchPredictor:
         self._value = np.array(model.nodes.value, np.float64, order="C")
         self._blends = bool((model.nodes.blank_branch == BLEND).any())
         self._stop_at_blends = np.full(len(model.nodes), _MANY_ENDS, np.int32)
+        affordable = max(_TASK_ADDITIONS // self._value.size, _FEWEST_TASK_ROWS)
+        self._task_rows = min(_TASK_ROWS, affordable) if self._blends else _TASK_ROWS
         self._classes = label_array(model.schema.classes)
         self.tested: list[int] = self._routes.tested.tolist()
 
     def ends(self, batch: Batch, n_jobs: int | None) -> Longs:
         """The node at which each row ends. A blended blank follows the heaviest branch."""
         blended = self._heaviest_child if self._blends else self._stop_at_blends
-        return self._find_ends(_source(batch), batch.n_rows, blended, n_jobs).astype(np.int64)
+        return self._answers(batch, n_jobs, self._index, blended, np.asarray)
 
     def values(self, batch: Batch, n_jobs: int | None) -> Floats:
         """Each row's probabilities, or its one number."""
-        return self._answers(batch, n_jobs, self._value, lambda blended: blended)
+        return self._answers(batch, n_jobs, self._value, self._stop_at_blends, np.asarray)
 
     def labels(self, batch: Batch, n_jobs: int | None) -> Array:
         """Each row's class."""
-        return self._answers(
-            batch, n_jobs, self._node_label, lambda blended: self._classes[winning_class(blended)]
-        )
+        return self._answers(batch, n_jobs, self._node_label, self._stop_at_blends, self._label_of)
 
     @cached_property
     def _node_label(self) -> Array:
@@ -77,38 +79,48 @@ class BatchPredictor:
         np.minimum.at(child, nodes.parent[heavy], heavy)
         return child
 
-    def _find_ends(self, source: Source, n_rows: int, blended: Ints, n_jobs: int | None) -> Ints:
-        kernel = find_ends.sized(n_rows * len(self._model.nodes.layers))
-        ends = np.empty(n_rows, np.int32)
+    @cached_property
+    def _index(self) -> Longs:
+        return np.arange(len(self._model.nodes), dtype=np.int64)
 
-        def descend(start: int, stop: int) -> None:
-            scratch = np.empty((5, min(BLOCK_ROWS, stop - start)), np.int64)
-            kernel(self._routes, source, blended, start, stop, scratch, ends)
-
-        _share_out(descend, n_rows, _TASK_ROWS, n_jobs)
-        return ends
+    def _label_of(self, probabilities: Floats) -> Array:
+        return self._classes.take(winning_class(probabilities))
 
     def _answers(
-        self, batch: Batch, n_jobs: int | None, by_node: Array, of_blend: Callable[[Floats], Array]
+        self,
+        batch: Batch,
+        n_jobs: int | None,
+        by_node: Array,
+        blended: Ints,
+        of_blend: Callable[[Floats], Array],
     ) -> Array:
-        source = _source(batch)
-        ends = self._find_ends(source, batch.n_rows, self._stop_at_blends, n_jobs)
-        answers = by_node.take(ends, axis=0)
-        if not self._blends or not len(rows := np.flatnonzero(ends == _MANY_ENDS)):
-            return answers
-        n_nodes, n_outputs = self._value.shape
-        kernel = blend_answers.sized(len(rows) * n_nodes)
+        """Each row's entry of `by_node`, or what `of_blend` makes of its blended values."""
+        source, n_rows = _source(batch), batch.n_rows
+        kernel = find_ends.sized(n_rows * len(self._model.nodes.layers))
+        answers = np.empty((n_rows, *by_node.shape[1:]), by_node.dtype)
 
-        def blend(start: int, stop: int) -> None:
-            blended = np.zeros((stop - start, n_outputs))
-            stack = np.empty(n_nodes, np.int64), np.empty(n_nodes)
-            kernel(self._routes, source, self._value, rows[start:stop], *stack, blended)
-            answers[rows[start:stop]] = of_blend(blended)
+        def answer(start: int) -> None:
+            part = answers[start : start + self._task_rows]
+            ends, block = np.empty(len(part), np.int32), min(BLOCK_ROWS, len(part))
+            room = np.empty((2, block), np.uint16), np.empty((block, 4), np.int64)
+            kernel(self._routes, source, blended, start, *room, ends)
+            # The default mode would write through a buffer.
+            by_node.take(ends, axis=0, out=part, mode="wrap")
+            if self._blends and len(rows := np.flatnonzero(ends == _MANY_ENDS)):
+                part[rows] = of_blend(self._blend(source, start + rows))
 
-        # A row of blanks visits every node, so the tasks of a large tree are short.
-        task_rows = min(_BLEND_CELLS // n_outputs, BLOCK_ROWS, 32 * _BLEND_CELLS // n_nodes) + 1
-        _share_out(blend, len(rows), task_rows, n_jobs)
+        starts = range(0, n_rows, self._task_rows)
+        with Threads(thread_count(n_jobs) if len(starts) > 1 else 1) as threads:
+            threads.map(answer, starts)
         return answers
+
+    def _blend(self, source: Source, rows: Longs) -> Floats:
+        n_nodes, n_outputs = self._value.shape
+        values = np.zeros((len(rows), n_outputs))
+        room = np.empty(n_nodes, np.int64), np.empty(n_nodes)
+        kernel = blend_answers.sized(len(rows) * n_nodes)
+        kernel(self._routes, source, self._value, rows, *room, values)
+        return values
 
 
 def label_array(labels: Sequence[Label]) -> Array:
@@ -128,11 +140,4 @@ def _source(batch: Batch) -> Source:
         starts.append(NO_LOOKUP if lookup is None else len(entries) - BLANK_CODE)
         if lookup is not None:
             entries += [BLANK_CODE, *lookup]
-    return Source(locate(batch.columns), np.array(entries, np.float64), np.array(starts, np.int64))
-
-
-def _share_out(work: Callable[[int, int], None], count: int, step: int, n_jobs: int | None) -> None:
-    """Call `work(start, stop)` on runs of `step` that cover `count`."""
-    starts = range(0, count, step)
-    with Threads(thread_count(n_jobs) if len(starts) > 1 else 1) as threads:
-        threads.map(lambda start: work(start, min(start + step, count)), starts)
+    return Source(locate(batch.columns), np.array(entries, np.int32), np.array(starts, np.int64))

@@ -2,7 +2,7 @@
 
 Rows go down in blocks. A two-way test parts its rows with no jump that depends on the data, and
 reads one column at a time. Where few rows are left, or a test has other outcomes, each row walks
-on alone.
+on alone. Indices in the hot loops are unsigned, which spares Numba's check for negative ones.
 """
 
 from typing import NamedTuple
@@ -10,15 +10,30 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.arrays import Array, Floats, Ints, Longs
-from gaintree.cells import read_cell
+from gaintree.cells import DTYPES, read_cell
 from gaintree.compiler import Kernel, inlined, jitable
 from gaintree.tree.nodes import BLEND
-from gaintree.tree.routing import STAY, Routes, branch_taken, question_at
+from gaintree.tree.routing import (
+    BY_TABLE,
+    BY_THRESHOLD,
+    STAY,
+    Question,
+    Routes,
+    branch_taken,
+    question_at,
+)
 
-BLOCK_ROWS = 8192
+BLOCK_ROWS = 4096
 # As a `lookup_start`: the column holds numbers, not codes.
 NO_LOOKUP = -1
+
 _FEW_ROWS = 4
+_WORD_BITS = 64
+_DOUBLES_IN_CACHE_LINE = 8
+_ONE = np.uint64(1)
+# How `locate` records a type.
+_DTYPE_ENTRY = 2
+_DOUBLE, _BYTE = DTYPES.index(np.dtype(np.float64)), DTYPES.index(np.dtype(np.int8))
 
 
 class Source(NamedTuple):
@@ -31,53 +46,8 @@ class Source(NamedTuple):
     """
 
     places: Longs
-    lookup: Floats
+    lookup: Ints
     lookup_start: Longs
-
-
-@inlined
-def _cell(source: Source, slot: int, lookup_start: int, row: int) -> float:
-    cell = read_cell(source.places, slot, row)
-    if lookup_start == NO_LOOKUP:
-        return cell
-    return float(source.lookup[np.uint64(lookup_start + int(cell))])
-
-
-@inlined
-def _branch(routes: Routes, source: Source, node: int, row: int) -> int:
-    if routes.n_children[node] == 0:
-        return STAY
-    slot = routes.slot[node]
-    cell = _cell(source, slot, source.lookup_start[slot], row)
-    return branch_taken(routes, question_at(routes, node), cell)
-
-
-@inlined
-def _walk(routes: Routes, source: Source, node: int, row: int, blended: Ints) -> int:
-    while True:
-        branch = _branch(routes, source, node, row)
-        if branch == STAY:
-            return node
-        node = blended[node] if branch == BLEND else routes.first_child[node] + branch
-        if node < 0:
-            return node
-
-
-@jitable
-def _part(routes: Routes, source: Source, node: int, rows: Array, spare: Array) -> int:
-    """Put the rows of branch 0 first, and count them. Both sides keep their order."""
-    question, slot = question_at(routes, node), np.uint64(routes.slot[node])
-    lookup_start = source.lookup_start[slot]
-    n_left = n_right = np.uint64(0)
-    for row in rows:
-        cell = _cell(source, slot, lookup_start, np.int64(row))
-        branch = np.uint64(branch_taken(routes, question, cell))
-        rows[n_left] = spare[n_right] = row
-        n_left += np.uint64(1) - branch
-        n_right += branch
-    for at in range(n_right):
-        rows[n_left + np.uint64(at)] = spare[np.uint64(at)]
-    return int(n_left)
 
 
 @Kernel
@@ -86,51 +56,49 @@ def find_ends(
     source: Source,
     blended: Ints,
     start: int,
-    stop: int,
-    scratch: Longs,
+    rows: Array,
+    pending: Longs,
     ends: Ints,
-) -> None:
-    """Write to `ends` the node at which each row from `start` to `stop` ends.
+) -> float:
+    """Fill `ends` with the node at which each row from `start` on ends.
 
-    A blank that a node would blend goes to `blended[node]`; if that is negative, it is the row's
-    end. `scratch` has five rows, each as long as a block.
+    Args:
+        routes: The tree.
+        source: The table.
+        blended: Where a blank goes from each node that would blend it; if negative, its end.
+        start: The table's row for `ends[0]`.
+        rows: Room for a block's row numbers, twice: tests move them from one side to the other.
+        pending: Room for a stack as high as a block, of a node, a side and a run of that side.
+        ends: The result.
+
+    Returns:
+        A number of no meaning, which keeps the compiler from dropping `_fetch`.
     """
-    rows, spare = scratch[0], scratch[1]
-    # A stack of nodes, each with a run of `rows` that is not empty.
-    pending_node, pending_low, pending_high = scratch[2], scratch[3], scratch[4]
-    for first in range(start, stop, len(rows)):
-        size = min(len(rows), stop - first)
+    fetched = 0.0
+    for first in range(0, len(ends), rows.shape[1]):
+        size = min(rows.shape[1], len(ends) - first)
+        fetched += _fetch(routes, source, start + first, start + first + size)
         for at in range(size):
-            rows[at] = first + at
-        pending_node[0], pending_low[0], pending_high[0] = 0, 0, size
-        top = 0
-        while top >= 0:
-            node, low, high = pending_node[top], pending_low[top], pending_high[top]
-            top -= 1
+            rows[0, at] = first + at
+        height = _push(pending, 0, 0, 0, 0, size)
+        while height:
+            height -= 1
+            node, side = pending[height, 0], pending[height, 1]
+            low, high = pending[height, 2], pending[height, 3]
+            here, child = rows[side, low:high], routes.first_child[node]
             if routes.n_children[node] == 0:
-                for row in rows[low:high]:
-                    ends[np.uint64(row)] = node
-            elif high - low > _FEW_ROWS and _always_two_ways(routes, node):
-                middle = low + _part(routes, source, node, rows[low:high], spare)
-                child = routes.first_child[node]
-                if middle < high:
-                    top += 1
-                    pending_node[top], pending_low[top], pending_high[top] = child + 1, middle, high
-                if low < middle:
-                    top += 1
-                    pending_node[top], pending_low[top], pending_high[top] = child, low, middle
+                for row in here:
+                    ends[row] = node
+            elif len(here) <= _FEW_ROWS or not _always_two_ways(routes, node):
+                for row in here:
+                    ends[row] = _walk(routes, source, node, start + int(row), blended)
+            elif routes.n_children[child] == routes.n_children[child + 1] == 0:
+                _finish(routes, source, node, start, here, ends)
             else:
-                for row in rows[low:high]:
-                    ends[np.uint64(row)] = _walk(routes, source, node, row, blended)
-
-
-@inlined
-def _always_two_ways(routes: Routes, node: int) -> bool:
-    return bool(
-        routes.n_children[node] == 2
-        and routes.blank_branch[node] != BLEND
-        and routes.other_branch[node] != STAY
-    )
+                middle = low + _part(routes, source, node, start, here, rows[1 - side, low:high])
+                height = _push(pending, height, child + 1, 1 - side, middle, high)
+                height = _push(pending, height, child, 1 - side, low, middle)
+    return fetched
 
 
 @Kernel
@@ -162,3 +130,108 @@ def blend_answers(
                 for child in range(first + routes.n_children[node] - 1, first - 1, -1):
                     top += 1
                     pending_node[top], pending_weight[top] = child, weight * routes.share[child]
+
+
+@jitable
+def _fetch(routes: Routes, source: Source, start: int, stop: int) -> float:
+    """Draw a block of the busy columns into the cache, in order: much faster than at need."""
+    total = 0.0
+    for slot in routes.busy:
+        for row in range(start, stop, _DOUBLES_IN_CACHE_LINE):
+            total += read_cell(source.places, slot, row)
+    return total
+
+
+@inlined
+def _push(pending: Longs, height: int, node: int, side: int, low: int, high: int) -> int:
+    if low == high:
+        return height
+    pending[height, 0], pending[height, 1] = node, side
+    pending[height, 2], pending[height, 3] = low, high
+    return height + 1
+
+
+@inlined
+def _always_two_ways(routes: Routes, node: int) -> bool:
+    return bool(
+        routes.n_children[node] == 2
+        and routes.blank_branch[node] != BLEND
+        and routes.other_branch[node] != STAY
+    )
+
+
+@inlined
+def _part(routes: Routes, source: Source, node: int, start: int, rows: Array, parted: Array) -> int:
+    """Fill `parted` with branch 0 from the front and branch 1 from the back; count branch 0."""
+    front, back = np.uint64(0), np.uint64(len(rows))
+    for first in range(0, len(rows), _WORD_BITS):
+        run = rows[first : first + _WORD_BITS]
+        branches = _branch_bits(routes, source, node, start, run)
+        for row in run:
+            parted[front] = parted[back - _ONE] = row
+            front += ~branches & _ONE
+            back -= branches & _ONE
+            branches >>= _ONE
+    return int(front)
+
+
+@inlined
+def _finish(routes: Routes, source: Source, node: int, start: int, rows: Array, ends: Ints) -> None:
+    """End rows at one of a node's two leaves."""
+    child = routes.first_child[node]
+    for first in range(0, len(rows), _WORD_BITS):
+        run = rows[first : first + _WORD_BITS]
+        branches = _branch_bits(routes, source, node, start, run)
+        for row in run:
+            ends[row] = child + np.int32(branches & _ONE)
+            branches >>= _ONE
+
+
+@inlined
+def _branch_bits(routes: Routes, source: Source, node: int, start: int, rows: Array) -> np.uint64:
+    """A bit for the branch of each of up to 64 rows."""
+    question, slot = question_at(routes, node), routes.slot[node]
+    is_coded, dtype = source.lookup_start[slot] != NO_LOOKUP, source.places[slot, _DTYPE_ENTRY]
+    # The three calls differ only in what the compiler knows there, which rids the two usual loops
+    # of every jump.
+    if question.method == BY_THRESHOLD and not is_coded and dtype == _DOUBLE:
+        return _gather_bits(routes, source, question, slot, start, rows)
+    if question.method == BY_TABLE and is_coded and dtype == _BYTE:
+        return _gather_bits(routes, source, question, slot, start, rows)
+    return _gather_bits(routes, source, question, slot, start, rows)
+
+
+@inlined
+def _gather_bits(
+    routes: Routes, source: Source, question: Question, slot: int, start: int, rows: Array
+) -> np.uint64:
+    bits = np.uint64(0)
+    for at, row in enumerate(rows):
+        branch = branch_taken(routes, question, _cell(source, slot, start + int(row)))
+        bits |= np.uint64(branch) << np.uint64(at)
+    return bits
+
+
+@inlined
+def _walk(routes: Routes, source: Source, node: int, row: int, blended: Ints) -> int:
+    while node >= 0:
+        branch = _branch(routes, source, node, row)
+        if branch == STAY:
+            break
+        node = blended[node] if branch == BLEND else routes.first_child[node] + branch
+    return node
+
+
+@inlined
+def _branch(routes: Routes, source: Source, node: int, row: int) -> int:
+    if routes.n_children[node] == 0:
+        return STAY
+    return branch_taken(routes, question_at(routes, node), _cell(source, routes.slot[node], row))
+
+
+@inlined
+def _cell(source: Source, slot: int, row: int) -> float:
+    cell, lookup_start = read_cell(source.places, slot, row), source.lookup_start[slot]
+    if lookup_start == NO_LOOKUP:
+        return cell
+    return float(source.lookup[np.uint64(lookup_start + int(cell))])

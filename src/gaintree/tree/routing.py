@@ -16,9 +16,10 @@ from gaintree.tree.schema import BLANK_CODE, UNSEEN_CODE
 STAY = -2
 
 # How a test finds its branch.
-_BY_THRESHOLD, _BY_TABLE, _BY_SEARCH = range(3)
+BY_THRESHOLD, BY_TABLE, BY_SEARCH = range(3)
 # A node gets a table of every level's branch if that is at most this much longer than its list.
 _TABLE_SLACK = 64
+_BUSY_SHARE = 1 / 16
 
 
 class Routes(NamedTuple):
@@ -27,6 +28,7 @@ class Routes(NamedTuple):
     Attributes:
         tested: The positions of the columns that some node tests, ascending.
         slot: The place in `tested` of each node's column.
+        busy: The slots of the columns that a good part of all rows read.
         method: How each node finds its branch.
         start: Where a node's entries begin: in `table`, the one for code 0; else in `level_code`.
         stop: Where a node's entries in `level_code` end.
@@ -36,6 +38,7 @@ class Routes(NamedTuple):
 
     tested: Ints
     slot: Ints
+    busy: Ints
     first_child: Ints
     n_children: Ints
     share: Floats
@@ -85,10 +88,10 @@ def question_at(routes: Routes, node: int) -> Question:
 @inlined
 def branch_taken(routes: Routes, question: Question, cell: float) -> int:
     """The branch that an encoded cell takes, or `BLEND` or `STAY`."""
-    if question.method == _BY_THRESHOLD:
+    if question.method == BY_THRESHOLD:
         return question.blank_branch if math.isnan(cell) else int(cell > question.threshold)
     code = int(cell)
-    if question.method == _BY_TABLE:
+    if question.method == BY_TABLE:
         return int(routes.table[np.uint64(question.start + code)])
     if code == BLANK_CODE:
         return question.blank_branch
@@ -167,14 +170,16 @@ def _lay_out(model: Model) -> Routes:
         in_table
     ]
 
+    reads = np.bincount(slot[is_test], model.rows[is_test])
     # Fresh arrays of fixed types, so that the kernels have one signature.
     return Routes(
         tested=tested.astype(np.int32),
         slot=slot.astype(np.int32),
+        busy=np.flatnonzero(reads >= _BUSY_SHARE * model.rows[0]).astype(np.int32),
         first_child=nodes.first_child.astype(np.int32),
         n_children=nodes.n_children.astype(np.int32),
         share=nodes.share.astype(np.float64),
-        method=np.select([by_table, by_level], [_BY_TABLE, _BY_SEARCH], _BY_THRESHOLD).astype(
+        method=np.select([by_table, by_level], [BY_TABLE, BY_SEARCH], BY_THRESHOLD).astype(
             np.int32
         ),
         threshold=np.where(nodes.split == PRESENCE, np.inf, nodes.threshold),
