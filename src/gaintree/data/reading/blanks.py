@@ -1,0 +1,70 @@
+"""The texts that stand for a missing value."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import polars as pl
+
+from gaintree.data.reading.grid import PADDING
+
+# In any column.
+BLANKS = frozenset({"", "?", "？"})
+# Among numbers and dates, in any letter case. Among words these are categories.
+NUMBER_BLANKS = frozenset({"na", "n/a", "n.a.", "n.a", "nan", "-nan", "nat", "<na>", "null", "\\n"})
+# Among numbers and dates, unless there are so few that these may be one level more.
+VAGUE_BLANKS = frozenset({"none", "nil", "missing", ".", "..", "-", "--", "–", "—", "/", "缺失"})
+# Such as #N/A, #DIV/0!, #WERT! and LibreOffice's Err:502.
+SPREADSHEET_ERROR = r"^(?:#n/[ad]|#nv|#[¡¿]?[\w/]+[!?]|err:\d{3})$"
+
+
+def is_number_blank(text: str) -> bool:
+    """Whether one text, among numbers, would mean a missing value."""
+    return text.lower() in NUMBER_BLANKS or (text[:1] == "#" and text[-1] in "!?A")
+
+
+def number_blanks(texts: pl.Series) -> pl.Series:
+    """Which texts, among numbers, would mean a missing value."""
+    lower = texts.str.to_lowercase()
+    return lower.is_in(NUMBER_BLANKS) | lower.str.contains(SPREADSHEET_ERROR)
+
+
+def vague_blanks(texts: pl.Series) -> pl.Series:
+    """Which texts mean a missing value in a column known to hold numbers or dates."""
+    return texts.str.to_lowercase().is_in(VAGUE_BLANKS)
+
+
+class Distinct(NamedTuple):
+    """A column's distinct cells that are not blank: `raw`, and as `text` without padding."""
+
+    raw: pl.Series
+    text: pl.Series
+    has_blanks: bool
+
+    def where(self, wanted: pl.Series) -> "Distinct":
+        """Only the wanted cells; the others count as blanks."""
+        has_blanks = self.has_blanks or not wanted.all()
+        return Distinct(self.raw.filter(wanted), self.text.filter(wanted), has_blanks)
+
+
+def distinct_texts(column: pl.Series, missing: Collection[str]) -> Distinct:
+    """The distinct cells of a text column, in the order in which they first occur."""
+    raw = column.unique(maintain_order=True).drop_nulls()
+    text = raw.str.strip_chars(PADDING)
+    is_blank = text.is_in(BLANKS.union(missing))
+    if numbers := missing_numbers(missing):
+        is_blank |= text.cast(pl.Float64, strict=False).is_in(numbers).fill_null(False)
+    return Distinct(raw, text, has_blanks=False).where(~is_blank)
+
+
+def missing_numbers(missing: Collection[str]) -> list[float]:
+    """The numbers among the texts of --missing: -999 also stands for -999.0."""
+    if not missing:
+        return []
+    return pl.Series(list(missing)).cast(pl.Float64, strict=False).drop_nulls().to_list()
+
+
+def spread(column: pl.Series, raw: pl.Series, values: pl.Series) -> pl.Series:
+    """The column with each of the `raw` cells replaced by its value, and any other left blank."""
+    if raw.is_empty():
+        return values.clear(len(column)).alias(column.name)
+    return column.replace_strict(raw, values, default=None, return_dtype=values.dtype)

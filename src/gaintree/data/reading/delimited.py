@@ -1,0 +1,150 @@
+"""Reads delimited text into a grid."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import polars as pl
+
+from gaintree.data.reading.grid import PADDING, Grid, Record
+from gaintree.data.reading.layout import Layout, column_names, find_layout
+from gaintree.data.reading.options import ReadOptions, find_columns
+from gaintree.data.reading.records import (
+    SPACES,
+    choose_separator,
+    head_of,
+    lines_of,
+    split_records,
+    usual_length,
+)
+from gaintree.data.reading.strict import StrictText
+from gaintree.errors import DataError
+
+_MOST_LINES_NAMED = 5
+
+
+def read_delimited(data: bytes, options: ReadOptions, expected: Collection[str] | None) -> Grid:
+    """The grid of UTF-8 text. Given the `expected` names of a model, every cell stays text."""
+    separator, skip = choose_separator(data, options.separator, options.skip_rows)
+    if options.separator is None and next(lines_of(data), "").strip(PADDING) in (expected or ()):
+        separator = "\t"  # a lone column, whose commas and spaces belong to its values
+    head = head_of(split_records(lines_of(data), separator, skip))
+    layout = find_layout(head, options, "line", expected or ())
+    names = column_names(layout.names)
+    body = [record for record in head if layout.start and record.line >= layout.start]
+    rows = _Rows(
+        data, separator, layout, body, joins=_last_column_has_spaces(layout, body, separator)
+    )
+    cells = None
+    if layout.start is not None:
+        strict = StrictText(data, separator, layout.start - 1, names)
+        if expected is None and not options.missing and options.decimal != "comma":
+            as_text = find_columns(options.categorical, names, "--categorical")
+            cells = strict.parse_with_numbers(body, as_text)
+        else:
+            cells = strict.parse()
+    if cells is None:
+        cells = _parse_tidied(rows, names)
+    notices = layout.notices
+    if rows.joins:
+        notices += (f"Took the words at the end of each line as one value of {names[-1]!r}.",)
+    return Grid(
+        cells,
+        lambda row: f"line {next(islice(rows, row, None)).line:,}",
+        notices,
+        separator=separator,
+        unnamed=frozenset(
+            name for name, given in zip(names, layout.names, strict=True) if not given
+        ),
+        header=layout.header.cells if layout.header else None,
+    )
+
+
+@dataclass(frozen=True)
+class _Rows:
+    """The rows of data, each with one cell per column. A ragged row is an error."""
+
+    data: bytes
+    separator: str
+    layout: Layout
+    head: Sequence[Record]
+    joins: bool
+
+    def __iter__(self) -> Iterator[Record]:
+        width = len(self.layout.names)
+        # Spare separators are harmless, unless a shifted blank last cell would look the same.
+        may_trail = usual_length(self.head)[0] > width or all(
+            record.cells[width - 1 : width] != [""] for record in self.head if any(record.cells)
+        )
+        blank_lines: list[Record] = []
+        for record in self._records():
+            line, cells = record
+            if not cells:
+                # In a lone column, a blank line between values is a blank cell.
+                blank_lines += [Record(line, [""])] * (width == 1)
+                continue
+            yield from blank_lines
+            blank_lines.clear()
+            if len(cells) == width:
+                yield record
+            elif not "".join(cells).strip(PADDING):
+                yield Record(line, [""] * width)
+            elif len(cells) > width and self.joins:
+                yield Record(line, [*cells[: width - 1], " ".join(cells[width - 1 :])])
+            elif len(cells) > width and may_trail and not "".join(cells[width:]).strip(PADDING):
+                yield Record(line, cells[:width])
+            else:
+                raise self._ragged(record)
+
+    def _records(self) -> Iterator[Record]:
+        if self.layout.start is None:
+            return iter(())
+        return split_records(lines_of(self.data), self.separator, self.layout.start - 1)
+
+    def _ragged(self, record: Record) -> DataError:
+        width, length = len(self.layout.names), len(record.cells)
+        fault = f"Ragged row: line {record.line:,} has {length:,} field{'s' * (length > 1)}"
+        fault += f", but the table has {width:,} column{'s' * (width > 1)}"
+        if length > width:
+            fault += f"; the first extra field is {record.cells[width][:40]!r}"
+        alike = (each.line for each in self.head if len(each.cells) == length)
+        if others := [str(line) for line in alike if line > record.line]:
+            more = ", ..." * (len(others) > _MOST_LINES_NAMED)
+            fault += f". Lines like it: {', '.join(others[:_MOST_LINES_NAMED])}{more}"
+        if self.separator == SPACES:
+            remedy = "Quote values that hold spaces and write ? for a blank, or give --names"
+        elif length > width:
+            remedy = f"Remove the field, or quote the value that holds {self.separator!r}"
+        else:
+            remedy = "Give every column a field, even an empty one, or remove the line"
+        return DataError(f"{fault}. {remedy}.")
+
+
+def _last_column_has_spaces(layout: Layout, body: Sequence[Record], separator: str) -> bool:
+    """Whether the extra words of some lines surely belong to the last of the named columns."""
+    width = len(layout.names)
+    if separator != SPACES or not all(layout.names):
+        return False
+    longer = [record.cells for record in body if len(record.cells) > width]
+    last_values = {record.cells[-1] for record in body if len(record.cells) == width}
+    # A space in an earlier column would push that row's real last value along.
+    shifted = any(
+        cells[-1] in last_values or re.fullmatch(r"[-+\d.,]+", cells[-1]) for cells in longer
+    )
+    return bool(longer) and bool(last_values) and not shifted
+
+
+def _parse_tidied(rows: _Rows, names: list[str]) -> pl.DataFrame:
+    """Write the rows out as strict CSV, which holds them in far less memory than lists do."""
+    tidy = io.BytesIO()
+    text = io.TextIOWrapper(tidy, "utf-8", newline="")
+    writer = csv.writer(text, quoting=csv.QUOTE_ALL)
+    writer.writerow(range(len(names)))
+    writer.writerows(record.cells for record in rows)
+    text.flush()
+    cells = pl.read_csv(tidy.getvalue(), infer_schema=False)
+    cells.columns = names
+    return cells

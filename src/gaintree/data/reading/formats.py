@@ -1,0 +1,136 @@
+"""Tells a file's format by its contents, and clears away what is not data."""
+
+import io
+import re
+from collections.abc import Collection
+from dataclasses import replace
+
+import polars as pl
+
+from gaintree.data.reading.arff import is_arff, read_arff
+from gaintree.data.reading.delimited import read_delimited
+from gaintree.data.reading.grid import PADDING, Grid
+from gaintree.data.reading.layout import column_names
+from gaintree.data.reading.limits import MAX_PACKED_CELLS, check_cells, check_width
+from gaintree.data.reading.options import ReadOptions, match_names
+from gaintree.data.reading.source import as_utf8, read_bytes
+from gaintree.errors import DataError, ParameterError
+from gaintree.files import PathLike
+
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_PARQUET_MARK = b"PAR1"
+_NOT_A_TABLE = re.compile(rb'\s*(?:\[\s*)?\{\s*"|\s*<(?:\?xml|!doctype|html|table)', re.IGNORECASE)
+_TOTAL = re.compile(
+    r"((grand |sub)?totals?|sum|summe|gesamt|totale|totaal|итого|合\s*[计計]|总\s*计|總\s*計|総計)[:：]?",
+    re.IGNORECASE,
+)
+
+
+def read_grid(
+    path: PathLike, options: ReadOptions, expected: Collection[str] | None = None
+) -> Grid:
+    """The cells of a file. For scoring, `expected` holds the names of the model's columns."""
+    data = read_bytes(path)
+    if not data:
+        raise DataError("The file holds no table: it is empty.")
+    if data.startswith(_WORKBOOK_MARKS):
+        from gaintree.data.reading.sheets import read_sheet
+
+        return _only_data(read_sheet(data, options, expected or ()), expected)
+    if options.sheet is not None:
+        raise ParameterError("--sheet is for xlsx, xls and ods files, and this is none of them.")
+    if data.startswith(_PARQUET_MARK) and b"\0" in data[-8:]:
+        return _renamed(_read_parquet(data), options)
+    data = as_utf8(data, options.encoding)
+    if is_arff(data):
+        return _renamed(read_arff(data), options)
+    if _NOT_A_TABLE.match(data):
+        raise DataError("The file is JSON, XML or HTML, not a table. Save the data as CSV or xlsx.")
+    return _only_data(read_delimited(data, options, expected), expected)
+
+
+def _read_parquet(data: bytes) -> Grid:
+    try:
+        scan = pl.scan_parquet(io.BytesIO(data))
+        check_width(width := len(scan.collect_schema()))
+        check_cells(scan.select(pl.len()).collect().item(), width, MAX_PACKED_CELLS)
+        cells = scan.collect()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+        raise DataError("The Parquet file is damaged. Fetch or write it again.") from None
+    cells.columns = column_names([name.strip(PADDING) for name in cells.columns])
+    texts = [name for name, dtype in cells.schema.items() if dtype == pl.String]
+    return Grid(cells, lambda row: f"row {row + 1:,}", declared=dict.fromkeys(texts, "category"))
+
+
+def _renamed(grid: Grid, options: ReadOptions) -> Grid:
+    """A grid whose format has its own names, under those of --names."""
+    if not options.names:
+        return grid
+    if len(options.names) != grid.cells.width:
+        raise ParameterError(
+            f"--names gives {len(options.names)} names, but the file has {grid.cells.width} columns."
+        )
+    new = dict(zip(grid.cells.columns, column_names(options.names), strict=True))
+    declared = {new[name]: kind for name, kind in grid.declared.items()}
+    return replace(grid, cells=grid.cells.rename(new), declared=declared)
+
+
+def _only_data(grid: Grid, expected: Collection[str] | None) -> Grid:
+    """The grid without empty margins and rows, repeated headers, or a last row of totals."""
+    if grid.unnamed and grid.cells.height and (grid.header or not grid.separator):
+        used = [each for each in grid.cells if each.name not in grid.unnamed or _filled(each).any()]
+        grid = replace(grid, cells=pl.DataFrame(used))
+    # Where a file has nothing but a model's columns, a row of blanks is a row to score.
+    names = grid.cells.columns
+    if expected is None or len(match_names(names, expected)) < len(names):
+        grid = grid.without(_empty_rows(grid.cells))
+    return _without_totals(_without_repeated_header(grid))
+
+
+def _filled(column: pl.Series) -> pl.Series:
+    if column.dtype != pl.String:
+        return column.is_not_null()
+    return (column.str.strip_chars(PADDING) != "").fill_null(False)
+
+
+def _empty_rows(cells: pl.DataFrame) -> pl.Series:
+    empty = pl.repeat(True, cells.height, eager=True)
+    for column in sorted(cells, key=lambda column: column.dtype == pl.String):
+        empty &= ~_filled(column)
+        if not empty.any():
+            break
+    return empty
+
+
+def _without_repeated_header(grid: Grid) -> Grid:
+    """Files joined end to end keep each one's header."""
+    header = [cell for cell in grid.header or () if cell]
+    columns = [column for column in grid.cells if column.name not in grid.unnamed]
+    if len(header) != len(columns) or len(header) < 2:
+        return grid
+    if any(column.dtype != pl.String for column in columns):
+        return grid
+    repeats = pl.repeat(True, grid.cells.height, eager=True)
+    for name, column in zip(header, columns, strict=True):
+        repeats &= column.str.strip_chars(PADDING).eq_missing(name)
+        if not repeats.any():
+            return grid
+    place = grid.place(repeats.arg_true()[0])
+    return grid.without(repeats, f"Skipped the header where it is repeated, first in {place}.")
+
+
+def _without_totals(grid: Grid) -> Grid:
+    cells = grid.cells
+    if cells.height < 3:
+        return grid
+    last = [
+        (at, str(cell).strip(PADDING)) for at, cell in enumerate(cells.row(-1)) if cell is not None
+    ]
+    (at, label), *figures = [pair for pair in last if pair[1]] or [(0, "")]
+    if not _TOTAL.fullmatch(label) or any(not re.search(r"\d", text) for _, text in figures):
+        return grid
+    column = cells.to_series(at)
+    if (column == column[-1]).sum() > 1 or cells.width == 1:
+        return grid
+    is_last = pl.int_range(cells.height, eager=True) == cells.height - 1
+    return grid.without(is_last, f"Skipped the last row, which holds totals ({label!r}).")

@@ -1,0 +1,62 @@
+"""A file's cells in named columns, before their types are judged."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+
+import polars as pl
+
+from gaintree.errors import DataError
+
+# Spaces of every kind, with the invisible characters that exports and web pages leave.
+PADDING = " \t\r\n\v\f\0\x1a\xa0\u2002\u2003\u2009\u200b\u200e\u200f\u202f\u2060\u3000\ufeff"
+
+
+class Record(NamedTuple):
+    """One row as it was written, and its line or sheet row, counted from 1."""
+
+    line: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The rows of a table.
+
+    Attributes:
+        cells: Text as typed. A column that the file itself types may have that type.
+        place: Says where a row is, such as `line 12`. It may be slow, and is meant for messages.
+        declared: The kind of each text column whose file states it.
+        separator: Of delimited text.
+        unnamed: The columns that neither the file nor the user named.
+        header: The row that named the columns, if there was one.
+    """
+
+    cells: pl.DataFrame
+    place: Callable[[int], str]
+    notices: tuple[str, ...] = ()
+    declared: Mapping[str, Literal["number", "category"]] = field(default_factory=dict)
+    separator: str = ""
+    unnamed: frozenset[str] = frozenset()
+    header: list[str] | None = None
+
+    def without(self, unwanted: pl.Series, *notices: str) -> "Grid":
+        """The grid less some rows, with the rest still known by their places."""
+        if not unwanted.any():
+            return self
+        kept, place = (~unwanted).arg_true(), self.place
+        return replace(
+            self,
+            cells=self.cells[kept],
+            place=lambda row: place(kept[row]),
+            notices=(*self.notices, *notices),
+        )
+
+    def cell(self, name: str, text: str) -> str:
+        """Names the first cell of a column that holds `text`, for the start of a message."""
+        row = self.cells[name].cast(pl.String).str.strip_chars(PADDING).index_of(text)
+        return f"Column {name!r} holds {text[:60]!r} in {self.place(row or 0)}"
+
+
+class AmbiguityError(DataError):
+    """A column with two readings. Another column of the file may settle which is meant."""

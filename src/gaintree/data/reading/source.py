@@ -1,0 +1,64 @@
+"""A file's bytes: from disk or standard input, unpacked, and as UTF-8."""
+
+import codecs
+import gzip
+import io
+import os
+import sys
+import zlib
+from pathlib import Path
+
+import chardet
+
+from gaintree.data.reading.limits import check_unpacked
+from gaintree.errors import DataError, ParameterError
+from gaintree.files import PathLike
+
+_GZIP_MARK = b"\x1f\x8b"
+_CHUNK_BYTES = 1 << 20
+
+
+def read_bytes(path: PathLike) -> bytes:
+    """The contents of a local file, or of standard input for `-`, with gzip undone."""
+    data = sys.stdin.buffer.read() if os.fspath(path) == "-" else _local(path).read_bytes()
+    return _gunzip(data) if data.startswith(_GZIP_MARK) else data
+
+
+def _local(path: PathLike) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own refuses Excel's ~$ names
+
+
+def _gunzip(packed: bytes) -> bytes:
+    try:
+        # Measure first, keeping nothing, so that refusing a file takes no memory.
+        with gzip.open(io.BytesIO(packed)) as stream:
+            while stream.read(_CHUNK_BYTES):
+                check_unpacked(stream.tell(), len(packed))
+            stream.seek(0)
+            return stream.read()
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise DataError(f"The gzip file is damaged: {error}. Fetch or pack it again.") from None
+
+
+def as_utf8(data: bytes, encoding: str | None) -> bytes:
+    """Text in any encoding as UTF-8, without a byte-order mark."""
+    encoding = encoding or detect_encoding(data)
+    if encoding is None:
+        raise DataError(
+            "The file is neither text nor xlsx, xls, ods or Parquet. "
+            "Save the table as one of these; if it is text, give --encoding."
+        )
+    try:
+        if not (codecs.lookup(encoding).name in {"ascii", "cp1252", "utf-8"} and data.isascii()):
+            data = data.decode(encoding).encode()
+    except LookupError:
+        raise ParameterError(f"--encoding: {encoding!r} is unknown. Try utf-8 or gbk.") from None
+    except UnicodeError as error:
+        raise DataError(f"The file is not {encoding} ({error}). Name its --encoding.") from None
+    return data.removeprefix(codecs.BOM_UTF8)
+
+
+def detect_encoding(data: bytes) -> str | None:
+    """The encoding of all of `data`; None if it is not text."""
+    detected = chardet.detect(data, max_bytes=len(data), prefer_superset=True, compat_names=False)
+    return detected["encoding"]

@@ -1,0 +1,139 @@
+"""The fast way through a clean file: polars parses it as it lies, numbers included.
+
+polars pads a short row and reads `007` as 7, both in silence, so each result is checked against
+the bytes. Any doubt gives None, and the caller takes the tolerant way.
+"""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from gaintree.arrays import Bytes
+from gaintree.data.reading.blanks import BLANKS, NUMBER_BLANKS
+from gaintree.data.reading.grid import Record
+
+# Small enough to stay in the processor's cache through several comparisons.
+_CHUNK_BYTES = 1 << 18
+_HEAD_BYTES = 1 << 16
+_LONE_RETURN = re.compile(rb"\r(?!\n|\Z)")
+_WHOLE = re.compile(r"-?(?:0|[1-9][0-9]{0,17})")
+_DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]{0,14})?(?:\.[0-9]+|(?<=[0-9]))(?:[eE][-+]?[0-9]+)?")
+_MAYBE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}|-?[0-9]+")
+
+
+@dataclass(frozen=True)
+class StrictText:
+    """UTF-8 text whose rows of data start after `skip` lines."""
+
+    data: bytes
+    separator: str
+    skip: int
+    names: list[str]
+
+    def parse(
+        self,
+        numbers: Mapping[str, type[pl.DataType]] | None = None,
+        blanks: dict[str, str] | None = None,
+    ) -> pl.DataFrame | None:
+        """The cells, as text except in the columns of `numbers`; None unless the text is strict."""
+        if not self._may_be_strict():
+            return None
+        try:
+            cells = pl.read_csv(
+                self.data,
+                has_header=False,
+                separator=self.separator,
+                skip_lines=self.skip,
+                schema={name: (numbers or {}).get(name, pl.String) for name in self.names},
+                null_values=blanks or None,
+            )
+        except (pl.exceptions.PolarsError, OSError):  # OSError: text that starts like zlib data
+            return None
+        cells = cells.head(cells.height - self._blank_lines_at_end())
+        return cells if self._rows_are_full(cells) else None
+
+    def parse_with_numbers(
+        self, head: Sequence[Record], as_text: Collection[str]
+    ) -> pl.DataFrame | None:
+        """Like `parse`, typing each column whose cells are all plain numbers like those of `head`."""
+        if any(len(record.cells) != len(self.names) for record in head):
+            return None
+        numbers, blanks = {}, {}
+        # Without quotes, a comma cannot be anything but the separator.
+        points_only = self.separator == "," and b'"' not in self.data
+        for name, cells in zip(
+            self.names, zip(*(each.cells for each in head), strict=True), strict=True
+        ):
+            marks = {cell for cell in cells if cell in BLANKS or cell.lower() in NUMBER_BLANKS}
+            dtype = _plain_type(set(cells) - marks, points_only=points_only)
+            if dtype and name not in as_text and len(marks - {""}) < 2:
+                numbers[name] = dtype
+                blanks |= dict.fromkeys([name] * any(marks), max(marks, default=""))
+        if pl.Int64 in numbers.values() and self._has_leading_zero():
+            numbers = {name: dtype for name, dtype in numbers.items() if dtype != pl.Int64}
+        typed = self.parse(numbers, {name: blanks[name] for name in numbers if name in blanks})
+        return self.parse() if typed is None and numbers else typed
+
+    def _may_be_strict(self) -> bool:
+        padded_quote = b'"' in self.data and f'{self.separator} "'.encode() in self.data
+        return (
+            len(self.names) > 1
+            and self.separator.isascii()
+            and not self.separator.startswith(" ")
+            and not padded_quote
+            and not _LONE_RETURN.search(self.data[:_HEAD_BYTES])
+        )
+
+    def _blank_lines_at_end(self) -> int:
+        tail = self.data[-_HEAD_BYTES:]
+        return max(0, tail[len(tail.rstrip(b"\r\n")) :].count(b"\n") - 1)
+
+    def _rows_are_full(self, cells: pl.DataFrame) -> bool:
+        """Whether no row was padded. polars itself refuses long rows."""
+        if not cells.to_series(-1).has_nulls():
+            return True
+        mark = ord(self.separator)
+        found = sum(np.count_nonzero(chunk == mark) for chunk in self._chunks(overlap=0))
+        if b'"' in self.data:
+            texts = (column for column in cells if column.dtype == pl.String)
+            found -= sum(
+                int(each.str.count_matches(self.separator, literal=True).sum()) for each in texts
+            )
+        return bool(found == cells.height * (cells.width - 1))
+
+    def _has_leading_zero(self) -> bool:
+        """Whether any field may start like `007`."""
+        mark = ord(self.separator)
+        for chunk in self._chunks(overlap=2):
+            before = chunk[:-2]
+            # Line ends, tabs, spaces, quotes and commas all sort no later than the comma.
+            starts = before <= ord(",")
+            if mark > ord(","):
+                starts |= before == mark
+            starts &= chunk[1:-1] == ord("0")
+            starts &= chunk[2:] - ord("0") < 10
+            if starts.any():
+                return True
+        return False
+
+    def _chunks(self, overlap: int) -> Iterator[Bytes]:
+        """The bytes of the rows of data."""
+        start = 0
+        for _ in range(self.skip):
+            start = self.data.find(b"\n", start) + 1
+        array = np.frombuffer(self.data, np.uint8)
+        for at in range(start, len(array), _CHUNK_BYTES):
+            yield array[at : at + _CHUNK_BYTES + overlap]
+
+
+def _plain_type(cells: Collection[str], *, points_only: bool) -> type[pl.DataType] | None:
+    """The type of cells that are all numbers with only one reading."""
+    if not cells:
+        return None
+    if all(map(_WHOLE.fullmatch, cells)):
+        return pl.Int64
+    is_sure = points_only or not all(map(_MAYBE_THOUSANDS.fullmatch, cells))
+    return pl.Float64 if is_sure and all(map(_DECIMAL.fullmatch, cells)) else None

@@ -1,0 +1,88 @@
+"""Makes one category of the texts that differ only in padding, Unicode form or letter case."""
+
+import re
+from collections.abc import Callable
+from typing import Literal
+
+import polars as pl
+
+from gaintree.data.limits import MAX_LEVELS
+from gaintree.data.reading.blanks import Distinct, spread
+from gaintree.data.reading.limits import MAX_CELL_CHARACTERS, cell_too_long
+from gaintree.errors import DataError
+
+Case = Literal["merge", "keep"]
+
+_LETTERS = re.compile(r"[^\W\d_]+")
+# Genotypes and ratings: AAbb, aaa.
+_DOUBLED = re.compile(r"(?:(.)\1+)+")
+_SHORTEST_WORD = 3
+# From this length one odd spelling, such as iPhone beside iphone, is still the same word.
+_LONG_WORD = 5
+
+
+def text_key(texts: pl.Series) -> pl.Series:
+    """The same text for every Unicode form and spacing of it."""
+    return texts.str.normalize("NFKC").str.replace_all(r"\s+", " ")
+
+
+def is_word(text: str) -> bool:
+    """Whether a text is long enough that its letter case is surely not its meaning."""
+    runs = _LETTERS.findall(text.lower())
+    return any(len(run) >= _SHORTEST_WORD and not _DOUBLED.fullmatch(run) for run in runs)
+
+
+def read_words(
+    column: pl.Series, distinct: Distinct, case: Case | None, place: Callable[[int], str]
+) -> tuple[pl.Series, dict[str, str]]:
+    """The column with each level in its commonest spelling, and the level of each other spelling."""
+    raw, text = distinct.raw, distinct.text
+    if len(raw) > MAX_LEVELS:
+        raise DataError(
+            f"Column {column.name!r} has {len(raw):,} levels; the limit is {MAX_LEVELS:,}. "
+            "Leave it out with --ignore, or group its values."
+        )
+    if len(too_long := raw.filter(raw.str.len_chars() > MAX_CELL_CHARACTERS)):
+        raise cell_too_long(place(column.index_of(too_long[0]) or 0))
+    level = text.str.normalize("NFC")
+    key = text_key(text)
+    folded = key if case == "keep" else key.str.to_lowercase()
+    if folded.n_unique() < len(folded):
+        if case is None:
+            _refuse_meaningful_case(column.name, key, folded)
+        level = _commonest(column, raw, level, folded)
+    respelt = raw != level
+    spellings = dict(zip(raw.filter(respelt), level.filter(respelt), strict=True))
+    return spread(column, raw, level) if spellings or distinct.has_blanks else column, spellings
+
+
+def _commonest(column: pl.Series, raw: pl.Series, level: pl.Series, group: pl.Series) -> pl.Series:
+    """For each distinct cell, the spelling that most cells of its group have; the first if tied."""
+    counts = column.alias("raw").drop_nulls().value_counts(name="cells")
+    spellings = pl.DataFrame({"raw": raw, "level": level, "group": group})
+    spellings = spellings.join(counts, on="raw", maintain_order="left")
+    totals = spellings.with_columns(pl.col("cells").sum().over("level"))
+    return totals.select(pl.col("level").get(pl.col("cells").arg_max()).over("group")).to_series()
+
+
+def _refuse_meaningful_case(name: str, key: pl.Series, folded: pl.Series) -> None:
+    spellings = pl.DataFrame({"key": key, "folded": folded}).unique(maintain_order=True)
+    clashing = spellings.filter(pl.col("folded").is_duplicated())
+    among_words = any(map(is_word, folded.head(1000)))
+    for forms in clashing.group_by("folded", maintain_order=True).agg("key")["key"].to_list():
+        if not _is_one_word(forms, among_words=among_words):
+            raise DataError(
+                f"Column {name!r} holds {' and '.join(map(repr, forms[:3]))}, and letter case may "
+                f"be their meaning. Give --keep-case {name!r} if they are different, "
+                f"or --merge-case {name!r} if they are the same."
+            )
+
+
+def _is_one_word(forms: list[str], *, among_words: bool) -> bool:
+    lower = forms[0].lower()
+    usual = {lower, lower.upper(), lower.title(), lower.capitalize()}
+    odd = [form for form in forms if form not in usual]
+    if is_word(lower):
+        return len(odd) <= (len(lower) >= _LONG_WORD)
+    # Beside yes, no is a word too.
+    return among_words and not odd and lower.isalpha() and len(set(lower)) > 1
