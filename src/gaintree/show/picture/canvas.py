@@ -1,0 +1,146 @@
+"""Paints a scene with Matplotlib: on given axes, or as PNG or PDF. It never uses pyplot."""
+
+import io
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, Literal
+
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
+from matplotlib.collections import PathCollection
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontPath, FontProperties
+from matplotlib.patches import BoxStyle
+from matplotlib.path import Path
+from matplotlib.text import Text
+
+from gaintree.errors import ParameterError
+from gaintree.show.picture import fonts
+from gaintree.show.picture.palette import PAPER
+from gaintree.show.picture.shapes import ANCHORS, Box, Scene, Words
+
+_PIXELS_PER_INCH = 96
+_SHARPEST = 2.5  # PNG pixels to each of the scene's
+_MOST_PIXELS = 64e6
+_LONGEST_PNG = 32_000
+_LONGEST_PDF = 200 * _PIXELS_PER_INCH  # the largest page that PDF readers accept
+_EDGE_CODES = [Path.MOVETO, Path.LINETO, Path.CURVE4, Path.CURVE4, Path.CURVE4, Path.LINETO]
+
+
+def render(scene: Scene, kind: Literal["png", "pdf"]) -> bytes:
+    """A file whose page is just the size of the scene."""
+    longest = max(scene.width, scene.height)
+    if kind == "png":
+        by_area = math.sqrt(_MOST_PIXELS / (scene.width * scene.height))
+        scale, least = min(_SHARPEST, _LONGEST_PNG / longest, by_area), 0.75
+    else:
+        scale, least = min(1, _LONGEST_PDF / longest), 0.2
+    if scale < least:
+        raise ParameterError(
+            f"At {scene.width:,.0f} by {scene.height:,.0f} pixels, this picture is too large for a "
+            f"{kind.upper()} file. Write an .svg file, or draw fewer leaves or less depth."
+        )
+    shrink, sharpness = (1, scale) if kind == "png" else (scale, 1)
+    inches = shrink / _PIXELS_PER_INCH
+    figure = Figure((scene.width * inches, scene.height * inches))
+    figure.set_layout_engine("none")
+    paint(scene, figure.add_axes((0, 0, 1, 1)))
+    stream = io.BytesIO()
+    figure.savefig(
+        stream,
+        format=kind,
+        dpi=_PIXELS_PER_INCH * sharpness,
+        facecolor=PAPER,
+        transparent=False,
+        bbox_inches=figure.bbox_inches.frozen(),
+        metadata={"Title": scene.title} | ({"CreationDate": None} if kind == "pdf" else {}),
+    )
+    return stream.getvalue()
+
+
+def paint(scene: Scene, ax: Axes) -> None:
+    """Fill `ax` with the scene, whose text and lines then grow and shrink with the axes."""
+    fonts.require_glyphs(scene.text)
+    ax.set(xlim=(0, scene.width), ylim=(scene.height, 0), aspect="equal")
+    ax.set_axis_off()
+    marks = [mark for part in scene.parts for mark in part.block.at(part.x, part.y)]
+    boxes = [(x, y, shape) for x, y, shape in marks if isinstance(shape, Box)]
+    edges = _ScaledPaths(
+        [Path(edge.points, _EDGE_CODES) for edge in scene.edges],
+        [edge.thickness for edge in scene.edges],
+        facecolors="none",
+        edgecolors=[edge.colour for edge in scene.edges],
+    )
+    rectangles = _ScaledPaths(
+        [_outline(x, y, box) for x, y, box in boxes],
+        [box.thickness if box.outline else 0 for _, _, box in boxes],
+        facecolors=[box.fill for _, _, box in boxes],
+        edgecolors=[box.outline or "none" for _, _, box in boxes],
+        linestyles=[(0, (4, 3)) if box.dashed else "solid" for _, _, box in boxes],
+    )
+    ax.add_collection(edges, autolim=False)
+    ax.add_collection(rectangles, autolim=False)
+    for x, y, shape in marks:
+        if isinstance(shape, Words):
+            for text in _texts(x, y, shape):
+                ax.add_artist(text)
+
+
+def _texts(x: float, y: float, words: Words) -> Iterator[Text]:
+    """A line as one text for each font in it, since a font given by its file has no fallback."""
+    before = ANCHORS[words.anchor]
+    x -= before * words.size * fonts.text_width(words.text, bold=words.bold)
+    for run, family in fonts.runs(words.text):
+        width = words.size * fonts.text_width(run, bold=words.bold)
+        file = family.bold if words.bold else family.regular
+        yield _ScaledText(x + width / 2, y, replace(words, text=run), file)
+        x += width
+
+
+def _outline(x: float, y: float, box: Box) -> Path:
+    return BoxStyle.Round(pad=0, rounding_size=box.radius)(x, y, box.width, box.height, 1)
+
+
+def _points_per_unit(ax: Any) -> float:  # noqa: ANN401 - an artist's axes are typed as optional
+    return float(abs(ax.bbox.width / ax.viewLim.width) * 72 / ax.figure.dpi)
+
+
+class _ScaledPaths(PathCollection):
+    """Paths whose line widths are in the scene's units, not in points."""
+
+    def __init__(self, paths: list[Path], thicknesses: list[float], **style: Any) -> None:  # noqa: ANN401
+        super().__init__(paths, capstyle="butt", snap=False, **style)
+        self._thicknesses = thicknesses
+
+    def draw(self, renderer: RendererBase) -> None:
+        if self._thicknesses:
+            scale = _points_per_unit(self.axes)
+            self.set_linewidth([scale * each for each in self._thicknesses])
+            super().draw(renderer)
+
+
+class _ScaledText(Text):
+    """Plain text whose size is in the scene's units, so that it fits its box on any axes."""
+
+    def __init__(self, x: float, y: float, words: Words, file: FontPath) -> None:
+        super().__init__(
+            x,
+            y,
+            words.text,
+            color=words.fill,
+            horizontalalignment="center",
+            verticalalignment="baseline",
+            fontproperties=FontProperties(fname=file),
+            usetex=False,
+            parse_math=False,
+        )
+        self._size = words.size
+        self.set_in_layout(False)
+
+    def draw(self, renderer: RendererBase) -> None:
+        size = self._size * _points_per_unit(self.axes)
+        # Matplotlib enlarges anything under one point, which would spill out of its box.
+        if size >= 1:
+            self.set_fontsize(size)
+            super().draw(renderer)

@@ -1,0 +1,143 @@
+"""Counts how a table's rows are spread over the column of each test."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaintree.arrays import Array, Floats
+from gaintree.data.encode import encode_columns
+from gaintree.data.matching import match_table
+from gaintree.data.series import Native
+from gaintree.data.tables import TableLike
+from gaintree.data.target import encode_target
+from gaintree.data.values import as_code, some_names
+from gaintree.errors import DataError
+from gaintree.show.picture.folding import Folding
+from gaintree.tree.nodes import BLEND, THRESHOLD, Model
+from gaintree.tree.routing import branch_taken, question_at, routes_of
+from gaintree.tree.schema import BLANK_CODE, Schema
+
+_BINS = 22
+# So that a few far values do not squeeze the rest into one bar, the end bins take them in.
+_TAIL = 0.005
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """A number column at one test.
+
+    Attributes:
+        tallies: A row for each bin: its weight per class, or its weight and its sum of targets.
+        cut: How many bins lie at or below the threshold; None where there is no threshold.
+        span: The lowest and highest values on the axis.
+        clipped: Whether rows lie beyond each of them.
+        blanks: The weight of the rows that have no value.
+    """
+
+    tallies: Floats
+    cut: int | None
+    span: tuple[float, float]
+    clipped: tuple[bool, bool]
+    blanks: float
+
+
+@dataclass(frozen=True)
+class LevelCounts:
+    """A category at one test: each code that occurs, its branch, and tallies as in `Histogram`."""
+
+    tallies: Floats
+    codes: list[int]
+    branches: list[int]
+
+
+Distribution = Histogram | LevelCounts
+
+
+def distributions(
+    model: Model, folding: Folding, X: TableLike, y: Native
+) -> dict[int, Distribution]:
+    """The distribution at each open test that some row with a value reaches."""
+    nodes, schema, routes = model.nodes, model.schema, routes_of(model)
+    positions = sorted({int(nodes.column[node]) for node in folding.opened})
+    columns = dict(zip(positions, encode_columns(schema, X, positions), strict=True))
+    target = _encoded_target(schema, y)
+    if (n_rows := match_table(schema, X, []).n_rows) != len(target):
+        raise DataError(f"X has {n_rows:,} rows, but y has {len(target):,} values.")
+
+    found: dict[int, Distribution] = {}
+    reaching = {0: (np.arange(n_rows), np.ones(n_rows))}
+    for node, children in folding.opened.items():
+        rows, weights = reaching.pop(node)
+        cells, question = columns[int(nodes.column[node])][rows], question_at(routes, node)
+        if schema.columns[nodes.column[node]].is_categorical:
+            codes, bins = np.unique(cells, return_inverse=True)
+            ways = [int(branch_taken(routes, question, code)) for code in codes.tolist()]
+            branches = np.array(ways, np.int64)[bins]
+            if (codes != BLANK_CODE).any():
+                tallies = _tally(schema, bins, len(codes), target[rows], weights)
+                found[node] = LevelCounts(tallies, codes.tolist(), ways)
+        else:
+            cells = cells.astype(np.float64)
+            branches = np.where(np.isnan(cells), question.blank_branch, cells > question.threshold)
+            if np.isfinite(cells).any():
+                found[node] = _histogram(model, node, cells, target[rows], weights)
+        for child in filter(folding.opened.__contains__, children):
+            part = (branches == child - nodes.first_child[node]).astype(np.float64)
+            part[branches == BLEND] = nodes.share[child]
+            reaching[child] = rows[part > 0], (weights * part)[part > 0]
+    return found
+
+
+def _encoded_target(schema: Schema, y: Native) -> Array:
+    given, target = encode_target(y, regression=schema.is_regression)
+    if schema.is_regression:
+        return target
+    codes = [as_code(level, schema.target) for level in given.levels]
+    if strangers := [level for level, code in zip(given.levels, codes, strict=True) if code < 0]:
+        raise DataError(
+            f"The target holds {some_names(strangers)}, but the tree's classes are "
+            f"{some_names(list(schema.classes))}. Give the table that the tree was learnt from."
+        )
+    return np.asarray(np.array(codes)[target])
+
+
+def _histogram(model: Model, node: int, cells: Floats, target: Array, weights: Floats) -> Histogram:
+    known = ~np.isnan(cells)
+    values = cells[known]
+    finite = values[np.isfinite(values)]
+    low = float(np.quantile(finite, _TAIL, method="lower"))
+    high = float(np.quantile(finite, 1 - _TAIL, method="higher"))
+    lowest, highest, margin = float(finite.min()), float(finite.max()), high / 4 - low / 4
+    low = lowest if low - lowest <= margin or not margin else low
+    high = highest if highest - high <= margin or not margin else high
+    has_threshold = model.nodes.split[node] == THRESHOLD
+    anchor = float(model.nodes.threshold[node]) if has_threshold else low
+    low, high = min(low, anchor), max(high, anchor)
+    step = high / _BINS - low / _BINS or 1.0
+    if (finite % 1 == 0).all():
+        step = float(math.ceil(step))  # else some bins would hold one more whole number than others
+
+    def bin_of(numbers: Floats) -> Array:
+        """Counted from the threshold, so that it falls between two bins."""
+        return np.asarray(np.ceil((np.clip(numbers, low, high) / 2 - anchor / 2) / step * 2))
+
+    bins = np.where(values > anchor, np.maximum(bin_of(values), 1), bin_of(values))
+    first, last = bin_of(np.array([low, high])).astype(int).tolist()
+    size = max(last, int(bins.max())) - first + 1
+    return Histogram(
+        _tally(model.schema, bins.astype(np.int64) - first, size, target[known], weights[known]),
+        cut=1 - first if has_threshold else None,
+        span=(low, high),
+        clipped=(bool(values.min() < low), bool(values.max() > high)),
+        blanks=float(weights[~known].sum()),
+    )
+
+
+def _tally(schema: Schema, bins: Array, n_bins: int, target: Array, weights: Floats) -> Floats:
+    if schema.is_regression:
+        sums = [np.bincount(bins, each, n_bins) for each in (weights, weights * target)]
+        return np.column_stack(sums).astype(np.float64)
+    width = len(schema.classes)
+    flat = np.bincount(bins * width + target, weights, n_bins * width)
+    return flat.reshape(n_bins, width).astype(np.float64)

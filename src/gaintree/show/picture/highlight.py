@@ -1,0 +1,28 @@
+"""One row's way through a tree, as a picture marks it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from gaintree.data.row import Row, encode_row
+from gaintree.show.wording import answer_text
+from gaintree.tree import routing
+from gaintree.tree.nodes import Model, winning_class
+
+
+@dataclass(frozen=True)
+class Highlight:
+    """A row's encoded cells, the nodes that it reaches, and its answer. Empty without a row."""
+
+    cells: Sequence[float] = ()
+    path: frozenset[int] = frozenset()
+    answer: str = ""
+
+
+def follow(model: Model, row: Row) -> Highlight:
+    """Route a row as `predict` does."""
+    schema = model.schema
+    cells = encode_row(schema, row, routing.routes_of(model).tested.tolist())
+    visits = routing.trace(model, cells)
+    value = routing.answer(model, visits)
+    answer = float(value[0]) if schema.is_regression else schema.classes[winning_class(value)]
+    return Highlight(cells, frozenset(visit.node for visit in visits), answer_text(model, answer))

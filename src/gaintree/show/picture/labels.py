@@ -1,0 +1,106 @@
+"""What a picture says about a node and an edge, before any of it is measured or drawn."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaintree.arrays import Floats
+from gaintree.show.phrases import Language, Phrases
+from gaintree.show.picture.folding import Folding
+from gaintree.show.wording import answer_text, branch_text, measure_text
+from gaintree.tree.conditions import Comparison, Presence, label_text, levels_text, value_text
+from gaintree.tree.constraints import Path, paths_below
+from gaintree.tree.nodes import LEAF, MEAN, VARIANCE, WEIGHT, Model
+from gaintree.tree.schema import BLANK_CODE, UNSEEN_CODE, Column
+from gaintree.tree.views import Decision
+
+_FOLDED = {
+    "en": "{hidden:,} of {total:,} leaves folded",
+    "zh": "{total:,} 个叶结点中折叠了 {hidden:,} 个",
+}
+
+
+@dataclass(frozen=True)
+class EdgeLabel:
+    """A branch's condition, without the column, which its test names.
+
+    Attributes:
+        items: One comparison, or the levels that take the branch.
+        note: `or blank` if training sent blanks this way; else empty.
+        full: The whole condition on one line, with its column and every digit.
+    """
+
+    items: list[str]
+    note: str
+    full: str
+
+
+def edge_labels(test: Decision, path: Path, say: Phrases) -> Iterator[tuple[int, EdgeLabel, Path]]:
+    """Each child of a test, the label of its edge, and `path` extended to it."""
+    for branch, below in paths_below(test, path):
+        condition = branch.condition
+        full = branch_text(branch, say, saw_blank=test.saw_blank, exact=True)
+        has_blanks = test.saw_blank and branch.takes_blank and not isinstance(condition, Presence)
+        note = say("or blank", condition="").strip() if has_blanks else ""
+        if isinstance(condition, Presence):
+            items = [say(condition.text(), column="").strip()]
+        elif isinstance(condition, Comparison):
+            items = [condition.text().replace("<=", "≤")]
+        else:
+            reach = below[test.column.name]
+            levels = [
+                level
+                for level in condition.levels
+                if level not in reach.excluded and (reach.allowed is None or level in reach.allowed)
+            ] or list(condition.levels)
+            items = [levels_text([level])[1:-1] for level in levels]
+            full = say("in", column=label_text(test.column.name), levels=levels_text(levels))
+            full = f"{full} {note}".rstrip()
+        yield branch.node.index, EdgeLabel(items, note, full), below
+
+
+def threshold_text(test: Decision) -> str:
+    """A test's threshold as its edges give it; empty if it has none."""
+    condition = test.branches[0].condition
+    return value_text(test.column, condition.shown) if isinstance(condition, Comparison) else ""
+
+
+def pooled_counts(model: Model, nodes: Sequence[int]) -> Floats:
+    """The `counts` of several nodes' training rows, taken together."""
+    counts = model.nodes.counts[list(nodes)]
+    if len(nodes) == 1 or not model.schema.is_regression:
+        return np.asarray(counts.sum(axis=0))
+    weights = counts[:, WEIGHT]
+    mean = np.average(counts[:, MEAN], weights=weights)
+    variance = np.average(counts[:, VARIANCE] + (counts[:, MEAN] - mean) ** 2, weights=weights)
+    return np.array([weights.sum(), mean, variance])
+
+
+def spread_text(model: Model, counts: Floats, answer: str = "") -> str:
+    """Such as `9.8 ± 2.1`, a mean and standard deviation; only `± 2.1` if `answer` is the mean."""
+    mean = answer_text(model, float(counts[MEAN]))
+    deviation = measure_text(float(f"{math.sqrt(counts[VARIANCE]):.3g}"))
+    return f"± {deviation}" if mean == answer else f"{mean} ± {deviation}"
+
+
+def cell_text(column: Column, cell: float, say: Phrases) -> str:
+    """An encoded cell as its column's readers know it."""
+    if not column.is_categorical:
+        return say["blank"] if math.isnan(cell) else value_text(column, cell)
+    if cell in (BLANK_CODE, UNSEEN_CODE):
+        return say["blank" if cell == BLANK_CODE else "unseen"]
+    return label_text(column.levels[int(cell)])
+
+
+def leaves_text(count: int, say: Phrases) -> str:
+    """Such as `1 leaf` or `1,204 leaves`."""
+    return say("leaf" if count == 1 else "leaves", n=f"{count:,}")
+
+
+def folded_text(model: Model, folding: Folding, lang: Language) -> str:
+    """How many of the tree's leaves are not drawn; empty if all are."""
+    total = int(model.nodes.leaves_below[0])
+    hidden = total - int((model.nodes.split[folding.drawn] == LEAF).sum())
+    return _FOLDED[lang].format(hidden=hidden, total=total) if hidden else ""

@@ -1,0 +1,67 @@
+"""The key below a picture: what the colours mean, what is folded, and a marked row's answer."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gaintree.show.phrases import Phrases
+from gaintree.show.picture import palette
+from gaintree.show.picture.cards import BODY, FOLDED_FRAME, HEADING, Cards
+from gaintree.show.picture.labels import folded_text
+from gaintree.show.picture.palette import INK, MUTED, TargetScale
+from gaintree.show.picture.shapes import Block, Box, beside, framed, solid, stack, words
+from gaintree.show.picture.wrapping import shorten
+from gaintree.show.wording import answer_text
+from gaintree.tree.conditions import label_text
+from gaintree.tree.nodes import Model
+
+_MOST_CLASSES = 40
+_RAMP_STEPS = 12
+_GAP = 16
+
+
+def legend(cards: Cards, width: float) -> Block:
+    """The entries, in lines of at most `width`."""
+    model, say, scale = cards.model, cards.say, cards.scale
+    entries = [words(shorten(label_text(model.schema.target.name), 24), HEADING, bold=True)]
+    entries += _ramp(model, say, scale) if scale else _classes(model, say)
+    if folded := folded_text(model, cards.folding, cards.lang):
+        entries.append(_entry(solid(replace(FOLDED_FRAME, width=18, height=12, radius=4)), folded))
+    if answer := cards.highlight.answer:
+        text = f"{say['this row']} → {shorten(answer, 24)}"
+        entries.append(_entry(solid(Box(20, 4, INK)), text, bold=True))
+    lines: list[list[Block]] = [[]]
+    for entry in entries:
+        if lines[-1] and sum(each.width + _GAP for each in lines[-1]) + entry.width > width:
+            lines.append([])
+        lines[-1].append(entry)
+    return stack([beside(line, _GAP) for line in lines], gap=5, align=0)
+
+
+def _entry(swatch: Block, text: str, *, bold: bool = False) -> Block:
+    return beside([swatch, words(text, BODY, bold=bold, anchor="start")], gap=5)
+
+
+def _classes(model: Model, say: Phrases) -> list[Block]:
+    classes = model.schema.classes
+    commonest = np.argsort(-model.nodes.counts[0], kind="stable")[:_MOST_CLASSES]
+    entries = []
+    for position in sorted(commonest.tolist()):
+        colour = palette.class_colour(position)
+        swatch = solid(Box(12, 12, colour, radius=3))
+        if len(classes) > palette.MOST_UNNUMBERED:
+            number = words(str(position + 1), 9, palette.legible_on(colour), bold=True)
+            swatch = framed(number, Box(max(17 - number.width, 4), 2, colour, radius=3))
+        entries.append(_entry(swatch, shorten(label_text(classes[position]), 18)))
+    if rest := len(classes) - len(entries):
+        entries.append(words(say("more", n=rest), BODY, MUTED))
+    return entries
+
+
+def _ramp(model: Model, say: Phrases, scale: TargetScale) -> list[Block]:
+    steps = np.linspace(0, 1, _RAMP_STEPS).tolist()
+    ramp = beside([solid(Box(9, 10, palette.ramp_colour(step))) for step in steps])
+    low, high = (words(answer_text(model, end), BODY) for end in scale.answers)
+    sample = Block(26, 9, [(0, 1.5, Box(26, 6, palette.OUTLINE)), (12, 0, Box(2, 9, INK))])
+    meaning = say("moments", mean="", sd="").replace(say["comma"], "± ").strip()
+    return [beside([low, ramp, high], gap=5), _entry(sample, meaning)]
