@@ -1,4 +1,4 @@
-"""Names for the array types that pass between packages."""
+"""Names for the array types that pass between packages, and what NumPy lacks for them."""
 
 from typing import Any
 
@@ -11,3 +11,8 @@ Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
 Bytes = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
+
+
+def ranges(starts: Longs, lengths: Longs) -> Longs:
+    """`arange(start, start + length)` for each pair, joined."""
+    return np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())

@@ -9,6 +9,8 @@ import hashlib
 import inspect
 import logging
 import os
+import re
+import sys
 import threading
 import time
 import types
@@ -97,7 +99,7 @@ def _compile(function: Callable[P, R]) -> Callable[P, R]:
         _unregistered.pop()()
     # Numba's cache notices edits to the kernel's own file only, so the name carries the rest.
     named = types.FunctionType(function.__code__, function.__globals__, function.__name__)
-    named.__qualname__ = f"{function.__name__}_{_digest(Path(inspect.getfile(function)).parent)}"
+    named.__qualname__ = f"{function.__name__}_{_digest(function.__module__)}"
     try:
         dispatcher = numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(named)
     except RuntimeError:  # neither the installation nor the home folder can be written
@@ -107,14 +109,16 @@ def _compile(function: Callable[P, R]) -> Callable[P, R]:
 
 
 @functools.cache
-def _digest(package: Path) -> str:
-    """A fingerprint of the sources that a kernel in `package` can call."""
-    digest = hashlib.sha256()
-    for path in sorted({*package.glob("*.py"), *Path(__file__).parent.glob("*.py")}):
-        source = path.read_bytes()
-        if b"gaintree.compiler import" in source:
-            digest.update(source)
-    return digest.hexdigest()[:8]
+def _digest(module: str) -> str:
+    """A fingerprint of a module's source, and of all that it imports from gaintree."""
+    sources: dict[str, str] = {}
+    pending = [module]
+    while pending:
+        name = pending.pop()
+        if name not in sources and name in sys.modules:
+            sources[name] = Path(inspect.getfile(sys.modules[name])).read_text("utf-8")
+            pending += re.findall(r"^from (gaintree\.[\w.]+) import", sources[name], re.MULTILINE)
+    return hashlib.sha256("".join(sources.values()).encode()).hexdigest()[:8]
 
 
 @functools.cache

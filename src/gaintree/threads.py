@@ -2,12 +2,20 @@
 
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from itertools import pairwise
 from types import TracebackType
 from typing import Self, TypeVar
 
+import numpy as np
+
+from gaintree.arrays import Array
+
 Task = TypeVar("Task")
 R = TypeVar("R")
+
+# Table cells in a task: enough to repay waking a thread, and few enough to answer Ctrl-C.
+_LEAST_WORK, _MOST_WORK = 200_000, 20_000_000
 
 
 def thread_count(n_jobs: int | None) -> int:
@@ -30,6 +38,44 @@ class Threads:
         if self._pool is None or len(tasks) < 2:
             return [work(task) for task in tasks]
         return list(self._pool.map(work, tasks))
+
+    def spread(self, work: Callable[[slice], R], cells: Array) -> list[R]:
+        """The result of `work` on runs of items, given the table cells in each item."""
+        ends = np.cumsum(cells)
+        total = float(ends[-1]) if len(ends) else 0.0
+        wanted = max(min(2 * self.count, total // _LEAST_WORK), total // _MOST_WORK)
+        if wanted < 2:
+            return [work(slice(0, len(ends)))]
+        stops = np.searchsorted(ends - cells / 2, total * np.arange(1, wanted) / wanted)
+        bounds = sorted({0, *stops.tolist(), len(ends)})
+        return self.map(work, [slice(*pair) for pair in pairwise(bounds)])
+
+    def drain(
+        self,
+        work: Callable[[Task], object],
+        tasks: Sequence[Task],
+        follow_up: Callable[[Task, bool], Sequence[Task]],
+    ) -> None:
+        """Work on each task, and then on its follow-ups, before any later task is begun.
+
+        `follow_up` runs in the calling thread, and is told whether another thread is idle.
+        """
+        waiting = list(reversed(tasks))
+        running = {}
+        while waiting or running:
+            if self._pool is None or (len(waiting) == 1 and not running):
+                finished = [waiting.pop()]
+                work(finished[0])
+            else:
+                while waiting and len(running) < self.count:
+                    task = waiting.pop()
+                    running[self._pool.submit(work, task)] = task
+                futures = wait(running, return_when=FIRST_COMPLETED).done
+                finished = [running.pop(future) for future in futures]
+                for future in futures:
+                    future.result()
+            for task in finished:
+                waiting.extend(follow_up(task, len(waiting) + len(running) + 1 < self.count))
 
     def __enter__(self) -> Self:
         return self

@@ -1,0 +1,210 @@
+"""Learns a model: grows a tree by a recipe, prunes it, and gives its nodes their values."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaintree.arrays import Floats
+from gaintree.data.encoded import TrainingTable
+from gaintree.learn.conversion import midpoints, plain_values, to_model
+from gaintree.learn.criteria import losses_of
+from gaintree.learn.grown import Grown
+from gaintree.learn.pruning import pessimistic, subtrees, validation
+from gaintree.learn.pruning.held_out import errors_against
+from gaintree.learn.pruning.shrinkage import shrunk_values
+from gaintree.learn.sample import Fold, Sample
+from gaintree.learn.search.node import TIE
+from gaintree.learn.settings import Settings
+from gaintree.learn.tallies import weights_of
+from gaintree.threads import Threads, thread_count
+from gaintree.tree.nodes import LEAF, THRESHOLD, Model
+from gaintree.tree.results import PruningPath
+
+N_FOLDS = 5
+# From this many rows, one fold is validation enough.
+HOLD_OUT_ROWS = 25_000
+# A small table's folds are dealt again, up to this often, until this many rows have been tested.
+MOST_REPEATS, REPEAT_ROWS = 3, 3_000
+# Reduced-error pruning holds out one part in this many.
+_PRUNING_PARTS = 3
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A model, the leaves that it had before pruning, and the sizes that validation compared."""
+
+    model: Model
+    grown_leaves: int
+    pruning_path: PruningPath | None
+
+
+def fit(
+    table: TrainingTable, settings: Settings, progress: Callable[[float], None] | None = None
+) -> Fit:
+    """Learn from a table in memory. `progress` is told the fraction done."""
+    sample = Sample.prepare(table, settings)
+    with Threads(thread_count(settings.n_jobs)) as threads:
+        return Fitter(sample, settings, threads, progress).run()
+
+
+@dataclass
+class Fitter:
+    """The steps of one fit. Whatever needs the rows is asked of `sample`."""
+
+    sample: Sample
+    settings: Settings
+    threads: Threads
+    progress: Callable[[float], None] | None = None
+
+    def __post_init__(self) -> None:
+        self.plan, self.recipe = self.sample.plan, self.sample.recipe
+        self._done = 0.0
+
+    def run(self) -> Fit:
+        """Grow and prune."""
+        prune, path = self.recipe.prune, None
+        folds = self._folds()
+        held = Fold(0, _PRUNING_PARTS) if prune == "reduced_error" else None
+        part = 1 / (1 + len(folds) + (prune == "pessimistic"))
+        grown = self.grow(held, self.threads, part)
+        if held is not None and not grown.tallies.any():  # every row was held out
+            held, grown = None, self.grow(None, self.threads, part)
+        grown_leaves = grown.n_leaves
+        if self.recipe.j48:
+            self._snap_to_table(grown)
+        if grown_leaves == 1:
+            pass
+        elif prune == "pessimistic":
+            grown = self._prune_pessimistic(grown)
+        elif held is not None:
+            grown = self._prune_on_held_out(grown, held)
+        elif folds:
+            grown, path = self._prune_by_validation(grown, folds)
+        elif prune == "cost_complexity" and self.settings.ccp_alpha:
+            alphas = self._alphas(grown, losses_of(self.plan, grown.tallies))
+            grown = grown.cut_back(alphas > self.settings.ccp_alpha)
+        self._report(1.0)
+        return Fit(self.model(grown, final=True), grown_leaves, path)
+
+    def grow(self, without: Fold | None, threads: Threads, part: float = 0.0) -> Grown:
+        """An unpruned tree of at most the leaves allowed. It makes up `part` of the progress."""
+        limit, recipe = self.settings.max_leaf_nodes, self.recipe
+        most_splits = limit - 1 if limit and not (recipe.cautious or recipe.multiway) else None
+        report = (lambda done: self._report(done * part)) if self.progress and part else None
+        grown = self.sample.grow(self.plan, threads, without, most_splits, report)
+        if limit and grown.n_leaves > limit:
+            if recipe.cautious:
+                grown = grown.cut_back(subtrees.best_of_size(grown, self._costs(grown), limit))
+            else:
+                grown = grown.cut_back(subtrees.best_first(grown, limit))
+        return grown.cut_back(pessimistic.useful_splits(grown)) if recipe.j48 else grown
+
+    def values(self, grown: Grown) -> Floats:
+        """What each node predicts."""
+        if self.recipe.cautious:
+            return shrunk_values(self.plan, grown)
+        return plain_values(self.plan, grown.tallies)
+
+    def model(self, grown: Grown, *, final: bool = False) -> Model:
+        """The model of a tree. Only a `final` C4.5 tree has had its thresholds moved to values."""
+        return to_model(
+            self.sample.schema,
+            self.plan,
+            grown,
+            self.values(grown),
+            self.sample.table.size_per_weight,
+            grown.nodes["low"] if final and self.recipe.j48 else None,
+            (self.settings.algorithm, self.recipe.criterion),
+        )
+
+    def _report(self, done: float) -> None:
+        if self.progress is not None and done > self._done:
+            self._done = done
+            self.progress(done)
+
+    def _snap_to_table(self, grown: Grown) -> None:
+        """Narrow each cut to the whole table's values on either side of its midpoint."""
+        nodes = grown.nodes
+        cuts = np.flatnonzero(nodes["split"] == THRESHOLD)
+        cuts = cuts[self.sample.table.columns["n_levels"][nodes["column"][cuts]] == 0]
+        around = self.sample.neighbours(nodes["column"][cuts], midpoints(nodes[cuts]))
+        nodes["low"][cuts], nodes["high"][cuts] = around
+
+    def _prune_pessimistic(self, grown: Grown) -> Grown:
+        confidence = self.settings.confidence
+        if not self.recipe.j48:
+            estimates = pessimistic.estimates_of(grown.tallies, confidence)
+            return grown.cut_back(subtrees.cheapest_subtree(grown, estimates, pessimistic.SLACK)[0])
+        grown = self.sample.prune_with_raising(grown, confidence, self.threads)
+        # A raised split has more rows than it was chosen on.
+        losses = losses_of(self.plan, grown.tallies)
+        gains = losses - np.bincount(grown.parents, losses[1:], len(losses))
+        grown.nodes["gain"] = np.maximum(gains, 0.0) * (grown.nodes["split"] != LEAF)
+        return grown
+
+    def _prune_on_held_out(self, grown: Grown, fold: Fold) -> Grown:
+        model = self.model(grown, final=True)
+        as_leaf, kept = (
+            errors_against(self.plan, tallies, model.nodes.value)
+            for tallies in self.sample.held_out(model, fold)
+        )
+        grown = grown.cut_back(subtrees.cheapest_subtree(grown, as_leaf, TIE * as_leaf[0], kept)[0])
+        if not self.recipe.j48:
+            # A printed threshold must part the held-out rows as the real one does.
+            self._snap_to_table(grown)
+        return grown
+
+    def _folds(self) -> list[Fold]:
+        if self.recipe.prune != "cost_complexity" or self.settings.ccp_alpha is not None:
+            return []
+        n_rows = round(self.sample.class_totals.sum(), 6)
+        if n_rows >= HOLD_OUT_ROWS:
+            return [Fold(0, N_FOLDS)]
+        repeats = min(MOST_REPEATS, math.ceil(REPEAT_ROWS / n_rows))
+        return [Fold(fold, N_FOLDS, repeat) for repeat in range(repeats) for fold in range(N_FOLDS)]
+
+    def _costs(self, grown: Grown) -> Floats:
+        """What each node loses on its own rows, as pruning sees it."""
+        if self.recipe.cautious:
+            return np.asarray(
+                validation.risks(self.plan, grown.tallies, plain_values(self.plan, grown.tallies))[
+                    0
+                ]
+            )
+        return losses_of(self.plan, grown.tallies)
+
+    def _alphas(self, grown: Grown, costs: Floats) -> Floats:
+        alphas = subtrees.weakest_links(grown, costs)
+        return np.asarray(
+            alphas * (alphas > TIE * costs[0]) / weights_of(self.plan, grown.tallies[:1])
+        )
+
+    def _prune_by_validation(
+        self, grown: Grown, folds: list[Fold]
+    ) -> tuple[Grown, PruningPath | None]:
+        alphas = self._alphas(grown, self._costs(grown))
+        asked = validation.path_alphas(alphas)
+
+        def validate(fold: Fold) -> Floats:
+            tree = self.grow(fold, self.threads if len(folds) == 1 else Threads(1))
+            if not tree.tallies.any():
+                return np.zeros((4, len(asked)))
+            model = self.model(tree)
+            reached, ended = (
+                validation.risks(self.plan, tallies, model.nodes.value)
+                for tallies in self.sample.held_out(model, fold)
+            )
+            self._report(self._done + 0.99 / (1 + len(folds)))
+            return validation.along_path(
+                tree, self._alphas(tree, self._costs(tree)), reached, ended, asked
+            )
+
+        validated = self.threads.map(validate, folds)
+        if not np.any(validated):
+            return grown, None
+        path = validation.choose_size(
+            self.plan, grown, alphas, asked, validated, folds[-1].repeat + 1
+        )
+        return grown.cut_back(alphas > asked[path.chosen]), path

@@ -1,0 +1,79 @@
+"""Deals rows into validation folds by their contents, so that a weight of n equals n copies.
+
+Think of the folds as the hours of a clock. Identical rows start at an hour given by their hash,
+and each unit of their weight takes up the next hour.
+"""
+
+import math
+
+import numpy as np
+
+from gaintree.arrays import Floats, Longs
+from gaintree.compiler import Kernel
+from gaintree.learn.hashing import mix
+from gaintree.learn.plan import Plan, Table, read_target, read_value
+from gaintree.learn.sorting import sort_key
+from gaintree.threads import Threads
+
+_TILE = 4096
+
+
+def hash_rows(plan: Plan, table: Table, n_rows: int, class_ranks: Longs, threads: Threads) -> Longs:
+    """A hash of each row's cells and target. A class counts as its rank among those with weight."""
+    hashes = np.zeros(n_rows, np.int64)
+    kernel = _HASH.sized(n_rows * len(table.columns))
+    cells = np.full(-(-n_rows // _TILE), _TILE * len(table.columns))
+    threads.spread(lambda run: kernel(plan, table, class_ranks, hashes, run.start, run.stop), cells)
+    return hashes
+
+
+def _hash(
+    plan: Plan, table: Table, class_ranks: Longs, hashes: Longs, first: int, stop: int
+) -> None:
+    for start in range(first * _TILE, stop * _TILE, _TILE):
+        tile = hashes[start : start + _TILE]
+        for place in range(len(tile)):
+            target = read_target(table, start + place)
+            tile[place] = class_ranks[int(target)] if plan.n_classes else sort_key(target)
+        for column in range(len(table.columns)):
+            for place in range(len(tile)):
+                value = read_value(table, column, start + place)
+                tile[place] = mix(tile[place], sort_key(math.inf if math.isnan(value) else value))
+
+
+_HASH = Kernel(_hash)
+
+
+def weight_before(hashes: Longs, weights: Floats | None) -> Floats:
+    """For each row, the weight of the identical rows that are dealt before it."""
+    before = np.zeros(len(hashes))
+    ordered = np.sort(hashes)
+    if (ordered[1:] != ordered[:-1]).all():
+        return before
+    order = np.argsort(hashes)
+    ahead = np.arange(len(order)) if weights is None else np.cumsum(weights[order]) - weights[order]
+    is_first = np.append(True, ordered[1:] != ordered[:-1])
+    before[order] = ahead - np.maximum.accumulate(np.where(is_first, ahead, 0))
+    return before
+
+
+def fold_weights(
+    hashes: Longs, before: Floats, weights: Floats | None, seed: int, fold: int, n_folds: int
+) -> Floats:
+    """The part of each row's weight that lies in `fold`."""
+    with np.errstate(over="ignore"):
+        salt = np.uint64(mix(seed, 0) % 2**64 | 1)
+    hour = (((hashes.view(np.uint64) * salt) >> np.uint64(32)) * np.uint64(n_folds)) >> np.uint64(
+        32
+    )
+    start = before + hour + (n_folds - fold)
+    if weights is None:
+        return (start.astype(np.int64) % n_folds == 0).astype(np.float64)
+
+    def in_fold(until: Floats) -> Floats:
+        turns, rest = np.divmod(until, n_folds)
+        return np.asarray(turns + np.minimum(rest, 1.0))
+
+    held = in_fold(start + weights) - in_fold(start)
+    # Rounding must not leave a sliver of a row on the other side.
+    return np.where(held > weights * (1 - 1e-9), weights, np.where(held < weights * 1e-9, 0, held))

@@ -1,0 +1,116 @@
+"""A tree while it is being grown and pruned."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.arrays import Array, Flags, Floats, Ints, Longs
+from gaintree.compiler import Kernel
+from gaintree.tree.nodes import LEAF
+
+NODE = np.dtype(
+    [
+        ("split", "i4"),
+        ("column", "i4"),
+        ("first_child", "i4"),
+        ("n_children", "i4"),
+        ("blank_branch", "i4"),
+        ("saw_blank", "i4"),
+        ("depth", "i4"),
+        ("misses", "i4"),  # splits in a row above it that did not repay their search cost
+        ("level_start", "i8"),
+        ("level_stop", "i8"),
+        ("seed", "i8"),
+        ("low", "f8"),  # the values on either side of a cut
+        ("high", "f8"),
+        ("gain", "f8"),
+        ("share", "f8"),
+    ]
+)
+
+
+class Grown(NamedTuple):
+    """`NODE` records, the root first and siblings together, with the tally of each.
+
+    A node's listed levels are `levels[level_start:level_stop]`: pairs of a code and a branch.
+    """
+
+    nodes: Array
+    tallies: Floats
+    levels: Ints
+
+    @property
+    def n_leaves(self) -> int:
+        """The number of leaves, if every node can be reached."""
+        return int(np.count_nonzero(self.nodes["split"] == LEAF))
+
+    @property
+    def parents(self) -> Longs:
+        """The parent of each node but the root, if they are breadth first."""
+        return np.repeat(np.arange(len(self.nodes)), self.nodes["n_children"])
+
+    def take(self, chosen: Array) -> "Grown":
+        """A copy of some nodes, whose links are left as they were."""
+        return Grown(self.nodes.take(chosen), self.tallies.take(chosen, axis=0), self.levels)
+
+    def cut_back(self, keeps_split: Flags | None = None) -> "Grown":
+        """The nodes that can be reached through kept splits, breadth first."""
+        if keeps_split is None:
+            keeps_split = self.nodes["split"] != LEAF
+        order, nodes = np.empty(len(self.nodes), np.int64), np.empty_like(self.nodes)
+        count = _CUT_BACK.sized(len(nodes))(self.nodes, keeps_split, order, nodes)
+        return Grown(nodes[:count], self.tallies.take(order[:count], axis=0), self.levels)
+
+
+class Graft(NamedTuple):
+    """Subtrees whose roots, the first nodes of `grown`, replace nodes `at` of an earlier part."""
+
+    part: int
+    at: Longs
+    grown: Grown
+
+
+def no_levels() -> Ints:
+    """The levels of a tree that lists none."""
+    return np.empty((0, 2), np.int32)
+
+
+def join(stock: Grown, grafts: Sequence[Graft]) -> Grown:
+    """One tree from its parts. The stock is part 0, and graft `i` is part `i + 1`."""
+    parts = [stock, *(graft.grown for graft in grafts)]
+    # As bytes: NumPy compares record types field by field, which is slow for many small parts.
+    nodes = np.concatenate([part.nodes.view(np.uint8) for part in parts]).view(NODE)
+    starts, start, level_start = [], 0, 0
+    for part in parts:
+        moved = nodes[start : start + len(part.nodes)]
+        moved["first_child"] += start
+        moved["level_start"] += level_start
+        moved["level_stop"] += level_start
+        starts.append(start)
+        start += len(moved)
+        level_start += len(part.levels)
+    for graft, start in zip(reversed(grafts), reversed(starts), strict=False):
+        nodes[starts[graft.part] + graft.at] = nodes[start : start + len(graft.at)]
+    tallies = np.concatenate([part.tallies for part in parts])
+    return Grown(nodes, tallies, np.concatenate([part.levels for part in parts])).cut_back()
+
+
+def _cut_back(nodes: Array, keeps_split: Flags, order: Longs, kept: Array) -> int:
+    order[0] = 0
+    position, count = 0, 1
+    while position < count:
+        kept[position] = nodes[order[position]]
+        node = kept[position]
+        if not keeps_split[order[position]]:
+            node["split"], node["n_children"], node["gain"] = LEAF, 0, 0.0
+            node["level_stop"] = node["level_start"]
+        for branch in range(node["n_children"]):
+            order[count + branch] = node["first_child"] + branch
+        node["first_child"] = count
+        count += node["n_children"]
+        position += 1
+    return count
+
+
+_CUT_BACK = Kernel(_cut_back)

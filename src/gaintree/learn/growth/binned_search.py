@@ -1,0 +1,210 @@
+"""Kernels that search one level's nodes from their histograms.
+
+A bin becomes one weighted row per class, and a fetched bin its real rows. The ordinary search then
+runs on those: first with nothing fetched, which gives the best cut between bins, and again on the
+columns whose bins could beat it.
+"""
+
+import math
+from typing import NamedTuple
+
+from gaintree.arrays import Array, Flags, Floats, Ints, Longs
+from gaintree.compiler import Kernel, inlined
+from gaintree.learn.grown import Grown
+from gaintree.learn.growth.bins import Bins
+from gaintree.learn.growth.bounds import mark_bins
+from gaintree.learn.growth.branching import (
+    OPEN,
+    adopt,
+    sprout,
+    stop_after_search,
+    stop_before_search,
+)
+from gaintree.learn.growth.shard import Fetched
+from gaintree.learn.plan import BY_RATIO, Plan, Table
+from gaintree.learn.search.candidates import NOT_DRAWN, VALID, score_column, threshold_cost
+from gaintree.learn.search.choice import choose_column, draw_columns, net_gain
+from gaintree.learn.search.node import (
+    BLANK_KEY,
+    Bench,
+    Goal,
+    entry,
+    position_of,
+    set_goal,
+    set_row,
+)
+from gaintree.learn.sorting import sort_key, sort_keys
+from gaintree.learn.tallies import SUM, WEIGHT
+from gaintree.tree.nodes import THRESHOLD
+
+VALUE, TARGET, FETCHED_WEIGHT = range(3)
+NODE_INDEX, COLUMN_INDEX = range(2)
+
+
+class Layer(NamedTuple):
+    """The nodes of one level, and what the search has found so far.
+
+    Attributes:
+        tallies: Each node's tally; for regression, relative to the centre of its histogram.
+        histograms: Shape (nodes, slots, tally).
+        candidates: A `CANDIDATE` per node and column.
+        floors: The net gain that a node's winner is known to reach.
+        wanted: Per node and slot, whether the bin's rows are needed.
+        wanted_weight: Per node and column, the weight of those rows.
+        level_branch: Per node and slot, a level's branch in its column's candidate; -1 if absent.
+    """
+
+    nodes: Array
+    tallies: Floats
+    centres: Floats
+    histograms: Floats
+    candidates: Array
+    floors: Floats
+    wanted: Flags
+    wanted_weight: Floats
+    level_branch: Ints
+
+
+class Listing(NamedTuple):
+    """Room for one column's entries, and the value of each."""
+
+    entries: Longs
+    values: Floats
+
+
+def _score(
+    plan: Plan,
+    table: Table,
+    bins: Bins,
+    layer: Layer,
+    requests: Longs,
+    fetched: Fetched,
+    bench: Bench,
+    listing: Listing,
+) -> None:
+    """Find the candidate for each request, a node and a column."""
+    previous, floor = -1, -math.inf
+    for request in range(len(requests)):
+        index, column = requests[request, NODE_INDEX], requests[request, COLUMN_INDEX]
+        goal = set_goal(plan, table.size_per_weight, layer.tallies[index], bench.sums, bench.rank)
+        if index != previous:
+            previous, floor = index, layer.floors[index]
+            draw_columns(layer.nodes[index]["seed"], plan.n_drawn, bench.drawn)
+        found = layer.candidates[index, column]
+        found["status"] = NOT_DRAWN
+        if not bench.drawn[column]:
+            continue
+        rows = fetched.rows[fetched.starts[request] : fetched.starts[request + 1]]
+        count = _list_entries(goal, table, bins, layer, index, column, rows, bench, listing)
+        score_column(
+            plan, goal, table.columns[column], listing.entries[:count], bench, floor, found
+        )
+        if found["status"] != VALID:
+            continue
+        if plan.choice != BY_RATIO:
+            floor = max(floor, net_gain(found) - 2 * goal.tolerance)
+        if found["split"] == THRESHOLD:
+            found["low"] = listing.values[position_of(listing.entries[found["cut"]])]
+            found["high"] = listing.values[position_of(listing.entries[found["cut"] + 1])]
+        branches = layer.level_branch[index, bins.first_slot[column] :]
+        for level in range(found["n_levels"]):
+            branches[bench.level_key[level]] = bench.level_branch[level]
+
+
+@inlined
+def _list_entries(  # noqa: PLR0913, PLR0917
+    goal: Goal,
+    table: Table,
+    bins: Bins,
+    layer: Layer,
+    index: int,
+    column: int,
+    fetched: Floats,
+    bench: Bench,
+    listing: Listing,
+) -> int:
+    """Merge a column's bins and its fetched rows into one sorted list; return its length."""
+    slots = slice(bins.first_slot[column], bins.first_slot[column + 1])
+    histogram, wanted = layer.histograms[index, slots], layer.wanted[index, slots]
+    rows, rank, sizes, sorter = bench.rows, bench.rank, table.size_per_weight, bench.sorter
+    for place in range(len(fetched)):
+        sorter.keys[place] = sort_key(fetched[place, VALUE])
+    sort_keys(sorter, len(fetched))
+    count = taken = 0
+    key = -1
+    for code in range(len(histogram)):
+        edge = bins.edges[column, min(code, bins.edges.shape[1] - 1)]
+        if wanted[code]:
+            while taken < len(fetched) and fetched[sorter.order[taken], VALUE] <= edge:
+                row = fetched[sorter.order[taken]]
+                key += taken == 0 or sorter.keys[taken] != sorter.keys[taken - 1]
+                target = row[TARGET] - layer.centres[index]
+                set_row(goal, sizes, rank, rows[count], target, row[FETCHED_WEIGHT])
+                listing.entries[count], listing.values[count] = entry(key, count), row[VALUE]
+                count += 1
+                taken += 1
+            continue
+        key = BLANK_KEY if code == len(histogram) - 1 else key + 1
+        for label in range(max(1, len(rank))):
+            weight = histogram[code, label if len(rank) else WEIGHT]
+            target = float(label) if len(rank) else histogram[code, SUM] / weight
+            set_row(goal, sizes, rank, rows[count], target, weight)
+            listing.entries[count], listing.values[count] = entry(key, count), edge
+            count += weight > 0
+    return count
+
+
+def _mark(
+    plan: Plan, table: Table, bins: Bins, layer: Layer, requests: Longs, bench: Bench, room: Floats
+) -> None:
+    """For each request, mark the bins that could hold a cut which is tied with the best."""
+    for request in requests:
+        index, column = request[NODE_INDEX], request[COLUMN_INDEX]
+        found = layer.candidates[index, column]
+        if found["status"] == NOT_DRAWN:
+            continue
+        goal = set_goal(plan, table.size_per_weight, layer.tallies[index], bench.sums, bench.rank)
+        needed = layer.floors[index] + threshold_cost(goal, table.columns[column])
+        if plan.j48:
+            needed = -math.inf  # it charges for the number of distinct values
+        elif plan.choice == BY_RATIO:
+            needed = found["gain"] - 2 * goal.tolerance
+        slots = slice(bins.first_slot[column], bins.first_slot[column + 1])
+        histogram, wanted = layer.histograms[index, slots], layer.wanted[index, slots]
+        marked = mark_bins(plan, histogram, bins.single[slots], needed, wanted, room)
+        layer.wanted_weight[index, column] = marked
+
+
+def _choose(plan: Plan, table: Table, layer: Layer, bench: Bench, winners: Longs) -> None:
+    """Find each node's winning column so far, or -1, and the floor that it sets."""
+    for index in range(len(winners)):
+        goal = set_goal(plan, table.size_per_weight, layer.tallies[index], bench.sums, bench.rank)
+        winners[index] = choose_column(plan, goal, table.columns, layer.candidates[index])
+        if winners[index] >= 0:
+            winner = layer.candidates[index, winners[index]]
+            layer.floors[index] = net_gain(winner) - 2 * goal.tolerance
+
+
+def _adopt(plan: Plan, table: Table, layer: Layer, bench: Bench, winners: Longs) -> None:
+    """Give each node its winner's split, unless something stops it."""
+    for index, column in enumerate(winners):
+        goal = set_goal(plan, table.size_per_weight, layer.tallies[index], bench.sums, bench.rank)
+        node, winner = layer.nodes[index], layer.candidates[index, column]
+        if column >= 0 and stop_after_search(plan, goal, node, winner) == OPEN:
+            adopt(goal, node, column, winner)
+
+
+def _sprout(plan: Plan, table: Table, nodes: Array, slots: Grown, is_open: Flags) -> None:
+    """Make children of each node's run of slots, the last of which holds its blanks."""
+    first = 0
+    for node in nodes:
+        stop = first + node["n_children"]
+        sprout(plan, node, slots.nodes[first:stop], slots.tallies[first:], slots.tallies[stop])
+        for child in range(first, stop):
+            tally, depth = slots.tallies[child], node["depth"] + 1
+            is_open[child] = stop_before_search(plan, table.size_per_weight, tally, depth) == OPEN
+        first = stop + 1
+
+
+SCORE, MARK, CHOOSE = Kernel(_score), Kernel(_mark), Kernel(_choose)
+ADOPT, SPROUT = Kernel(_adopt), Kernel(_sprout)

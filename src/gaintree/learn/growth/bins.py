@@ -1,0 +1,71 @@
+"""Gives each value of a column a one-byte bin. Bins speed the search, and never change its result."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.arrays import Array, Flags, Floats, Ints, Longs
+
+# How a column's cells become bins: by search among its edges, as their own codes, or, with too
+# many levels for a byte, by reading the code from the table each time.
+SEARCHED, CODED, WIDE = range(3)
+MOST_BINS = 255
+SAMPLE_ROWS = 8192
+
+# Quantiles that are closer in the tails, where a wide bin is hardest to rule out.
+_EVEN = np.arange(1, MOST_BINS) / MOST_BINS
+_QUANTILES = _EVEN - 0.6 * np.sin(2 * np.pi * _EVEN) / (2 * np.pi)
+
+
+class Bins(NamedTuple):
+    """The bins of every column. A histogram has a *slot* for each, column after column.
+
+    Attributes:
+        coding: `SEARCHED`, `CODED` or `WIDE`, for each column.
+        first_slot: Each column's first slot, then the number of slots. Its last is for blanks.
+        edges: The highest value in each bin of a column, padded with infinity.
+        single: Whether a slot can hold only one value.
+    """
+
+    coding: Ints
+    first_slot: Longs
+    edges: Floats
+    single: Flags
+
+
+def make_bins(columns: Array, sample: Callable[[int], Array]) -> Bins:
+    """Bins for `COLUMN` records, given a way to get some of a column's values."""
+    n_levels = columns["n_levels"]
+    coding = np.where(columns["cut"], SEARCHED, WIDE).astype(np.int32)
+    coding[(n_levels > 0) & (n_levels <= MOST_BINS)] = CODED
+    edges = np.full((len(columns), MOST_BINS + 1), np.inf)
+    edges[coding == CODED] = np.arange(MOST_BINS + 1)
+    singles = []
+    for column in range(len(columns)):
+        if coding[column] == SEARCHED:
+            found = _edges(sample(column))
+            edges[column, : len(found)] = found
+            single = np.zeros(len(found) + 2, np.bool_)
+            single[1:-2] = np.nextafter(found[1:], -np.inf) == found[:-1]
+            single[-1] = True
+            singles.append(single)
+        else:
+            singles.append(np.ones(n_levels[column] + 1, np.bool_))
+    first_slot = np.cumsum([0, *map(len, singles)], dtype=np.int64)
+    return Bins(coding, first_slot, edges, np.concatenate(singles))
+
+
+def _edges(sample: Array) -> Floats:
+    """Edges at quantiles. A common value gets a bin to itself, from an edge just below it."""
+    values = np.sort(sample).astype(np.float64)
+    values = values[: np.searchsorted(values, np.inf)]
+    if len(values) == 0:
+        return values
+    is_new = values[1:] != values[:-1]
+    if 2 * (np.count_nonzero(is_new) + 1) < MOST_BINS:
+        edges = common = np.append(values[:1], values[1:][is_new])
+    else:
+        edges = values[(_QUANTILES * len(values)).astype(np.int64)]
+        common = edges[1:][edges[1:] == edges[:-1]]
+    return np.unique(np.concatenate((edges, np.nextafter(common, -np.inf))))

@@ -1,0 +1,122 @@
+"""Grows one tree from rows in memory, by whichever way is faster for each node."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.arrays import Array, Floats, Longs
+from gaintree.data.encoded import TrainingTable
+from gaintree.learn.grown import NODE, Grown, no_levels
+from gaintree.learn.growth.bins import SAMPLE_ROWS, Bins, make_bins
+from gaintree.learn.growth.branching import OPEN, stop_before_search
+from gaintree.learn.growth.finishing import Job, finish
+from gaintree.learn.growth.shard import Shard
+from gaintree.learn.growth.subtrees import Batch
+from gaintree.learn.growth.top import TopGrower
+from gaintree.learn.plan import Plan, Table
+from gaintree.learn.tallies import tally_of
+from gaintree.threads import Threads
+
+# A table of fewer cells is sorted whole: binning it would not repay the steps in Python.
+LEAST_BINNED_CELLS = 400_000
+# Rows per histogram entry of a column that make a node worth counting, with many levels to go.
+ROWS_PER_BIN = 16
+LEAST_BINNED_ROWS = 2048
+_JOBS_PER_THREAD = 8
+_JOB_CELLS = 100_000
+
+
+class Rows(NamedTuple):
+    """Some of a table's rows, in ascending order, and their weights unless all are 1."""
+
+    numbers: Longs
+    weights: Floats | None
+
+    def batch(self) -> Batch:
+        """The rows as one node."""
+        weights = np.ones(len(self.numbers)) if self.weights is None else self.weights.copy()
+        return Batch(np.array([0, len(weights)]), self.numbers, weights)
+
+
+def bare_root(tally: Floats, seed: int) -> Grown:
+    """A tree of one leaf."""
+    nodes = np.zeros(1, NODE)
+    nodes["share"], nodes["seed"] = 1.0, seed
+    return Grown(nodes, tally[None], no_levels())
+
+
+def grow(
+    plan: Plan,
+    table: Table,
+    data: TrainingTable,
+    rows: Rows,
+    seed: int,
+    threads: Threads,
+    most_splits: int | None = None,
+    progress: Callable[[float], None] | None = None,
+) -> Grown:
+    """The unpruned tree, breadth first. See `TopGrower` for `most_splits`."""
+    n_rows, n_columns = len(rows.numbers), len(data.columns)
+    targets = data.target if n_rows == data.n_rows else data.target[rows.numbers]
+    tree = bare_root(tally_of(plan, targets, rows.weights), seed)
+    if not n_columns or stop_before_search(plan, table.size_per_weight, tree.tallies[0], 0) != OPEN:
+        return tree
+    # C4.5 needs every distinct value of a node, which leaves nothing for bins to skip.
+    sorts = n_rows * n_columns < LEAST_BINNED_CELLS or (plan.j48 and table.columns["cut"].any())
+    bins = None if sorts else _bins_from_sample(table, data.columns, rows.numbers)
+    top_share = 0.0
+    if bins is None or n_rows < least_rows(plan, bins, 0):
+        batches = [(np.zeros(1, np.int64), rows.batch())]
+    else:
+        weights, whole = rows.weights, rows.weights is None or not (rows.weights % 1).any()
+        if weights is None and plan.multiway:
+            weights = np.broadcast_to(1.0, n_rows)
+        shard = Shard.encode(plan, table, bins, threads, rows.numbers, weights)
+        top = TopGrower(
+            plan, shard, tree, lambda depth: least_rows(plan, bins, depth), whole, most_splits
+        )
+        del shard
+        top_share = min(0.9, 7 / min(plan.max_depth, n_rows.bit_length()))
+        top.run(n_rows, lambda depth: progress and progress(top_share * depth / (depth + 2)))
+        plan, tree, batches = top.plan, top.tree, top.batches
+        del top
+    n_left = sum(len(batch.rows) for _, batch in batches)
+
+    def on_rows_left(count: int) -> None:
+        if progress is not None:
+            progress(1 - (1 - top_share) * min(1.0, count / n_left))
+
+    jobs = list(share_out(plan, table, tree, batches, threads.count))
+    return finish(tree, jobs, threads, on_rows_left if progress else None)
+
+
+def least_rows(plan: Plan, bins: Bins, depth: int) -> float:
+    """The rows from which a node at `depth` is cheaper to count than to sort.
+
+    Sorting pays for itself over the levels below, so with few of those counting wins for longer.
+    """
+    entries = bins.first_slot[-1] * (plan.n_classes or 3) / len(bins.coding)
+    levels_left = min(plan.max_depth - depth, 5)
+    return float(max(ROWS_PER_BIN * entries, LEAST_BINNED_ROWS) * 2.0 ** (levels_left - 5))
+
+
+def share_out(
+    plan: Plan, table: Table, tree: Grown, batches: Sequence[tuple[Longs, Batch]], n_threads: int
+) -> Iterator[Job]:
+    """Jobs of about equal size for the open nodes of `tree`."""
+    n_rows = sum(len(batch.rows) for _, batch in batches)
+    size = max(n_rows // (_JOBS_PER_THREAD * n_threads), _JOB_CELLS // len(table.columns), 1)
+    for at, (starts, rows, weights) in batches:
+        breaks = np.flatnonzero(np.diff(starts[:-1] // size)) + 1 if len(at) > 1 else []
+        for first, stop in pairwise([0, *breaks, len(at)]):
+            own = slice(starts[first], starts[stop])
+            batch = Batch(starts[first : stop + 1] - own.start, rows[own], weights[own])
+            yield Job(plan, table, 0, at[first:stop], tree.take(at[first:stop]), batch)
+
+
+def _bins_from_sample(table: Table, columns: Sequence[Array], rows: Longs) -> Bins:
+    if len(rows) > SAMPLE_ROWS:
+        rows = rows[np.sort(np.random.default_rng(0).integers(len(rows), size=SAMPLE_ROWS))]
+    return make_bins(table.columns, lambda column: columns[column][rows])

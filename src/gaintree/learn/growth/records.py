@@ -1,0 +1,275 @@
+"""Kernels over binned rows. A row is one short record, and a node's records lie together.
+
+Each kernel works on *pieces*: rows of a table whose columns are `OWNER`, `START` and `STOP`.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.arrays import Array, Bytes, Flags, Floats, Ints, Longs
+from gaintree.compiler import Kernel, inlined
+from gaintree.learn.grown import Grown
+from gaintree.learn.growth.bins import CODED, SEARCHED, WIDE, Bins
+from gaintree.learn.plan import Plan, Table, read_target, read_value
+from gaintree.learn.tallies import SQUARES, SUM, WEIGHT, tally_row
+from gaintree.tree.nodes import PRESENCE, THRESHOLD
+
+OWNER, START, STOP = range(3)
+# Rows binned, and columns counted, at a time: as many as stay in the first-level cache.
+ROW_TILE, _COLUMN_TILE = 512, 24
+_COMPARE_VALUE = -1
+
+
+class Records(NamedTuple):
+    """Views of one block of memory: per row, its bins, its number, its target, and any weight."""
+
+    words: Longs
+    bins: Bytes
+    rows: Array
+    targets: Floats
+    weights: Floats
+    weighted: bool
+
+
+def record_words(n_columns: int, *, weighted: bool) -> int:
+    """The length of a record, in eight-byte words."""
+    return (n_columns + 4 + 7) // 8 + 1 + weighted
+
+
+def view_records(words: Longs, *, weighted: bool) -> Records:
+    """The fields of some records. Unweighted ones have no weights to read."""
+    floats, target = words.view(np.float64), words.shape[1] - 1 - weighted
+    rows = words.view(np.uint32)[:, 2 * target - 1]
+    return Records(words, words.view(np.uint8), rows, floats[:, target], floats[:, -1], weighted)
+
+
+@inlined
+def _weight(records: Records, place: int) -> float:
+    return records.weights[np.uint64(place)] if records.weighted else 1.0
+
+
+@inlined
+def _bin_of(edges: Floats, value: float) -> int:
+    """The number of edges below `value`, in eight steps without a branch."""
+    found = 0
+    for power in range(7, -1, -1):
+        found += int(edges[np.uint64(found + (1 << power) - 1)] < value) << power
+    return found
+
+
+@inlined
+def _wide_bin(table: Table, column: int, row: int) -> int:
+    code = read_value(table, column, row)
+    return int(table.columns[column]["n_levels"] if math.isnan(code) else code)
+
+
+def _encode(
+    table: Table, bins: Bins, records: Records, start: int, stop: int, values: Floats
+) -> None:
+    """Fill in the bins and targets of records whose rows are known."""
+    for tile in range(start, stop, ROW_TILE):
+        tiled = slice(tile, min(tile + ROW_TILE, stop))
+        rows, codes, targets = records.rows[tiled], records.bins[tiled], records.targets[tiled]
+        for place in range(len(rows)):
+            targets[place] = read_target(table, rows[place])
+        for column in range(len(table.columns)):
+            for place in range(len(rows)):
+                values[place] = read_value(table, column, rows[place])
+            blank = bins.first_slot[column + 1] - bins.first_slot[column] - 1
+            edges, coding = bins.edges[column], bins.coding[column]
+            for place in range(len(rows)):
+                value, found = values[place], 0
+                if coding == SEARCHED:
+                    found = _bin_of(edges, value) + blank * math.isnan(value)
+                elif coding == CODED:
+                    found = int(blank if math.isnan(value) else value)
+                codes[place, column] = found
+
+
+def _count(
+    plan: Plan,
+    table: Table,
+    bins: Bins,
+    records: Records,
+    pieces: Longs,
+    centres: Floats,
+    histograms: Floats,
+) -> None:
+    """Make each piece's histogram. Regression sums are taken about the piece's centre."""
+    n_columns, width = len(table.columns), histograms.shape[2]
+    for index, piece in enumerate(pieces):
+        histogram = histograms[piece[OWNER]]
+        histogram[:] = 0.0
+        for tile in range(0, n_columns, _COLUMN_TILE):
+            slots = bins.first_slot[tile : min(tile + _COLUMN_TILE, n_columns)]
+            for place in range(piece[START], piece[STOP]):
+                codes = records.bins[np.uint64(place), tile:]
+                target, weight = records.targets[np.uint64(place)], _weight(records, place)
+                if plan.n_classes:
+                    counts = histogram[:, np.uint64(target)]
+                    for column in range(len(slots)):
+                        counts[np.uint64(slots[column] + codes[column])] += weight
+                else:
+                    offset = target - centres[index]
+                    for column in range(len(slots)):
+                        slot = np.uint64(slots[column] + codes[column])
+                        _add_moments(histogram[slot], offset, weight)
+        for column in range(n_columns):
+            if bins.coding[column] != WIDE:
+                continue
+            # Its records all say bin 0, and were counted there.
+            levels = histogram[bins.first_slot[column] :]
+            for moment in range(width):
+                levels[0, moment] = 0.0
+            for place in range(piece[START], piece[STOP]):
+                tally = levels[_wide_bin(table, column, records.rows[place])]
+                target, weight = records.targets[place], _weight(records, place)
+                if plan.n_classes:
+                    tally_row(plan, tally, target, weight)
+                else:
+                    _add_moments(tally, target - centres[index], weight)
+
+
+@inlined
+def _add_moments(moments: Floats, offset: float, weight: float) -> None:
+    moments[WEIGHT] += weight
+    moments[SUM] += weight * offset
+    moments[SQUARES] += weight * offset * offset
+
+
+def _find(records: Records, pieces: Longs, columns: Longs, wanted: Flags, found: Longs) -> None:
+    """List the places of each piece's records whose bin in its owner's column is wanted.
+
+    The lists follow one another in `found`, and each piece's `STOP` becomes its list's length.
+    """
+    for piece in pieces:
+        bins = records.bins[piece[START] : piece[STOP], columns[piece[OWNER]]]
+        start, is_wanted, count = piece[START], wanted[piece[OWNER]], 0
+        for place in range(len(bins)):
+            found[np.uint64(count)] = start + place
+            count += int(is_wanted[bins[place]])
+        found = found[count:]
+        piece[STOP] = count
+
+
+def _fetch(
+    table: Table, records: Records, pieces: Longs, columns: Longs, found: Longs, fetched: Floats
+) -> None:
+    """Read the value, target and weight of each record that `_find` listed."""
+    start = 0
+    for piece in pieces:
+        places, rows = found[start : start + piece[STOP]], fetched[start:]
+        column = columns[piece[OWNER]]
+        for index, place in enumerate(places):
+            rows[index, 1], rows[index, 2] = records.targets[place], _weight(records, place)
+            places[index] = records.rows[place]
+        for index, row in enumerate(places):
+            rows[index, 0] = read_value(table, column, row)
+        start += piece[STOP]
+
+
+class Lanes(NamedTuple):
+    """A *lane* is one branch of one piece; a piece's blanks have a lane after its last branch.
+
+    Attributes:
+        first: Each piece's first lane.
+        branch: Each record's lane within its piece.
+        tallies: Each lane's tally.
+        rows: The number of records in each lane.
+    """
+
+    first: Longs
+    branch: Ints
+    tallies: Floats
+    rows: Longs
+
+
+def _route(
+    plan: Plan,
+    table: Table,
+    bins: Bins,
+    records: Records,
+    pieces: Longs,
+    splits: Grown,
+    lanes: Lanes,
+    branch_of: Ints,
+) -> None:
+    """Find each record's branch under its owner's split, and tally the lanes."""
+    for index, piece in enumerate(pieces):
+        node = splits.nodes[piece[OWNER]]
+        column, low = node["column"], node["low"]
+        _tabulate_branches(bins, node, splits.levels, branch_of)
+        placed = slice(piece[START], piece[STOP])
+        codes, rows = records.bins[placed, column], records.rows[placed]
+        targets, branches = records.targets[placed], lanes.branch[placed]
+        tallies, n_rows = lanes.tallies[lanes.first[index] :], lanes.rows[lanes.first[index] :]
+        is_wide = bins.coding[column] == WIDE
+        for place in range(len(codes)):
+            code = _wide_bin(table, column, rows[place]) if is_wide else int(codes[place])
+            branch = branch_of[np.uint64(code)]
+            if branch == _COMPARE_VALUE:
+                branch = int(read_value(table, column, rows[place]) > low)
+            branches[place] = branch
+            n_rows[np.uint32(branch)] += 1
+            weight = _weight(records, placed.start + place)
+            tally_row(plan, tallies[np.uint32(branch)], targets[place], weight)
+
+
+@inlined
+def _tabulate_branches(bins: Bins, node: Array, levels: Ints, branch_of: Ints) -> None:
+    first = bins.first_slot[node["column"]]
+    blank = bins.first_slot[node["column"] + 1] - first - 1
+    if node["split"] == THRESHOLD:
+        last_left = _bin_of(bins.edges[node["column"]], node["low"])
+        for code in range(blank):
+            branch_of[code] = code > last_left
+        if not bins.single[first + last_left]:
+            branch_of[last_left] = _COMPARE_VALUE
+    elif node["split"] == PRESENCE:
+        for code in range(blank):
+            branch_of[code] = 0
+    for listed in levels[node["level_start"] : node["level_stop"]]:
+        branch_of[listed[0]] = listed[1]
+    branch_of[blank] = node["n_children"]
+
+
+def _move(
+    records: Records,
+    pieces: Longs,
+    splits: Array,
+    lanes: Lanes,
+    cursors: Longs,
+    shares: Floats,
+    moved: Records,
+) -> None:
+    """Copy each record to its lane's cursor; a lane whose cursor is negative is dropped."""
+    for index, piece in enumerate(pieces):
+        node, first = splits[piece[OWNER]], lanes.first[index]
+        n_branches, blank_branch = node["n_children"], node["blank_branch"]
+        ahead, words = cursors[first:], records.words[piece[START] : piece[STOP]]
+        branches = lanes.branch[piece[START] : piece[STOP]]
+        for place in range(len(words)):
+            if branches[place] < n_branches or blank_branch >= 0:
+                branch = branches[place] if branches[place] < n_branches else blank_branch
+                _copy_record(words[place], moved.words, ahead, branch)
+                continue
+            for branch in range(n_branches):
+                if _copy_record(words[place], moved.words, ahead, branch):
+                    moved.weights[ahead[branch] - 1] *= shares[first + branch]
+
+
+@inlined
+def _copy_record(record: Longs, words: Longs, cursors: Longs, branch: int) -> bool:
+    cursor = cursors[np.uint32(branch)]
+    if cursor < 0:
+        return False
+    cursors[np.uint32(branch)] = cursor + 1
+    for word in range(len(record)):
+        words[cursor, word] = record[word]
+    return True
+
+
+ENCODE, COUNT, FIND, FETCH = Kernel(_encode), Kernel(_count), Kernel(_find), Kernel(_fetch)
+ROUTE, MOVE = Kernel(_route), Kernel(_move)

@@ -1,0 +1,246 @@
+"""The kernel that grows whole subtrees from sorted rows, depth first."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.arrays import Array, Floats, Longs
+from gaintree.compiler import Kernel, inlined, jitable
+from gaintree.learn.grown import Grown
+from gaintree.learn.growth.branching import (
+    OPEN,
+    adopt,
+    sprout,
+    stop_after_search,
+    stop_before_search,
+)
+from gaintree.learn.growth.sorted_lists import EVERYWHERE, NOWHERE, Arena, load, partition
+from gaintree.learn.plan import BY_GAIN, BY_RATIO, Plan, Table, read_value
+from gaintree.learn.search.candidates import NOT_DRAWN, VALID, score_column
+from gaintree.learn.search.choice import choose_column, draw_columns, net_gain
+from gaintree.learn.search.node import (
+    BLANK_KEY,
+    Bench,
+    Goal,
+    key_of,
+    position_of,
+    set_goal,
+    set_row,
+)
+from gaintree.learn.tallies import clear, tally_row
+from gaintree.tree.nodes import GROUPS, THRESHOLD, VALUES
+
+# Why the kernel returned. Each call goes on from where the last one stopped.
+DONE, PAUSED, NEEDS_NODES, NEEDS_ROOM = range(4)
+
+# What `Work.used` counts: roots loaded, nodes waiting, nodes made and levels listed.
+ROOTS, WAITING, NODES, LEVELS = range(4)
+
+
+class Batch(NamedTuple):
+    """The rows of several nodes: those of node `i` run from `starts[i]` to `starts[i + 1]`."""
+
+    starts: Longs
+    rows: Longs
+    weights: Floats
+
+
+class Work(NamedTuple):
+    """How far the kernel is, and what it last saw.
+
+    Attributes:
+        candidates: Each column's `CANDIDATE` at the last node searched.
+        branch_rows: The rows in each branch of the node being split, blanks last.
+    """
+
+    used: Longs
+    candidates: Array
+    branch_rows: Longs
+
+
+def _grow_subtrees(
+    plan: Plan,
+    table: Table,
+    batch: Batch,
+    grown: Grown,
+    arena: Arena,
+    bench: Bench,
+    work: Work,
+    budget: int,
+) -> int:
+    """Grow the first nodes of `grown` from the batch's rows, until `budget` rows are searched."""
+    used = work.used
+    while budget > 0:
+        if used[WAITING] == 0:
+            root = used[ROOTS]
+            if root == len(batch.starts) - 1:
+                return DONE
+            start, stop = batch.starts[root], batch.starts[root + 1]
+            load(table, batch.rows[start:stop], batch.weights[start:stop], arena, bench.sorter)
+            span = arena.stack[0]
+            span["node"], span["start"], span["stop"] = root, 0, stop - start
+            used[ROOTS], used[WAITING] = root + 1, 1
+        span = arena.stack[used[WAITING] - 1]
+        index, start, stop = span["node"], span["start"], span["stop"]
+        room = min(len(grown.nodes) - used[NODES], len(grown.levels) - used[LEVELS])
+        if room <= min(stop - start, len(arena.cursors)):
+            return NEEDS_NODES
+        budget -= stop - start
+        node, tally = grown.nodes[index], grown.tallies[index]
+        goal = set_goal(plan, table.size_per_weight, tally, bench.sums, bench.rank)
+        column = _search(plan, goal, table, node, span, arena, bench, work.candidates)
+        if column < 0 or stop_after_search(plan, goal, node, work.candidates[column]) != OPEN:
+            used[WAITING] -= 1
+        elif not _split(plan, goal, table, column, grown, arena, bench, work):
+            return NEEDS_ROOM
+    return PAUSED
+
+
+GROW_SUBTREES = Kernel(_grow_subtrees)
+
+
+@inlined
+def _search(
+    plan: Plan,
+    goal: Goal,
+    table: Table,
+    node: Array,
+    span: Array,
+    arena: Arena,
+    bench: Bench,
+    candidates: Array,
+) -> int:
+    """Score the node's columns, and return the winner with its levels on the bench, or -1."""
+    start, stop = span["start"], span["stop"]
+    for place in range(start, stop):
+        position = arena.entries[-1, place]
+        target, weight = arena.target[position], arena.weights[place]
+        set_row(goal, table.size_per_weight, bench.rank, bench.rows[position], target, weight)
+    n_drawn = min(plan.n_drawn, len(candidates))
+    races = plan.choice != BY_RATIO
+    while True:
+        draw_columns(node["seed"], n_drawn, bench.drawn)
+        floor = -math.inf
+        for column, found in enumerate(candidates):
+            found["status"] = NOT_DRAWN
+            # Nothing beats a split that leaves no impurity.
+            unbeatable = plan.choice == BY_GAIN and floor >= goal.loss
+            if bench.drawn[column] and not unbeatable:
+                entries = arena.entries[column, start:stop]
+                score_column(plan, goal, table.columns[column], entries, bench, floor, found)
+                if races and found["status"] == VALID:
+                    # A later column loses a tie, so it need not be scored for one.
+                    floor = max(floor, net_gain(found) + goal.tolerance / 128)
+        if plan.thorough:
+            column = 0 if candidates[0]["gain"] >= 0 else -1
+        else:
+            column = choose_column(plan, goal, table.columns, candidates)
+        if column >= 0 or n_drawn == len(candidates):
+            break
+        n_drawn = len(candidates)
+    if column >= 0 and not table.columns[column]["cut"]:
+        entries = arena.entries[column, start:stop]
+        score_column(
+            plan, goal, table.columns[column], entries, bench, -math.inf, candidates[column]
+        )
+    return column
+
+
+@inlined
+def _split(
+    plan: Plan,
+    goal: Goal,
+    table: Table,
+    column: int,
+    grown: Grown,
+    arena: Arena,
+    bench: Bench,
+    work: Work,
+) -> bool:
+    """Replace the top node by its open children. Without room for them, change nothing."""
+    used, winner, branch_rows = work.used, work.candidates[column], work.branch_rows
+    top = used[WAITING] - 1
+    start, stop = arena.stack[top]["start"], arena.stack[top]["stop"]
+    node, entries = grown.nodes[arena.stack[top]["node"]], arena.entries[column, start:stop]
+    n_branches, first = winner["n_branches"], used[NODES]
+    _assign_branches(winner, entries, bench.level_branch, arena.destination, branch_rows)
+    copies = (n_branches - 1) * branch_rows[n_branches] if plan.multiway else 0
+    if stop + copies >= len(arena.weights):
+        return False
+    if winner["split"] == THRESHOLD:
+        below, above = position_of(entries[winner["cut"]]), position_of(entries[winner["cut"] + 1])
+        winner["low"] = read_value(table, column, arena.table_row[below])
+        winner["high"] = read_value(table, column, arena.table_row[above])
+    adopt(goal, node, column, winner)
+    node["first_child"], node["level_start"] = first, used[LEVELS]
+    if winner["split"] == GROUPS or winner["split"] == VALUES:
+        for level in range(winner["n_levels"]):
+            grown.levels[used[LEVELS], 0] = bench.level_key[level]
+            grown.levels[used[LEVELS], 1] = bench.level_branch[level]
+            used[LEVELS] += 1
+    node["level_stop"] = used[LEVELS]
+    used[NODES] += n_branches
+
+    # The blanks are tallied in the slot after the last child.
+    tallies = grown.tallies[first : first + n_branches + 1]
+    for branch in range(n_branches + 1):
+        clear(tallies[branch])
+    for place in range(start, stop):
+        position = arena.entries[-1, place]
+        tally = tallies[arena.destination[position]]
+        tally_row(plan, tally, arena.target[position], arena.weights[place])
+    sprout(plan, node, grown.nodes[first : first + n_branches], tallies, tallies[n_branches])
+
+    n_open = _stack_children(plan, table, node, grown, arena.stack[top:], branch_rows)
+    used[WAITING] = top + n_open
+    if n_open:
+        for position in arena.entries[-1, start:stop]:
+            arena.destination[position] = branch_rows[arena.destination[position]]
+        partition(arena, start, stop, arena.stack[top : top + n_open])
+    return True
+
+
+@inlined
+def _assign_branches(
+    winner: Array, entries: Longs, level_branch: Array, branches: Array, branch_rows: Longs
+) -> None:
+    """Note each row's branch and each branch's rows. Blanks get the number after the last."""
+    for branch in range(winner["n_branches"] + 1):
+        branch_rows[branch] = 0
+    by_level = winner["split"] == GROUPS or winner["split"] == VALUES
+    level, previous = -1, -1
+    for place, packed in enumerate(entries):
+        level += key_of(packed) != previous
+        previous = key_of(packed)
+        if previous == BLANK_KEY:
+            branch = winner["n_branches"]
+        elif by_level:
+            branch = level_branch[level]
+        else:
+            branch = int(winner["split"] == THRESHOLD and place > winner["cut"])
+        branches[position_of(packed)] = branch
+        branch_rows[np.uint32(branch)] += 1
+
+
+@jitable
+def _stack_children(
+    plan: Plan, table: Table, node: Array, grown: Grown, spans: Array, branch_rows: Longs
+) -> int:
+    """Lay out a span for each open child, and turn `branch_rows` into each branch's destination."""
+    n_branches, n_open, start = node["n_children"], 0, spans[0]["start"]
+    n_blank = branch_rows[n_branches]
+    for branch in range(n_branches):
+        child = node["first_child"] + branch
+        n_rows = branch_rows[branch] + n_blank * (plan.multiway or branch == node["blank_branch"])
+        branch_rows[branch] = NOWHERE
+        tally = grown.tallies[child]
+        if stop_before_search(plan, table.size_per_weight, tally, node["depth"] + 1) == OPEN:
+            span = spans[n_open]
+            span["node"], span["start"], span["stop"] = child, start, start + n_rows
+            span["share"] = grown.nodes[child]["share"]
+            branch_rows[branch] = n_open
+            start += n_rows
+            n_open += 1
+    branch_rows[n_branches] = EVERYWHERE if plan.multiway else branch_rows[node["blank_branch"]]
+    return n_open

@@ -1,0 +1,199 @@
+"""Grows the top of a tree, a level at a time, until its open nodes are small enough to sort."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.arrays import Flags, Floats, Longs
+from gaintree.learn.grown import NODE, Grown, no_levels
+from gaintree.learn.growth.binned_search import SPROUT
+from gaintree.learn.growth.layers import LayerSearch
+from gaintree.learn.growth.shard import Shard, with_blanks
+from gaintree.learn.growth.subtrees import Batch
+from gaintree.learn.plan import Plan
+from gaintree.learn.tallies import errors_of, means_of
+from gaintree.tree.nodes import LEAF
+
+# A regression histogram is derived from its parent's only while the node keeps this part of the
+# squared error that was last counted afresh. Below that, rounding would show.
+_LEAST_ERROR_KEPT = 1e-3
+
+
+class Frontier(NamedTuple):
+    """The large open nodes of one level.
+
+    Attributes:
+        at: Their places in the tree.
+        segments: Their segments in the shard.
+        centres: For regression, the target that their histograms' sums are taken about.
+        counted_error: For regression, the squared error of the last ancestor counted afresh.
+        priority: The least gain on the path to them.
+    """
+
+    at: Longs
+    segments: Longs
+    n_rows: Longs
+    centres: Floats
+    counted_error: Floats
+    priority: Floats
+    histograms: Floats
+
+
+@dataclass
+class TopGrower:
+    """Grows `tree`, at first a bare root, and sets the small open nodes aside in `batches`.
+
+    Attributes:
+        least_rows: Given a depth, the rows that make a node large.
+        whole_weights: Whether sums of weights are exact, so that histograms can be subtracted.
+        most_splits: If only this many splits will be kept, best first, `plan` is tightened so
+            that few others are grown.
+    """
+
+    plan: Plan
+    shard: Shard
+    tree: Grown
+    least_rows: Callable[[int], float]
+    whole_weights: bool
+    most_splits: int | None = None
+
+    def __post_init__(self) -> None:
+        self.batches: list[tuple[Longs, Batch]] = []
+        self._priorities = np.empty(0)
+
+    def run(self, n_rows: int, on_level: Callable[[int], object]) -> None:
+        """Grow every level that has a large node."""
+        root, centres = np.zeros(1, np.int64), self._centres(self.tree.tallies)
+        histograms = self.shard.count(root, root + 1, centres)
+        errors, priority = self._errors(self.tree.tallies), np.full(1, np.inf)
+        frontier: Frontier | None = Frontier(
+            root, root, np.array([n_rows]), centres, errors, priority, histograms
+        )
+        depth = 0
+        while frontier is not None:
+            depth += 1
+            frontier = self._grow_level(frontier, depth)
+            on_level(depth)
+
+    def _grow_level(self, frontier: Frontier, depth: int) -> Frontier | None:
+        """Split the frontier's nodes, whose children lie at `depth`."""
+        shard = self.shard
+        nodes = self.tree.take(frontier.at)
+        searched = LayerSearch(
+            self.plan,
+            shard.table,
+            shard.bins,
+            shard.threads,
+            nodes,
+            frontier.centres,
+            frontier.histograms,
+        ).run(
+            frontier.n_rows,
+            lambda indices, columns, wanted: shard.fetch(
+                frontier.segments[indices], columns, wanted
+            ),
+        )
+        split = np.flatnonzero(searched.nodes["split"] != LEAF)
+        if len(split) == 0:
+            return None
+        splits = searched.take(split)
+        routed = shard.route(frontier.segments[split], splits)
+        n_rows = with_blanks(splits, np.arange(len(split)), routed.rows)
+        slots = Grown(np.zeros(len(n_rows), NODE), routed.tallies, no_levels())
+        is_open = np.zeros(len(n_rows), np.bool_)
+        SPROUT.sized(np.inf)(self.plan, shard.table, splits.nodes, slots, is_open)
+        at = self._attach(frontier.at[split], splits, slots)
+        parents = np.repeat(split, splits.nodes["n_children"] + 1)
+        priority = np.minimum(frontier.priority, searched.nodes["gain"])
+        is_open &= priority[parents] >= self._tighten(priority[split])
+        if self.plan.multiway and splits.nodes["saw_blank"].any():
+            self.whole_weights = False
+
+        is_large = is_open & (n_rows >= self.least_rows(depth))
+        heirs = self._heirs(frontier, parents, slots.tallies, n_rows * (at >= 0), is_large)
+        has_heir = np.isin(parents, parents[heirs])
+        # An heir's siblings are needed for the subtraction; the small ones lie together, first.
+        kept = np.flatnonzero(is_open | (has_heir & (at >= 0)))
+        if len(kept) == 0:
+            return None
+        kept = kept[np.lexsort((is_large[kept], parents[kept]))]
+        segments = np.full(len(n_rows), -1)
+        segments[kept] = np.arange(len(kept))
+        self.shard = shard.move(routed, segments, slots.nodes["share"].copy())
+        if len(small := np.flatnonzero(is_open & ~is_large)):
+            self.batches.append((at[small], self.shard.batch(segments[small])))
+        if len(large := np.flatnonzero(is_large)) == 0:
+            return None
+
+        inherits, above = has_heir[large], parents[large]
+        centres = np.where(inherits, frontier.centres[above], self._centres(slots.tallies[large]))
+        errors = np.where(
+            inherits, frontier.counted_error[above], self._errors(slots.tallies[large])
+        )
+        first, stop = segments[large], segments[large] + 1
+        derived = np.searchsorted(large, heirs)
+        first[derived] = np.searchsorted(parents[kept], parents[heirs])
+        stop[derived] = segments[large[np.searchsorted(above, parents[heirs])]]
+        histograms = self.shard.count(first, stop, centres)
+        self._subtract(frontier.histograms, histograms, above, derived)
+        return Frontier(
+            at[large], segments[large], n_rows[large], centres, errors, priority[above], histograms
+        )
+
+    def _attach(self, at: Longs, splits: Grown, slots: Grown) -> Longs:
+        """Add a level to the tree. Return each slot's place in it; -1 for the blanks' slots."""
+        n_children, tree = splits.nodes["n_children"], self.tree
+        is_child = np.ones(len(slots.nodes), np.bool_)
+        is_child[np.cumsum(n_children + 1) - 1] = False
+        parents = splits.nodes.copy()
+        parents["first_child"] = len(tree.nodes) + np.cumsum(n_children) - n_children
+        parents["level_start"] += len(tree.levels)
+        parents["level_stop"] += len(tree.levels)
+        tree.nodes[at] = parents
+        added = (slots.nodes[is_child], slots.tallies[is_child], splits.levels)
+        self.tree = Grown(*map(np.concatenate, zip(tree, added, strict=True)))
+        return np.where(is_child, len(tree.nodes) + np.cumsum(is_child) - 1, -1)
+
+    def _tighten(self, priorities: Floats) -> float:
+        """The least gain that a split needs, on all its path, to be among those kept."""
+        if self.most_splits is None:
+            return -np.inf
+        self._priorities = np.sort(np.append(self._priorities, priorities))[-self.most_splits :]
+        if len(self._priorities) < self.most_splits:
+            return -np.inf
+        least = float(self._priorities[0]) * (1 - 1e-6)
+        self.plan = self.plan._replace(min_gain=max(self.plan.min_gain, least))
+        return least
+
+    def _heirs(
+        self, frontier: Frontier, parents: Longs, tallies: Floats, n_rows: Longs, is_large: Flags
+    ) -> Longs:
+        """The children whose histogram is cheaper to get as their parent's less their siblings'."""
+        large = np.flatnonzero(is_large & self.whole_weights)
+        imprecise = self._errors(tallies[large]) < (
+            _LEAST_ERROR_KEPT * frontier.counted_error[parents[large]]
+        )
+        large = large[~np.isin(parents[large], parents[large[imprecise]])]
+        large = large[np.lexsort((-n_rows[large], parents[large]))]
+        largest = large[np.unique(parents[large], return_index=True)[1]]
+        small_rows = np.bincount(parents, n_rows * ~is_large)
+        return largest[n_rows[largest] > small_rows[parents[largest]]]
+
+    def _subtract(self, above: Floats, histograms: Floats, parents: Longs, heirs: Longs) -> None:
+        """Turn each heir's histogram, so far that of its small siblings, into its own."""
+        first = np.searchsorted(parents, parents[heirs])
+        stop = np.searchsorted(parents, parents[heirs], side="right")
+        for heir, *siblings in zip(heirs.tolist(), first.tolist(), stop.tolist(), strict=True):
+            own = histograms[heir]
+            np.subtract(above[parents[heir]], own, out=own)
+            for sibling in range(*siblings):
+                if sibling != heir:
+                    own -= histograms[sibling]
+
+    def _centres(self, tallies: Floats) -> Floats:
+        return np.zeros(len(tallies)) if self.plan.n_classes else means_of(tallies)
+
+    def _errors(self, tallies: Floats) -> Floats:
+        return np.zeros(len(tallies)) if self.plan.n_classes else errors_of(tallies)

@@ -1,0 +1,78 @@
+"""C4.5's estimate of a leaf's errors on new rows, and the pruning that needs only counts."""
+
+import math
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.arrays import Flags, Floats
+from gaintree.compiler import Kernel, jitable
+from gaintree.learn.grown import Grown
+from gaintree.learn.pruning.subtrees import cheapest_subtree
+from gaintree.learn.search.node import J48_TIE
+
+# A simpler tree is preferred unless it is expected to make this many more errors.
+SLACK = 0.1 + J48_TIE
+_COLLAPSE_SLACK = 1e-3
+
+
+class Confidence(NamedTuple):
+    """The chance that the estimate is too low, and the normal deviate with that upper tail."""
+
+    level: float
+    deviate: float
+
+    @classmethod
+    def at(cls, level: float) -> "Confidence":
+        """The pair for a level."""
+        return cls(float(level), -NormalDist().inv_cdf(level))
+
+
+@jitable
+def estimated_errors(tally: Floats, confidence: Confidence) -> float:
+    """The upper confidence limit of the errors that a leaf with these counts makes."""
+    weight = most = 0.0
+    for count in tally:
+        weight += count
+        most = max(most, count)
+    errors = weight - most
+    if weight < J48_TIE:
+        return 0.0
+    if errors >= 1:
+        return _upper_limit(weight, errors, confidence.deviate)
+    # The normal approximation fails below one error: go in a line from the exact limit for none.
+    for_none = weight * (1 - math.pow(confidence.level, 1 / weight))
+    return for_none + errors * (_upper_limit(weight, 1.0, confidence.deviate) - for_none)
+
+
+@jitable
+def _upper_limit(weight: float, errors: float, z: float) -> float:
+    """Wilson's bound, with half an error added for continuity."""
+    if errors + 0.5 >= weight:
+        return max(weight, errors)
+    rate = (errors + 0.5) / weight
+    spread = math.sqrt(rate * (1 - rate) / weight + z * z / (4 * weight * weight))
+    return weight * (rate + z * z / (2 * weight) + z * spread) / (1 + z * z / weight)
+
+
+def _estimate_all(tallies: Floats, confidence: Confidence, estimates: Floats) -> None:
+    for index, tally in enumerate(tallies):
+        estimates[index] = estimated_errors(tally, confidence)
+
+
+_ESTIMATE_ALL = Kernel(_estimate_all)
+
+
+def estimates_of(tallies: Floats, confidence: float) -> Floats:
+    """`estimated_errors` for each of many tallies."""
+    estimates = np.empty(len(tallies))
+    _ESTIMATE_ALL.sized(len(tallies))(tallies, Confidence.at(confidence), estimates)
+    return estimates
+
+
+def useful_splits(grown: Grown) -> Flags:
+    """The splits whose subtrees get fewer training rows wrong than a leaf would."""
+    errors = grown.tallies.sum(axis=1) - grown.tallies.max(axis=1)
+    is_split, below = cheapest_subtree(grown, errors, -math.inf)
+    return is_split & (below < errors - _COLLAPSE_SLACK)

@@ -1,0 +1,292 @@
+"""C4.5's pruning: from the bottom up, a split stays, becomes a leaf, or gives way to its heaviest
+branch. Judging that branch means sending all the split's rows down it.
+"""  # noqa: D205
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.arrays import Array, Floats, Ints, Longs
+from gaintree.compiler import Kernel, inlined, jitable
+from gaintree.learn.grown import Grown
+from gaintree.learn.growth.grower import Rows
+from gaintree.learn.plan import Plan, Table, read_target, read_value
+from gaintree.learn.pruning.pessimistic import SLACK, Confidence, estimated_errors
+from gaintree.learn.search.node import J48_TIE, most_levels
+from gaintree.learn.tallies import clear, tally_row, tally_weight
+from gaintree.threads import Threads
+from gaintree.tree.nodes import LEAF, THRESHOLD
+
+_DONE, _PAUSED, _FULL = range(3)
+_FRAMES, _NODES, _LEVELS = range(3)
+_UNLISTED, _BLANK = -1, -2
+_STRIDE = 3_000_000
+
+_FRAME = np.dtype([("node", "i8"), ("start", "i8"), ("stop", "i8"), ("entered", "i8")])
+_MEMBER = np.dtype([("weight", "f8"), ("row", "u4"), ("label", "u4")])
+_BRANCH = np.dtype([("weight", "f8"), ("code", "i8"), ("rows", "i8"), ("cursor", "i8")])
+
+
+class _Stack(NamedTuple):
+    """Nodes under way. A node's rows are a span of `members`; its children's follow them.
+
+    Attributes:
+        used: The frames, nodes and levels in use.
+        estimates: Each finished node's estimated errors, as it now stands.
+        branch_of: The branch of each level at the node being dealt, else `_UNLISTED`.
+        branch: The branch of each of that node's rows.
+        branches: A `_BRANCH` for each of its branches.
+    """
+
+    frames: Array
+    members: Array
+    used: Longs
+    estimates: Floats
+    branch_of: Ints
+    branch: Ints
+    branches: Array
+    tally: Floats
+
+
+def prune_with_raising(
+    plan: Plan, table: Table, grown: Grown, rows: Rows, confidence: float, threads: Threads
+) -> Grown:
+    """The pruned tree. A row goes left if its value is at most the node's `low`."""
+    _, numbers, weights = rows.batch()
+    n_rows, n_nodes, n_branches = len(numbers), len(grown.nodes), most_levels(table)
+    kernel, limits = _PRUNE.sized(20 * n_rows), Confidence.at(confidence)
+    room = 2
+    while True:
+        room *= 4
+        spare = room * (n_nodes + n_branches) // 8
+        tree = Grown(
+            *(
+                np.concatenate((each, np.zeros((spare, *each.shape[1:]), each.dtype)))
+                for each in grown
+            )
+        )
+        stack = _Stack(
+            np.zeros(2 * len(tree.nodes), _FRAME),
+            np.empty(4 * room * n_rows, _MEMBER),
+            np.array([1, n_nodes, len(grown.levels)]),
+            np.zeros(len(tree.nodes)),
+            np.full(n_branches, _UNLISTED, np.int32),
+            np.empty(n_rows, np.int32),
+            np.empty(n_branches, _BRANCH),
+            np.empty(plan.n_classes),
+        )
+        stack.frames[0]["stop"] = n_rows
+        stack.members["row"][:n_rows], stack.members["weight"][:n_rows] = numbers, weights
+        while (status := kernel(plan, table, tree, stack, limits, _STRIDE)) == _PAUSED:
+            pass
+        if status == _DONE:
+            return tree.cut_back()
+
+
+def _prune(
+    plan: Plan, table: Table, tree: Grown, stack: _Stack, confidence: Confidence, budget: int
+) -> int:
+    used = stack.used
+    if used[_FRAMES] == 1 and not stack.frames[0]["entered"]:
+        for member in stack.members[: stack.frames[0]["stop"]]:
+            member["label"] = read_target(table, member["row"])
+    while used[_FRAMES] > 0:
+        if budget <= 0:
+            return _PAUSED
+        frame = stack.frames[used[_FRAMES] - 1]
+        index = frame["node"]
+        node, tally = tree.nodes[index], tree.tallies[index]
+        budget -= frame["stop"] - frame["start"]
+        if not frame["entered"]:
+            frame["entered"] = 1
+            _count(plan, stack.members[frame["start"] : frame["stop"]], tally)
+            if node["split"] != LEAF:
+                if not _enter(table, tree, stack, frame):
+                    return _FULL
+                continue
+        as_leaf = as_raised = estimated_errors(tally, confidence)
+        as_is, heaviest = _weigh_children(plan, tree, node, stack.estimates)
+        if heaviest >= 0 and tree.nodes[heaviest]["split"] != LEAF:
+            as_raised = _estimate_raised(
+                plan, table, tree, stack, heaviest, confidence, as_is + SLACK
+            )
+            if math.isnan(as_raised):
+                return _FULL
+        if as_leaf <= min(as_is, as_raised) + SLACK:
+            node["split"], node["n_children"], as_is = LEAF, 0, as_leaf
+        elif as_raised <= as_is + SLACK:
+            share = node["share"]
+            tree.nodes[index] = tree.nodes[heaviest]
+            node["share"], frame["entered"] = share, 0
+            continue
+        stack.estimates[index] = as_is
+        used[_FRAMES] -= 1
+    return _DONE
+
+
+_PRUNE = Kernel(_prune)
+
+
+@inlined
+def _count(plan: Plan, members: Array, tally: Floats) -> None:
+    clear(tally)
+    for member in members:
+        tally_row(plan, tally, member["label"], member["weight"])
+
+
+@inlined
+def _weigh_children(plan: Plan, tree: Grown, node: Array, estimates: Floats) -> tuple[float, int]:
+    """The children's estimated errors, and the last of the heaviest among them."""
+    if node["split"] == LEAF:
+        return math.inf, -1
+    errors, most, heaviest = 0.0, 0.0, -1
+    for child in range(node["first_child"], node["first_child"] + node["n_children"]):
+        errors += estimates[child]
+        weight = tally_weight(plan, tree.tallies[child])
+        if weight > most - J48_TIE:
+            most, heaviest = weight, child
+    return errors, heaviest
+
+
+@inlined
+def _enter(table: Table, tree: Grown, stack: _Stack, frame: Array) -> bool:
+    """Deal a node's rows to its children, and stack those. A new level gets a new leaf."""
+    node, used = tree.nodes[frame["node"]], stack.used
+    children = stack.frames[used[_FRAMES] :]
+    n_branches = _deal(table, tree, stack, node, frame["start"], frame["stop"], children)
+    if n_branches > node["n_children"]:
+        if min(len(tree.nodes) - used[_NODES], len(tree.levels) - used[_LEVELS]) < n_branches:
+            return False
+        _add_leaves(tree, used, node, stack.branches[:n_branches])
+        n_branches = _deal(table, tree, stack, node, frame["start"], frame["stop"], children)
+    known = 0
+    for branch in range(n_branches):
+        tree.nodes[node["first_child"] + branch]["share"] = stack.branches[branch]["weight"]
+        known += stack.branches[branch]["rows"]
+    node["saw_blank"] = known < frame["stop"] - frame["start"]
+    used[_FRAMES] += n_branches
+    return n_branches > 0
+
+
+@inlined
+def _add_leaves(tree: Grown, used: Longs, node: Array, branches: Array) -> None:
+    """Move a node's children to the end of the tree, with the new ones, in their levels' order."""
+    for branch in range(len(branches)):
+        place = 0
+        for other in branches:
+            place += other["code"] < branches[branch]["code"]
+        child = used[_NODES] + place
+        tree.levels[used[_LEVELS] + place, 0] = branches[branch]["code"]
+        tree.levels[used[_LEVELS] + place, 1] = place
+        if branch < node["n_children"]:
+            tree.nodes[child] = tree.nodes[node["first_child"] + branch]
+    node["first_child"], node["n_children"] = used[_NODES], len(branches)
+    node["level_start"], node["level_stop"] = used[_LEVELS], used[_LEVELS] + len(branches)
+    used[_NODES] += len(branches)
+    used[_LEVELS] += len(branches)
+
+
+@inlined
+def _estimate_raised(
+    plan: Plan,
+    table: Table,
+    tree: Grown,
+    stack: _Stack,
+    subtree: int,
+    confidence: Confidence,
+    too_many: float,
+) -> float:
+    """The subtree's estimated errors on the top frame's rows, up to `too_many`; NaN without room."""
+    top = stack.used[_FRAMES]
+    frames = stack.frames[top:]
+    frames[0] = stack.frames[top - 1]
+    frames[0]["node"] = subtree
+    errors, n_frames = 0.0, 1
+    while n_frames > 0 and errors <= too_many:
+        n_frames -= 1
+        index, start, stop = (
+            frames[n_frames]["node"],
+            frames[n_frames]["start"],
+            frames[n_frames]["stop"],
+        )
+        if index < 0 or tree.nodes[index]["split"] == LEAF:
+            _count(plan, stack.members[start:stop], stack.tally)
+            errors += estimated_errors(stack.tally, confidence)
+            continue
+        n_branches = _deal(table, tree, stack, tree.nodes[index], start, stop, frames[n_frames:])
+        if n_branches == 0:
+            return math.nan
+        n_frames += n_branches
+    return errors if n_frames == 0 else math.inf
+
+
+@jitable
+def _deal(
+    table: Table, tree: Grown, stack: _Stack, node: Array, start: int, stop: int, frames: Array
+) -> int:
+    """Lay out each branch's rows after `stop`, with a frame for each; zero branches without room.
+
+    A level that the node does not list gets a branch after the others, whose node is -1.
+    """
+    members, branches = stack.members[start:stop], stack.branches
+    n_branches = _find_branches(table, tree, stack, node, members)
+    weight, n_blank, cursor = 0.0, len(members), stop
+    for branch in branches[:n_branches]:
+        weight += branch["weight"]
+        n_blank -= branch["rows"]
+    if n_branches >= len(frames) or stop + len(members) + n_branches * n_blank > len(stack.members):
+        return 0
+    for number, branch in enumerate(branches[:n_branches]):
+        frame = frames[number]
+        frame["node"] = node["first_child"] + number if number < node["n_children"] else -1
+        frame["start"], frame["stop"], frame["entered"] = (
+            cursor,
+            cursor + branch["rows"] + n_blank,
+            0,
+        )
+        branch["weight"], branch["cursor"], cursor = (
+            branch["weight"] / weight,
+            cursor,
+            frame["stop"],
+        )
+    for place in range(len(members)):
+        if stack.branch[place] != _BLANK:
+            branch = branches[np.uint32(stack.branch[place])]
+            stack.members[np.uint64(branch["cursor"])] = members[place]
+            branch["cursor"] += 1
+            continue
+        for branch in branches[:n_branches]:
+            stack.members[branch["cursor"]] = members[place]
+            stack.members[branch["cursor"]]["weight"] *= branch["weight"]
+            branch["cursor"] += 1
+    return n_branches
+
+
+@inlined
+def _find_branches(table: Table, tree: Grown, stack: _Stack, node: Array, members: Array) -> int:
+    """Note each row's branch, and each branch's known rows and their weight."""
+    branches, branch_of, n_branches = stack.branches, stack.branch_of, int(node["n_children"])
+    column, low, by_level = node["column"], node["low"], node["split"] != THRESHOLD
+    for number in range(n_branches):
+        branches[number]["weight"], branches[number]["rows"] = 0.0, 0
+        if by_level:
+            branches[number]["code"] = tree.levels[node["level_start"] + number, 0]
+            branch_of[branches[number]["code"]] = number
+    for place, member in enumerate(members):
+        value = read_value(table, column, member["row"])
+        if math.isnan(value):
+            stack.branch[place] = _BLANK
+            continue
+        number = branch_of[np.uint64(value)] if by_level else int(value > low)
+        if number == _UNLISTED:
+            number = branch_of[int(value)] = n_branches
+            branches[number]["weight"], branches[number]["rows"] = 0.0, 0
+            branches[number]["code"] = int(value)
+            n_branches += 1
+        stack.branch[place] = number
+        branches[np.uint32(number)]["weight"] += member["weight"]
+        branches[np.uint32(number)]["rows"] += 1
+    for branch in branches[: n_branches * by_level]:
+        branch_of[branch["code"]] = _UNLISTED
+    return n_branches

@@ -1,0 +1,41 @@
+"""Draws each node's value towards its parent's, so that a few rows never claim certainty."""
+
+from gaintree.arrays import Floats, Longs
+from gaintree.compiler import Kernel
+from gaintree.learn.conversion import plain_values
+from gaintree.learn.grown import Grown
+from gaintree.learn.plan import Plan
+from gaintree.learn.tallies import weights_of
+from gaintree.tree.nodes import winning_class
+
+# The parent's value counts as this many rows.
+PRIOR_ROWS = 2.0
+# A node's class keeps at least this part of its lead over each other class.
+_LEAD_KEPT = 0.1
+
+
+def shrunk_values(plan: Plan, grown: Grown) -> Floats:
+    """The value of each node of a breadth-first tree. Its class stays that of its counts."""
+    values = plain_values(plan, grown.tallies)
+    pulls = PRIOR_ROWS / (weights_of(plan, grown.tallies) + PRIOR_ROWS)
+    _SHRINK.sized(values.size)(grown.parents, pulls, winning_class(values), values)
+    return values
+
+
+def _shrink(parents: Longs, pulls: Floats, classes: Longs, values: Floats) -> None:
+    for node in range(1, len(values)):
+        own, above, winner, pull = (
+            values[node],
+            values[parents[node - 1]],
+            classes[node],
+            pulls[node],
+        )
+        for label in range(len(own)):
+            lead, lead_above = max(0.0, own[winner] - own[label]), above[winner] - above[label]
+            if lead_above < 0:
+                pull = min(pull, (1 - _LEAD_KEPT) * lead / (lead - lead_above))
+        for label in range(len(own)):
+            own[label] += pull * (above[label] - own[label])
+
+
+_SHRINK = Kernel(_shrink)

@@ -1,0 +1,141 @@
+"""Training rows in memory, and everything that fitting asks of them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.arrays import Floats, Longs
+from gaintree.cells import locate
+from gaintree.data.encoded import TrainingTable
+from gaintree.learn import folds, preparation
+from gaintree.learn.grown import Grown
+from gaintree.learn.growth.grower import Rows, grow
+from gaintree.learn.plan import Plan, Table
+from gaintree.learn.pruning.held_out import tally_nodes
+from gaintree.learn.pruning.raising import prune_with_raising
+from gaintree.learn.recipes import Recipe, make_plan, recipe_for, seed_of
+from gaintree.learn.settings import Settings
+from gaintree.threads import Threads
+from gaintree.tree.nodes import Model
+from gaintree.tree.schema import Schema
+
+
+class Fold(NamedTuple):
+    """One of `count` parts of the rows, in the dealing numbered `repeat`."""
+
+    number: int
+    count: int
+    repeat: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """A prepared table. Its `data.weights` are scaled, positive, and without class weights."""
+
+    data: TrainingTable
+    recipe: Recipe
+    plan: Plan
+    table: Table
+    class_weights: Floats
+    class_totals: Floats
+    seed: int
+
+    @classmethod
+    def prepare(cls, data: TrainingTable, settings: Settings) -> "Sample":
+        """Check the settings, and ready the table for their recipe."""
+        recipe = recipe_for(settings, regression=data.schema.is_regression)
+        preparation.check_targets(data)
+        totals = preparation.class_totals(data)
+        by_class = preparation.class_weights(settings, data.schema, totals)
+        data = preparation.without_weightless(data, by_class)
+        totals, lightest = totals * (by_class > 0), 1.0
+        if data.weights is not None:
+            scale = preparation.weight_scale(totals.sum(), data.n_rows)
+            weights, totals = data.weights * scale, totals * scale
+            data = replace(data, weights=None if (weights == 1).all() else weights)
+            lightest = float(weights.min())
+        if settings.algorithm == "id3":
+            few = preparation.number_values(data, preparation.FEW_VALUES)
+            data = preparation.with_whole_numbers_as_levels(data, few)
+        values = (
+            preparation.number_values(data, preparation.MANY_VALUES) if recipe.cautious else None
+        )
+        weight = float(totals.sum())
+        table = Table(
+            locate([*data.columns, data.target]),
+            preparation.describe_columns(data.schema, recipe, weight, values),
+            1 / np.where(by_class > 0, by_class, 1.0),
+        )
+        plan = make_plan(settings, recipe, data.schema, weight, lightest)
+        return cls(data, recipe, plan, table, by_class, totals, seed_of(settings))
+
+    @property
+    def schema(self) -> Schema:
+        """The columns and target, as the model will have them."""
+        return self.data.schema
+
+    @property
+    def n_cells(self) -> int:
+        """The size of the table."""
+        return self.data.n_rows * len(self.data.columns)
+
+    def grow(
+        self,
+        plan: Plan,
+        threads: Threads,
+        without: Fold | None = None,
+        most_splits: int | None = None,
+        progress: Callable[[float], None] | None = None,
+    ) -> Grown:
+        """Grow a tree on all the rows, or on those outside a fold."""
+        rows = self.rows() if without is None else self.rows(self._weights - self._held(without))
+        return grow(plan, self.table, self.data, rows, self.seed, threads, most_splits, progress)
+
+    def held_out(self, model: Model, fold: Fold) -> Floats:
+        """`tally_nodes` for the rows of a fold."""
+        return tally_nodes(self.plan, self.table, model, self.rows(self._held(fold)))
+
+    def neighbours(self, columns: Longs, thresholds: Floats) -> tuple[Floats, Floats]:
+        """The highest value in each column that is at most its threshold, and the next above."""
+        low, high = np.empty((2, len(columns)))
+        for column in np.unique(columns):
+            asked = columns == column
+            values = np.concatenate(([-np.inf, np.inf], self.data.columns[column]))
+            values.sort()
+            above = np.searchsorted(values, thresholds[asked], side="right")
+            low[asked], high[asked] = values[above - 1], values[above]
+        return low, high
+
+    def prune_with_raising(self, grown: Grown, confidence: float, threads: Threads) -> Grown:
+        """C4.5's pruning, which sends rows down branches that they were not grown on."""
+        return prune_with_raising(self.plan, self.table, grown, self.rows(), confidence, threads)
+
+    def rows(self, weights: Floats | None = None) -> Rows:
+        """The rows that have weight, all of them by default, with class weights applied."""
+        if weights is None:
+            numbers, weights = np.arange(self.data.n_rows), self.data.weights
+        else:
+            numbers = np.flatnonzero(weights > 0)
+            weights = None if self.data.weights is None else weights[numbers]
+        if (self.class_weights != 1).any():
+            by_class = self.class_weights[self.data.target[numbers]]
+            weights = by_class if weights is None else by_class * weights
+        return Rows(numbers, weights)
+
+    @property
+    def _weights(self) -> Floats | float:
+        return 1.0 if self.data.weights is None else self.data.weights
+
+    def _held(self, fold: Fold) -> Floats:
+        seed = self.seed + fold.repeat * 2**32
+        return folds.fold_weights(*self.dealing, self.data.weights, seed, fold.number, fold.count)
+
+    @cached_property
+    def dealing(self) -> tuple[Longs, Floats]:
+        """Each row's hash, and the weight of the identical rows before it."""
+        ranks = np.cumsum(self.class_totals > 0)
+        hashes = folds.hash_rows(self.plan, self.table, self.data.n_rows, ranks, Threads(1))
+        return hashes, folds.weight_before(hashes, self.data.weights)

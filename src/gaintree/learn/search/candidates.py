@@ -1,0 +1,221 @@
+"""Each column's best split at a node: its candidate."""
+
+import math
+
+import numpy as np
+
+from gaintree.arrays import Array, Floats, Longs
+from gaintree.compiler import inlined, jitable
+from gaintree.learn.criteria import log2, part
+from gaintree.learn.plan import BY_RATIO, ENTROPY, Plan
+from gaintree.learn.search.cuts import Scan, allowed_cuts, count_cuts, scan_cuts
+from gaintree.learn.search.groups import best_groups, sum_levels
+from gaintree.learn.search.node import (
+    BLANK,
+    BLANK_KEY,
+    J48_TIE,
+    KNOWN,
+    LEFT,
+    NO_GAIN,
+    SIZE,
+    TOTAL,
+    WEIGHT,
+    Bench,
+    Goal,
+    add_row,
+    add_sums,
+    key_of,
+    position_of,
+    purity,
+    set_sums,
+    two_way_gain,
+)
+from gaintree.tree.nodes import BLEND, GROUPS, PRESENCE, THRESHOLD, VALUES
+
+# What became of a column. `NO_SPLIT` is for want of rows on a side, or of gain above the floor.
+VALID, NO_SPLIT, ONE_VALUE, NOT_DRAWN, NOT_WORTH_COST, BELOW_AVERAGE = range(6)
+
+CANDIDATE = np.dtype(
+    [
+        ("status", "i4"),
+        ("split", "i4"),
+        ("blank_branch", "i4"),
+        ("n_branches", "i4"),
+        ("n_levels", "i8"),  # known levels present
+        ("cut", "i8"),  # the last entry on the left
+        ("gain", "f8"),  # the fall in weighted impurity
+        ("cost", "f8"),  # charged against the gain for the number of splits tried
+        ("split_information", "f8"),  # times the node's weight, like the gain
+        ("low", "f8"),  # the values on either side of the cut, filled in by the caller
+        ("high", "f8"),
+    ]
+)
+
+# Sizes are sums of weights, so they may fall short of a limit by rounding alone.
+_SIZE_SLACK = 1e-9
+_J48_LARGEST_MIN_LEAF = 25.0
+
+
+@inlined
+def least_size(plan: Plan, limit: float) -> float:
+    """The smallest computed size that counts as reaching `limit`."""
+    return limit - J48_TIE if plan.j48 else limit * (1 - _SIZE_SLACK)
+
+
+@inlined
+def threshold_cost(goal: Goal, column: Array) -> float:
+    """The search cost of a column that is cut: it has no more values than the node has rows."""
+    if goal.bit_cost == 0:
+        return 0.0
+    return goal.bit_cost * log2(max(1.0, min(float(column["n_values"]), goal.weight) - 1))
+
+
+@jitable
+def score_column(
+    plan: Plan, goal: Goal, column: Array, entries: Longs, bench: Bench, floor: float, found: Array
+) -> None:
+    """Fill the `CANDIDATE` record `found`, unless its gain less its cost cannot pass `floor`."""
+    sums, rows = bench.sums, bench.rows
+    n_known = len(entries)
+    set_sums(goal, sums[BLANK], sums[TOTAL], 0.0)
+    while n_known > 0 and key_of(entries[n_known - 1]) == BLANK_KEY:
+        n_known -= 1
+        add_row(sums[BLANK], rows[position_of(entries[n_known])])
+    found["status"], found["gain"], found["cost"] = ONE_VALUE, NO_GAIN, 0.0
+    splits_on_blank = n_known < len(entries) and not plan.multiway
+    if n_known == 0 or (key_of(entries[0]) == key_of(entries[n_known - 1]) and not splits_on_blank):
+        return
+    found["status"], found["n_branches"], found["n_levels"] = NO_SPLIT, 2, 0
+    if plan.multiway:
+        set_sums(goal, sums[KNOWN], sums[TOTAL], 1.0)
+        add_sums(goal, sums[KNOWN], sums[BLANK], -1.0)
+    if not column["cut"]:
+        n_levels = sum_levels(goal, entries, rows, bench.level_sums, bench.level_key)
+        found["n_levels"] = n_levels - (n_known < len(entries))
+        if plan.multiway:
+            _score_values(plan, goal, bench, found)
+        else:
+            _score_groups(plan, goal, bench, n_levels, floor, found)
+    elif plan.j48:
+        _score_j48_threshold(plan, goal, entries[:n_known], rows, sums, found)
+    else:
+        found["cost"] = threshold_cost(goal, column)
+        needed = max(NO_GAIN, floor + found["cost"])
+        _score_threshold(plan, goal, entries[:n_known], rows, sums, needed, found)
+    if found["status"] == NO_SPLIT and found["gain"] >= 0:
+        found["status"] = VALID
+    if plan.multiway:
+        found["blank_branch"] = BLEND
+    if found["gain"] >= 0 and (plan.choice == BY_RATIO or plan.thorough) and plan.multiway:
+        found["split_information"] = _split_information(goal, entries, bench, found)
+
+
+@inlined
+def _score_values(plan: Plan, goal: Goal, bench: Bench, found: Array) -> None:
+    n_levels, min_leaf = found["n_levels"], least_size(plan, plan.min_leaf)
+    gain, n_large = -purity(goal, bench.sums[KNOWN]), 0
+    for level in range(n_levels):
+        gain += purity(goal, bench.level_sums[level])
+        n_large += bench.level_sums[level, SIZE] >= min_leaf
+        bench.level_branch[level] = level
+    if n_large >= (2 if plan.j48 else n_levels):
+        found["split"], found["n_branches"], found["gain"] = VALUES, n_levels, max(gain, 0.0)
+
+
+@inlined
+def _score_groups(
+    plan: Plan, goal: Goal, bench: Bench, n_levels: int, floor: float, found: Array
+) -> None:
+    if goal.bit_cost > 0:
+        # There are 2**(levels - 1) - 1 groupings.
+        bits = n_levels - 1.0 if n_levels > 12 else log2((1 << (n_levels - 1)) - 1.0)
+        found["cost"] = goal.bit_cost * bits
+    # No grouping gains more than a branch for every level does.
+    ceiling = -purity(goal, bench.sums[TOTAL])
+    for level in range(n_levels):
+        ceiling += purity(goal, bench.level_sums[level])
+    if ceiling - found["cost"] < floor:
+        return
+    found["gain"] = best_groups(goal, bench, n_levels, least_size(plan, plan.min_leaf))
+    found["blank_branch"] = bench.level_branch[n_levels - 1]
+    found["split"] = PRESENCE
+    for level in range(found["n_levels"]):
+        if bench.level_branch[level]:
+            found["split"] = GROUPS
+
+
+@inlined
+def _score_threshold(
+    plan: Plan, goal: Goal, known: Longs, rows: Array, sums: Floats, floor: float, found: Array
+) -> None:
+    """Try each cut with the blanks on its right, then on its left; then blank against known."""
+    min_leaf, tolerance = least_size(plan, plan.min_leaf), goal.tolerance
+    blank, left = sums[BLANK], sums[LEFT]
+    total = sums[KNOWN] if plan.multiway else sums[TOTAL]
+    places_blanks = blank[WEIGHT] > 0 and not plan.multiway
+    blank_size = blank[SIZE] if places_blanks else 0.0
+    found["split"] = THRESHOLD
+    for on_left in range(1 + places_blanks):
+        first, stop = allowed_cuts(
+            known, rows, min_leaf - on_left * blank_size, min_leaf - (1 - on_left) * blank_size
+        )
+        scan = Scan(first, stop, floor, 0.0, math.inf)
+        while True:
+            set_sums(goal, left, blank, float(on_left))
+            gain, cut, displaced = scan_cuts(goal, known, rows, left, total, scan)
+            if cut < 0 or displaced < 0 or gain - displaced > tolerance or scan.enough < math.inf:
+                break
+            # An earlier cut may be tied with this one: go back for the first that is.
+            scan = Scan(first, stop, gain - tolerance, 0.0, gain - tolerance)
+        best = found["gain"]
+        earlier_tie = gain >= best - tolerance and cut < found["cut"]
+        if cut >= 0 and (best < 0 or gain > best + tolerance or earlier_tie):
+            found["gain"], found["cut"], found["blank_branch"] = gain, cut, 1 - on_left
+            floor = max(floor, gain - tolerance)
+    if places_blanks and (min_leaf <= 0 or min(blank_size, total[SIZE] - blank_size) >= min_leaf):
+        gain = two_way_gain(goal, blank, total, purity(goal, total))
+        if gain > floor and (found["gain"] < 0 or gain > found["gain"] + tolerance):
+            found["split"], found["gain"], found["blank_branch"] = PRESENCE, gain, 1
+
+
+@inlined
+def _score_j48_threshold(
+    plan: Plan, goal: Goal, known: Longs, rows: Array, sums: Floats, found: Array
+) -> None:
+    """C4.5 wants more rows on each side of a large node's cut, and charges for the cuts tried."""
+    tenth = min(0.1 * sums[KNOWN, SIZE] / plan.n_classes, _J48_LARGEST_MIN_LEAF)
+    min_leaf = least_size(plan, max(plan.min_leaf, tenth))
+    first, stop = allowed_cuts(known, rows, min_leaf, min_leaf)
+    n_cuts = count_cuts(known, first, stop)
+    if n_cuts == 0:
+        return
+    cost = log2(float(n_cuts))
+    found["split"], found["cost"], found["status"] = THRESHOLD, cost, NOT_WORTH_COST
+    # J48's margin makes its choice depend on every cut before, so a scan from a floor can only
+    # tell whether the full scan is worth making.
+    for full in range(int(plan.thorough), 2):
+        scan = Scan(first, stop, cost, 0.0, cost)
+        if full:
+            scan = Scan(first, stop, 0.0, goal.tolerance, math.inf)
+        set_sums(goal, sums[LEFT], sums[BLANK], 0.0)
+        gain, cut, _ = scan_cuts(goal, known, rows, sums[LEFT], sums[KNOWN], scan)
+        if cut < 0:
+            return
+    found["gain"], found["cut"] = gain, cut
+    if gain - cost > goal.tolerance:
+        found["status"] = VALID
+
+
+@inlined
+def _split_information(goal: Goal, entries: Longs, bench: Bench, found: Array) -> float:
+    """The weighted entropy of the branches' weights, with the blanks as one more branch."""
+    information = -part(ENTROPY, bench.sums[BLANK, WEIGHT], goal.weight)
+    if found["split"] == VALUES:
+        for level in range(found["n_levels"]):
+            information -= part(ENTROPY, bench.level_sums[level, WEIGHT], goal.weight)
+        return information
+    left = 0.0
+    for packed in entries[: found["cut"] + 1]:
+        left += bench.rows[position_of(packed)]["weight"]
+    right = bench.sums[KNOWN, WEIGHT] - left
+    return information - part(ENTROPY, left, goal.weight) - part(ENTROPY, right, goal.weight)

@@ -1,0 +1,81 @@
+"""Which columns a node may use, and which of their candidates wins."""
+
+import math
+
+from gaintree.arrays import Array, Flags
+from gaintree.compiler import inlined, jitable
+from gaintree.learn.hashing import mix
+from gaintree.learn.plan import BY_RATIO, Plan
+from gaintree.learn.search.candidates import BELOW_AVERAGE, VALID
+from gaintree.learn.search.node import J48_TIE, TIE, Goal
+
+_J48_AVERAGE_SLACK = 1e-3
+
+
+@inlined
+def draw_columns(seed: int, n_drawn: int, drawn: Flags) -> None:
+    """Mark `n_drawn` columns, every such set being equally likely."""
+    for column in range(len(drawn)):
+        n_left = len(drawn) - column
+        drawn[column] = n_drawn >= n_left or mix(~seed, column) % n_left < n_drawn
+        n_drawn -= int(drawn[column])
+
+
+@inlined
+def net_gain(candidate: Array) -> float:
+    """A candidate's gain less its search cost."""
+    return float(candidate["gain"] - candidate["cost"])
+
+
+@inlined
+def gain_ratio(goal: Goal, candidate: Array) -> float:
+    """A candidate's net gain over its split information; zero if either is."""
+    if min(net_gain(candidate), candidate["split_information"]) <= goal.tolerance:
+        return 0.0
+    return float(net_gain(candidate) / candidate["split_information"])
+
+
+@jitable
+def choose_column(plan: Plan, goal: Goal, columns: Array, candidates: Array) -> int:
+    """The earliest column whose score is tied with the best; -1 if none will do."""
+    if plan.choice == BY_RATIO:
+        return _choose_by_ratio(plan, goal, columns, candidates)
+    best = -math.inf
+    for candidate in candidates:
+        if candidate["status"] == VALID:
+            best = max(best, net_gain(candidate))
+    if plan.j48 and best <= goal.tolerance:
+        return -1
+    for column, candidate in enumerate(candidates):
+        if candidate["status"] == VALID and net_gain(candidate) >= best - goal.tolerance:
+            return column
+    return -1
+
+
+@inlined
+def average_gain(columns: Array, candidates: Array) -> float:
+    """The mean net gain of the candidates that count towards it; infinite if there are none."""
+    total, count = 0.0, 0
+    for column, candidate in enumerate(candidates):
+        scored = candidate["status"] == VALID or candidate["status"] == BELOW_AVERAGE
+        if scored and columns[column]["averaged"]:
+            total += net_gain(candidate)
+            count += 1
+    return total / count if count else math.inf
+
+
+@inlined
+def _choose_by_ratio(plan: Plan, goal: Goal, columns: Array, candidates: Array) -> int:
+    """The best ratio among gains of at least the average, since a lopsided split inflates it."""
+    slack = _J48_AVERAGE_SLACK * goal.weight if plan.j48 else goal.tolerance
+    needed = average_gain(columns, candidates) - slack
+    margin = J48_TIE if plan.j48 else TIE
+    best, winner = 0.0 if plan.j48 else -1.0, -1
+    for column, candidate in enumerate(candidates):
+        if candidate["status"] != VALID:
+            continue
+        if net_gain(candidate) < needed:
+            candidate["status"] = BELOW_AVERAGE
+        elif gain_ratio(goal, candidate) > best + margin:
+            best, winner = gain_ratio(goal, candidate), column
+    return winner

@@ -1,0 +1,175 @@
+"""The best cut through a sorted column.
+
+Cut `i` lies between entries `i` and `i + 1`, if their keys differ. Nearly all cuts are worse than
+the best so far. A screen that costs a few operations passes over those, and only the rest are
+scored by the criterion.
+"""
+
+import math
+from typing import NamedTuple
+
+from gaintree.arrays import Array, Floats, Longs
+from gaintree.compiler import inlined, jitable
+from gaintree.learn.criteria import log2
+from gaintree.learn.plan import ENTROPY
+from gaintree.learn.search.node import (
+    AMOUNTS,
+    NO_GAIN,
+    WEIGHT,
+    Goal,
+    add_row,
+    key_of,
+    position_of,
+    purity,
+    two_way_gain,
+)
+
+# Running squares lose this part of the total's square to rounding, at the most.
+_DRIFT = 1e-13
+
+
+class Scan(NamedTuple):
+    """Which cuts to try, and which to keep.
+
+    Attributes:
+        first: The first cut that leaves enough rows on the left.
+        stop: The first that leaves too few on the right.
+        floor: A cut must gain more than this.
+        margin: A cut must beat the best so far by more than this.
+        enough: The scan ends at a cut that gains this much.
+    """
+
+    first: int
+    stop: int
+    floor: float
+    margin: float
+    enough: float
+
+
+@inlined
+def allowed_cuts(
+    entries: Longs, rows: Array, need_left: float, need_right: float
+) -> tuple[int, int]:
+    """The range of cuts that leave rows of the needed size on each side."""
+    first, stop = 0, len(entries) - 1
+    while need_left > 0 and first < stop:
+        need_left -= rows[position_of(entries[first])]["size"]
+        first += int(need_left > 0)
+    while need_right > 0 and first < stop:
+        need_right -= rows[position_of(entries[stop])]["size"]
+        stop -= int(need_right > 0)
+    return first, stop
+
+
+@inlined
+def count_cuts(entries: Longs, first: int, stop: int) -> int:
+    """How many of the cuts in the range lie between distinct values."""
+    below, above = entries[first:stop], entries[first + 1 :]
+    count = 0
+    for cut in range(len(below)):
+        count += key_of(below[cut]) != key_of(above[cut])
+    return count
+
+
+@jitable
+def scan_cuts(
+    goal: Goal, entries: Longs, rows: Array, left: Floats, total: Floats, scan: Scan
+) -> tuple[float, int, float]:
+    """The best gain, its cut, and the gain that it displaced; `NO_GAIN` if none passes the floor.
+
+    `left` starts as the rows that go left at every cut, and is used up.
+    """
+    for cut in range(scan.first):
+        add_row(left, rows[position_of(entries[cut])])
+    best, best_cut, displaced = scan.floor, -1, scan.floor
+    total_purity = math.nan
+    cut = scan.first
+    while cut < scan.stop:
+        ahead = entries[cut : scan.stop + 1]
+        if goal.n_amounts == 1:
+            cut += _screen_one_amount(goal, ahead, rows, left, total, best + scan.margin)
+        else:
+            cut += _screen_many_amounts(goal, ahead, rows, left, total, best + scan.margin)
+        if cut == scan.stop:
+            break
+        if math.isnan(total_purity):
+            total_purity = purity(goal, total)
+        gain = two_way_gain(goal, left, total, total_purity)
+        if gain > best + scan.margin:
+            best, best_cut, displaced = gain, cut, best
+            if gain >= scan.enough:
+                break
+        cut += 1
+    return best if best_cut >= 0 else NO_GAIN, best_cut, displaced
+
+
+@inlined
+def _screen_one_amount(
+    goal: Goal, entries: Longs, rows: Array, left: Floats, total: Floats, wanted: float
+) -> int:
+    """Move rows into `left` up to the next cut that may gain more than `wanted`.
+
+    With `excess` the left amount less its even share, the gain is `excess**2 * n / (n_left *
+    n_right)` under squared error, and twice that under Gini. Under entropy it is at most the
+    chi-squared statistic, which has the same form.
+    """
+    weight, amount = total[WEIGHT], total[AMOUNTS]
+    rate = amount / weight
+    scale = 2.0 if goal.paired else 1.0
+    if goal.impurity == ENTROPY:
+        scale = 1 / max(rate * (1 - rate) * math.log(2), 1e-300)
+    needed = wanted / (scale * weight)
+    left_weight, left_amount = left[WEIGHT], left[AMOUNTS]
+    for cut in range(len(entries) - 1):
+        row = rows[position_of(entries[cut])]
+        left_weight += row["weight"]
+        left_amount += row["amount"]
+        excess = left_amount - rate * left_weight
+        promising = excess * excess >= needed * left_weight * (weight - left_weight)
+        if promising and key_of(entries[cut]) != key_of(entries[cut + 1]):
+            left[WEIGHT], left[AMOUNTS] = left_weight, left_amount
+            return cut
+    return len(entries) - 1
+
+
+@inlined
+def _screen_many_amounts(
+    goal: Goal, entries: Longs, rows: Array, left: Floats, total: Floats, wanted: float
+) -> int:
+    """The same for many classes, of which a row changes only one: keep running sums over them."""
+    impurity, weight = goal.impurity, total[WEIGHT]
+    left_terms = right_terms = all_terms = 0.0
+    for slot in range(AMOUNTS, AMOUNTS + goal.n_amounts):
+        left_terms += _term(impurity, left[slot])
+        right_terms += _term(impurity, total[slot] - left[slot])
+        all_terms += _term(impurity, total[slot])
+    right_terms += _DRIFT * abs(all_terms)
+    needed = wanted + (
+        all_terms - _term(impurity, weight) if impurity == ENTROPY else all_terms / weight
+    )
+    left_weight = left[WEIGHT]
+    for cut in range(len(entries) - 1):
+        row = rows[position_of(entries[cut])]
+        before, whole = left[row["slot"]], total[row["slot"]]
+        after = left[row["slot"]] = before + row["amount"]
+        left_terms += _term(impurity, after) - _term(impurity, before)
+        right_terms += _term(impurity, whole - after) - _term(impurity, whole - before)
+        left_weight += row["weight"]
+        right_weight = weight - left_weight
+        if impurity == ENTROPY:
+            sides = _term(impurity, left_weight) + _term(impurity, right_weight)
+            promising = left_terms + right_terms - sides >= needed
+        else:
+            crossed = left_terms * right_weight + right_terms * left_weight
+            promising = crossed >= needed * left_weight * right_weight
+        if promising and key_of(entries[cut]) != key_of(entries[cut + 1]):
+            left[WEIGHT] = left_weight
+            return cut
+    return len(entries) - 1
+
+
+@inlined
+def _term(impurity: int, count: float) -> float:
+    if impurity == ENTROPY:
+        return count * log2(count) if count > 0 else 0.0
+    return count * count

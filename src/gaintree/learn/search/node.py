@@ -1,0 +1,201 @@
+"""A node's rows as the search reads them.
+
+A column is a list of *entries* in ascending order. An entry packs a key, which is a level's code
+or a value's rank, with a position among the `ROW` records. Blanks come last. A record may stand
+for many rows that share a key and a class, which is how bin counts are searched.
+
+A *sums* vector holds the `WEIGHT` and `SIZE` of some rows, then their `n_amounts` amounts. With
+two classes present there is one amount, the second's weight; with more, a weight per class; for
+regression, the sum of the targets' differences from the node's mean.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.arrays import Array, Flags, Floats, Ints
+from gaintree.compiler import inlined, jitable
+from gaintree.learn.criteria import part, parts, tally_loss
+from gaintree.learn.plan import BY_NET_GAIN, ENTROPY, Plan, Table
+from gaintree.learn.sorting import Sorter, new_sorter
+from gaintree.learn.tallies import ORIGIN, SUM, tally_size, tally_weight
+
+# Gains within this part of a node's weight (for regression, of its squared error) are tied.
+TIE = 1e-11
+J48_TIE = 1e-6
+NO_GAIN = -1.0
+
+BLANK_KEY = 2**31 - 1
+ROW = np.dtype([("weight", "f8"), ("amount", "f8"), ("size", "f8"), ("slot", "u8")])
+WEIGHT, SIZE, AMOUNTS = range(3)
+TOTAL, BLANK, KNOWN, LEFT = range(4)
+
+
+class Goal(NamedTuple):
+    """What is the same for every column of a node.
+
+    Attributes:
+        paired: Two classes are present, and the one amount implies the other.
+        tolerance: Gains this close are tied.
+        bit_cost: The gain that one bit of search costs.
+    """
+
+    impurity: int
+    n_amounts: int
+    paired: bool
+    weight: float
+    mean: float
+    loss: float
+    tolerance: float
+    bit_cost: float
+
+
+class Bench(NamedTuple):
+    """Room for one search at a time.
+
+    Attributes:
+        sums: The vectors `TOTAL`, `BLANK`, `KNOWN` and `LEFT`.
+        rank: Each class's position among those present.
+        level_sums: A vector for each level present in the column last searched, blank last.
+        level_key: Their codes.
+        level_branch: Their branches in that column's best split.
+        drawn: The columns that the node may use.
+    """
+
+    rows: Array
+    sums: Floats
+    rank: Ints
+    level_sums: Floats
+    level_key: Ints
+    level_branch: Ints
+    drawn: Flags
+    sorter: Sorter
+
+
+def new_bench(plan: Plan, table: Table, n_rows: int) -> Bench:
+    """Room to search nodes of up to `n_rows` records."""
+    width = AMOUNTS + max(1, plan.n_classes)
+    n_levels = min(n_rows, most_levels(table)) + 1
+    return Bench(
+        np.empty(n_rows, ROW),
+        np.empty((LEFT + 1, width)),
+        np.empty(plan.n_classes, np.int32),
+        np.empty((n_levels, width)),
+        np.empty(n_levels, np.int32),
+        np.empty(n_levels, np.int32),
+        np.empty(len(table.columns), np.bool_),
+        new_sorter(n_rows),
+    )
+
+
+def most_levels(table: Table) -> int:
+    """The most branches that one split can have."""
+    return int(table.columns["n_levels"].max(initial=2))
+
+
+@inlined
+def entry(key: int, position: int) -> int:
+    """Pack an entry."""
+    return (int(key) << 32) | int(position)
+
+
+@inlined
+def key_of(packed: int) -> int:
+    """An entry's key."""
+    return packed >> 32
+
+
+@inlined
+def position_of(packed: int) -> int:
+    """Where an entry's `ROW` is."""
+    return packed & 0xFFFFFFFF
+
+
+@jitable
+def set_goal(plan: Plan, size_per_weight: Floats, tally: Floats, sums: Floats, rank: Ints) -> Goal:
+    """Describe the node whose rows `tally` counts; fill `sums[TOTAL]` and `rank`."""
+    total = sums[TOTAL]
+    weight = total[WEIGHT] = tally_weight(plan, tally)
+    total[SIZE] = tally_size(plan, tally, size_per_weight)
+    loss = tally_loss(plan, tally)
+    n_present, mean = 0, 0.0
+    for label in range(plan.n_classes):
+        rank[label] = n_present
+        if tally[label] > 0:
+            total[AMOUNTS + n_present] = tally[label]
+            n_present += 1
+    if n_present == 2:
+        total[AMOUNTS] = total[AMOUNTS + 1]
+    if plan.n_classes == 0:
+        mean = tally[ORIGIN] + tally[SUM] / weight
+        # Not quite zero, because the mean is rounded.
+        total[AMOUNTS] = tally[SUM] - (mean - tally[ORIGIN]) * weight
+    tolerance = (J48_TIE if plan.j48 else TIE) * (weight if plan.n_classes else loss)
+    # Under Gini or squared error, chance gains scale with the impurity as a chi-squared does.
+    bit_cost = 1.0 if plan.impurity == ENTROPY else 2 * math.log(2) * loss / weight
+    bit_cost *= plan.choice == BY_NET_GAIN
+    n_amounts = n_present if n_present > 2 else 1
+    return Goal(plan.impurity, n_amounts, n_present == 2, weight, mean, loss, tolerance, bit_cost)
+
+
+@inlined
+def set_row(
+    goal: Goal, size_per_weight: Floats, rank: Ints, row: Array, target: float, weight: float
+) -> None:
+    """Fill one `ROW` record."""
+    row["weight"], row["slot"] = weight, AMOUNTS
+    if len(rank) == 0:
+        row["size"], row["amount"] = weight, weight * (target - goal.mean)
+        return
+    label = np.uint64(target)
+    row["size"] = weight * size_per_weight[label]
+    if goal.paired:
+        row["amount"] = weight * rank[label]
+    else:
+        row["amount"], row["slot"] = weight, AMOUNTS + rank[label]
+
+
+@inlined
+def add_row(sums: Floats, row: Array) -> None:
+    """Add a `ROW` record to a sums vector."""
+    sums[WEIGHT] += row["weight"]
+    sums[SIZE] += row["size"]
+    sums[row["slot"]] += row["amount"]
+
+
+@inlined
+def set_sums(goal: Goal, sums: Floats, other: Floats, factor: float) -> None:
+    """Make `sums` `factor` times `other`."""
+    for slot in range(AMOUNTS + goal.n_amounts):
+        sums[slot] = factor * other[slot]
+
+
+@inlined
+def add_sums(goal: Goal, sums: Floats, other: Floats, factor: float) -> None:
+    """Add `factor` times `other` to `sums`."""
+    for slot in range(AMOUNTS + goal.n_amounts):
+        sums[slot] += factor * other[slot]
+
+
+@jitable
+def purity(goal: Goal, sums: Floats) -> float:
+    """The purity of the rows in `sums`."""
+    weight = sums[WEIGHT]
+    result = part(goal.impurity, weight - sums[AMOUNTS], weight) if goal.paired else 0.0
+    for slot in range(AMOUNTS, AMOUNTS + goal.n_amounts):
+        result += part(goal.impurity, sums[slot], weight)
+    return result
+
+
+@jitable
+def two_way_gain(goal: Goal, left: Floats, total: Floats, total_purity: float) -> float:
+    """The fall in weighted impurity when `left` is parted from the rest of `total`."""
+    left_weight, weight = left[WEIGHT], total[WEIGHT]
+    gain = -total_purity
+    if goal.paired:
+        others = weight - total[AMOUNTS]
+        gain += parts(goal.impurity, left_weight - left[AMOUNTS], left_weight, others, weight)
+    for slot in range(AMOUNTS, AMOUNTS + goal.n_amounts):
+        gain += parts(goal.impurity, left[slot], left_weight, total[slot], weight)
+    return max(gain, 0.0)

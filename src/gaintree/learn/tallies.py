@@ -1,0 +1,117 @@
+"""What is kept about a node's rows. Tallies of disjoint rows merge into the tally of them all.
+
+For classes a tally is the weight of each. For regression it is the four numbers below. Sums are
+taken about one of the targets, so that a large common part does not swamp small differences.
+"""
+
+import numpy as np
+
+from gaintree.arrays import Array, Floats, Longs
+from gaintree.compiler import Kernel, inlined, jitable
+from gaintree.learn.plan import Plan
+
+WEIGHT, SUM, SQUARES, ORIGIN = range(4)
+
+
+def empty_tallies(plan: Plan, count: int) -> Floats:
+    """`count` tallies of no rows."""
+    return np.zeros((count, plan.n_classes or ORIGIN + 1))
+
+
+def weights_of(plan: Plan, tallies: Floats) -> Floats:
+    """The weight in each of many tallies."""
+    return tallies @ np.ones(plan.n_classes) if plan.n_classes else tallies[:, WEIGHT]
+
+
+def means_of(tallies: Floats) -> Floats:
+    """The mean target of each of many regression tallies; an empty one gives zero."""
+    weights = tallies[:, WEIGHT]
+    return tallies[:, ORIGIN] + tallies[:, SUM] / np.where(weights > 0, weights, 1.0)
+
+
+def errors_of(tallies: Floats) -> Floats:
+    """The squared error about its mean of each of many regression tallies."""
+    offsets = tallies[:, SUM] / np.where(tallies[:, WEIGHT] > 0, tallies[:, WEIGHT], 1.0)
+    return np.maximum(tallies[:, SQUARES] - tallies[:, SUM] * offsets, 0.0)
+
+
+def tally_of(plan: Plan, targets: Array, weights: Floats | None) -> Floats:
+    """The tally of some rows."""
+    if plan.n_classes:
+        return np.bincount(targets, weights, plan.n_classes).astype(np.float64)
+    origin = targets[0] if len(targets) else 0.0
+    offsets = targets - origin
+    weighted = offsets if weights is None else offsets * weights
+    weight = len(targets) if weights is None else weights.sum()
+    return np.array([weight, weighted.sum(), np.einsum("i,i", weighted, offsets), origin])
+
+
+@inlined
+def clear(numbers: Floats) -> None:
+    """Set a short array to zero."""
+    for position in range(len(numbers)):
+        numbers[position] = 0.0
+
+
+@inlined
+def tally_row(plan: Plan, tally: Floats, target: float, weight: float) -> None:
+    """Add one row."""
+    if plan.n_classes:
+        tally[np.uint64(target)] += weight
+        return
+    if tally[WEIGHT] == 0:
+        tally[ORIGIN] = target
+    offset = target - tally[ORIGIN]
+    tally[WEIGHT] += weight
+    tally[SUM] += weight * offset
+    tally[SQUARES] += weight * offset * offset
+
+
+@jitable
+def merge_tally(plan: Plan, tally: Floats, other: Floats, share: float) -> None:
+    """Add `share` of each of the rows in `other`."""
+    if plan.n_classes:
+        for label in range(plan.n_classes):
+            tally[label] += share * other[label]
+    elif other[WEIGHT] > 0:
+        if tally[WEIGHT] == 0:
+            tally[ORIGIN] = other[ORIGIN]
+        shift = other[ORIGIN] - tally[ORIGIN]
+        tally[WEIGHT] += share * other[WEIGHT]
+        tally[SUM] += share * (other[SUM] + shift * other[WEIGHT])
+        tally[SQUARES] += share * (
+            other[SQUARES] + shift * (2 * other[SUM] + shift * other[WEIGHT])
+        )
+
+
+@inlined
+def tally_weight(plan: Plan, tally: Floats) -> float:
+    """The rows' total weight."""
+    weight: float = tally[WEIGHT]
+    for label in range(1, plan.n_classes):
+        weight += tally[label]
+    return weight
+
+
+@inlined
+def tally_size(plan: Plan, tally: Floats, size_per_weight: Floats) -> float:
+    """The rows' total weight without class weights."""
+    size: float = tally[WEIGHT] * size_per_weight[0]
+    for label in range(1, plan.n_classes):
+        size += tally[label] * size_per_weight[label]
+    return size
+
+
+def merge_tallies(plan: Plan, tallies: Floats, groups: Longs, n_groups: int) -> Floats:
+    """The tally of each group, given the group of each of many tallies."""
+    merged = empty_tallies(plan, n_groups)
+    _MERGE_GROUPS.sized(len(tallies))(plan, tallies, groups, merged)
+    return merged
+
+
+def _merge_groups(plan: Plan, tallies: Floats, groups: Longs, merged: Floats) -> None:
+    for index, group in enumerate(groups):
+        merge_tally(plan, merged[group], tallies[index], 1.0)
+
+
+_MERGE_GROUPS = Kernel(_merge_groups)

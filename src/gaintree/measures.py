@@ -1,0 +1,109 @@
+"""The textbook's measures of a table: entropy, Gini impurity, and what each column gains."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from gaintree.data.encode import training_table
+from gaintree.data.encoded import TrainingTable
+from gaintree.learn.conversion import midpoints
+from gaintree.learn.criteria import losses_of, tally_loss
+from gaintree.learn.plan import ENTROPY, GINI, Plan
+from gaintree.learn.sample import Sample
+from gaintree.learn.settings import Settings
+from gaintree.learn.survey import Trial, survey
+from gaintree.learn.tallies import tally_of
+from gaintree.threads import Threads, thread_count
+from gaintree.tree.nodes import THRESHOLD
+from gaintree.tree.schema import Column
+
+
+def entropy(y: object, sample_weight: object = None) -> float:
+    """The entropy of some class labels, in bits."""
+    return _impurity(ENTROPY, y, sample_weight)
+
+
+def gini(y: object, sample_weight: object = None) -> float:
+    """The Gini impurity of some class labels."""
+    return _impurity(GINI, y, sample_weight)
+
+
+def gains(
+    X: object,
+    y: object,
+    *,
+    feature_names: Sequence[str] | None = None,
+    categorical_features: object = None,
+    sample_weight: object = None,
+    regression: bool = False,
+) -> list[dict[str, Any]]:
+    """What each column would gain as the root of an ID3 tree, in the table's order.
+
+    Returns:
+        A dict per column: `column`, `gain`, `gain_ratio`, `gini_index`, `conditional_entropy`,
+        `split_information`, and the `threshold` of a number's best cut. All describe that one
+        split. The two weighted impurities are among the rows whose value is known. For
+        `regression`: `column`, and the `variance_reduction` and `threshold` of CART's split.
+    """
+    table = training_table(
+        X,
+        y,
+        regression=regression,
+        sample_weight=sample_weight,
+        categorical_features=categorical_features,
+        feature_names=feature_names,
+    )
+    return table_gains(table)
+
+
+def table_gains(table: TrainingTable) -> list[dict[str, Any]]:
+    """`gains` of a table that is already encoded."""
+    algorithm = "cart" if table.schema.is_regression else "id3"
+    sample = Sample.prepare(table, Settings(algorithm=algorithm))
+    with Threads(thread_count(None)) as threads:
+        trials = survey(sample, sample.plan, sample.rows(), threads)
+    weight = float(sample.class_totals.sum())
+    return [
+        {
+            "column": column.name,
+            **_scores(sample.plan, trial, weight),
+            "threshold": _threshold(column, trial),
+        }
+        for column, trial in zip(sample.schema.columns, trials, strict=True)
+    ]
+
+
+def _scores(plan: Plan, trial: Trial, weight: float) -> dict[str, float]:
+    gain = max(0.0, float(trial.candidate["gain"])) / weight
+    if plan.n_classes == 0:
+        return {"variance_reduction": gain}
+    nodes, tallies, _ = trial.stump
+    known = tallies[1:] - nodes["share"][1:, None] * trial.blanks if len(nodes) > 1 else tallies
+    known = np.where(known > 1e-12 * tallies[0], known, 0.0)
+    information = float(trial.candidate["split_information"]) / weight
+
+    def weighted(impurity: int) -> float:
+        return float(losses_of(plan._replace(impurity=impurity), known).sum() / known.sum())
+
+    return {
+        "gain": gain,
+        "gain_ratio": gain / information if information > 0 else 0.0,
+        "gini_index": weighted(GINI),
+        "conditional_entropy": weighted(ENTROPY),
+        "split_information": information,
+    }
+
+
+def _threshold(column: Column, trial: Trial) -> object:
+    if trial.stump.nodes["split"][0] != THRESHOLD:
+        return None
+    number = float(midpoints(trial.stump.nodes[:1])[0])
+    return column.levels[int(number)] if column.is_categorical else column.decode(number)
+
+
+def _impurity(impurity: int, y: Any, sample_weight: object) -> float:  # noqa: ANN401
+    table = training_table(np.zeros((len(y), 1)), y, regression=False, sample_weight=sample_weight)
+    plan = Plan(impurity, len(table.schema.classes))
+    tally = tally_of(plan, table.target, table.weights)
+    return float(tally_loss(plan, tally) / tally.sum())

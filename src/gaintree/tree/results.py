@@ -1,0 +1,26 @@
+"""Plain records of what learning found, for showing."""
+
+from dataclasses import dataclass
+
+from gaintree.arrays import Floats, Longs
+
+
+@dataclass(frozen=True, eq=False)
+class PruningPath:
+    """The subtrees among which cost-complexity pruning chose, from the largest to the bare root.
+
+    Attributes:
+        leaves: Each one's number of leaves.
+        alphas: A cost per leaf that gives it.
+        errors: Its validated error rate; for regression, its mean squared error.
+        risks: What the choice was made on: for classes, the error rate mixed with the Brier score.
+        chosen: The position of the one that was kept.
+        n_folds: The folds that it was validated on; 1 for a single hold-out.
+    """
+
+    leaves: Longs
+    alphas: Floats
+    errors: Floats
+    risks: Floats
+    chosen: int
+    n_folds: int
