@@ -1,0 +1,14 @@
+import pytest
+
+from gaintree.learn.growth import grower
+
+
+@pytest.fixture(params=["sorted", "binned"])
+def path(request, monkeypatch):
+    """Sends even a small table down each way of growing."""
+    if request.param == "binned":
+        monkeypatch.setattr(grower, "LEAST_BINNED_CELLS", 0)
+        monkeypatch.setattr(grower, "least_rows", lambda *_: 12)
+        # Few samples make wide bins, so that the best cut is seldom at an edge.
+        monkeypatch.setattr(grower, "SAMPLE_ROWS", 9)
+    return request.param
