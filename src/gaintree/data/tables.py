@@ -51,11 +51,11 @@ def open_table(X: TableLike) -> Table:
         )
     if isinstance(X, list | tuple):
         return _open_rows(X)
-    if isinstance(X, Mapping):
-        return _open_columns(X)
     if isinstance(X, str | bytes | PathLike):
         raise DataError("X is a name, not a table. Read a file with gaintree.read_table(path).")
-    return _open_sparse(X) if hasattr(X, "toarray") else _open_frame(X)
+    if hasattr(X, "toarray"):  # first, as one sparse format is also a dict
+        return _open_sparse(X)
+    return _open_columns(X) if isinstance(X, Mapping) else _open_frame(X)
 
 
 def refuse_repeats(names: Sequence[str]) -> None:

@@ -1,0 +1,99 @@
+"""Times prediction beside one tree of each peer, from the same pandas frame.
+
+Run `python benchmarks/predict.py [SHAPE ...]`. Each ratio is the peer's time over gaintree's.
+"""
+
+import sys
+from functools import partial
+
+import lightgbm
+import xgboost
+import ydf
+from sklearn.tree import DecisionTreeClassifier
+from tables import generated
+from timing import best_time
+
+import gaintree
+
+SHAPES = ("numeric", "categorical", "mixed")
+ROWS = 1_000_000
+# Enough to fill a tree of this depth; only prediction is timed.
+TRAINING_ROWS = 50_000
+DEPTH = 8
+SINGLE_ROWS = 50
+
+
+def coded(X):
+    """The frame as scikit-learn needs it, with each category replaced by its codes."""
+    names = [name for name, dtype in X.dtypes.items() if dtype == "category"]
+    return X.assign(**{name: X[name].cat.codes for name in names}) if names else X
+
+
+def peer_predictors(X, y):
+    """Each peer's quickest way from a frame to its answers."""
+    learned = DecisionTreeClassifier(max_depth=DEPTH, random_state=0).fit(coded(X), y)
+    has_categories = coded(X) is not X
+    ydf.verbose(0)
+    cart = ydf.CartLearner(label="y", max_depth=DEPTH + 1, min_examples=1, validation_ratio=0.0)
+    light = lightgbm.train(
+        {
+            "objective": "binary",
+            "max_depth": DEPTH,
+            "num_leaves": 2**DEPTH,
+            "min_data_in_leaf": 1,
+            "verbose": -1,
+        },
+        lightgbm.Dataset(X, y),
+        num_boost_round=1,
+    )
+    extreme = xgboost.train(
+        {"objective": "binary:logistic", "max_depth": DEPTH, "min_child_weight": 0},
+        xgboost.DMatrix(X, y, enable_categorical=True),
+        num_boost_round=1,
+    )
+    return {
+        "scikit-learn": (lambda X: learned.predict(coded(X)))
+        if has_categories
+        else learned.predict,
+        "YDF": cart.train(X.assign(y=y)).predict,
+        "LightGBM": light.predict,
+        "XGBoost": extreme.inplace_predict,
+    }
+
+
+def time_each(predict, inputs):
+    """Seconds per call, over different inputs."""
+    return best_time(lambda: [predict(each) for each in inputs]) / len(inputs)
+
+
+def report(work, ours, theirs):
+    ratios = ", ".join(f"{name} {seconds / ours:.1f}×" for name, seconds in theirs.items())
+    spent = f"{ours * 1e3:.1f} ms" if ours >= 1e-3 else f"{ours * 1e6:.1f} µs"
+    print(f"{work:<34}{spent:>10}   {ratios}", flush=True)
+
+
+def compare(shape):
+    X, y = generated(shape, ROWS)
+    sample, labels = X[:TRAINING_ROWS], y[:TRAINING_ROWS]
+    model = gaintree.TreeClassifier(algorithm="cart", prune=None, max_depth=DEPTH)
+    model.fit(sample, labels)
+    peers = peer_predictors(sample, labels)
+
+    ours = best_time(partial(model.predict, X))
+    theirs = {name: best_time(partial(predict, X)) for name, predict in peers.items()}
+    report(f"{shape}: {ROWS:,} rows", ours, theirs)
+
+    frames = [X[at : at + 1].copy() for at in range(SINGLE_ROWS)]
+    theirs = {name: time_each(predict, frames) for name, predict in peers.items()}
+    report(f"{shape}: a one-row frame", time_each(model.predict, frames), theirs)
+
+    matrix = coded(sample).to_numpy(float)
+    on_arrays = DecisionTreeClassifier(max_depth=DEPTH, random_state=0).fit(matrix, labels)
+    theirs = {"scikit-learn": time_each(on_arrays.predict, list(matrix[:1000, None]))}
+    rows = sample[:1000].to_dict("records")
+    report(f"{shape}: predict_one", time_each(model.tree_.predict_one, rows), theirs)
+
+
+if __name__ == "__main__":
+    for chosen in sys.argv[1:] or SHAPES:
+        compare(chosen)

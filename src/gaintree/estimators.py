@@ -1,0 +1,209 @@
+"""The scikit-learn face of the learner."""
+
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Literal, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.exceptions import DataConversionWarning
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from gaintree.arrays import Array, Floats, Longs
+from gaintree.data.encode import ColumnChoice, training_table
+from gaintree.data.series import Native
+from gaintree.data.tables import TableLike
+from gaintree.errors import ParameterError
+from gaintree.learn.fitting import fit
+from gaintree.learn.settings import Algorithm, Criterion, Prune, Settings
+from gaintree.public import Tree
+from gaintree.show.progress import progress_bar
+from gaintree.tree.batch import label_array
+from gaintree.tree.schema import Label
+
+_SETTINGS = [field.name for field in fields(Settings)]
+
+
+# A dataclass's constructor only stores its arguments, which is just what scikit-learn asks.
+@dataclass(kw_only=True, eq=False, repr=False)
+class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
+    """What the two estimators share: every parameter but `class_weight`, and fitting."""
+
+    algorithm: Algorithm = "auto"
+    criterion: Criterion | None = None
+    prune: Prune | None = "default"
+    max_depth: int | None = None
+    max_leaf_nodes: int | None = None
+    min_samples_split: float = 2
+    min_samples_leaf: float | None = None
+    min_weight_fraction_leaf: float = 0.0
+    min_impurity_decrease: float = 0.0
+    max_features: float | Literal["sqrt", "log2"] | None = None
+    ccp_alpha: float | None = None
+    confidence: float = 0.25
+    categorical_features: ColumnChoice | None = None
+    n_jobs: int | None = None
+    random_state: int | np.random.RandomState | None = 0
+    verbose: bool = False
+
+    def fit(
+        self,
+        X: TableLike,
+        y: Native,
+        sample_weight: Native = None,
+        *,
+        feature_names: Iterable[Any] | None = None,
+    ) -> Self:
+        """Learn a tree.
+
+        Args:
+            X: A pandas, polars or Arrow table, an array, or a list of rows or of dicts.
+            y: The target of each row.
+            sample_weight: How many times each row counts.
+            feature_names: Names for columns that have none.
+        """
+        table = training_table(
+            X,
+            y,
+            regression=isinstance(self, RegressorMixin),
+            sample_weight=sample_weight,
+            categorical_features=self.categorical_features,
+            feature_names=feature_names,
+        )
+        if _is_column_vector(y):
+            message = "A column-vector y was passed when a 1d array was expected. Use y.ravel()."
+            warnings.warn(message, DataConversionWarning, stacklevel=2)
+        with progress_bar("Learning", bool(self.verbose)) as progress:
+            learned = fit(table, self._settings(), progress)
+        self.tree_ = Tree(learned.model)
+        self.pruning_path_ = learned.pruning_path
+        return self
+
+    def predict(self, X: TableLike) -> Array:
+        """The class or number for each row."""
+        return self._tree.predict(X, n_jobs=self.n_jobs)
+
+    def apply(self, X: TableLike) -> Longs:
+        """The index of the node where each row ends."""
+        return self._tree.apply(X, n_jobs=self.n_jobs)
+
+    def get_depth(self) -> int:
+        """The number of tests on the longest path."""
+        return self._tree.depth
+
+    def get_n_leaves(self) -> int:
+        """The number of leaves."""
+        return self._tree.n_leaves
+
+    @property
+    def n_features_in_(self) -> int:
+        """The number of training columns."""
+        return len(self._tree.columns)
+
+    @property
+    def feature_names_in_(self) -> Array:
+        """The names of the training columns, if they had any."""
+        if not self._tree.model.schema.named:
+            raise AttributeError("The training columns had no names, so no feature_names_in_.")
+        return np.array([column.name for column in self._tree.columns], object)
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """Each column's part of the fall in impurity."""
+        return self._tree.model.importances.copy()
+
+    @property
+    def _tree(self) -> Tree:
+        if not hasattr(self, "tree_"):
+            check_is_fitted(self, "tree_")
+        return self.tree_
+
+    def _settings(self) -> Settings:
+        given = {name: getattr(self, name) for name in _SETTINGS if hasattr(self, name)}
+        if isinstance(self.random_state, np.random.RandomState):
+            given["random_state"] = int(self.random_state.randint(np.iinfo(np.int32).max))
+        if self.min_weight_fraction_leaf != 0:
+            given["min_samples_leaf"] = self._leaf_fraction()
+        return Settings(**given)
+
+    def _leaf_fraction(self) -> float:
+        fraction = self.min_weight_fraction_leaf
+        if not (isinstance(fraction, float | np.floating) and 0 < fraction <= 0.5):
+            raise ParameterError(f"min_weight_fraction_leaf must be 0 to 0.5, not {fraction!r}.")
+        if self.min_samples_leaf not in (None, 1):
+            raise ParameterError(
+                "min_weight_fraction_leaf and min_samples_leaf set the same limit. Give only one."
+            )
+        return float(fraction)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = True
+        return tags
+
+
+def _is_column_vector(y: Native) -> bool:
+    """Whether `y` is an array of shape (rows, 1), of which scikit-learn's contract warns."""
+    return isinstance(y, np.ndarray) and y.ndim == 2
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
+    """A decision tree for classes, learned from numbers, text and blanks as they are.
+
+    Args:
+        algorithm: `"auto"`, `"id3"`, `"c45"` or `"cart"`.
+        criterion: `"gini"`, `"entropy"` (or `"log_loss"`) or `"gain_ratio"`; None for the
+            algorithm's own.
+        prune: `"default"` for the algorithm's own, None, `"pessimistic"`, `"cost_complexity"` or
+            `"reduced_error"`.
+        max_depth: The most tests on any path.
+        max_leaf_nodes: The most leaves. The best splits are made first.
+        min_samples_split: The least weight in a node that may be split; a float is a fraction of
+            the total weight.
+        min_samples_leaf: The least weight in a leaf, likewise. None means no limit, or 2 for c45.
+        min_weight_fraction_leaf: scikit-learn's name for a fractional `min_samples_leaf`.
+        min_impurity_decrease: The least fall in impurity, weighted by the node's part of the
+            table, for which a split is made.
+        max_features: How many columns to draw at each node: a count, a fraction, `"sqrt"` or
+            `"log2"`. None means all.
+        ccp_alpha: The price of a leaf in cost-complexity pruning. None cross-validates it.
+        confidence: For pessimistic pruning; lower prunes more.
+        class_weight: A weight for each class, or `"balanced"`.
+        categorical_features: Columns of numbers to treat as categories: names, positions or a
+            flag for each column.
+        n_jobs: Threads. None and -1 mean every core.
+        random_state: Seeds `max_features` and the validation folds.
+        verbose: Whether a long fit shows a progress bar.
+
+    Attributes:
+        tree_: The learned `gaintree.Tree`.
+        pruning_path_: The subtrees among which pruning chose, or None.
+    """
+
+    class_weight: Mapping[Label, float] | Literal["balanced"] | None = None
+
+    @property
+    def classes_(self) -> Array:
+        """The classes in sorted order."""
+        return label_array(self._tree.classes)
+
+    def predict_proba(self, X: TableLike) -> Floats:
+        """The probability of each of `classes_`, for each row."""
+        return self._tree.predict_proba(X, n_jobs=self.n_jobs)
+
+    def predict_log_proba(self, X: TableLike) -> Floats:
+        """The natural logarithm of `predict_proba`."""
+        with np.errstate(divide="ignore"):
+            return np.log(self.predict_proba(X))
+
+
+class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
+    """A decision tree for a number, learned from numbers, text and blanks as they are.
+
+    The parameters and attributes are those of `TreeClassifier`, without `class_weight`.
+    `algorithm` is `"auto"` or `"cart"`, and `criterion` is `"squared_error"`.
+    """
