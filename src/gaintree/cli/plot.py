@@ -9,6 +9,7 @@ import typer
 from gaintree.cli.console import guard_output, notice
 from gaintree.cli.explain import _by_column
 from gaintree.cli.options import ModelFile
+from gaintree.cli.reading_options import FileOptions
 from gaintree.cli.show import Lang
 from gaintree.tree.nodes import Model
 
@@ -52,6 +53,7 @@ def plot(
     ] = None,
     lang: Lang = "en",
     size: Size,
+    file: FileOptions,
 ) -> None:
     """Draw a saved tree as SVG, PNG or PDF."""
     from gaintree.show.picture import Options, Picture, file_kind
@@ -65,7 +67,7 @@ def plot(
         from gaintree.data.reading import parse_row
 
         row = parse_row(tree.schema, _by_column(tree.schema, highlight))
-    X, y = _labelled_rows(tree, data) if data else (None, None)
+    X, y = _labelled_rows(tree, data, file) if data else (None, None)
     options = Options(direction=direction, highlight=row, X=X, y=y, lang=lang, **asdict(size))
     picture = Picture(tree, options)
     picture.save(output)
@@ -73,7 +75,7 @@ def plot(
         notice("The tree is folded to fit a screen. Use --full, --max-leaves or --max-depth.")
 
 
-def _labelled_rows(tree: Model, path: Path) -> tuple[Any, Any]:
+def _labelled_rows(tree: Model, path: Path, file: FileOptions) -> tuple[Any, Any]:
     """The tested columns and the target, of the rows that have a target."""
     from gaintree.data.reading import read_for
     from gaintree.tree.routing import routes_of
@@ -82,9 +84,8 @@ def _labelled_rows(tree: Model, path: Path) -> tuple[Any, Any]:
     tested = (
         [schema.columns[at] for at in routes_of(tree).tested] if schema.named else schema.columns
     )
-    table = read_for(schema, path, wanted=[*tested, schema.target])
-    for line in table.notices:
-        notice(line)
+    table = read_for(schema, path, file.for_reader(), [*tested, schema.target])
+    notice(*table.notices)
     frame = table.frame.drop_nulls(schema.target.name)
     if dropped := table.frame.height - frame.height:
         notice(f"Rows left out for having no {schema.target.name}: {dropped:,}.")

@@ -75,11 +75,11 @@ class Cards:
             chart = charts.histogram(found, column, labels.threshold_text(node), self.scale, say)
         else:
             chart = charts.level_bars(found, column, self.scale, say)
-        parts = [stack(lines), chart] if chart.marks else [stack(lines)]
         if node.index in self.highlight.path:
             cell = self.highlight.cells[self.model.nodes.column[node.index]]
-            value = words(shorten(labels.cell_text(column, cell, say), 14), DETAIL, PAPER)
-            parts.append(framed(value, Box(10, 2, INK, radius=3)))
+            value = words(f"= {shorten(labels.cell_text(column, cell, say), 14)}", DETAIL, PAPER)
+            lines.insert(-1, framed(value, Box(10, 2, INK, radius=3)))
+        parts = [stack(lines), chart] if chart.marks else [stack(lines)]
         return framed(stack(parts, gap=3), TEST_FRAME)
 
     def leaf(self, node: Leaf) -> Block:

@@ -67,7 +67,7 @@ def histogram(
         words(ends[1], _SMALL, MUTED, anchor="end"),
     )
     tag = words(threshold, _SMALL, bold=True)
-    width = max(_CHART_WIDTH, left.width + right.width + 8, tag.width)
+    width = max(_CHART_WIDTH, tag.width if threshold else left.width + right.width + 8)
     pitch, below = width / len(found.tallies), _CHART_HEIGHT + 3
     marks = _bars(found.tallies, pitch, scale)
     marks.append((0, _CHART_HEIGHT, Box(width, 0.8, OUTLINE)))

@@ -14,7 +14,7 @@ Pair = tuple[float, float]
 
 _BREADTH_GAP = 12
 _STEM = 5  # of an edge, seen on each side of its label
-_LEAST_BEND, _MOST_BEND = 18, 80
+_LEAST_BEND, _MOST_BEND = 16, 80
 
 
 @dataclass(frozen=True)
@@ -57,9 +57,9 @@ def arrange(slots: list[Slot], *, sideways: bool) -> Layout:
     layer, box_start, layer_end = [0], 0.0, boxes[0][1]
     while below := [child for parent in layer for child in slots[parent].children]:
         sweep = max(abs(across[c] - across[p]) for p in layer for c in slots[p].children)
-        bend_end = layer_end + min(
-            max((3 if sideways else 2.2) * math.sqrt(sweep), _LEAST_BEND), _MOST_BEND
-        )
+        # A curve needs more room the farther it swings and the thicker it is.
+        bend = min((3 if sideways else 2.2) * math.sqrt(sweep), _MOST_BEND)
+        bend_end = layer_end + max(bend, _LEAST_BEND + max(slots[c].thickness for c in below))
         label_band = max(labels[child][1] for child in below)
         next_start = bend_end + label_band + 1.5 * _STEM
         middle = (layer_end + bend_end) / 2

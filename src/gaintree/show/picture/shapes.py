@@ -159,7 +159,9 @@ def faded(block: Block) -> Block:
 def _paler(marks: Iterable[Mark]) -> Iterable[Mark]:
     for x, y, shape in marks:
         if isinstance(shape, Words):
-            yield x, y, replace(shape, fill=mix(shape.fill, PAPER, 0.3))
+            # Light letters lay on a dark colour, which is now pale.
+            fill = INK if shape.fill == PAPER else shape.fill
+            yield x, y, replace(shape, fill=mix(fill, PAPER, 0.3))
         else:
             outline = shape.outline and mix(shape.outline, PAPER, 0.6)
             yield x, y, replace(shape, fill=mix(shape.fill, PAPER, 0.6), outline=outline)
