@@ -1,5 +1,6 @@
 import ast
 import io
+import re
 
 import pytest
 
@@ -88,5 +89,5 @@ def test_explain_ends_with_the_answer(run, cells, answer):
 )
 def test_ask_puts_only_the_questions_on_the_way(run, typed, asked, answer):
     status, out, err = run("ask", typed=typed)
-    questions = [line.split("?")[0] for line in err.splitlines()[1:] if "?" in line]
+    questions = re.findall(r"^(\S+)\?", err, re.MULTILINE)
     assert (status, questions, out.splitlines()[-1]) == (0, asked, f"Answer: {answer}")

@@ -35,7 +35,7 @@ def ask(model: ModelFile, *, lang: Lang = "en") -> None:
         warnings.simplefilter("ignore", UnseenValueWarning)
         while column := _next_question(tree, row):
             row[column.name] = _put(tree.schema, column, say)
-        notice("")
+        sys.stderr.write("\n")
         emit(str(explain(tree, row, lang=lang)))
 
 
@@ -67,8 +67,8 @@ def _put(schema: Schema, column: Column, say: Phrases) -> object:
         try:
             value = parse_row(schema, {column.name: reply})[column.name]
             is_known = not column.levels or as_code(value, column) != UNSEEN_CODE
-        except DataError as error:
-            notice(str(error))
+        except DataError:
+            notice(say("unreadable", value=repr(reply)))
             continue
         if is_known or reply == doubted:
             return value
@@ -79,7 +79,7 @@ def _put(schema: Schema, column: Column, say: Phrases) -> object:
 def _introduce(column: Column, say: Phrases) -> dict[str, str]:
     """Print the question, and give the level that each number on its menu stands for."""
     name, levels = label_text(column.name), column.levels
-    notice("")
+    sys.stderr.write("\n")
     if not column.is_categorical:
         notice(f"{name}? ({say[column.kind]})")
         return {}
@@ -103,6 +103,6 @@ def _reply(column: Column, say: Phrases) -> str:
     sys.stderr.flush()
     line = sys.stdin.readline()
     if not line:
-        notice("")
+        sys.stderr.write("\n")
         raise DataError(say("input ended", column=repr(column.name)))
     return line.strip()

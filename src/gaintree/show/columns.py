@@ -34,7 +34,7 @@ def html_table(
     def line(cells: Sequence[str], tag: str) -> str:
         return "".join(
             f'<{tag} style="text-align:{"right" if position in right else "left"};'
-            f'white-space:pre-wrap">{html.escape(cell)}</{tag}>'
+            f'padding:.2em .6em;white-space:pre-wrap">{html.escape(cell)}</{tag}>'
             for position, cell in enumerate(cells)
         )
 

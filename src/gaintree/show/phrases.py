@@ -66,6 +66,10 @@ PHRASES = {
     "number": ("a number", "数值"),
     "date": ("a date, such as 2024-01-31", "日期，如 2024-01-31"),
     "datetime": ("a time, such as 2024-01-31 09:30", "时间，如 2024-01-31 09:30"),
+    "unreadable": (
+        "{value} does not fit this question. Try again, or type ? if you don't know.",
+        "{value} 不适用于此问题。请重新输入，不知道时输入 ?。",
+    ),
     "not a choice": (
         "Training never saw {value}. Type it again to use it anyway.",
         "训练中未出现 {value}。若仍要使用，请再输入一次。",
