@@ -15,7 +15,6 @@ from gaintree.arrays import Array, Floats, Longs
 from gaintree.data.encode import ColumnChoice, training_table
 from gaintree.data.series import Native
 from gaintree.data.tables import TableLike
-from gaintree.errors import ParameterError
 from gaintree.learn.fitting import fit
 from gaintree.learn.settings import Algorithm, Criterion, Prune, Settings
 from gaintree.public import Tree
@@ -38,7 +37,6 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
     max_leaf_nodes: int | None = None
     min_samples_split: float = 2
     min_samples_leaf: float | None = None
-    min_weight_fraction_leaf: float = 0.0
     min_impurity_decrease: float = 0.0
     max_features: float | Literal["sqrt", "log2"] | None = None
     ccp_alpha: float | None = None
@@ -124,19 +122,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         given = {name: getattr(self, name) for name in _SETTINGS if hasattr(self, name)}
         if isinstance(self.random_state, np.random.RandomState):
             given["random_state"] = int(self.random_state.randint(np.iinfo(np.int32).max))
-        if self.min_weight_fraction_leaf != 0:
-            given["min_samples_leaf"] = self._leaf_fraction()
         return Settings(**given)
-
-    def _leaf_fraction(self) -> float:
-        fraction = self.min_weight_fraction_leaf
-        if not (isinstance(fraction, float | np.floating) and 0 < fraction <= 0.5):
-            raise ParameterError(f"min_weight_fraction_leaf must be 0 to 0.5, not {fraction!r}.")
-        if self.min_samples_leaf not in (None, 1):
-            raise ParameterError(
-                "min_weight_fraction_leaf and min_samples_leaf set the same limit. Give only one."
-            )
-        return float(fraction)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -165,7 +151,6 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
         min_samples_split: The least weight in a node that may be split; a float is a fraction of
             the total weight.
         min_samples_leaf: The least weight in a leaf, likewise. None means no limit, or 2 for c45.
-        min_weight_fraction_leaf: scikit-learn's name for a fractional `min_samples_leaf`.
         min_impurity_decrease: The least fall in impurity, weighted by the node's part of the
             table, for which a split is made.
         max_features: How many columns to draw at each node: a count, a fraction, `"sqrt"` or
