@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -18,6 +17,7 @@ COMMANDS = ("fit", "gains", "show", "predict", "explain", "ask", "plot", "export
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and give its exit status."""
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    # Loading only the command that is asked for keeps the start quick.
     chosen = arguments[:1] if arguments[0] in COMMANDS else []
     with session():
         try:
@@ -47,8 +47,8 @@ def _application(commands: Sequence[str]) -> typer.Typer:
     )
     app.callback()(_about)
     for name in commands:
-        if find_spec(f"gaintree.cli.{name}"):
-            app.command(name)(spread_groups(getattr(import_module(f"gaintree.cli.{name}"), name)))
+        command = getattr(import_module(f"gaintree.cli.{name}"), name)
+        app.command(name)(spread_groups(command))
     return app
 
 

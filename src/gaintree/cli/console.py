@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from gaintree.errors import ParameterError
+from gaintree.tree.conditions import label_text
 
 
 def emit(text: str) -> None:
@@ -17,10 +18,9 @@ def emit(text: str) -> None:
     sys.stdout.flush()
 
 
-def notice(text: str) -> None:
-    """Print one line for the user, with any control characters spelled out."""
-    line = "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
-    sys.stderr.write(f"{line}\n")
+def notice(*lines: str) -> None:
+    """Print lines for the user, with any control characters spelt out."""
+    sys.stderr.writelines(f"{label_text(line)}\n" for line in lines)
 
 
 def guard_output(output: Path, *inputs: Path) -> None:

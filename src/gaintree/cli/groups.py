@@ -8,6 +8,9 @@ import dataclasses
 import functools
 import inspect
 from collections.abc import Callable
+from typing import Any
+
+import typer
 
 
 def spread_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -32,3 +35,8 @@ def spread_groups(command: Callable[..., None]) -> Callable[..., None]:
     gathered.__signature__ = inspect.Signature(spread)  # type: ignore[attr-defined]
     gathered.__annotations__ = {each.name: each.annotation for each in spread}
     return gathered
+
+
+def option(panel: str, about: str, *names: str, **settings: Any) -> Any:  # noqa: ANN401
+    """A Typer option that `--help` lists under the heading `panel`."""
+    return typer.Option(*names, help=about, rich_help_panel=panel, **settings)

@@ -112,7 +112,7 @@ class _Rows:
             fault += f"; the first extra field is {record.cells[width][:40]!r}"
         alike = (each.line for each in self.head if len(each.cells) == length)
         if others := [str(line) for line in alike if line > record.line]:
-            more = ", ..." * (len(others) > _MOST_LINES_NAMED)
+            more = " and more" * (len(others) > _MOST_LINES_NAMED)
             fault += f". Lines like it: {', '.join(others[:_MOST_LINES_NAMED])}{more}"
         if self.separator == SPACES:
             remedy = "Quote values that hold spaces and write ? for a blank, or give --names"

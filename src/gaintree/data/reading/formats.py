@@ -39,14 +39,19 @@ def read_grid(
         return _only_data(read_sheet(data, options, expected or ()), expected)
     if options.sheet is not None:
         raise ParameterError("--sheet is for xlsx, xls and ods files, and this is none of them.")
-    if data.startswith(_PARQUET_MARK) and b"\0" in data[-8:]:
+    if data.startswith(_PARQUET_MARK) and (data.endswith(_PARQUET_MARK) or data[4:5] < b" "):
         return _renamed(_read_parquet(data), options)
-    data = as_utf8(data, options.encoding)
-    if is_arff(data):
-        return _renamed(read_arff(data), options)
+    data, encoding = as_utf8(data, options.encoding)
     if _NOT_A_TABLE.match(data):
         raise DataError("The file is JSON, XML or HTML, not a table. Save the data as CSV or xlsx.")
-    return _only_data(read_delimited(data, options, expected), expected)
+    if is_arff(data):
+        grid = _renamed(read_arff(data), options)
+    else:
+        grid = _only_data(read_delimited(data, options, expected), expected)
+    if options.encoding or encoding.startswith(("ascii", "utf")):
+        return grid
+    guess = f"Read the text as {encoding} (--encoding if it looks wrong)."
+    return replace(grid, notices=(guess, *grid.notices))
 
 
 def _read_parquet(data: bytes) -> Grid:

@@ -1,6 +1,6 @@
 """Judges the type of each column of a grid, on all of its cells."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 import polars as pl
@@ -73,7 +73,7 @@ def infer_types(grid: Grid, options: ReadOptions) -> TypedTable:
     notations = {
         name: judge.notations[name]._replace(missing=tuple(options.missing)) for name in kept
     }
-    notices = (*grid.notices, *_conventions(notations), *judge.notices)
+    notices = (*grid.notices, *_conventions(notations), *filter(None, map(judge.notices.get, kept)))
     frame = pl.DataFrame([judge.columns[name] for name in kept])
     return TypedTable(frame, notices, judge.spellings, notations, grid.place)
 
@@ -87,7 +87,7 @@ class _Judge:
     case: Mapping[str, Case]
     spellings: dict[str, Mapping[str, str]] = field(default_factory=dict)
     notations: dict[str, Notation] = field(default_factory=dict)
-    notices: list[str] = field(default_factory=list)
+    notices: dict[str, str] = field(default_factory=dict)
 
     def read(self, reader: QuantityReader, name: str) -> Notation:
         self.columns[name], self.notations[name] = self._typed(reader, self.columns[name])
@@ -117,7 +117,7 @@ class _Judge:
         if isinstance(judged, Quantities):
             return judged
         if isinstance(judged, Doubt):
-            self.notices.append(
+            self.notices[name] = (
                 f"{reader.grid.cell(name, judged.word)} and other words beside its numbers, so it "
                 "is read as categories (--numeric with --missing to read numbers)."
             )
@@ -128,7 +128,7 @@ class _Judge:
         column, self.spellings[name] = read_words(column, distinct, self.case.get(name), grid.place)
         for text, level in self.spellings[name].items():
             if name not in self.case and _differ_in_case(text.strip(PADDING), level):
-                self.notices.append(
+                self.notices[name] = (
                     f"In column {name!r}, letter case makes no difference: {text.strip()!r} is "
                     f"{level!r} (--keep-case to keep them apart)."
                 )
@@ -140,22 +140,22 @@ def _conventions(notations: Mapping[str, Notation]) -> list[str]:
     """A line for each way of writing numbers or dates that could have been taken otherwise."""
     columns: dict[str, list[str]] = {}
     for name, notation in notations.items():
-        ways = {
-            "Read decimal commas in {} (--decimal to override).": notation.decimal == "comma",
-            "Read commas as thousands marks in {} (--decimal to override).": notation.decimal
-            == "point"
-            and notation.grouped,
-            "Read percentages as fractions in {}: 5% is 0.05.": notation.unit == "%",
-            "Read the numbers in {} without their unit (--categorical to keep text).": notation.unit
-            not in {"", "%"},
-        }
-        if notation.order:
-            ways[
-                f"Read dates as {_ORDER_WORDS[notation.order]} in {{}} (--date-order to override)."
-            ] = True
-        for way in filter(ways.get, ways):
+        for way in _ways(notation):
             columns.setdefault(way, []).append(name)
     return [way.format(some_names(names)) for way, names in columns.items()]
+
+
+def _ways(notation: Notation) -> Iterator[str]:
+    if notation.decimal == "comma":
+        yield "Read decimal commas in {} (--decimal to override)."
+    elif notation.grouped:
+        yield "Read commas as thousands marks in {} (--decimal to override)."
+    if notation.unit == "%":
+        yield "Read percentages as fractions in {}: 5% is 0.05."
+    elif notation.unit:
+        yield "Read the numbers in {} without their unit (--categorical to keep text)."
+    if notation.order:
+        yield f"Read dates as {_ORDER_WORDS[notation.order]} in {{}} (--date-order to override)."
 
 
 def _differ_in_case(text: str, other: str) -> bool:

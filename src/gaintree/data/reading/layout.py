@@ -158,18 +158,16 @@ def _top(rows: Sequence[Record]) -> int:
 
 
 def _outranks(row: Record, above: Record, length: int) -> bool:
-    """Whether `row` would make a more complete header than the one `above` it."""
-    names = {cell for cell in row.cells if cell}
+    """Whether `row` would make a better header than the one `above` it."""
+    names = set(row.cells) - {""}
     if len(row.cells) != length or any(map(_FIGURE.fullmatch, names)):
         return False
-    # Tables written with their row labels have one name too few.
-    labelled = _filled(above) == length - 1 and len(above.cells) == length and not above.cells[0]
-    is_comment = above.cells[0].startswith("# ")
-    return (
-        is_comment
-        or (not labelled and len(names) > len(set(above.cells) - {""}))
-        or len(above.cells) > length
-    )
+    if above.cells[0].startswith("# ") or any(map(_FIGURE.fullmatch, above.cells)):
+        return True
+    # A table written with its row labels has no name for the first column.
+    is_labelled = len(above.cells) == length and _filled(above) == length - 1 and not above.cells[0]
+    has_fewer = len(set(above.cells) - {""}) < len(names)
+    return len(above.cells) > length or (has_fewer and not is_labelled)
 
 
 def _is_sparse_row(row: Record, length: int) -> bool:

@@ -1,6 +1,6 @@
 """Reads one column as numbers or dates, and names the cell that stands in the way."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Sequence
 from typing import Literal, NamedTuple
 
 import polars as pl
@@ -19,9 +19,11 @@ from gaintree.data.reading.notation import Notation, Reading
 from gaintree.data.reading.numbers import are_codes, read_numbers
 from gaintree.data.reading.options import ReadOptions
 from gaintree.errors import DataError
+from gaintree.threads import Threads, thread_count
 
 # Up to this many numbers may be levels, like 2 and 3 beside 5more.
 FEW_LEVELS = 10
+_THREADED_ROWS = 50_000
 _INFINITY = r"^(?i)[-+]?(?:inf|infinity|∞)$"
 
 
@@ -60,7 +62,7 @@ class QuantityReader(NamedTuple):
         if len(known.text) > FEW_LEVELS or known.text.str.contains(r"\d[-/.,]\d").any():
             known = known.where(~vague_blanks(known.text))
         reading = self._dates(known.text)
-        if reading is None or 2 * reading.values.count() <= len(known.text):
+        if reading is None or 2 * reading.values.count() < len(known.text):
             reading = self._numbers(known.text, None)
         is_read = reading.values.is_not_null()
         strays = known.text.filter(~is_read)
@@ -159,16 +161,22 @@ def _other_mark_reads(strays: pl.Series, reading: Reading) -> bool:
 
 def read_with_habit(
     reader: QuantityReader,
-    names: Iterable[str],
+    names: Sequence[str],
     read: Callable[[QuantityReader, str], Notation],
 ) -> None:
     """Call `read` on each column. Those with two readings go last, and follow the others."""
-    notations, waiting = [], []
-    for name in names:
+
+    def attempt(name: str) -> Notation | None:
         try:
-            notations.append(read(reader, name))
+            return read(reader, name)
         except AmbiguityError:
-            waiting.append(name)
+            return None
+
+    is_long = reader.grid.cells.height >= _THREADED_ROWS
+    with Threads(thread_count(None) if is_long else 1) as threads:
+        attempts = threads.map(attempt, names)
+    notations = [each for each in attempts if each is not None]
+    waiting = [name for name, each in zip(names, attempts, strict=True) if each is None]
     decimals = {each.decimal for each in notations} - {None}
     orders = {each.order for each in notations} - {None}
     habit = Notation(

@@ -126,35 +126,36 @@ def choose_separator(data: bytes, given: str | None, skip: int | None) -> tuple[
 
 
 def _likeliest_separator(data: bytes, skip: int) -> str:
-    lines = head_of(
-        Record(0, [line]) for line in islice(lines_of(data), skip, None) if line.strip()
-    )
-    texts = [line.cells[0] for line in lines]
-
-    def evenness(separator: str) -> float:
-        """The share of records that `separator` splits into the usual number of fields."""
-        records: list[Record] = []
-        if any(separator in text for text in texts):
-            try:
-                records.extend(each for each in split_records(texts, separator) if each.cells)
-            except DataError:  # under the wrong separator, or cut short, quotes need not pair
-                records.append(Record(0, []))
-        _, count = usual_length(each for each in records if len(each.cells) > 1)
-        return count / max(len(records), 1)
-
-    marks = {mark: evenness(mark) for mark in _MARKS}
-    mark = max(marks, key=marks.__getitem__)
-    only_decimal = mark == "," and "," not in "".join(texts[:1])
-    only_decimal = only_decimal and not any(map(_WORDY_COMMA.search, texts))
-    starts_split = marks[mark] > 0 and mark in texts[0]
-    if not only_decimal and (marks[mark] > 0.5 or starts_split):
+    numbered = enumerate(islice(lines_of(data), skip, None))
+    head = head_of(Record(number, [line]) for number, line in numbered if line.strip())
+    lines = [record.cells[0] for record in head]
+    lines = [line for line in lines if not line.startswith("# ")] or lines
+    evenness = {mark: _evenness(lines, mark) for mark in _MARKS}
+    mark = max(evenness, key=evenness.__getitem__)
+    if evenness[mark] == 0:
+        return _spacing(lines) or ","
+    are_decimals = mark == "," and not any(map(_WORDY_COMMA.search, lines))
+    if mark in lines[0] or (evenness[mark] >= 0.5 and not are_decimals):
         return mark
-    spaces = {each: evenness(each) for each in (SPACES, GAPS)}
-    spacing = max(spaces, key=spaces.__getitem__)
-    widths = [len(each.cells) for each in split_records(texts, spacing)]
-    # A lone column of names has spaces in some lines too, but not in its heading.
-    if widths and (
-        min(widths) > 1 or (spaces[spacing] > 0.5 and sorted(widths)[len(widths) // 4] > 2)
-    ):
-        return spacing
-    return mark if marks[mark] > 0 else ","
+    return _spacing(lines) or mark
+
+
+def _evenness(lines: list[str], separator: str) -> float:
+    """The share of records that `separator` splits into the usual number of fields."""
+    if not any(separator in line for line in lines):
+        return 0.0
+    records: list[Record] = []
+    try:
+        records.extend(each for each in split_records(lines, separator) if each.cells)
+    except DataError:  # under the wrong separator, or cut short, quotes need not pair
+        records.append(Record(0, []))
+    _, count = usual_length(each for each in records if len(each.cells) > 1)
+    return count / max(len(records), 1)
+
+
+def _spacing(lines: list[str]) -> str | None:
+    """The kind of spacing that parts the fields; None for a lone column whose values hold spaces."""
+    spacing = max((SPACES, GAPS), key=lambda each: _evenness(lines, each))
+    widths = sorted(len(record.cells) for record in split_records(lines, spacing))
+    # Only a title may be a single word.
+    return spacing if widths and (widths[0] > 1 or widths[len(widths) // 4] > 2) else None

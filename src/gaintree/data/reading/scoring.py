@@ -116,7 +116,7 @@ def _typed(grid: Grid, columns: Mapping[str, Column], options: ReadOptions) -> p
         typed[source] = values.alias(column.name)
         return notation
 
-    read_with_habit(QuantityReader(grid, options), columns, read)
+    read_with_habit(QuantityReader(grid, options), list(columns), read)
     return pl.DataFrame([typed[source] for source in columns])
 
 

@@ -40,25 +40,31 @@ def _gunzip(packed: bytes) -> bytes:
         raise DataError(f"The gzip file is damaged: {error}. Fetch or pack it again.") from None
 
 
-def as_utf8(data: bytes, encoding: str | None) -> bytes:
-    """Text in any encoding as UTF-8, without a byte-order mark."""
-    encoding = encoding or detect_encoding(data)
+def as_utf8(data: bytes, given: str | None) -> tuple[bytes, str]:
+    """Text in any encoding as UTF-8 without a byte-order mark, and the encoding that it had."""
+    encoding = given or detect_encoding(data)
     if encoding is None:
         raise DataError(
             "The file is neither text nor xlsx, xls, ods or Parquet. "
             "Save the table as one of these; if it is text, give --encoding."
         )
     try:
-        if not (codecs.lookup(encoding).name in {"ascii", "cp1252", "utf-8"} and data.isascii()):
+        if given or encoding not in {"ascii", "utf-8"}:
             data = data.decode(encoding).encode()
     except LookupError:
         raise ParameterError(f"--encoding: {encoding!r} is unknown. Try utf-8 or gbk.") from None
     except UnicodeError as error:
         raise DataError(f"The file is not {encoding} ({error}). Name its --encoding.") from None
-    return data.removeprefix(codecs.BOM_UTF8)
+    return data.removeprefix(codecs.BOM_UTF8), encoding
 
 
 def detect_encoding(data: bytes) -> str | None:
     """The encoding of all of `data`; None if it is not text."""
-    detected = chardet.detect(data, max_bytes=len(data), prefer_superset=True, compat_names=False)
-    return detected["encoding"]
+    return chardet.detect(
+        data,
+        max_bytes=len(data),
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        exclude_encodings=["cp1257"],  # Baltic wins over Western text that has few accents
+        prefer_superset=False,
+        compat_names=False,
+    )["encoding"]

@@ -7,6 +7,7 @@ the bytes. Any doubt gives None, and the caller takes the tolerant way.
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -39,7 +40,7 @@ class StrictText:
         blanks: dict[str, str] | None = None,
     ) -> pl.DataFrame | None:
         """The cells, as text except in the columns of `numbers`; None unless the text is strict."""
-        if not self._may_be_strict():
+        if not self._may_be_strict:
             return None
         try:
             cells = pl.read_csv(
@@ -59,26 +60,30 @@ class StrictText:
         self, head: Sequence[Record], as_text: Collection[str]
     ) -> pl.DataFrame | None:
         """Like `parse`, typing each column whose cells are all plain numbers like those of `head`."""
-        if any(len(record.cells) != len(self.names) for record in head):
+        if not self._may_be_strict or any(len(each.cells) != len(self.names) for each in head):
             return None
         numbers, blanks = {}, {}
         # Without quotes, a comma cannot be anything but the separator.
-        points_only = self.separator == "," and b'"' not in self.data
-        for name, cells in zip(
-            self.names, zip(*(each.cells for each in head), strict=True), strict=True
-        ):
+        points_only = self.separator == "," and not self._has_quotes
+        for at, name in enumerate(self.names):
+            cells = {record.cells[at] for record in head}
             marks = {cell for cell in cells if cell in BLANKS or cell.lower() in NUMBER_BLANKS}
-            dtype = _plain_type(set(cells) - marks, points_only=points_only)
+            dtype = _plain_type(cells - marks, points_only=points_only)
             if dtype and name not in as_text and len(marks - {""}) < 2:
                 numbers[name] = dtype
-                blanks |= dict.fromkeys([name] * any(marks), max(marks, default=""))
+                blanks[name] = max(marks, default="")
         if pl.Int64 in numbers.values() and self._has_leading_zero():
             numbers = {name: dtype for name, dtype in numbers.items() if dtype != pl.Int64}
-        typed = self.parse(numbers, {name: blanks[name] for name in numbers if name in blanks})
+        typed = self.parse(numbers, {name: blanks[name] for name in numbers if blanks[name]})
         return self.parse() if typed is None and numbers else typed
 
+    @cached_property
+    def _has_quotes(self) -> bool:
+        return b'"' in self.data
+
+    @cached_property
     def _may_be_strict(self) -> bool:
-        padded_quote = b'"' in self.data and f'{self.separator} "'.encode() in self.data
+        padded_quote = self._has_quotes and f'{self.separator} "'.encode() in self.data
         return (
             len(self.names) > 1
             and self.separator.isascii()
@@ -97,7 +102,7 @@ class StrictText:
             return True
         mark = ord(self.separator)
         found = sum(np.count_nonzero(chunk == mark) for chunk in self._chunks(overlap=0))
-        if b'"' in self.data:
+        if self._has_quotes:
             texts = (column for column in cells if column.dtype == pl.String)
             found -= sum(
                 int(each.str.count_matches(self.separator, literal=True).sum()) for each in texts

@@ -1,0 +1,53 @@
+"""`gaintree fit`: learn a tree from a file."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gaintree.cli.console import emit, guard_output, notice
+from gaintree.cli.learning_options import LearningOptions
+from gaintree.cli.options import DataFile
+from gaintree.cli.reading_options import ColumnOptions, FileOptions
+
+
+def fit(
+    data: DataFile,
+    *,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="MODEL", help="Save the tree as JSON.")
+    ] = None,
+    show_depth: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="Print only the first N tests of a path.")
+    ] = None,
+    ascii_only: Annotated[bool, typer.Option("--ascii", help="Draw lines in ASCII.")] = False,
+    columns: ColumnOptions,
+    learning: LearningOptions,
+    file: FileOptions,
+) -> None:
+    """Learn a tree from a table, and print it.
+
+    Example: gaintree fit melons.csv --target ripe --algorithm id3 -o melons.json
+    """
+    from gaintree.cli.summary import summary_text
+    from gaintree.cli.training import prepare_training
+    from gaintree.learn import fitting
+    from gaintree.show.progress import progress_bar
+    from gaintree.show.text import tree_text
+
+    if output is not None:
+        guard_output(output, data)
+    training = prepare_training(data, file, columns, learning)
+    notice(*training.notices)
+    with progress_bar("Learning", sys.stderr.isatty()) as progress:
+        fitted = fitting.fit(training.table, training.settings, progress)
+    # Saved first, so that a reader who closes the pipe early still gets the file.
+    if output is not None:
+        from gaintree.tree.storage import save
+
+        save(fitted.model, output)
+    emit(tree_text(fitted.model, show_depth, ascii_only=ascii_only))
+    emit(f"\n{summary_text(fitted, training)}")
+    if output is not None:
+        notice(f"Saved the model to {output}.")

@@ -1,0 +1,73 @@
+"""`gaintree gains`: how much each column tells about the target."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal
+
+import typer
+
+from gaintree.cli.console import emit, notice
+from gaintree.cli.options import DataFile
+from gaintree.cli.reading_options import ColumnOptions, FileOptions
+from gaintree.tree.conditions import label_text
+
+_CLASS_SCORES = ("gain", "gain_ratio", "gini_index", "conditional_entropy", "split_information")
+
+
+def gains(
+    data: DataFile,
+    *,
+    form: Annotated[
+        Literal["text", "json"],
+        typer.Option("--format", help="A table to read, or a list with an object per column."),
+    ] = "text",
+    columns: ColumnOptions,
+    file: FileOptions,
+) -> None:
+    """Print each column's information gain, gain ratio and Gini index.
+
+    A column of numbers is scored at its best threshold. For regression, the score is the fall in
+    variance.
+    """
+    from gaintree import measures
+    from gaintree.cli.training import read_examples
+
+    examples = read_examples(data, file, columns)
+    notice(*examples.notices)
+    scores = measures.gains(
+        examples.X,
+        examples.y,
+        categorical_features=examples.categorical,
+        sample_weight=examples.weights,
+        regression=examples.regression,
+    )
+    if form == "json":
+        emit(json.dumps(scores, ensure_ascii=False, indent=2, default=str))
+        return
+    heading = f"{label_text(examples.y.name)}: {len(examples.y):,} rows"
+    if not examples.regression:
+        entropy = measures.entropy(examples.y, sample_weight=examples.weights)
+        gini = measures.gini(examples.y, sample_weight=examples.weights)
+        heading += f", entropy {entropy:.4f}, Gini {gini:.4f}"
+    emit(f"{heading}\n\n{_table(scores, regression=examples.regression)}")
+
+
+def _table(scores: Sequence[Mapping[str, Any]], *, regression: bool) -> str:
+    from gaintree.show.columns import aligned
+    from gaintree.show.wording import measure_text
+
+    keys = ("variance_reduction",) if regression else _CLASS_SCORES
+    figure = measure_text if regression else "{:.4f}".format
+    has_cuts = any(each["threshold"] is not None for each in scores)
+    rows = [["column", *(key.replace("_", " ") for key in keys), "threshold" * has_cuts]]
+    rows += [
+        [label_text(each["column"]), *(figure(each[key]) for key in keys), _cut(each["threshold"])]
+        for each in scores
+    ]
+    return "\n".join(aligned(rows, right=range(1, len(keys) + 1)))
+
+
+def _cut(threshold: object) -> str:
+    if isinstance(threshold, float):
+        return f"<= {threshold:.15g}"
+    return "" if threshold is None else f"<= {threshold}"

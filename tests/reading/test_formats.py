@@ -1,0 +1,198 @@
+"""Encodings, workbooks, Parquet, ARFF and the shared files."""
+
+import datetime as dt
+import gzip
+import json
+import subprocess
+from pathlib import Path
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+from gaintree import read_table
+from gaintree.errors import DataError, ParameterError
+from tests.support import DATASETS, EXAMPLES, dataset, library, program, shared
+
+MELONS = (EXAMPLES / "watermelon.csv").read_text(encoding="utf-8")
+ARFF = """% A comment
+@RELATION 'small one'
+@attribute 'sky now' {sunny, 'light, rain', NA}
+@attribute grade {1,2,01}
+@attribute temp REAL % degrees
+@attribute day date "yyyy-MM-dd"
+@data
+sunny, 1, 20.5, 2024-01-31
+'light, rain',01,?,2024-02-01 % wet
+{0 NA, 3 ?}
+"""
+
+
+@pytest.mark.parametrize("name", DATASETS)
+def test_shared_tables_have_their_rows_and_types(name):
+    about = json.loads(shared("datasets", "index.json").read_text())[name]
+    digit_coded = ["pgain", "vgain"] if name == "servo" else []
+    table = read_table(shared("datasets", f"{name}.csv"), categorical=digit_coded)
+    X, y = dataset(name)
+    assert table.height == about["rows"]
+    assert_frame_equal(
+        table.cast({pl.Int64: pl.Float64}),
+        X.with_columns(y),
+        check_column_order=False,
+        check_exact=True,
+    )
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["watermelon-gbk.csv", "watermelon-utf16.txt", "watermelon-title.csv", "lenses-semicolons.csv"],
+)
+def test_shared_files_equal_the_clean_ones(name):
+    clean = pl.read_csv(EXAMPLES / f"{name.partition('-')[0]}.csv")
+    assert_frame_equal(read_table(shared("files", name)), clean)
+
+
+def test_shared_files_with_uneven_lines():
+    clean, spaced = pl.read_csv(EXAMPLES / "lenses.csv"), shared("files", "lenses-spaces.txt")
+    assert_frame_equal(read_table(spaced, names=clean.columns), clean)
+    with pytest.raises(DataError, match=r"line 2 .* 4, 6, 8"):
+        read_table(spaced)
+    with pytest.raises(DataError, match=r"line 10 .*多余"):
+        read_table(shared("files", "watermelon-ragged.csv"))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        *((each, MELONS) for each in ("utf-8-sig", "utf-16", "utf-16-be", "gbk")),
+        (
+            "big5",
+            "天氣,溫度,運動\n晴天,炎熱,不去\n陰天,涼爽,出門\n下雨,寒冷,不去\n晴天,涼爽,出門\n",
+        ),
+        ("shift_jis", "天気,気温,テニス\n晴れ,暑い,しない\n曇り,涼しい,する\n雨,寒い,しない\n"),
+        ("cp1252", "ville,qualité\nOrléans,très élevée\nNîmes,médiocre – à revoir\n"),
+        ("cp1252", "a,b\n" + "plain,words\n" * 30_000 + "crème brûlée,déjà vu\n"),
+    ],
+    ids=lambda value: value[:9],
+)
+def test_encodings(saved, encoding, text):
+    clean = pl.read_csv(text.encode())
+    assert_frame_equal(read_table(saved(text.encode(encoding))), clean)
+    assert_frame_equal(read_table(saved(gzip.compress(text.encode(encoding)))), clean)
+    assert_frame_equal(read_table(saved(text.encode(encoding)), encoding=encoding), clean)
+
+
+def write_workbook(path, sheets):
+    if path.suffix == ".xls":
+        book = library("xlwt").Workbook()
+        for name, rows in sheets.items():
+            sheet = book.add_sheet(name)
+            for row, cells in enumerate(rows):
+                for column, cell in enumerate(cells):
+                    sheet.write(row, column, cell)
+        book.save(path)
+        return
+    pandas = library("pandas")
+    library("odf" if path.suffix == ".ods" else "openpyxl")
+    with pandas.ExcelWriter(path) as writer:
+        for name, rows in sheets.items():
+            frame = pandas.DataFrame(rows, dtype=object)
+            frame.to_excel(writer, sheet_name=name, header=False, index=False)
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".xls", ".ods"])
+def test_workbooks(tmp_path, suffix):
+    path, clean = tmp_path / f"book{suffix}", pl.read_csv(MELONS.encode())
+    melons = [[None, "西瓜"], [], *([None, *row] for row in [clean.columns, *clean.rows()])]
+    exact = [["x", "code"], [1e-12, "007"], [0.1234567890123, "12"], ["n/a", 5]]
+    stray = [["x", "y"], *([n + 0.5, 1] for n in range(20)), ["oops", 1]]
+    write_workbook(path, {"empty": [], "melons": melons, "exact": exact, "stray": stray})
+    assert_frame_equal(read_table(path), clean)
+    for sheet in ("exact", 3, "3"):
+        assert read_table(path, sheet=sheet).rows() == [
+            (1e-12, "007"),
+            (0.1234567890123, "12"),
+            (None, "5"),
+        ]
+    with pytest.raises(DataError, match="'oops' in row 22"):
+        read_table(path, sheet="stray")
+    with pytest.raises(ParameterError, match="'melons'"):
+        read_table(path, sheet="nope")
+
+
+def test_a_sheets_dates_and_errors(tmp_path):
+    day, moment = dt.date(2024, 2, 1), dt.datetime(2024, 2, 1, 8, 30)  # noqa: DTZ001
+    write_workbook(
+        path := tmp_path / "a.xlsx",
+        {"s": [["d", "t", "x"], [day, moment, "#DIV/0!"], [None, None, 2]]},
+    )
+    assert read_table(path).rows() == [(day, moment, None), (None, None, 2)]
+
+
+def test_parquet_keeps_its_types(tmp_path):
+    size = pl.Series(["S", "L"], dtype=pl.Enum(["S", "L"]))
+    frame = pl.DataFrame({"code": ["1", "2"], "x": [0.5, None], "ok": [True, False], "size": size})
+    frame.write_parquet(path := tmp_path / "a[1].parquet")
+    assert_frame_equal(read_table(path), frame)
+
+
+def test_arff_keeps_its_types(read):
+    frame = read(ARFF).frame
+    assert frame.columns == ["sky now", "grade", "temp", "day"]
+    assert frame.rows() == [
+        ("sunny", "1", 20.5, dt.date(2024, 1, 31)),
+        ("light, rain", "01", None, dt.date(2024, 2, 1)),
+        ("NA", "1", 0.0, None),
+    ]
+
+
+@pytest.mark.parametrize(
+    "row", ["foggy,1,2,?", "sunny,1,2", "sunny,1,warm,?", "{9 1}", "sunny,1,2,?,{3}"]
+)
+def test_a_bad_arff_row_is_named(read, row):
+    with pytest.raises(DataError, match="line 11"):
+        read(f"{ARFF}{row}\n")
+
+
+def test_arff_as_weka_writes_it(saved):
+    source = shared("datasets", "labor.csv")
+    program("weka")
+    loader = [
+        program("java"),
+        "-cp",
+        Path("/usr/share/java/weka.jar"),
+        "weka.core.converters.CSVLoader",
+    ]
+    arff = subprocess.run([*loader, source], capture_output=True, check=True).stdout
+    assert_frame_equal(read_table(saved(arff)), read_table(source))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "empty"),
+        (b"\n ,\n", "empty"),
+        (gzip.compress(MELONS.encode())[:-20], "damaged"),
+        (b"PK\x03\x04 cut short", "damaged"),
+        (b"\xd0\xcf\x11\xe0 cut short", "damaged"),
+        (b"PAR1\x15\x00\x15\x00 cut short", "damaged"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "neither text"),
+        (b'[{"a": 1, "b": 2}]', "JSON"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_is_no_table_is_refused(read, content, message):
+    with pytest.raises(DataError, match=message):
+        read(content)
+
+
+def test_a_wrong_encoding_is_named(read):
+    with pytest.raises(DataError, match="not utf-8"):
+        read(MELONS.encode("gbk"), encoding="utf-8")
+    with pytest.raises(ParameterError, match="unknown"):
+        read(MELONS, encoding="klingon")
+
+
+def test_read_table_logs_what_it_assumed(caplog):
+    assert read_table(EXAMPLES / "lenses.txt").height == 24
+    assert "No header" in caplog.text
