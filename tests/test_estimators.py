@@ -48,10 +48,7 @@ def test_scikit_learn_checks(estimator):
     failed = {
         each["check_name"]: each["exception"] for each in results if each["status"] == "failed"
     }
-    # An unpruned tree gives even a very light class its own leaves. scikit-learn's trees pass only
-    # because the check sets their min_weight_fraction_leaf.
-    expected = {"check_class_weight_classifiers"} if estimator.algorithm == "id3" else set()
-    assert failed.keys() == expected, failed
+    assert not failed
 
 
 def test_defaults_are_the_learners():

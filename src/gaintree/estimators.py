@@ -37,6 +37,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
     max_leaf_nodes: int | None = None
     min_samples_split: float = 2
     min_samples_leaf: float | None = None
+    min_weight_fraction_leaf: float = 0.0
     min_impurity_decrease: float = 0.0
     max_features: float | Literal["sqrt", "log2"] | None = None
     ccp_alpha: float | None = None
@@ -151,6 +152,8 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
         min_samples_split: The least weight in a node that may be split; a float is a fraction of
             the total weight.
         min_samples_leaf: The least weight in a leaf, likewise. None means no limit, or 2 for c45.
+        min_weight_fraction_leaf: The least part of the total weight in a leaf, class weights
+            included.
         min_impurity_decrease: The least fall in impurity, weighted by the node's part of the
             table, for which a split is made.
         max_features: How many columns to draw at each node: a count, a fraction, `"sqrt"` or

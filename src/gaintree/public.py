@@ -2,14 +2,19 @@
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from gaintree.arrays import Array, Floats, Longs
 from gaintree.data.matching import match_table
 from gaintree.data.row import Row, encode_row
 from gaintree.data.tables import TableLike
 from gaintree.errors import ParameterError
+from gaintree.export import export
 from gaintree.files import PathLike
+from gaintree.show.explanation import Explanation, explain
+from gaintree.show.phrases import Language
+from gaintree.show.picture import Picture, PlotOptions, plot, svg
+from gaintree.show.rules import Rules, Sort, rules
 from gaintree.show.text import tree_text
 from gaintree.tree import nested, storage
 from gaintree.tree.batch import Batch, BatchPredictor
@@ -18,6 +23,9 @@ from gaintree.tree.routing import answer, trace
 from gaintree.tree.schema import Column, Label
 from gaintree.tree.single import RowPredictor
 from gaintree.tree.views import Decision, Leaf, node_at
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 class Tree:
@@ -89,6 +97,55 @@ class Tree:
         """The textbook's nested form, `{column: {value: subtree or answer}}`."""
         return nested.to_dict(self.model)
 
+    def rules(
+        self,
+        *,
+        for_class: Label | None = None,
+        sort: Sort = "tree",
+        merge: bool = False,
+        max_depth: int | None = None,
+        all_blanks: bool = False,
+        lang: Language = "en",
+    ) -> Rules:
+        """A rule for each leaf, with its conditions merged."""
+        return rules(
+            self.model,
+            for_class=for_class,
+            sort=sort,
+            merge=merge,
+            max_depth=max_depth,
+            all_blanks=all_blanks,
+            lang=lang,
+        )
+
+    def explain(self, row: Row, *, lang: Language = "en") -> Explanation:
+        """The path that one row takes, and how it leads to the answer."""
+        return explain(self.model, row, lang=lang)
+
+    def plot(
+        self,
+        path: PathLike | None = None,
+        *,
+        ax: "Axes | None" = None,
+        **options: Unpack[PlotOptions],
+    ) -> "Picture | Axes":
+        """Draw to an SVG, PNG or PDF file, on Matplotlib axes, or for a notebook to display."""
+        return plot(self.model, path, ax=ax, **options)
+
+    def export(
+        self,
+        format: str,  # noqa: A002 - the name that users know
+        path: PathLike | None = None,
+        *,
+        dialect: str = "sqlite",
+        table: str = "data",
+        probabilities: bool = False,
+    ) -> str | bytes:
+        """The tree as `sql`, `python`, `octave`, `onnx`, `dot` or `mermaid`."""
+        return export(
+            self.model, format, path, dialect=dialect, table=table, probabilities=probabilities
+        )
+
     def save(self, path: PathLike) -> None:
         """Write a JSON model file for `gaintree.load`."""
         storage.save(self.model, path)
@@ -99,6 +156,9 @@ class Tree:
     def __repr__(self) -> str:
         task = "regression" if self.model.schema.is_regression else "classification"
         return f"<gaintree.Tree for {task}: n_leaves={self.n_leaves}, depth={self.depth}>"
+
+    def _repr_svg_(self) -> str:
+        return svg(self.model)
 
     def __reduce__(self) -> tuple[Callable[[bytes], "Tree"], tuple[bytes]]:
         return _unpickle, (storage.dumps(self.model),)

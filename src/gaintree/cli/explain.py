@@ -26,11 +26,11 @@ def explain(
     from gaintree.tree.storage import load
 
     tree = load(model)
-    row = parse_row(tree.schema, _by_column(tree.schema, cells or []))
+    row = parse_row(tree.schema, cells_by_column(tree.schema, cells or []))
     emit(str(explanation.explain(tree, row, lang=lang)))
 
 
-def _by_column(schema: Schema, cells: list[str]) -> dict[str, str]:
+def cells_by_column(schema: Schema, cells: list[str]) -> dict[str, str]:
     row: dict[str, str] = {}
     for cell in cells:
         # Names and values may hold = themselves, as in `income=<=50K`.

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from gaintree.cli.console import guard_output, notice
-from gaintree.cli.explain import _by_column
+from gaintree.cli.explain import cells_by_column
 from gaintree.cli.options import ModelFile
 from gaintree.cli.reading_options import FileOptions
 from gaintree.cli.show import Lang
@@ -66,7 +66,7 @@ def plot(
     if highlight:
         from gaintree.data.reading import parse_row
 
-        row = parse_row(tree.schema, _by_column(tree.schema, highlight))
+        row = parse_row(tree.schema, cells_by_column(tree.schema, highlight))
     X, y = _labelled_rows(tree, data, file) if data else (None, None)
     options = Options(direction=direction, highlight=row, X=X, y=y, lang=lang, **asdict(size))
     picture = Picture(tree, options)

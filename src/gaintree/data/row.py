@@ -17,7 +17,7 @@ def encode_row(schema: Schema, row: Row, positions: Iterable[int] | None = None)
 
     Given `positions`, only those columns are read and checked, and the others are NaN.
     """
-    cells = _cells(schema, row)
+    cells = row_cells(schema, row)
     encoded = [math.nan] * len(cells)
     unseen: dict[str, list[Value]] = {}
     for position in range(len(cells)) if positions is None else positions:
@@ -30,7 +30,7 @@ def encode_row(schema: Schema, row: Row, positions: Iterable[int] | None = None)
     return encoded
 
 
-def _cells(schema: Schema, row: Any) -> Sequence[Any]:  # noqa: ANN401
+def row_cells(schema: Schema, row: Any) -> Sequence[Any]:  # noqa: ANN401
     """The row's values in column order."""
     if (
         is_instance(row, "pandas", "Series")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gaintree.arrays import Floats
+from gaintree.arrays import Array, Flags, Floats, Longs
 from gaintree.data.encoded import TrainingTable
 from gaintree.learn.conversion import midpoints, plain_values, to_model
 from gaintree.learn.criteria import losses_of
@@ -14,6 +14,14 @@ from gaintree.learn.grown import Grown
 from gaintree.learn.pruning import pessimistic, subtrees, validation
 from gaintree.learn.pruning.held_out import errors_against
 from gaintree.learn.pruning.shrinkage import shrunk_values
+from gaintree.learn.pruning.verdicts import (
+    ALPHA,
+    ESTIMATED_ERRORS,
+    HELD_OUT_ERRORS,
+    LEAF_LIMIT,
+    TRAINING_ERRORS,
+    verdicts_of,
+)
 from gaintree.learn.sample import Fold, Sample
 from gaintree.learn.search.node import TIE
 from gaintree.learn.settings import Settings
@@ -28,16 +36,30 @@ HOLD_OUT_ROWS = 25_000
 # A small table's folds are dealt again, up to this often, until this many rows have been tested.
 MOST_REPEATS, REPEAT_ROWS = 3, 3_000
 # Reduced-error pruning holds out one part in this many.
-_PRUNING_PARTS = 3
+PRUNING_PARTS = 3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Fit:
-    """A model, the leaves that it had before pruning, and the sizes that validation compared."""
+    """A model, and how it came about.
+
+    Attributes:
+        grown: The tree before any pruning.
+        origins: The place in `grown` of each of the model's nodes; -1 for a leaf added by raising.
+        verdicts: Arrays of `VERDICT` records, in the order that they were reached.
+        pruning_path: The sizes that validation compared, if it did.
+    """
 
     model: Model
-    grown_leaves: int
+    grown: Grown
+    origins: Longs
+    verdicts: list[Array]
     pruning_path: PruningPath | None
+
+    @property
+    def grown_leaves(self) -> int:
+        """The number of leaves before pruning."""
+        return self.grown.n_leaves
 
 
 def fit(
@@ -61,45 +83,55 @@ class Fitter:
     def __post_init__(self) -> None:
         self.plan, self.recipe = self.sample.plan, self.sample.recipe
         self._done = 0.0
+        self._verdicts: list[Array] = []
 
     def run(self) -> Fit:
         """Grow and prune."""
         prune, path = self.recipe.prune, None
         folds = self._folds()
-        held = Fold(0, _PRUNING_PARTS) if prune == "reduced_error" else None
+        held = Fold(0, PRUNING_PARTS) if prune == "reduced_error" else None
         part = 1 / (1 + len(folds) + (prune == "pessimistic"))
-        grown = self.grow(held, self.threads, part)
+        grown = self._grow(held, self.threads, part)
         if held is not None and not grown.tallies.any():  # every row was held out
-            held, grown = None, self.grow(None, self.threads, part)
-        grown_leaves = grown.n_leaves
+            held, grown = None, self._grow(None, self.threads, part)
+        grown.nodes["origin"] = np.arange(len(grown.nodes))
         if self.recipe.j48:
             self._snap_to_table(grown)
-        if grown_leaves == 1:
+        tree = self._trim(grown, self._verdicts)
+        if len(tree.nodes) == 1:
             pass
         elif prune == "pessimistic":
-            grown = self._prune_pessimistic(grown)
+            tree = self._prune_pessimistic(tree)
         elif held is not None:
-            grown = self._prune_on_held_out(grown, held)
+            tree = self._prune_on_held_out(tree, held)
         elif folds:
-            grown, path = self._prune_by_validation(grown, folds)
-        elif prune == "cost_complexity" and self.settings.ccp_alpha:
-            alphas = self._alphas(grown, losses_of(self.plan, grown.tallies))
-            grown = grown.cut_back(alphas > self.settings.ccp_alpha)
+            tree, path = self._prune_by_validation(tree, folds)
+        elif alpha := self.settings.ccp_alpha:
+            alphas = self._alphas(tree, losses_of(self.plan, tree.tallies))
+            tree = _cut(tree, self._verdicts, ALPHA, alphas > alpha, alphas, alpha)
         self._report(1.0)
-        return Fit(self.model(grown, final=True), grown_leaves, path)
+        model = self.model(tree, final=True)
+        return Fit(model, grown, tree.nodes["origin"].copy(), self._verdicts, path)
 
-    def grow(self, without: Fold | None, threads: Threads, part: float = 0.0) -> Grown:
-        """An unpruned tree of at most the leaves allowed. It makes up `part` of the progress."""
+    def _grow(self, without: Fold | None, threads: Threads, part: float = 0.0) -> Grown:
+        """A tree as it is grown. That makes up `part` of the progress."""
         limit, recipe = self.settings.max_leaf_nodes, self.recipe
         most_splits = limit - 1 if limit and not (recipe.cautious or recipe.multiway) else None
         report = (lambda done: self._report(done * part)) if self.progress and part else None
-        grown = self.sample.grow(self.plan, threads, without, most_splits, report)
+        return self.sample.grow(self.plan, threads, without, most_splits, report)
+
+    def _trim(self, grown: Grown, verdicts: list[Array]) -> Grown:
+        """Cut back what even an unpruned tree does not keep."""
+        limit = self.settings.max_leaf_nodes
         if limit and grown.n_leaves > limit:
-            if recipe.cautious:
-                grown = grown.cut_back(subtrees.best_of_size(grown, self._costs(grown), limit))
+            if self.recipe.cautious:
+                keeps = subtrees.best_of_size(grown, self._costs(grown), limit)
             else:
-                grown = grown.cut_back(subtrees.best_first(grown, limit))
-        return grown.cut_back(pessimistic.useful_splits(grown)) if recipe.j48 else grown
+                keeps = subtrees.best_first(grown, limit)
+            grown = _cut(grown, verdicts, LEAF_LIMIT, keeps, np.nan, np.nan)
+        if self.recipe.j48:
+            grown = _cut(grown, verdicts, TRAINING_ERRORS, *pessimistic.useful_splits(grown))
+        return grown
 
     def values(self, grown: Grown) -> Floats:
         """What each node predicts."""
@@ -136,8 +168,10 @@ class Fitter:
         confidence = self.settings.confidence
         if not self.recipe.j48:
             estimates = pessimistic.estimates_of(grown.tallies, confidence)
-            return grown.cut_back(subtrees.cheapest_subtree(grown, estimates, pessimistic.SLACK)[0])
-        grown = self.sample.prune_with_raising(grown, confidence, self.threads)
+            keeps, below = subtrees.cheapest_subtree(grown, estimates, pessimistic.SLACK)
+            return _cut(grown, self._verdicts, ESTIMATED_ERRORS, keeps, estimates, below)
+        grown, verdicts = self.sample.prune_with_raising(grown, confidence, self.threads)
+        self._verdicts.append(verdicts)
         # A raised split has more rows than it was chosen on.
         losses = losses_of(self.plan, grown.tallies)
         gains = losses - np.bincount(grown.parents, losses[1:], len(losses))
@@ -150,7 +184,8 @@ class Fitter:
             errors_against(self.plan, tallies, model.nodes.value)
             for tallies in self.sample.held_out(model, fold)
         )
-        grown = grown.cut_back(subtrees.cheapest_subtree(grown, as_leaf, TIE * as_leaf[0], kept)[0])
+        keeps, below = subtrees.cheapest_subtree(grown, as_leaf, TIE * as_leaf[0], kept)
+        grown = _cut(grown, self._verdicts, HELD_OUT_ERRORS, keeps, as_leaf, below)
         if not self.recipe.j48:
             # A printed threshold must part the held-out rows as the real one does.
             self._snap_to_table(grown)
@@ -188,7 +223,7 @@ class Fitter:
         asked = validation.path_alphas(alphas)
 
         def validate(fold: Fold) -> Floats:
-            tree = self.grow(fold, self.threads if len(folds) == 1 else Threads(1))
+            tree = self._trim(self._grow(fold, self.threads if len(folds) == 1 else Threads(1)), [])
             if not tree.tallies.any():
                 return np.zeros((4, len(asked)))
             model = self.model(tree)
@@ -207,4 +242,18 @@ class Fitter:
         path = validation.choose_size(
             self.plan, grown, alphas, asked, validated, folds[-1].repeat + 1
         )
-        return grown.cut_back(alphas > asked[path.chosen]), path
+        keeps, chosen = alphas > asked[path.chosen], path.alphas[path.chosen]
+        return _cut(grown, self._verdicts, ALPHA, keeps, alphas, chosen), path
+
+
+def _cut(
+    grown: Grown,
+    verdicts: list[Array],
+    measure: int,
+    keeps: Flags,
+    as_leaf: Floats | float,
+    as_is: Floats | float,
+) -> Grown:
+    """Keep some splits, and note why."""
+    verdicts.append(verdicts_of(grown, measure, keeps, as_leaf, as_is))
+    return grown.cut_back(keeps)

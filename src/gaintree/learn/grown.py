@@ -19,6 +19,7 @@ NODE = np.dtype(
         ("saw_blank", "i4"),
         ("depth", "i4"),
         ("misses", "i4"),  # splits in a row above it that did not repay their search cost
+        ("origin", "i8"),  # once pruning begins, its place in the tree as grown; -1 if added since
         ("level_start", "i8"),
         ("level_stop", "i8"),
         ("seed", "i8"),

@@ -23,6 +23,7 @@ class Plan(NamedTuple):
         n_classes: Zero for regression.
         multiway: A branch per level and fractional rows for blanks, as ID3 and C4.5 have.
         j48: Follow J48's limits, tolerances and correction for numbers.
+        min_leaf_weight: Like `min_leaf`, with class weights.
         min_gain: A split must lower the weighted impurity by this much.
         min_loss: A node whose weighted impurity is no more than this is a leaf.
         patience: How many splits in a row may fail to repay their search cost.
@@ -38,6 +39,7 @@ class Plan(NamedTuple):
     max_depth: int = NO_LIMIT
     min_split: float = 0.0
     min_leaf: float = 0.0
+    min_leaf_weight: float = 0.0
     min_gain: float = 0.0
     min_loss: float = 0.0
     patience: int = NO_LIMIT

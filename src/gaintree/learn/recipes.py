@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from numbers import Integral, Real
+from types import NoneType
 from typing import Any, get_args
 
 import numpy as np
@@ -101,6 +102,10 @@ _VALID: dict[str, tuple[Callable[[Any], bool], str]] = {
         lambda value: _whole(value, 1) or (_fraction(value) and value < 1),
         "a whole number from 1 up, or a fraction of the rows",
     ),
+    "min_weight_fraction_leaf": (
+        lambda value: _between(value, 0, math.nextafter(0.5, 1)),
+        "a number from 0 to 0.5",
+    ),
     "min_impurity_decrease": (lambda value: _between(value, 0, math.inf), "a number from 0 up"),
     "max_features": (
         lambda value: _whole(value, 1) or _fraction(value) or str(value) in {"sqrt", "log2"},
@@ -109,20 +114,23 @@ _VALID: dict[str, tuple[Callable[[Any], bool], str]] = {
     "ccp_alpha": (lambda value: _between(value, 0, math.inf), "a number from 0 up"),
     "confidence": (lambda value: _fraction(value) and value <= 0.5, "above 0 and at most 0.5"),
     "class_weight": (_class_weights, "'balanced', or a dict of each class's weight from 0 up"),
-    "n_jobs": (lambda value: _whole(value, -NO_LIMIT) and value != 0, "a whole number, not 0"),
+    "n_jobs": (
+        lambda value: _whole(value, -NO_LIMIT) and value != 0,
+        "a number of threads, or -1 for all cores",
+    ),
     "random_state": (
         lambda value: _whole(value, 0) or isinstance(value, np.random.RandomState),
         "a whole number from 0 up",
     ),
 }
-_NEVER_NONE = {"algorithm", "min_samples_split", "min_impurity_decrease", "confidence"}
+_OPTIONAL = {field.name for field in fields(Settings) if NoneType in get_args(field.type)}
 
 
 def recipe_for(settings: Settings, *, regression: bool) -> Recipe:
     """Check the settings, and resolve their criterion and pruning."""
     for name, (is_valid, wanted) in _VALID.items():
         value = getattr(settings, name)
-        if (value is not None or name in _NEVER_NONE) and not is_valid(value):
+        if (value is not None or name not in _OPTIONAL) and not is_valid(value):
             raise ParameterError(f"{name} must be {wanted}, not {value!r}.")
     algorithm, recipe = settings.algorithm, RECIPES[settings.algorithm]
     if regression:
@@ -188,6 +196,7 @@ def make_plan(
         max_depth=int(min(depths)),
         min_split=min_split,
         min_leaf=min_leaf,
+        min_leaf_weight=float(settings.min_weight_fraction_leaf * weight),
         min_gain=float(settings.min_impurity_decrease * weight),
         patience=PATIENCE if recipe.cautious and recipe.prune else NO_LIMIT,
         n_drawn=_columns_drawn(settings, len(schema.columns)),

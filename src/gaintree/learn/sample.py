@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Floats, Longs
+from gaintree.arrays import Array, Floats, Longs
 from gaintree.cells import locate
 from gaintree.data.encoded import TrainingTable
 from gaintree.learn import folds, preparation
@@ -109,7 +109,9 @@ class Sample:
             low[asked], high[asked] = values[above - 1], values[above]
         return low, high
 
-    def prune_with_raising(self, grown: Grown, confidence: float, threads: Threads) -> Grown:
+    def prune_with_raising(
+        self, grown: Grown, confidence: float, threads: Threads
+    ) -> tuple[Grown, Array]:
         """C4.5's pruning, which sends rows down branches that they were not grown on."""
         return prune_with_raising(self.plan, self.table, grown, self.rows(), confidence, threads)
 

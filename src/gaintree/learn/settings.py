@@ -22,6 +22,7 @@ class Settings:
     max_leaf_nodes: int | None = None
     min_samples_split: int | float = 2
     min_samples_leaf: int | float | None = None
+    min_weight_fraction_leaf: float = 0.0
     min_impurity_decrease: float = 0.0
     max_features: int | float | Literal["sqrt", "log2"] | None = None
     ccp_alpha: float | None = None

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from gaintree.data.row import Row, _cells, encode_row
+from gaintree.data.row import Row, encode_row, row_cells
 from gaintree.data.values import Value, as_number, plain
 from gaintree.show.columns import aligned, html_table
 from gaintree.show.phrases import Language, Phrases
@@ -115,7 +115,7 @@ class Explanation:
 def explain(model: Model, row: Row, *, lang: Language = "en") -> Explanation:
     """The path of one row, given as a dict or as a list in column order."""
     say, schema = Phrases(lang), model.schema
-    cells = _cells(schema, row)
+    cells = row_cells(schema, row)
     encoded = encode_row(schema, cells, routes_of(model).tested.tolist())
     visits = trace(model, encoded)
     values = answer(model, visits)

@@ -5,9 +5,8 @@ from gaintree.compiler import inlined, jitable
 from gaintree.learn.criteria import tally_loss
 from gaintree.learn.hashing import mix
 from gaintree.learn.plan import Plan
-from gaintree.learn.search.candidates import least_size
 from gaintree.learn.search.choice import net_gain
-from gaintree.learn.search.node import J48_TIE, Goal
+from gaintree.learn.search.node import J48_TIE, Goal, least_size
 from gaintree.learn.tallies import merge_tally, tally_size, tally_weight
 from gaintree.tree.nodes import CLASS_TIE, LEAF
 

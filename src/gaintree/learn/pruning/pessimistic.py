@@ -71,8 +71,8 @@ def estimates_of(tallies: Floats, confidence: float) -> Floats:
     return estimates
 
 
-def useful_splits(grown: Grown) -> Flags:
-    """The splits whose subtrees get fewer training rows wrong than a leaf would."""
+def useful_splits(grown: Grown) -> tuple[Flags, Floats, Floats]:
+    """Which subtrees get fewer training rows wrong than a leaf would, and the two counts."""
     errors = grown.tallies.sum(axis=1) - grown.tallies.max(axis=1)
     is_split, below = cheapest_subtree(grown, errors, -math.inf)
-    return is_split & (below < errors - _COLLAPSE_SLACK)
+    return is_split & (below < errors - _COLLAPSE_SLACK), errors, below

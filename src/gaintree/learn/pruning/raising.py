@@ -13,13 +13,14 @@ from gaintree.learn.grown import Grown
 from gaintree.learn.growth.grower import Rows
 from gaintree.learn.plan import Plan, Table, read_target, read_value
 from gaintree.learn.pruning.pessimistic import SLACK, Confidence, estimated_errors
+from gaintree.learn.pruning.verdicts import CUT, ESTIMATED_ERRORS, KEPT, RAISED, VERDICT
 from gaintree.learn.search.node import J48_TIE, most_levels
 from gaintree.learn.tallies import clear, tally_row, tally_weight
 from gaintree.threads import Threads
 from gaintree.tree.nodes import LEAF, THRESHOLD
 
 _DONE, _PAUSED, _FULL = range(3)
-_FRAMES, _NODES, _LEVELS = range(3)
+_FRAMES, _NODES, _LEVELS, _VERDICTS = range(4)
 _UNLISTED, _BLANK = -1, -2
 _STRIDE = 3_000_000
 
@@ -47,12 +48,13 @@ class _Stack(NamedTuple):
     branch: Ints
     branches: Array
     tally: Floats
+    verdicts: Array
 
 
 def prune_with_raising(
     plan: Plan, table: Table, grown: Grown, rows: Rows, confidence: float, threads: Threads
-) -> Grown:
-    """The pruned tree. A row goes left if its value is at most the node's `low`."""
+) -> tuple[Grown, Array]:
+    """The pruned tree and its verdicts. A row goes left if its value is at most the node's `low`."""
     _, numbers, weights = rows.batch()
     n_rows, n_nodes, n_branches = len(numbers), len(grown.nodes), most_levels(table)
     kernel, limits = _PRUNE.sized(20 * n_rows), Confidence.at(confidence)
@@ -69,19 +71,20 @@ def prune_with_raising(
         stack = _Stack(
             np.zeros(2 * len(tree.nodes), _FRAME),
             np.empty(4 * room * n_rows, _MEMBER),
-            np.array([1, n_nodes, len(grown.levels)]),
+            np.array([1, n_nodes, len(grown.levels), 0]),
             np.zeros(len(tree.nodes)),
             np.full(n_branches, _UNLISTED, np.int32),
             np.empty(n_rows, np.int32),
             np.empty(n_branches, _BRANCH),
             np.empty(plan.n_classes),
+            np.empty(len(tree.nodes), VERDICT),
         )
         stack.frames[0]["stop"] = n_rows
         stack.members["row"][:n_rows], stack.members["weight"][:n_rows] = numbers, weights
         while (status := kernel(plan, table, tree, stack, limits, _STRIDE)) == _PAUSED:
             pass
         if status == _DONE:
-            return tree.cut_back()
+            return tree.cut_back(), stack.verdicts[: stack.used[_VERDICTS]]
 
 
 def _prune(
@@ -113,9 +116,19 @@ def _prune(
             )
             if math.isnan(as_raised):
                 return _FULL
-        if as_leaf <= min(as_is, as_raised) + SLACK:
+        outcome = RAISED if as_raised <= as_is + SLACK else KEPT
+        outcome = CUT if as_leaf <= min(as_is, as_raised) + SLACK else outcome
+        if heaviest >= 0:
+            if used[_VERDICTS] == len(stack.verdicts):
+                return _FULL
+            verdict = stack.verdicts[used[_VERDICTS]]
+            verdict["origin"], verdict["measure"] = node["origin"], ESTIMATED_ERRORS
+            verdict["as_leaf"], verdict["as_is"], verdict["as_raised"] = as_leaf, as_is, as_raised
+            verdict["outcome"] = outcome
+            used[_VERDICTS] += 1
+        if outcome == CUT:
             node["split"], node["n_children"], as_is = LEAF, 0, as_leaf
-        elif as_raised <= as_is + SLACK:
+        elif outcome == RAISED:
             share = node["share"]
             tree.nodes[index] = tree.nodes[heaviest]
             node["share"], frame["entered"] = share, 0
@@ -179,6 +192,7 @@ def _add_leaves(tree: Grown, used: Longs, node: Array, branches: Array) -> None:
         child = used[_NODES] + place
         tree.levels[used[_LEVELS] + place, 0] = branches[branch]["code"]
         tree.levels[used[_LEVELS] + place, 1] = place
+        tree.nodes[child]["origin"] = -1
         if branch < node["n_children"]:
             tree.nodes[child] = tree.nodes[node["first_child"] + branch]
     node["first_child"], node["n_children"] = used[_NODES], len(branches)

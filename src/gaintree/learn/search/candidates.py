@@ -8,12 +8,11 @@ from gaintree.arrays import Array, Floats, Longs
 from gaintree.compiler import inlined, jitable
 from gaintree.learn.criteria import log2, part
 from gaintree.learn.plan import BY_RATIO, ENTROPY, Plan
-from gaintree.learn.search.cuts import Scan, allowed_cuts, count_cuts, scan_cuts
+from gaintree.learn.search.cuts import Scan, count_cuts, rows_needed, scan_cuts
 from gaintree.learn.search.groups import best_groups, sum_levels
 from gaintree.learn.search.node import (
     BLANK,
     BLANK_KEY,
-    J48_TIE,
     KNOWN,
     LEFT,
     NO_GAIN,
@@ -25,6 +24,9 @@ from gaintree.learn.search.node import (
     add_row,
     add_sums,
     key_of,
+    large_enough,
+    least_size,
+    leaves_enough,
     position_of,
     purity,
     set_sums,
@@ -51,15 +53,7 @@ CANDIDATE = np.dtype(
     ]
 )
 
-# Sizes are sums of weights, so they may fall short of a limit by rounding alone.
-_SIZE_SLACK = 1e-9
 _J48_LARGEST_MIN_LEAF = 25.0
-
-
-@inlined
-def least_size(plan: Plan, limit: float) -> float:
-    """The smallest computed size that counts as reaching `limit`."""
-    return limit - J48_TIE if plan.j48 else limit * (1 - _SIZE_SLACK)
 
 
 @inlined
@@ -95,7 +89,7 @@ def score_column(
         if plan.multiway:
             _score_values(plan, goal, bench, found)
         else:
-            _score_groups(plan, goal, bench, n_levels, floor, found)
+            _score_groups(goal, bench, n_levels, floor, found)
     elif plan.j48:
         _score_j48_threshold(plan, goal, entries[:n_known], rows, sums, found)
     else:
@@ -112,20 +106,20 @@ def score_column(
 
 @inlined
 def _score_values(plan: Plan, goal: Goal, bench: Bench, found: Array) -> None:
-    n_levels, min_leaf = found["n_levels"], least_size(plan, plan.min_leaf)
+    n_levels = found["n_levels"]
     gain, n_large = -purity(goal, bench.sums[KNOWN]), 0
     for level in range(n_levels):
         gain += purity(goal, bench.level_sums[level])
-        n_large += bench.level_sums[level, SIZE] >= min_leaf
+        n_large += large_enough(
+            goal, bench.level_sums[level, SIZE], bench.level_sums[level, WEIGHT]
+        )
         bench.level_branch[level] = level
     if n_large >= (2 if plan.j48 else n_levels):
         found["split"], found["n_branches"], found["gain"] = VALUES, n_levels, max(gain, 0.0)
 
 
 @inlined
-def _score_groups(
-    plan: Plan, goal: Goal, bench: Bench, n_levels: int, floor: float, found: Array
-) -> None:
+def _score_groups(goal: Goal, bench: Bench, n_levels: int, floor: float, found: Array) -> None:
     if goal.bit_cost > 0:
         # There are 2**(levels - 1) - 1 groupings.
         bits = n_levels - 1.0 if n_levels > 12 else log2((1 << (n_levels - 1)) - 1.0)
@@ -136,7 +130,7 @@ def _score_groups(
         ceiling += purity(goal, bench.level_sums[level])
     if ceiling - found["cost"] < floor:
         return
-    found["gain"] = best_groups(goal, bench, n_levels, least_size(plan, plan.min_leaf))
+    found["gain"] = best_groups(goal, bench, n_levels)
     found["blank_branch"] = bench.level_branch[n_levels - 1]
     found["split"] = PRESENCE
     for level in range(found["n_levels"]):
@@ -149,15 +143,13 @@ def _score_threshold(
     plan: Plan, goal: Goal, known: Longs, rows: Array, sums: Floats, floor: float, found: Array
 ) -> None:
     """Try each cut with the blanks on its right, then on its left; then blank against known."""
-    min_leaf, tolerance = least_size(plan, plan.min_leaf), goal.tolerance
-    blank, left = sums[BLANK], sums[LEFT]
+    blank, left, tolerance = sums[BLANK], sums[LEFT], goal.tolerance
     total = sums[KNOWN] if plan.multiway else sums[TOTAL]
     places_blanks = blank[WEIGHT] > 0 and not plan.multiway
-    blank_size = blank[SIZE] if places_blanks else 0.0
     found["split"] = THRESHOLD
     for on_left in range(1 + places_blanks):
-        first, stop = allowed_cuts(
-            known, rows, min_leaf - on_left * blank_size, min_leaf - (1 - on_left) * blank_size
+        first, stop = _allowed_cuts(
+            known, rows, goal.min_size, goal.min_weight, blank, on_left, places_blanks - on_left
         )
         scan = Scan(first, stop, floor, 0.0, math.inf)
         while True:
@@ -172,10 +164,24 @@ def _score_threshold(
         if cut >= 0 and (best < 0 or gain > best + tolerance or earlier_tie):
             found["gain"], found["cut"], found["blank_branch"] = gain, cut, 1 - on_left
             floor = max(floor, gain - tolerance)
-    if places_blanks and (min_leaf <= 0 or min(blank_size, total[SIZE] - blank_size) >= min_leaf):
+    if places_blanks and leaves_enough(goal, blank, total):
         gain = two_way_gain(goal, blank, total, purity(goal, total))
         if gain > floor and (found["gain"] < 0 or gain > found["gain"] + tolerance):
             found["split"], found["gain"], found["blank_branch"] = PRESENCE, gain, 1
+
+
+@inlined
+def _allowed_cuts(
+    known: Longs, rows: Array, size: float, weight: float, blank: Floats, left: int, right: int
+) -> tuple[int, int]:
+    """The cuts with enough on each side, counting the blanks `left` times and `right` times."""
+    if size <= 0 and weight <= 0:
+        return 0, len(known) - 1
+    below = rows_needed(known, rows, size - left * blank[SIZE], weight - left * blank[WEIGHT])
+    above = rows_needed(
+        known[::-1], rows, size - right * blank[SIZE], weight - right * blank[WEIGHT]
+    )
+    return below - 1, max(below - 1, len(known) - above)
 
 
 @inlined
@@ -185,7 +191,7 @@ def _score_j48_threshold(
     """C4.5 wants more rows on each side of a large node's cut, and charges for the cuts tried."""
     tenth = min(0.1 * sums[KNOWN, SIZE] / plan.n_classes, _J48_LARGEST_MIN_LEAF)
     min_leaf = least_size(plan, max(plan.min_leaf, tenth))
-    first, stop = allowed_cuts(known, rows, min_leaf, min_leaf)
+    first, stop = _allowed_cuts(known, rows, min_leaf, goal.min_weight, sums[BLANK], 0, 0)
     n_cuts = count_cuts(known, first, stop)
     if n_cuts == 0:
         return

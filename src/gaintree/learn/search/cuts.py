@@ -47,18 +47,14 @@ class Scan(NamedTuple):
 
 
 @inlined
-def allowed_cuts(
-    entries: Longs, rows: Array, need_left: float, need_right: float
-) -> tuple[int, int]:
-    """The range of cuts that leave rows of the needed size on each side."""
-    first, stop = 0, len(entries) - 1
-    while need_left > 0 and first < stop:
-        need_left -= rows[position_of(entries[first])]["size"]
-        first += int(need_left > 0)
-    while need_right > 0 and first < stop:
-        need_right -= rows[position_of(entries[stop])]["size"]
-        stop -= int(need_right > 0)
-    return first, stop
+def rows_needed(entries: Longs, rows: Array, size: float, weight: float) -> int:
+    """How many of the first entries it takes to reach a size and a weight; at least one."""
+    for count, packed in enumerate(entries):
+        size -= rows[position_of(packed)]["size"]
+        weight -= rows[position_of(packed)]["weight"]
+        if size <= 0 and weight <= 0:
+            return count + 1
+    return len(entries)
 
 
 @inlined

@@ -16,6 +16,7 @@ from gaintree.learn.search.node import (
     add_row,
     add_sums,
     key_of,
+    leaves_enough,
     position_of,
     purity,
     set_sums,
@@ -58,11 +59,11 @@ def sum_levels(goal: Goal, entries: Longs, rows: Array, level_sums: Floats, leve
 
 
 @jitable
-def best_groups(goal: Goal, bench: Bench, n_levels: int, min_leaf: float) -> float:
+def best_groups(goal: Goal, bench: Bench, n_levels: int) -> float:
     """The best grouping's gain, with its branches left in `bench.level_branch`.
 
     With one amount, some cut through the levels ordered by their mean is the best of all
-    groupings (Breiman et al., 1984, theorem 4.5), unless `min_leaf` forbids that cut. With more,
+    groupings (Breiman et al., 1984, theorem 4.5), unless a limit on leaves forbids that cut. With more,
     there is no such order: few levels are tried every way, and many in the order of each class's
     share, after which single levels change sides while that gains.
     """
@@ -71,12 +72,12 @@ def best_groups(goal: Goal, bench: Bench, n_levels: int, min_leaf: float) -> flo
     gain, settled = NO_GAIN, False
     if goal.n_amounts == 1 or not few:
         for slot in range(AMOUNTS, AMOUNTS + goal.n_amounts):
-            gain, settled = _cut_by_mean(goal, bench, n_levels, slot, min_leaf, gain)
+            gain, settled = _cut_by_mean(goal, bench, n_levels, slot, gain)
     if goal.n_amounts > 1 or not settled:
         if few:
-            gain = _try_every_grouping(goal, bench.sums, levels, branches, min_leaf)
+            gain = _try_every_grouping(goal, bench.sums, levels, branches)
         elif gain >= 0:
-            gain = _move_single_levels(goal, bench.sums, levels, branches, min_leaf, gain)
+            gain = _move_single_levels(goal, bench.sums, levels, branches, gain)
     # The first level always takes the first branch.
     flip = branches[0]
     for level in range(n_levels):
@@ -85,15 +86,10 @@ def best_groups(goal: Goal, bench: Bench, n_levels: int, min_leaf: float) -> flo
 
 
 @inlined
-def _allowed(left: Floats, total: Floats, min_leaf: float) -> bool:
-    return min_leaf <= 0 or bool(min(left[SIZE], total[SIZE] - left[SIZE]) >= min_leaf)
-
-
-@inlined
 def _cut_by_mean(
-    goal: Goal, bench: Bench, n_levels: int, slot: int, min_leaf: float, best: float
+    goal: Goal, bench: Bench, n_levels: int, slot: int, best: float
 ) -> tuple[float, bool]:
-    """Improve on `best` if a cut does. Also say whether `min_leaf` forbade no better one."""
+    """Improve on `best` if a cut does. Also say whether a limit on leaves forbade no better one."""
     levels, sorter, left, total = (
         bench.level_sums,
         bench.sorter,
@@ -112,7 +108,7 @@ def _cut_by_mean(
         add_sums(goal, left, levels[sorter.order[cut]], 1.0)
         gain = two_way_gain(goal, left, total, total_purity)
         unlimited = max(unlimited, gain)
-        if _beats(goal, gain, best) and _allowed(left, total, min_leaf):
+        if _beats(goal, gain, best) and leaves_enough(goal, left, total):
             best, best_cut = gain, cut
     if best_cut >= 0:
         for place in range(n_levels):
@@ -126,9 +122,7 @@ def _beats(goal: Goal, gain: float, best: float) -> bool:
 
 
 @inlined
-def _try_every_grouping(
-    goal: Goal, sums: Floats, levels: Floats, branches: Ints, min_leaf: float
-) -> float:
+def _try_every_grouping(goal: Goal, sums: Floats, levels: Floats, branches: Ints) -> float:
     """Walk the groupings in Gray-code order, so that each differs from the last by one level."""
     left, total = sums[LEFT], sums[TOTAL]
     total_purity = purity(goal, total)
@@ -140,7 +134,7 @@ def _try_every_grouping(
             level += 1
         members ^= 1 << level
         add_sums(goal, left, levels[level], 2.0 * ((members >> level) & 1) - 1.0)
-        if _allowed(left, total, min_leaf):
+        if leaves_enough(goal, left, total):
             gain = two_way_gain(goal, left, total, total_purity)
             if _beats(goal, gain, best):
                 best, best_members = gain, members
@@ -151,7 +145,7 @@ def _try_every_grouping(
 
 @inlined
 def _move_single_levels(
-    goal: Goal, sums: Floats, levels: Floats, branches: Ints, min_leaf: float, best: float
+    goal: Goal, sums: Floats, levels: Floats, branches: Ints, best: float
 ) -> float:
     side, total = sums[LEFT], sums[TOTAL]
     total_purity = purity(goal, total)
@@ -164,7 +158,7 @@ def _move_single_levels(
             direction = 1.0 - 2.0 * branches[level]
             add_sums(goal, side, levels[level], direction)
             gain = two_way_gain(goal, side, total, total_purity)
-            if _beats(goal, gain, best) and _allowed(side, total, min_leaf):
+            if _beats(goal, gain, best) and leaves_enough(goal, side, total):
                 best = gain
                 branches[level] ^= 1
             else:

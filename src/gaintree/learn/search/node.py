@@ -25,6 +25,8 @@ from gaintree.learn.tallies import ORIGIN, SUM, tally_size, tally_weight
 TIE = 1e-11
 J48_TIE = 1e-6
 NO_GAIN = -1.0
+# Sizes are sums of weights, so they may fall short of a limit by rounding alone.
+_SIZE_SLACK = 1e-9
 
 BLANK_KEY = 2**31 - 1
 ROW = np.dtype([("weight", "f8"), ("amount", "f8"), ("size", "f8"), ("slot", "u8")])
@@ -39,6 +41,8 @@ class Goal(NamedTuple):
         paired: Two classes are present, and the one amount implies the other.
         tolerance: Gains this close are tied.
         bit_cost: The gain that one bit of search costs.
+        min_size: The least `SIZE` of a branch.
+        min_weight: The least `WEIGHT` of a branch.
     """
 
     impurity: int
@@ -49,6 +53,8 @@ class Goal(NamedTuple):
     loss: float
     tolerance: float
     bit_cost: float
+    min_size: float
+    min_weight: float
 
 
 class Bench(NamedTuple):
@@ -136,7 +142,39 @@ def set_goal(plan: Plan, size_per_weight: Floats, tally: Floats, sums: Floats, r
     bit_cost = 1.0 if plan.impurity == ENTROPY else 2 * math.log(2) * loss / weight
     bit_cost *= plan.choice == BY_NET_GAIN
     n_amounts = n_present if n_present > 2 else 1
-    return Goal(plan.impurity, n_amounts, n_present == 2, weight, mean, loss, tolerance, bit_cost)
+    min_size, min_weight = least_size(plan, plan.min_leaf), least_size(plan, plan.min_leaf_weight)
+    paired = n_present == 2
+    return Goal(
+        plan.impurity,
+        n_amounts,
+        paired,
+        weight,
+        mean,
+        loss,
+        tolerance,
+        bit_cost,
+        min_size,
+        min_weight,
+    )
+
+
+@inlined
+def least_size(plan: Plan, limit: float) -> float:
+    """The smallest computed size that counts as reaching `limit`."""
+    return limit - J48_TIE if plan.j48 else limit * (1 - _SIZE_SLACK)
+
+
+@inlined
+def large_enough(goal: Goal, size: float, weight: float) -> bool:
+    """Whether some rows may form a branch. Rounding can make a remainder's size negative."""
+    return max(size, 0.0) >= goal.min_size and max(weight, 0.0) >= goal.min_weight
+
+
+@inlined
+def leaves_enough(goal: Goal, left: Floats, total: Floats) -> bool:
+    """Whether `left` and the rest of `total` may both form branches."""
+    size, weight = left[SIZE], left[WEIGHT]
+    return large_enough(goal, min(size, total[SIZE] - size), min(weight, total[WEIGHT] - weight))
 
 
 @inlined

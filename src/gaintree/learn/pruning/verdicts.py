@@ -1,0 +1,34 @@
+"""What pruning decided at each split, and on which figures, for the worked steps."""
+
+import numpy as np
+
+from gaintree.arrays import Array, Flags, Floats
+from gaintree.learn.grown import Grown
+
+KEPT, CUT, RAISED = range(3)
+
+# What was compared. For `ALPHA`, `as_leaf` is the split's own alpha and `as_is` the chosen one.
+# For `LEAF_LIMIT` there are no figures.
+LEAF_LIMIT, TRAINING_ERRORS, ESTIMATED_ERRORS, HELD_OUT_ERRORS, ALPHA = range(5)
+
+VERDICT = np.dtype(
+    [
+        ("origin", "i8"),  # the split's place in the tree as it was grown
+        ("measure", "i4"),
+        ("outcome", "i4"),
+        ("as_leaf", "f8"),
+        ("as_is", "f8"),
+        ("as_raised", "f8"),  # NaN if raising was not weighed; infinite if it lost early
+    ]
+)
+
+
+def verdicts_of(
+    grown: Grown, measure: int, keeps: Flags, as_leaf: Floats | float, as_is: Floats | float
+) -> Array:
+    """A verdict for each split of a breadth-first tree, from the bottom up."""
+    verdicts = np.empty(len(keeps), VERDICT)
+    verdicts["origin"], verdicts["measure"] = grown.nodes["origin"], measure
+    verdicts["outcome"] = np.where(keeps, KEPT, CUT)
+    verdicts["as_leaf"], verdicts["as_is"], verdicts["as_raised"] = as_leaf, as_is, np.nan
+    return verdicts.take(np.flatnonzero(grown.nodes["n_children"])[::-1])
