@@ -65,7 +65,8 @@ def test_fit_says_how_it_pruned(run):
     table = "x,y\n" + "".join(f"{x / 2},{(x >= 50) ^ (x % 20 == 10)}\n" for x in range(100))
     out = run("fit", table, "-a", "cart").out
     assert "pruned to 2 by 5-fold cross-validation" in out
-    assert "Training accuracy: 95%" in out
+    # Of five flipped labels, the one at the boundary only moves the cut.
+    assert "Training accuracy: 96%" in out
 
 
 @pytest.mark.parametrize("rows", [slice(None), slice(None, None, -3), slice(7, 9)])
@@ -109,7 +110,7 @@ def test_every_setting_has_an_option_that_reaches_the_learner(run, monkeypatch):
         algorithm="cart", criterion="entropy", prune=None, max_depth=3, max_leaf_nodes=4,
         min_samples_split=0.2, min_samples_leaf=2, min_impurity_decrease=0.01, max_features="sqrt",
         ccp_alpha=0.0, confidence=0.1, class_weight={"soft": 2.0, "no lenses": 0.5}, n_jobs=1,
-        random_state=7,
+        random_state=7, min_weight_fraction_leaf=0.05,
     )  # fmt: skip
     typed = dataclasses.asdict(wanted) | {"prune": "none", "class_weight": "soft=2,no lenses=0.5"}
     seen, fit = [], fitting.fit
@@ -181,6 +182,12 @@ def test_predict_keeps_every_row_as_typed(run):
     assert "'prediction_2'" in result.err
     assert run("predict", "m.json", "x,k\n").rows == [["x", "k", "prediction"]]
     assert "needs 'x'" in run("predict", "m.json", "z,k\n1,a\n").err
+
+
+def test_one_row_with_no_header_is_scored(run):
+    run("fit", EXAMPLES / "lenses.txt", "-a", "id3", "-o", "m.json")
+    row = ["young", "myope", "no", "normal"]
+    assert run("predict", "m.json", ",".join(row) + "\n").rows[1:] == [[*row, "soft"]]
 
 
 def test_predict_with_a_bare_root(run):

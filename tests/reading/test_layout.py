@@ -27,6 +27,9 @@ QUIET = {
     "bars": CLEAN.replace(",", "|"),
     "chinese commas": CLEAN.replace(",", "，"),
     "aligned": CLEAN.replace(",", "   ").replace("rain ", "rain"),
+    "boxed": "+---+---+\n"
+    + "".join(f"| {line.replace(',', ' | ')} |\n" for line in CLEAN.splitlines())
+    + "+---+---+\n",
     "fence": f"```csv\n{CLEAN}```\n",
     "markdown": "| sky | temp | play |\n|---|---:|---|\n"
     + "".join(f"| {line.replace(',', ' | ')} |\n" for line in BODY.splitlines()),
@@ -40,6 +43,7 @@ NOTED = {
     "comments": "# made, by, hand\n# twice\n" + CLEAN,
     "group headings": "Inputs,Inputs,Output\n" + CLEAN,
     "units": "sky,temp,play\n,°C,\n" + BODY,
+    "footer": CLEAN + "Total,85,\n,,\nSource: the roof,,\n",
     "totals": CLEAN + "Total,85,\n",
     "two files joined": CLEAN.replace("18,yes\n", "18,yes\nsky,temp,play\n"),
 }
@@ -78,6 +82,10 @@ def test_a_first_row_of_data_is_kept_with_a_notice(read, text, rows):
         (",x,y\n0,a,b\n1,c,d\n", ["column_1", "x", "y"]),
         ("place,2022,2023\nOslo,5,9\nRome,7,3\n", ["place", "2022", "2023"]),
         ("size,spam\ns,ham\nl,spam\ns,ham\nl,ham\n", ["size", "spam"]),
+        ('"x","y"\n"1",5,"a"\n"2",7,"b"\n', ["column_1", "x", "y"]),
+        ("x,o,class\nx,o,p\no,x,n\no,o,p\nx,x,n\n", ["x", "o", "class"]),
+        ("1,2,3,class\n" + "0.5,0.1,0.2,a\n0.2,0.3,0.9,b\n" * 2, ["1", "2", "3", "class"]),
+        ("^a$,*\n1,x\n2,\n", ["^a$_", "*"]),
         ("x^2,y\n1,2\n", ["x^2", "y"]),
         ('"a\nb",c\n1,2\n', ["a b", "c"]),
         ("name\nAnn Lee\nBo Wu\nCy Li\nDi Ma\n", ["name"]),
@@ -93,6 +101,10 @@ def test_names_never_eat_a_row_and_replace_a_header(read):
         for names in (["a", "b", "c"], NAMES):
             frame = read(text, names=names).frame
             assert (frame.columns, frame.rows()) == (names, ROWS)
+
+
+def test_values_that_resemble_the_names_are_data(read):
+    assert read("a,b,x\nb,a,y\n", names=["a", "b", "c"]).frame.height == 2
 
 
 def test_options_override_the_guesses(read):

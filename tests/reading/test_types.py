@@ -47,10 +47,11 @@ def column(read):
         (["31/01/2024", "01/02/2024"], [JAN_31, FEB_1]),
         (["1/31/24", "2/1/24"], [JAN_31, FEB_1]),
         (["31-Jan-24", "February 1st, 2024"], [JAN_31, FEB_1]),
+        (["2024-02", "2024年2月"], [FEB_1, FEB_1]),
         (["2024年1月31日", "2024年2月1日"], [JAN_31, FEB_1]),
         (
             ["2024-01-31T23:30:00-01:30", "1/31/2024 12:05 AM"],
-            [dt.datetime(2024, 2, 1, 1), dt.datetime(2024, 1, 31, 0, 5)],
+            list(map(dt.datetime.fromisoformat, ["2024-02-01 01:00", "2024-01-31 00:05"])),
         ),
     ],
 )
@@ -135,6 +136,21 @@ def test_many_words_among_many_numbers_are_categories_with_a_notice(read):
     table = read("ticket,k\n" + "".join(f"{n},x\nPC {n},x\n" for n in range(50)))
     assert table.frame["ticket"].dtype == pl.String
     assert "'PC 0' in line 3" in table.notices[0]
+
+
+@pytest.mark.parametrize(
+    ("cells", "odd"),
+    [
+        ([*range(30), "07"], "'07' in line 32"),
+        ([*[1, 2, 3] * 10, "2x"], "'2x' in line 32"),
+        ([500, *(f"{each}k" for each in range(30))], "'0k' in line 3"),
+        ([f"{each} {unit}" for each in range(30) for unit in ("g", "kg")], "'0 g' in line 2"),
+    ],
+)
+def test_numbers_never_become_categories_in_silence(read, cells, odd):
+    table = read("v,k\n" + "".join(f"{cell},x\n" for cell in cells))
+    assert table.frame["v"].dtype == pl.String
+    assert odd in table.notices[0]
 
 
 def test_spellings_are_reported(read):

@@ -5,7 +5,8 @@ import re
 import polars as pl
 
 _ID_NAME = re.compile(
-    r"(.* )?(id|no|nr|idx|index|key|serial|uid|uuid|guid)|id .*|#|№|nº|n°|num|number|row( ?num(ber)?)?"
+    r"(.* )?(id|no|nr|idx|index|key|serial|uid|uuid|guid)|id .*"
+    r"|#|№|nº|n°|num|number|row( ?num(ber)?)?"
     r"|(case|record|serial|sample|subject|patient|customer|account|order) ?(code )?(num(ber)?|no|#)"
     r"|(user|cust(omer)?|client|row|order|item|product|record|case|patient|student|emp(loyee)?)id"
     r"|unnamed: 0|.*([编編序学學工单單卡账帳番][号號]|번호|[^a-z]id)"

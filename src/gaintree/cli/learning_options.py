@@ -60,6 +60,9 @@ class LearningOptions:
     min_samples_leaf: Annotated[
         str | None, option(_SIZE, "The fewest rows in a leaf: a count or a fraction.", metavar="N")
     ] = None
+    min_weight_fraction_leaf: Annotated[
+        float, option(_SIZE, "The least share of all the weight in a leaf.", metavar="X")
+    ] = _USUAL.min_weight_fraction_leaf
     min_impurity_decrease: Annotated[
         float, option(_SIZE, "The least that a split must gain.", metavar="X")
     ] = _USUAL.min_impurity_decrease
@@ -100,6 +103,7 @@ class LearningOptions:
             max_leaf_nodes=self.max_leaf_nodes,
             min_samples_split=_amount(self.min_samples_split, "--min-samples-split"),
             min_samples_leaf=None if leaf is None else _amount(leaf, "--min-samples-leaf"),
+            min_weight_fraction_leaf=self.min_weight_fraction_leaf,
             min_impurity_decrease=self.min_impurity_decrease,
             max_features=named[features]
             if features in named

@@ -84,7 +84,7 @@ class ColumnOptions:
         Task | None,
         option(
             _COLUMNS,
-            "classification or regression. Unless given, text and up to 10 whole numbers are classes.",
+            "classification or regression; judged from the target unless given.",
             metavar="TASK",
         ),
     ] = None

@@ -1,5 +1,6 @@
 """The texts that stand for a missing value."""
 
+import re
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -14,18 +15,19 @@ NUMBER_BLANKS = frozenset({"na", "n/a", "n.a.", "n.a", "nan", "-nan", "nat", "<n
 # Among numbers and dates, unless there are so few that these may be one level more.
 VAGUE_BLANKS = frozenset({"none", "nil", "missing", ".", "..", "-", "--", "–", "—", "/", "缺失"})
 # Such as #N/A, #DIV/0!, #WERT! and LibreOffice's Err:502.
-SPREADSHEET_ERROR = r"^(?:#n/[ad]|#nv|#[¡¿]?[\w/]+[!?]|err:\d{3})$"
+_SPREADSHEET_ERROR = re.compile(r"^(?:#n/[ad]|#nv|#[¡¿]?[\w/]+[!?]|err:\d{3})$")
 
 
-def is_number_blank(text: str) -> bool:
+def is_blank_marker(text: str) -> bool:
     """Whether one text, among numbers, would mean a missing value."""
-    return text.lower() in NUMBER_BLANKS or (text[:1] == "#" and text[-1] in "!?A")
+    lower = text.lower()
+    return lower in BLANKS or lower in NUMBER_BLANKS or bool(_SPREADSHEET_ERROR.match(lower))
 
 
 def number_blanks(texts: pl.Series) -> pl.Series:
     """Which texts, among numbers, would mean a missing value."""
     lower = texts.str.to_lowercase()
-    return lower.is_in(NUMBER_BLANKS) | lower.str.contains(SPREADSHEET_ERROR)
+    return lower.is_in(NUMBER_BLANKS) | lower.str.contains(_SPREADSHEET_ERROR.pattern)
 
 
 def vague_blanks(texts: pl.Series) -> pl.Series:

@@ -17,9 +17,12 @@ _PIECE = r"[0-9]{1,4}|[a-z]{3,9}"
 _PARTS = (
     rf"^{_WEEKDAY}(?<first>{_PIECE})(?:st|nd|rd|th)?(?<mark>[-/. 年년] ?)"
     rf"(?<second>{_PIECE})(?:st|nd|rd|th)?[-/., 月월] ?(?<third>[0-9]{{1,4}})[日号일.]?"
-    r"(?:(?:t|,? +)(?<hour>[0-9]{1,2}):(?<minute>[0-9]{2})(?::(?<seconds>[0-9]{2}(?:[.,][0-9]+)?))?"
-    r" ?(?<half>[ap]m)? ?(?:z|utc|gmt)?(?:(?<zone_hour>[-+][0-9]{2}):?(?<zone_minute>[0-9]{2})?)?)?$"
+    r"(?:(?:t|,? +)(?<hour>[0-9]{1,2}):(?<minute>[0-9]{2})"
+    r"(?::(?<seconds>[0-9]{2}(?:[.,][0-9]+)?))?"
+    r" ?(?<half>[ap]m)? ?(?:z|utc|gmt)?"
+    r"(?:(?<zone_hour>[-+][0-9]{2}):?(?<zone_minute>[0-9]{2})?)?)?$"
 )
+_YEAR_AND_MONTH = r"^((?:19|20)[0-9]{2})[-/年](0?[1-9]|1[0-2])月?$"
 # Spreadsheets take the two-digit years before this one for 20xx.
 _CENTURY_PIVOT = 30
 
@@ -30,6 +33,8 @@ def read_dates(texts: pl.Series, order: DateOrder | None) -> Reading | None:
     Dates that start with the year, or that name the month, need no `order`. For the others, None
     means the order under which the most are real dates.
     """
+    if texts.str.contains(_YEAR_AND_MONTH).all():
+        texts = texts.str.replace(_YEAR_AND_MONTH, "$1-$2-1")
     start = halfwidth(texts.head(100)).str.to_lowercase()
     if not start.str.contains(_PARTS).any():
         return None

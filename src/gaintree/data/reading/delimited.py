@@ -10,7 +10,7 @@ from itertools import islice
 import polars as pl
 
 from gaintree.data.reading.grid import PADDING, Grid, Record
-from gaintree.data.reading.layout import Layout, column_names, find_layout
+from gaintree.data.reading.layout import Layout, column_names, find_layout, is_rule
 from gaintree.data.reading.options import ReadOptions, find_columns
 from gaintree.data.reading.records import (
     SPACES,
@@ -96,7 +96,7 @@ class _Rows:
                 yield Record(line, [*cells[: width - 1], " ".join(cells[width - 1 :])])
             elif len(cells) > width and may_trail and not "".join(cells[width:]).strip(PADDING):
                 yield Record(line, cells[:width])
-            else:
+            elif not is_rule(record):
                 raise self._ragged(record)
 
     def _records(self) -> Iterator[Record]:
@@ -114,7 +114,9 @@ class _Rows:
         if others := [str(line) for line in alike if line > record.line]:
             more = " and more" * (len(others) > _MOST_LINES_NAMED)
             fault += f". Lines like it: {', '.join(others[:_MOST_LINES_NAMED])}{more}"
-        if self.separator == SPACES:
+        if self.layout.header is None and usual_length(self.head)[0] != width:
+            remedy = "Give --names a name for each field"
+        elif self.separator == SPACES:
             remedy = "Quote values that hold spaces and write ? for a blank, or give --names"
         elif length > width:
             remedy = f"Remove the field, or quote the value that holds {self.separator!r}"

@@ -21,9 +21,11 @@ _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _PARQUET_MARK = b"PAR1"
 _NOT_A_TABLE = re.compile(rb'\s*(?:\[\s*)?\{\s*"|\s*<(?:\?xml|!doctype|html|table)', re.IGNORECASE)
 _TOTAL = re.compile(
-    r"((grand |sub)?totals?|sum|summe|gesamt|totale|totaal|итого|合\s*[计計]|总\s*计|總\s*計|総計)[:：]?",
+    r"((grand |sub)?totals?|sum|summe|gesamt|totale|totaal|итого"
+    r"|合\s*[计計]|总\s*计|總\s*計|総計)[:：]?",
     re.IGNORECASE,
 )
+_NOTE = re.compile(r"(sources?|notes?|(数据|资料)?来源|备?注|说明)\s*[:：]|[*#] |©", re.IGNORECASE)
 
 
 def read_grid(
@@ -63,7 +65,7 @@ def _read_parquet(data: bytes) -> Grid:
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
         raise DataError("The Parquet file is damaged. Fetch or write it again.") from None
     cells.columns = column_names([name.strip(PADDING) for name in cells.columns])
-    texts = [name for name, dtype in cells.schema.items() if dtype == pl.String]
+    texts = [name for name, dtype in cells.schema.items() if dtype in (pl.String, pl.Categorical)]
     return Grid(cells, lambda row: f"row {row + 1:,}", declared=dict.fromkeys(texts, "category"))
 
 
@@ -73,7 +75,7 @@ def _renamed(grid: Grid, options: ReadOptions) -> Grid:
         return grid
     if len(options.names) != grid.cells.width:
         raise ParameterError(
-            f"--names gives {len(options.names)} names, but the file has {grid.cells.width} columns."
+            f"--names gives {len(options.names)} names for {grid.cells.width} columns."
         )
     new = dict(zip(grid.cells.columns, column_names(options.names), strict=True))
     declared = {new[name]: kind for name, kind in grid.declared.items()}
@@ -81,7 +83,7 @@ def _renamed(grid: Grid, options: ReadOptions) -> Grid:
 
 
 def _only_data(grid: Grid, expected: Collection[str] | None) -> Grid:
-    """The grid without empty margins and rows, repeated headers, or a last row of totals."""
+    """The grid without empty margins and rows, repeated headers, or a footer."""
     if grid.unnamed and grid.cells.height and (grid.header or not grid.separator):
         used = [each for each in grid.cells if each.name not in grid.unnamed or _filled(each).any()]
         grid = replace(grid, cells=pl.DataFrame(used))
@@ -89,7 +91,7 @@ def _only_data(grid: Grid, expected: Collection[str] | None) -> Grid:
     names = grid.cells.columns
     if expected is None or len(match_names(names, expected)) < len(names):
         grid = grid.without(_empty_rows(grid.cells))
-    return _without_totals(_without_repeated_header(grid))
+    return _without_footer(_without_repeated_header(grid))
 
 
 def _filled(column: pl.Series) -> pl.Series:
@@ -124,18 +126,20 @@ def _without_repeated_header(grid: Grid) -> Grid:
     return grid.without(repeats, f"Skipped the header where it is repeated, first in {place}.")
 
 
-def _without_totals(grid: Grid) -> Grid:
-    cells = grid.cells
-    if cells.height < 3:
-        return grid
-    last = [
-        (at, str(cell).strip(PADDING)) for at, cell in enumerate(cells.row(-1)) if cell is not None
-    ]
-    (at, label), *figures = [pair for pair in last if pair[1]] or [(0, "")]
-    if not _TOTAL.fullmatch(label) or any(not re.search(r"\d", text) for _, text in figures):
-        return grid
-    column = cells.to_series(at)
-    if (column == column[-1]).sum() > 1 or cells.width == 1:
-        return grid
-    is_last = pl.int_range(cells.height, eager=True) == cells.height - 1
-    return grid.without(is_last, f"Skipped the last row, which holds totals ({label!r}).")
+def _without_footer(grid: Grid) -> Grid:
+    """The grid less the totals and source notes that end a report."""
+    while grid.cells.height > 2 and grid.cells.width > 1 and (label := _footer_label(grid.cells)):
+        is_last = pl.int_range(grid.cells.height, eager=True) == grid.cells.height - 1
+        grid = grid.without(is_last, f"Skipped the row {label[:40]!r} below the table.")
+    return grid
+
+
+def _footer_label(cells: pl.DataFrame) -> str | None:
+    """The first text of the last row, if that row is no data."""
+    texts = ["" if cell is None else str(cell).strip(PADDING) for cell in cells.row(-1)]
+    label, *others = [text for text in texts if text] or [""]
+    is_total = _TOTAL.fullmatch(label) and all(re.search(r"\d", text) for text in others)
+    if not (is_total or (_NOTE.match(label) and not others)):
+        return None
+    column = cells.to_series(texts.index(label))
+    return label if (column == column[-1]).sum() == 1 else None

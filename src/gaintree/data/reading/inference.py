@@ -95,17 +95,7 @@ class _Judge:
 
     def _typed(self, reader: QuantityReader, column: pl.Series) -> Quantities:
         name, missing, kind = column.name, reader.options.missing, self.kinds.get(column.name)
-        if column.dtype.is_nested():
-            raise DataError(f"Column {name!r} holds lists or records. Leave it out with --ignore.")
-        if column.dtype == pl.String and kind != "category" and reader.options.decimal != "comma":
-            numbers = plain_numbers(column)
-            column = column if numbers is None else numbers
-        if column.dtype != pl.String:
-            column = reader.finite(column, missing)
-            if kind == "category" and column.dtype.is_numeric():
-                column = column.cast(pl.String).str.strip_suffix(".0")
-            elif kind == "category" or (missing and column.dtype == pl.Categorical):
-                column = column if column.dtype == pl.Enum else column.cast(pl.String)
+        column = _quickly_typed(reader, column, is_category=kind == "category")
         if column.dtype != pl.String:
             return Quantities(column, Notation("point" if column.dtype.is_float() else None))
         if kind == "number":
@@ -118,8 +108,8 @@ class _Judge:
             return judged
         if isinstance(judged, Doubt):
             self.notices[name] = (
-                f"{reader.grid.cell(name, judged.word)} and other words beside its numbers, so it "
-                "is read as categories (--numeric with --missing to read numbers)."
+                f"{reader.grid.cell(name, judged.text)}, {judged.reason}, so the column is read "
+                "as categories (--numeric to read numbers, --missing for a blank)."
             )
         return Quantities(self._words(reader.grid, column, distinct), Notation())
 
@@ -134,6 +124,24 @@ class _Judge:
                 )
                 break
         return column
+
+
+def _quickly_typed(reader: QuantityReader, column: pl.Series, *, is_category: bool) -> pl.Series:
+    """A column that the file typed, or of plain numbers, in its final type; any other as text."""
+    if column.dtype.is_nested():
+        raise DataError(
+            f"Column {column.name!r} holds lists or records. Leave it out with --ignore."
+        )
+    missing = reader.options.missing
+    if column.dtype == pl.String:
+        may_be_plain = not is_category and reader.options.decimal != "comma"
+        numbers = plain_numbers(column) if may_be_plain else None
+        return column if numbers is None else reader.finite(numbers, missing)
+    column = reader.finite(column, missing)
+    if is_category and column.dtype.is_numeric():
+        return column.cast(pl.String).str.strip_suffix(".0")
+    is_text = column.dtype == pl.Categorical or (is_category and column.dtype != pl.Enum)
+    return column.cast(pl.String) if is_text else column
 
 
 def _conventions(notations: Mapping[str, Notation]) -> list[str]:

@@ -1,4 +1,4 @@
-"""How a file wrote a column's numbers, dates and blanks. A model keeps this, to read others alike."""
+"""How a file wrote a column's numbers, dates and blanks. A model keeps this for scoring."""
 
 from typing import NamedTuple
 from urllib.parse import parse_qs, urlencode

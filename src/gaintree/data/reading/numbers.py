@@ -18,6 +18,8 @@ _SHAPES: dict[Decimal, str] = {
     "point": rf"^{_WHOLE}?(?:\.[0-9]*)?$".replace("MARKS", _GROUP_MARKS["point"]),
     "comma": r"^(?:[0-9]+|[1-9][0-9]{0,2}(?:[. '][0-9]{3})+)?(?:,[0-9]+)?$",
 }
+# Leaving one of these out would change the number.
+_MULTIPLIERS = {"k", "K", "M", "B", "bn", "mn", "w", "千", "万", "萬", "亿", "億"}
 _LEADING_ZERO = r"^0[0-9]"
 _PLAIN_WHOLE = r"^[-+]?[0-9]+$"
 # Which readings of a text with one mark and three digits after it both hold.
@@ -37,13 +39,13 @@ def plain_numbers(column: pl.Series) -> pl.Series | None:
     return real if is_sure and real.null_count() == column.null_count() else None
 
 
-def are_codes(texts: pl.Series) -> bool:
-    """Whether texts that could be whole numbers would lose leading zeros or digits as such."""
+def first_code(texts: pl.Series) -> str | None:
+    """Among texts that are all whole numbers, one that would lose zeros or digits as a number."""
     digits = halfwidth(texts)
     if not digits.str.contains(_PLAIN_WHOLE).all():
-        return False
-    too_long = digits.cast(pl.Int64, strict=False).has_nulls()
-    return too_long or digits.str.contains(_LEADING_ZERO).any()
+        return None
+    too_long = digits.cast(pl.Int64, strict=False).is_null()
+    return next(iter(texts.filter(too_long | digits.str.contains(_LEADING_ZERO))), None)
 
 
 def read_numbers(texts: pl.Series, decimal: Decimal | None, unit: str | None = None) -> Reading:
@@ -96,7 +98,8 @@ def _unit_of(units: pl.Series) -> str:
     unit = str(written.mode().min())
     is_currency = pl.Series([unit]).str.contains(rf"^{_CURRENCY}$").item()
     # A few levels such as 2, 3 and 5more, or 4G and 5G, are words.
-    return unit if is_currency or 2 * (written == unit).sum() > max(len(units), 20) else ""
+    is_usual = 2 * (written == unit).sum() > max(len(units), 20)
+    return unit if is_currency or (is_usual and unit not in _MULTIPLIERS) else ""
 
 
 def _values(parts: pl.DataFrame, decimal: Decimal) -> pl.Series:

@@ -55,7 +55,7 @@ class ReadOptions:
         for option in _LISTS:
             given = getattr(self, option)
             items = [] if given is None else [given] if isinstance(given, str) else given
-            object.__setattr__(self, option, tuple(str(item).strip() for item in items))
+            object.__setattr__(self, option, tuple(as_text(str(item)).strip() for item in items))
         for option, choices in (("decimal", Decimal), ("date_order", DateOrder)):
             if getattr(self, option) not in (None, *get_args(choices)):
                 raise ParameterError(f"{option} must be one of {some_names(get_args(choices))}.")
@@ -80,9 +80,14 @@ class ReadKeywords(TypedDict, total=False):
     keep_case: Sequence[str]
 
 
+def as_text(argument: str) -> str:
+    """A command's argument as UTF-8, where an ASCII locale has left its bytes undecoded."""
+    return argument.encode(errors="surrogateescape").decode(errors="replace")
+
+
 def name_key(name: str) -> str:
     """A name without its letter case, spacing or Unicode form."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", as_text(name)).casefold().split())
 
 
 def match_names(wanted: Iterable[str], names: Collection[str]) -> dict[str, str]:

@@ -16,7 +16,7 @@ from gaintree.data.reading.blanks import (
 from gaintree.data.reading.dates import read_dates
 from gaintree.data.reading.grid import AmbiguityError, Grid
 from gaintree.data.reading.notation import Notation, Reading
-from gaintree.data.reading.numbers import are_codes, read_numbers
+from gaintree.data.reading.numbers import first_code, read_numbers
 from gaintree.data.reading.options import ReadOptions
 from gaintree.errors import DataError
 from gaintree.threads import Threads, thread_count
@@ -35,9 +35,10 @@ class Quantities(NamedTuple):
 
 
 class Doubt(NamedTuple):
-    """Why a column that holds many numbers was left as text."""
+    """Why a column that looks like numbers was left as text."""
 
-    word: str
+    text: str
+    reason: str
 
 
 class QuantityReader(NamedTuple):
@@ -66,10 +67,14 @@ class QuantityReader(NamedTuple):
             reading = self._numbers(known.text, None)
         is_read = reading.values.is_not_null()
         strays = known.text.filter(~is_read)
-        if reading.values.dtype.is_numeric() and are_codes(known.text.filter(is_read)):
-            return None
+        is_many = len(known.text) > FEW_LEVELS
+        if reading.values.dtype.is_numeric() and (code := first_code(known.text.filter(is_read))):
+            return Doubt(code, "which is a code") if is_many else None
         if len(strays) and not self._are_slips(name, reading, strays):
-            return Doubt(strays[0]) if is_read.sum() > FEW_LEVELS else None
+            starts_with_number = known.text.str.contains(r"^\W?[\d.,]+ ?\p{L}*$")
+            is_lone = is_read.sum() > len(strays) == 1 and self._is_rare(name, strays[0])
+            is_odd = is_lone or starts_with_number.sum() > FEW_LEVELS
+            return Doubt(strays[0], "which is no number") if is_odd else None
         return self._finish(name, known, reading, "--missing TEXT, or --categorical to keep text")
 
     def demand(
@@ -113,6 +118,10 @@ class QuantityReader(NamedTuple):
         if reading and reading.rival and self.habit.order:
             return read_dates(texts, self.habit.order)
         return reading
+
+    def _is_rare(self, name: str, text: str) -> bool:
+        cells = self.grid.cells[name]
+        return cells.count() > FEW_LEVELS and (cells == text).sum() == 1
 
     def _are_slips(self, name: str, reading: Reading, strays: pl.Series) -> bool:
         """Whether the texts that are no numbers are mistakes, not levels of a category."""

@@ -154,7 +154,7 @@ def _evenness(lines: list[str], separator: str) -> float:
 
 
 def _spacing(lines: list[str]) -> str | None:
-    """The kind of spacing that parts the fields; None for a lone column whose values hold spaces."""
+    """The spacing that parts the fields; None for a lone column whose values hold spaces."""
     spacing = max((SPACES, GAPS), key=lambda each: _evenness(lines, each))
     widths = sorted(len(record.cells) for record in split_records(lines, spacing))
     # Only a title may be a single word.

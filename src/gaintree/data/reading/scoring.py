@@ -11,7 +11,7 @@ from gaintree.data.reading.formats import read_grid
 from gaintree.data.reading.grid import Grid
 from gaintree.data.reading.notation import Notation
 from gaintree.data.reading.numbers import plain_numbers
-from gaintree.data.reading.options import ReadOptions, find_column, match_names
+from gaintree.data.reading.options import ReadOptions, as_text, find_column, match_names
 from gaintree.data.reading.quantities import Quantities, QuantityReader, read_with_habit
 from gaintree.data.reading.words import is_word, text_key
 from gaintree.data.values import some_names
@@ -83,7 +83,9 @@ def parse_row(schema: Schema, cells: Mapping[str, str]) -> dict[str, Any]:
     texts = {find_column(typed.strip(), names, "The row"): text for typed, text in cells.items()}
     if not texts:
         return {}
-    grid = Grid(pl.DataFrame({name: [text] for name, text in texts.items()}), lambda _: "the row")
+    grid = Grid(
+        pl.DataFrame({name: [as_text(text)] for name, text in texts.items()}), lambda _: "the row"
+    )
     columns = {name: schema.columns[schema.positions[name]] for name in texts}
     return _typed(grid, columns, ReadOptions()).row(0, named=True)
 

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from gaintree.arrays import Bytes
-from gaintree.data.reading.blanks import BLANKS, NUMBER_BLANKS
+from gaintree.data.reading.blanks import is_blank_marker
 from gaintree.data.reading.grid import Record
 
 # Small enough to stay in the processor's cache through several comparisons.
@@ -59,7 +59,7 @@ class StrictText:
     def parse_with_numbers(
         self, head: Sequence[Record], as_text: Collection[str]
     ) -> pl.DataFrame | None:
-        """Like `parse`, typing each column whose cells are all plain numbers like those of `head`."""
+        """Like `parse`, but a column that is plain numbers in `head` and below it is typed."""
         if not self._may_be_strict or any(len(each.cells) != len(self.names) for each in head):
             return None
         numbers, blanks = {}, {}
@@ -67,7 +67,7 @@ class StrictText:
         points_only = self.separator == "," and not self._has_quotes
         for at, name in enumerate(self.names):
             cells = {record.cells[at] for record in head}
-            marks = {cell for cell in cells if cell in BLANKS or cell.lower() in NUMBER_BLANKS}
+            marks = set(filter(is_blank_marker, cells))
             dtype = _plain_type(cells - marks, points_only=points_only)
             if dtype and name not in as_text and len(marks - {""}) < 2:
                 numbers[name] = dtype
@@ -101,7 +101,7 @@ class StrictText:
         if not cells.to_series(-1).has_nulls():
             return True
         mark = ord(self.separator)
-        found = sum(np.count_nonzero(chunk == mark) for chunk in self._chunks(overlap=0))
+        found = sum(int(np.count_nonzero(chunk == mark)) for chunk in self._chunks(overlap=0))
         if self._has_quotes:
             texts = (column for column in cells if column.dtype == pl.String)
             found -= sum(

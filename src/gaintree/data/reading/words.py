@@ -35,7 +35,7 @@ def is_word(text: str) -> bool:
 def read_words(
     column: pl.Series, distinct: Distinct, case: Case | None, place: Callable[[int], str]
 ) -> tuple[pl.Series, dict[str, str]]:
-    """The column with each level in its commonest spelling, and the level of each other spelling."""
+    """The column with each level in its commonest spelling, and what the other spellings mean."""
     raw, text = distinct.raw, distinct.text
     if len(raw) > MAX_LEVELS:
         raise DataError(
