@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from gaintree.arrays import Array, Longs
+from gaintree.arrays import Array, Floats, Longs
 from gaintree.compiler import inlined, on_numba_import
 
 DTYPES = tuple(map(np.dtype, ("float64", "int8", "float32", "int64", "int32", "int16")))
@@ -30,8 +30,29 @@ def locate(columns: Sequence[Array]) -> Longs:
 @inlined
 def read_cell(places: Longs, column: int, row: int) -> float:
     """One cell as a double, given the result of `locate`."""
-    address = places[column, _ADDRESS] + row * places[column, _STRIDE]
-    dtype = places[column, _DTYPE]
+    return _read(places[column, _ADDRESS] + row * places[column, _STRIDE], dtype_of(places, column))
+
+
+@inlined
+def read_cells(places: Longs, column: int, rows: Array, cells: Floats) -> None:
+    """Read some rows of a column into `cells`. Nothing else is in the loop, so misses overlap."""
+    address, stride, dtype = (
+        places[column, _ADDRESS],
+        places[column, _STRIDE],
+        dtype_of(places, column),
+    )
+    for place in range(len(rows)):
+        cells[place] = _read(address + rows[place] * stride, dtype)
+
+
+@inlined
+def dtype_of(places: Longs, column: int) -> int:
+    """The position of a column's type in `DTYPES`."""
+    return int(places[column, _DTYPE])
+
+
+@inlined
+def _read(address: int, dtype: int) -> float:
     if dtype == _FLOAT64:
         return _load(address, np.float64)
     if dtype == _INT8:

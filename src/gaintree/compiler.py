@@ -25,12 +25,14 @@ R = TypeVar("R")
 
 # Work, in table cells, that Python gets through faster than Numba loads.
 TINY_WORK = 4_000
-# Once a kernel has spent this long uncompiled, it is being called in a loop.
-PATIENCE_SECONDS = 0.5
+# Once a kernel has spent this long uncompiled, it is being called in a loop. It gives up much
+# sooner if another kernel of its package is compiled, since the long wait is then over.
+PATIENCE_SECONDS, LATER_PATIENCE_SECONDS = 1.0, 0.001
 
 _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy"}
 _lock = threading.RLock()
 _unregistered: list[Callable[[], None]] = []
+_compiled_packages: set[str] = set()
 _log = logging.getLogger("gaintree")
 
 
@@ -69,6 +71,7 @@ class Kernel(Generic[P, R]):
         self._function = function
         self._compiled: Callable[P, R] | None = None
         self._seconds_uncompiled = 0.0
+        self._package = ".".join(function.__module__.split(".")[:2])
 
     def sized(self, work: float) -> Callable[P, R]:
         """The form of the kernel that finishes `work` table cells soonest."""
@@ -77,10 +80,13 @@ class Kernel(Generic[P, R]):
             return self._uncompiled
         if self._compiled is not None:
             return self._compiled
-        if choice != "always" and work <= TINY_WORK and self._seconds_uncompiled < PATIENCE_SECONDS:
+        is_later = self._package in _compiled_packages
+        patience = LATER_PATIENCE_SECONDS if is_later else PATIENCE_SECONDS
+        if choice != "always" and work <= TINY_WORK and self._seconds_uncompiled < patience:
             return self._uncompiled
         with _lock:
             self._compiled = self._compiled or _compile(self._function)
+            _compiled_packages.add(self._package)
         return self._compiled
 
     def _uncompiled(self, *args: P.args, **kwargs: P.kwargs) -> R:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.arrays import Array, Floats, Longs
-from gaintree.cells import read_cell
-from gaintree.compiler import inlined
+from gaintree.cells import read_cell, read_cells
+from gaintree.compiler import inlined, jitable
 
 GINI, ENTROPY, SQUARED_ERROR = range(3)
 
@@ -45,6 +45,7 @@ class Plan(NamedTuple):
     patience: int = NO_LIMIT
     n_drawn: int = NO_LIMIT
     thorough: bool = False
+    bit_scale: float = 1.0
 
 
 COLUMN = np.dtype(
@@ -77,6 +78,15 @@ def read_value(table: Table, column: int, row: int) -> float:
     """A number or a level's code; NaN for a blank of either kind."""
     value = read_cell(table.places, column, row)
     return np.nan if table.columns[column]["n_levels"] > 0 and value < 0 else value
+
+
+@jitable
+def read_values(table: Table, column: int, rows: Array, values: Floats) -> None:
+    """`read_value` for some rows."""
+    read_cells(table.places, column, rows, values)
+    if table.columns[column]["n_levels"] > 0:
+        for place in range(len(rows)):
+            values[place] = np.nan if values[place] < 0 else values[place]
 
 
 @inlined

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.arrays import Array, Floats, Ints, Longs
-from gaintree.cells import DTYPES, read_cell
+from gaintree.cells import DTYPES, dtype_of, read_cell
 from gaintree.compiler import Kernel, inlined, jitable
 from gaintree.tree.nodes import BLEND
 from gaintree.tree.routing import (
@@ -32,7 +32,6 @@ _WORD_BITS = 64
 _DOUBLES_IN_CACHE_LINE = 8
 _ONE = np.uint64(1)
 # How `locate` records a type.
-_DTYPE_ENTRY = 2
 _DOUBLE, _BYTE = DTYPES.index(np.dtype(np.float64)), DTYPES.index(np.dtype(np.int8))
 
 
@@ -191,7 +190,7 @@ def _finish(routes: Routes, source: Source, node: int, start: int, rows: Array, 
 def _branch_bits(routes: Routes, source: Source, node: int, start: int, rows: Array) -> np.uint64:
     """A bit for the branch of each of up to 64 rows."""
     question, slot = question_at(routes, node), routes.slot[node]
-    is_coded, dtype = source.lookup_start[slot] != NO_LOOKUP, source.places[slot, _DTYPE_ENTRY]
+    is_coded, dtype = source.lookup_start[slot] != NO_LOOKUP, dtype_of(source.places, slot)
     # The three calls differ only in what the compiler knows there, which rids the two usual loops
     # of every jump.
     if question.method == BY_THRESHOLD and not is_coded and dtype == _DOUBLE:

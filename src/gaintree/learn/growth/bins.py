@@ -17,6 +17,11 @@ SAMPLE_ROWS = 8192
 _EVEN = np.arange(1, MOST_BINS) / MOST_BINS
 _QUANTILES = _EVEN - 0.6 * np.sin(2 * np.pi * _EVEN) / (2 * np.pi)
 
+# An even grid over a column's range says in which bin a search can start, and so saves most of
+# its steps unless the column is very skewed.
+GRID_CELLS = 2048
+GUIDE = np.dtype([("lowest", "f8"), ("scale", "f8"), ("steps", "i8"), ("start", "u1", GRID_CELLS)])
+
 
 class Bins(NamedTuple):
     """The bins of every column. A histogram has a *slot* for each, column after column.
@@ -26,12 +31,14 @@ class Bins(NamedTuple):
         first_slot: Each column's first slot, then the number of slots. Its last is for blanks.
         edges: The highest value in each bin of a column, padded with infinity.
         single: Whether a slot can hold only one value.
+        guides: A `GUIDE` for each searched column.
     """
 
     coding: Ints
     first_slot: Longs
     edges: Floats
     single: Flags
+    guides: Array
 
 
 def make_bins(columns: Array, sample: Callable[[int], Array]) -> Bins:
@@ -39,13 +46,15 @@ def make_bins(columns: Array, sample: Callable[[int], Array]) -> Bins:
     n_levels = columns["n_levels"]
     coding = np.where(columns["cut"], SEARCHED, WIDE).astype(np.int32)
     coding[(n_levels > 0) & (n_levels <= MOST_BINS)] = CODED
-    edges = np.full((len(columns), MOST_BINS + 1), np.inf)
-    edges[coding == CODED] = np.arange(MOST_BINS + 1)
+    edges = np.full((len(columns), 2 * (MOST_BINS + 1)), np.inf)
+    edges[coding == CODED] = np.arange(edges.shape[1])
+    guides = np.zeros(len(columns), GUIDE)
     singles = []
     for column in range(len(columns)):
         if coding[column] == SEARCHED:
             found = _edges(sample(column))
             edges[column, : len(found)] = found
+            _fill_guide(guides[column], found)
             single = np.zeros(len(found) + 2, np.bool_)
             single[1:-2] = np.nextafter(found[1:], -np.inf) == found[:-1]
             single[-1] = True
@@ -53,7 +62,17 @@ def make_bins(columns: Array, sample: Callable[[int], Array]) -> Bins:
         else:
             singles.append(np.ones(n_levels[column] + 1, np.bool_))
     first_slot = np.cumsum([0, *map(len, singles)], dtype=np.int64)
-    return Bins(coding, first_slot, edges, np.concatenate(singles))
+    return Bins(coding, first_slot, edges, np.concatenate(singles), guides)
+
+
+def _fill_guide(guide: Array, edges: Floats) -> None:
+    with np.errstate(all="ignore"):
+        scale = (GRID_CELLS - 1) / (edges[-1] - edges[0]) if len(edges) > 1 else 0.0
+        if np.isfinite(scale) and scale > 0:
+            guide["lowest"], guide["scale"] = edges[0], scale
+    cells = ((edges - guide["lowest"]) * guide["scale"]).astype(np.int64)
+    in_cell = np.bincount(cells, minlength=GRID_CELLS)
+    guide["start"], guide["steps"] = np.cumsum(in_cell) - in_cell, int(in_cell.max()).bit_length()
 
 
 def _edges(sample: Array) -> Floats:

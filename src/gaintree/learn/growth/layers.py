@@ -21,7 +21,7 @@ from gaintree.tree.nodes import GROUPS, VALUES
 Fetcher = Callable[[Longs, Longs, Flags], Fetched]
 
 # Rows fetched at a time, which bounds the memory that a level of pure noise can take.
-_FETCH_ROWS = 500_000
+_FETCH_ROWS = 400_000
 # What a fetched row and a bin cost to search, in counted cells.
 _ROW_COST, _BIN_COST = 30, 8
 

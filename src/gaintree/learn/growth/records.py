@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.arrays import Array, Bytes, Flags, Floats, Ints, Longs
+from gaintree.cells import read_cells
 from gaintree.compiler import Kernel, inlined
 from gaintree.learn.grown import Grown
-from gaintree.learn.growth.bins import CODED, SEARCHED, WIDE, Bins
+from gaintree.learn.growth.bins import CODED, GRID_CELLS, SEARCHED, WIDE, Bins
 from gaintree.learn.plan import Plan, Table, read_target, read_value
 from gaintree.learn.tallies import SQUARES, SUM, WEIGHT, tally_row
 from gaintree.tree.nodes import PRESENCE, THRESHOLD
@@ -51,12 +52,16 @@ def _weight(records: Records, place: int) -> float:
 
 
 @inlined
-def _bin_of(edges: Floats, value: float) -> int:
-    """The number of edges below `value`, in eight steps without a branch."""
-    found = 0
-    for power in range(7, -1, -1):
-        found += int(edges[np.uint64(found + (1 << power) - 1)] < value) << power
-    return found
+def _search_edges(edges: Floats, guide: Array, values: Floats, found: Array) -> None:
+    """The number of edges below each value. Each step is taken for all of them, without a branch."""
+    lowest, scale, start = guide["lowest"], guide["scale"], guide["start"]
+    for place in range(len(values)):
+        cell = (values[place] - lowest) * scale
+        found[place] = start[np.uint32(min(cell, GRID_CELLS - 1.0) if cell > 0 else 0.0)]
+    for power in range(guide["steps"] - 1, -1, -1):
+        ahead = edges[(1 << power) - 1 :]
+        for place in range(len(values)):
+            found[place] += int(ahead[found[place]] < values[place]) << power
 
 
 @inlined
@@ -66,7 +71,7 @@ def _wide_bin(table: Table, column: int, row: int) -> int:
 
 
 def _encode(
-    table: Table, bins: Bins, records: Records, start: int, stop: int, values: Floats
+    table: Table, bins: Bins, records: Records, start: int, stop: int, values: Floats, found: Array
 ) -> None:
     """Fill in the bins and targets of records whose rows are known."""
     for tile in range(start, stop, ROW_TILE):
@@ -75,17 +80,18 @@ def _encode(
         for place in range(len(rows)):
             targets[place] = read_target(table, rows[place])
         for column in range(len(table.columns)):
-            for place in range(len(rows)):
-                values[place] = read_value(table, column, rows[place])
+            read_cells(table.places, column, rows, values)
             blank = bins.first_slot[column + 1] - bins.first_slot[column] - 1
-            edges, coding = bins.edges[column], bins.coding[column]
-            for place in range(len(rows)):
-                value, found = values[place], 0
-                if coding == SEARCHED:
-                    found = _bin_of(edges, value) + blank * math.isnan(value)
-                elif coding == CODED:
-                    found = int(blank if math.isnan(value) else value)
-                codes[place, column] = found
+            if bins.coding[column] == SEARCHED:
+                _search_edges(bins.edges[column], bins.guides[column], values[: len(rows)], found)
+                least = 0.0 if table.columns[column]["n_levels"] else -math.inf
+                for place in range(len(rows)):
+                    codes[place, column] = found[place] if values[place] >= least else blank
+            else:
+                kept = int(bins.coding[column] == CODED)
+                for place in range(len(rows)):
+                    code = int(values[place])
+                    codes[place, column] = kept * (code if code >= 0 else blank)
 
 
 def _count(
@@ -139,7 +145,7 @@ def _add_moments(moments: Floats, offset: float, weight: float) -> None:
     moments[SQUARES] += weight * offset * offset
 
 
-def _find(records: Records, pieces: Longs, columns: Longs, wanted: Flags, found: Longs) -> None:
+def _find(records: Records, pieces: Longs, columns: Longs, wanted: Flags, found: Ints) -> None:
     """List the places of each piece's records whose bin in its owner's column is wanted.
 
     The lists follow one another in `found`, and each piece's `STOP` becomes its list's length.
@@ -155,7 +161,7 @@ def _find(records: Records, pieces: Longs, columns: Longs, wanted: Flags, found:
 
 
 def _fetch(
-    table: Table, records: Records, pieces: Longs, columns: Longs, found: Longs, fetched: Floats
+    table: Table, records: Records, pieces: Longs, columns: Longs, found: Ints, fetched: Floats
 ) -> None:
     """Read the value, target and weight of each record that `_find` listed."""
     start = 0
@@ -165,8 +171,7 @@ def _fetch(
         for index, place in enumerate(places):
             rows[index, 1], rows[index, 2] = records.targets[place], _weight(records, place)
             places[index] = records.rows[place]
-        for index, row in enumerate(places):
-            rows[index, 0] = read_value(table, column, row)
+        read_cells(table.places, column, places, rows[:, 0])
         start += piece[STOP]
 
 
@@ -222,7 +227,9 @@ def _tabulate_branches(bins: Bins, node: Array, levels: Ints, branch_of: Ints) -
     first = bins.first_slot[node["column"]]
     blank = bins.first_slot[node["column"] + 1] - first - 1
     if node["split"] == THRESHOLD:
-        last_left = _bin_of(bins.edges[node["column"]], node["low"])
+        last_left = 0
+        while bins.edges[node["column"], last_left] < node["low"]:
+            last_left += 1
         for code in range(blank):
             branch_of[code] = code > last_left
         if not bins.single[first + last_left]:

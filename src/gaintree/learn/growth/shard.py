@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Flags, Floats, Longs, ranges
+from gaintree.arrays import Flags, Floats, Ints, Longs, ranges
 from gaintree.learn.grown import Grown
 from gaintree.learn.growth import records as kernels
 from gaintree.learn.growth.bins import Bins
@@ -90,11 +90,12 @@ class Shard:
         encode = kernels.ENCODE.sized(np.inf)
 
         def work(run: slice) -> None:
+            values, found = np.empty(kernels.ROW_TILE), np.empty(kernels.ROW_TILE, np.uint32)
             for _, start, stop in pieces[run]:
                 records.rows[start:stop] = rows[start:stop]
                 if weights is not None:
                     records.weights[start:stop] = weights[start:stop]
-                encode(table, bins, records, start, stop, np.empty(kernels.ROW_TILE))
+                encode(table, bins, records, start, stop, values, found)
 
         threads.spread(work, shard._cells(pieces))
         return shard
@@ -131,20 +132,23 @@ class Shard:
         sizes = pieces[:, STOP] - pieces[:, START]
         find, fetch = kernels.FIND.sized(np.inf), kernels.FETCH.sized(np.inf)
 
-        def work(run: slice) -> list[Floats]:
-            parts = []
-            # A few pieces at a time, since every row of a piece may be wanted.
-            marks = np.cumsum(sizes[run]) // (_PIECE_CELLS // 4)
-            for some in np.split(pieces[run], np.flatnonzero(marks[1:] != marks[:-1]) + 1):
-                found = np.empty((some[:, STOP] - some[:, START]).sum(), np.int64)
-                find(self.records, some, columns, wanted, found)
-                parts.append(np.empty((some[:, STOP].sum(), 3)))
-                fetch(self.table, self.records, some, columns, found, parts[-1])
-            return parts
+        def search(run: slice) -> tuple[slice, Ints]:
+            found = np.empty(sizes[run].sum(), np.int32)
+            find(self.records, pieces[run], columns, wanted, found)
+            return run, found[: pieces[run, STOP].sum()].copy()
 
-        parts = [part for parts in self.threads.spread(work, 2 * sizes) for part in parts]
-        counts = np.bincount(pieces[:, OWNER], pieces[:, STOP], len(segments)).astype(np.int64)
-        return Fetched(np.concatenate(([0], np.cumsum(counts))), np.concatenate(parts))
+        runs = self.threads.spread(search, 4 * sizes)
+        starts = np.concatenate(([0], np.cumsum(pieces[:, STOP])))
+        rows = np.empty((starts[-1], 3))
+
+        def read(part: tuple[slice, Ints]) -> None:
+            run, found = part
+            fetch(self.table, self.records, pieces[run], columns, found, rows[starts[run.start] :])
+
+        self.threads.map(read, runs)
+        return Fetched(
+            starts[np.searchsorted(pieces[:, OWNER], np.arange(len(segments) + 1))], rows
+        )
 
     def route(self, segments: Longs, splits: Grown) -> Routed:
         """Send each segment's rows through its split."""

@@ -15,7 +15,7 @@ import numpy as np
 
 from gaintree.arrays import Array, Floats, Ints, Longs
 from gaintree.compiler import inlined, jitable
-from gaintree.learn.plan import Table, read_target, read_value
+from gaintree.learn.plan import Table, read_target, read_values
 from gaintree.learn.search.node import BLANK_KEY, entry, position_of
 from gaintree.learn.sorting import Sorter, sort_key, sort_keys
 
@@ -76,9 +76,7 @@ def load(table: Table, rows: Longs, weights: Floats, arena: Arena, sorter: Sorte
         arena.entries[n_columns, position], arena.weights[position] = position, weights[position]
     values, keys = arena.spare_weights, sorter.keys
     for column in range(n_columns):
-        # Reading comes first, in a loop of its own, so that its cache misses overlap.
-        for position, row in enumerate(rows):
-            values[position] = read_value(table, column, row)
+        read_values(table, column, rows, values)
         n_levels = table.columns[column]["n_levels"]
         blank = n_levels or sort_key(math.inf)
         for position in range(len(rows)):

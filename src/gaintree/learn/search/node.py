@@ -140,7 +140,7 @@ def set_goal(plan: Plan, size_per_weight: Floats, tally: Floats, sums: Floats, r
     tolerance = (J48_TIE if plan.j48 else TIE) * (weight if plan.n_classes else loss)
     # Under Gini or squared error, chance gains scale with the impurity as a chi-squared does.
     bit_cost = 1.0 if plan.impurity == ENTROPY else 2 * math.log(2) * loss / weight
-    bit_cost *= plan.choice == BY_NET_GAIN
+    bit_cost *= (plan.choice == BY_NET_GAIN) * plan.bit_scale
     n_amounts = n_present if n_present > 2 else 1
     min_size, min_weight = least_size(plan, plan.min_leaf), least_size(plan, plan.min_leaf_weight)
     paired = n_present == 2
