@@ -91,7 +91,7 @@ class Sample:
         progress: Callable[[float], None] | None = None,
     ) -> Grown:
         """Grow a tree on all the rows, or on those outside a fold."""
-        rows = self.rows() if without is None else self.rows(self._weights - self._held(without))
+        rows = self.rows_outside(without)
         return grow(plan, self.table, self.data, rows, self.seed, threads, most_splits, progress)
 
     def held_out(self, model: Model, fold: Fold) -> Floats:
@@ -126,6 +126,10 @@ class Sample:
             by_class = self.class_weights[self.data.target[numbers]]
             weights = by_class if weights is None else by_class * weights
         return Rows(numbers, weights)
+
+    def rows_outside(self, fold: Fold | None) -> Rows:
+        """The rows that a tree is grown on when a fold is held out."""
+        return self.rows() if fold is None else self.rows(self._weights - self._held(fold))
 
     @property
     def _weights(self) -> Floats | float:
