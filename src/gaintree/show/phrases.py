@@ -78,6 +78,180 @@ PHRASES = {
         "The input ended before the question about {column} was answered.",
         "关于 {column} 的问题尚未回答，输入已结束。",
     ),
+    # Pictures
+    "folded": ("{hidden:,} of {total:,} leaves folded", "{total:,} 个叶结点中折叠了 {hidden:,} 个"),
+    # Worked steps: terms
+    "entropy": ("entropy", "信息熵"),
+    "entropy left": ("conditional entropy", "条件熵"),
+    "entropy gain": ("information gain", "信息增益"),
+    "gini": ("Gini impurity", "基尼值"),
+    "gini left": ("Gini index", "基尼指数"),
+    "gini gain": ("Gini gain", "基尼增益"),
+    "variance": ("variance", "方差"),
+    "variance left": ("remaining variance", "加权方差"),
+    "variance gain": ("variance reduction", "方差减少量"),
+    "split information": ("split information", "固有值"),
+    "gain ratio": ("gain ratio", "增益率"),
+    "search cost": ("search cost", "搜索代价"),
+    "net gain": ("net gain", "净增益"),
+    "known share": ("known share", "无缺失比例"),
+    "column": ("column", "属性"),
+    "branch": ("branch", "分支"),
+    "classes": ("classes", "类别"),
+    "mean": ("mean", "均值"),
+    "list": (", ", "、"),
+    "last of list": ("{others} and {last}", "{others} 和 {last}"),
+    # Worked steps: the method
+    "method": (
+        "Worked steps for {target} ({algorithm}). A node splits on the column with the highest "
+        "{term}.",
+        "{target} 的计算步骤（{algorithm}）。每个结点选择{term}最大的属性进行划分。",
+    ),
+    "least gini index": (
+        "That is the column with the lowest Gini index.",
+        "也就是基尼指数最小的属性。",
+    ),
+    "about cost": (
+        "Net gain is gain less a search cost, which grows with the number of splits to choose from.",
+        "净增益 = 增益 − 搜索代价；属性可选的划分越多，搜索代价越大。",
+    ),
+    "about weights": ("Rows are counted by their weights.", "样本数均按权重计算。"),
+    "about held out": (
+        "Held out for pruning, and not counted in the nodes: {rows}.",
+        "留出 {rows}作为剪枝的验证集，不计入各结点。",
+    ),
+    "alpha by folds": (
+        "Pruning's price of a leaf, α, was chosen by {n}-fold cross-validation.",
+        "剪枝时每个叶结点的代价 α 由 {n} 折交叉验证选出。",
+    ),
+    "alpha by hold-out": (
+        "Pruning's price of a leaf, α, was chosen on held-out rows.",
+        "剪枝时每个叶结点的代价 α 由留出法选出。",
+    ),
+    "nodes left out": (
+        "Not shown: {n:,} of the tree's {total:,} nodes.",
+        "未显示：全树 {total:,} 个结点中的 {n:,} 个。",
+    ),
+    "removed left out": (
+        "Not shown: {n:,} of the nodes that pruning removed.",
+        "未显示：已被剪除的结点 {n:,} 个。",
+    ),
+    "how to see more": (
+        "For others, give a depth or a node: max_depth and node, or --steps-depth and --steps-node.",
+        "要查看其他结点，请指定深度或结点编号：max_depth、node，或 --steps-depth、--steps-node。",
+    ),
+    # Worked steps: a node's search
+    "node": ("Node {n}", "结点 {n}"),
+    "removed node": ("Removed by pruning", "已剪除的结点"),
+    "root": ("the root", "根结点"),
+    "column working": ("Column {column}", "属性 {column}"),
+    "best cut": (
+        "The best cut is between {low} and {high} (midpoint {middle}).",
+        "最优划分点在 {low} 与 {high} 之间（中点 {middle}）。",
+    ),
+    "shared blanks": (
+        "Blank in {rows}: left out of this table, then shared among the branches.",
+        "{rows}缺失该属性：不计入下表，划分时按比例进入各分支。",
+    ),
+    "branches left out": ("Branches not listed: {n:,}.", "另有 {n:,} 个分支未列出。"),
+    "winner": ("best", "最优"),
+    "tied": ("tied", "并列"),
+    "ruled out": ("Ruled out, {reason}: {columns}.", "不参与比较（{reason}）：{columns}。"),
+    "one value": ("with only one value or none here", "在此结点至多一种取值"),
+    "no split": ("with no split into branches large enough", "无法分出足够大的分支"),
+    "not drawn": ("not drawn by max_features", "未被 max_features 抽中"),
+    "not worth cost": ("gain not above its cost", "增益不超过搜索代价"),
+    "below average": ("gain below average", "增益低于平均"),
+    "redrawn": (
+        "No column that max_features drew could split the node, so all were tried.",
+        "max_features 抽中的属性都无法划分，因此改为考察全部属性。",
+    ),
+    "average gain": (
+        "Only columns that reach the average gain, {average}, are compared by ratio.",
+        "先选出增益不低于平均水平 {average} 的属性，再比较增益率。",
+    ),
+    "not averaged": (
+        "Left out of the average for having so many values: {columns}.",
+        "因取值过多而不计入平均：{columns}。",
+    ),
+    "best": ("The highest {term} is {score}, for {column}.", "{column} 的{term}最大，为 {score}。"),
+    "tie": (
+        "The highest {term} is a tie: {columns} tie at {score}. The earliest column wins: {column}.",
+        "{columns} 的{term}并列最大，均为 {score}；取表中最靠前的 {column}。",
+    ),
+    "split on": ("Split on {column} into {n:,} branches", "按 {column} 划分为 {n:,} 个分支"),
+    # Worked steps: a leaf
+    "stop: pure": ("All its rows are of one class.", "样本全属于同一类别，无需划分。"),
+    "stop: constant": ("All its rows have the same target.", "样本的目标值全部相同，无需划分。"),
+    "stop: too deep": ("It is at max_depth, {limit}.", "已达到最大深度 max_depth = {limit}。"),
+    "stop: too small": (
+        "It has too few rows: a split needs {limit}.",
+        "样本过少：至少需要 {limit} 个才能划分。",
+    ),
+    "stop: no candidate": ("No column gives a usable split.", "没有属性能给出可用的划分。"),
+    "stop: small gain": (
+        "Its gain is under the {limit} that min_impurity_decrease asks of a node of this size.",
+        "增益低于 min_impurity_decrease 对此结点的要求 {limit}。",
+    ),
+    "stop: out of patience": (
+        "That does not repay its search cost, and nor did the {limit} splits above it.",
+        "该划分及其上方连续 {limit} 次划分的增益都未超过搜索代价。",
+    ),
+    "stop: leaf limit": (
+        "There is no room for its split within max_leaf_nodes, {limit}.",
+        "叶结点数受 max_leaf_nodes = {limit} 限制，不再划分。",
+    ),
+    "stop: added by raising": (
+        "Subtree raising added it, for a value that the raised split had no branch for.",
+        "子树提升后出现了原划分没有的取值，因此新增此结点。",
+    ),
+    "leaf answers": ("Leaf: {answer}", "叶结点：{answer}"),
+    "classes tie": (
+        "The largest classes tie, and the first in sorted order is taken.",
+        "样本最多的类别不止一个，取排序最靠前的。",
+    ),
+    "shrunk": (
+        "The answer is the mean, drawn towards those of the nodes above.",
+        "预测值由均值向上层结点的均值收缩得到。",
+    ),
+    # Worked steps: pruning
+    "verdict": ("Pruning: {figures}, so {outcome}.", "剪枝：{figures}，因此{outcome}。"),
+    "pruning: training errors": (
+        "training errors are {leaf} as a leaf, {kept} with the split",
+        "训练错误数作为叶结点为 {leaf}，保留划分为 {kept}",
+    ),
+    "pruning: estimated errors": (
+        "estimated errors are {leaf} as a leaf, {kept} with the split",
+        "悲观估计的错误数作为叶结点为 {leaf}，保留划分为 {kept}",
+    ),
+    "pruning: held-out errors": (
+        "held-out errors are {leaf} as a leaf, {kept} with the split",
+        "验证集错误数作为叶结点为 {leaf}，保留划分为 {kept}",
+    ),
+    "pruning: held-out squared error": (
+        "held-out squared error is {leaf} as a leaf, {kept} with the split",
+        "验证集平方误差作为叶结点为 {leaf}，保留划分为 {kept}",
+    ),
+    "pruning: alpha": (
+        "the split is worth keeping while α is under {leaf}, and α is {kept}",
+        "α 小于 {leaf} 时该划分才值得保留，而 α = {kept}",
+    ),
+    "no room": (
+        "max_leaf_nodes is better spent on other splits",
+        "max_leaf_nodes 的名额留给了更好的划分",
+    ),
+    "as raised": (", {n} with its largest branch raised", "，提升最大分支为 {n}"),
+    "raised lost": (", more with its largest branch raised", "，提升最大分支则更多"),
+    "kept": ("the split stays", "保留划分"),
+    "cut": ("it becomes a leaf", "剪为叶结点"),
+    "raised": ("that branch takes its place", "以该分支取代此结点"),
+    "within slack": ("the simpler tree wins within 0.1", "相差不超过 0.1 时取较简单的树"),
+    "heir": ("Node {n} now stands here.", "此位置现为结点 {n}。"),
+    "moved": (
+        "Subtree raising moved this node, which now has {now}. The figures are from where it was "
+        "grown: {path}.",
+        "此结点因子树提升而上移，现有 {now}。以下数字来自它生成时的位置：{path}。",
+    ),
 }
 
 

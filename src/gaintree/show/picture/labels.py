@@ -16,11 +16,6 @@ from gaintree.tree.nodes import LEAF, MEAN, VARIANCE, WEIGHT, Model
 from gaintree.tree.schema import BLANK_CODE, UNSEEN_CODE, Column
 from gaintree.tree.views import Decision
 
-_FOLDED = {
-    "en": "{hidden:,} of {total:,} leaves folded",
-    "zh": "{total:,} 个叶结点中折叠了 {hidden:,} 个",
-}
-
 
 @dataclass(frozen=True)
 class EdgeLabel:
@@ -103,4 +98,4 @@ def folded_text(model: Model, folding: Folding, lang: Language) -> str:
     """How many of the tree's leaves are not drawn; empty if all are."""
     total = int(model.nodes.leaves_below[0])
     hidden = total - int((model.nodes.split[folding.drawn] == LEAF).sum())
-    return _FOLDED[lang].format(hidden=hidden, total=total) if hidden else ""
+    return Phrases(lang)("folded", hidden=hidden, total=total) if hidden else ""

@@ -1,0 +1,260 @@
+"""Sends the training rows down the tree as it was grown, and asks again at each chosen node."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from gaintree.arrays import Floats
+from gaintree.data.encoded import TrainingTable
+from gaintree.errors import DataError
+from gaintree.learn.fitting import PRUNING_PARTS, Fit
+from gaintree.learn.growth import branching
+from gaintree.learn.growth.grower import Rows
+from gaintree.learn.plan import BY_GAIN, BY_NET_GAIN, BY_RATIO, ENTROPY, GINI, SQUARED_ERROR
+from gaintree.learn.pruning import verdicts as codes
+from gaintree.learn.sample import Fold, Sample
+from gaintree.learn.settings import Settings
+from gaintree.learn.steps.sameness import OTHER_ROWS, check_schema, check_tally
+from gaintree.learn.steps.scoring import Scorer, turns_of
+from gaintree.learn.steps.selection import select
+from gaintree.learn.tallies import tally_of
+from gaintree.threads import Threads, thread_count
+from gaintree.tree.nodes import LEAF, PRESENCE, THRESHOLD, Model
+from gaintree.tree.steps import (
+    Impurity,
+    Measure,
+    Method,
+    NodeSteps,
+    Outcome,
+    Score,
+    Search,
+    Stop,
+    Turn,
+    Verdict,
+    Working,
+)
+from gaintree.tree.views import Decision, node_at
+
+_IMPURITIES: dict[int, Impurity] = {ENTROPY: "entropy", GINI: "gini", SQUARED_ERROR: "variance"}
+_SCORES: dict[int, Score] = {BY_GAIN: "gain", BY_RATIO: "gain ratio", BY_NET_GAIN: "net gain"}
+_OUTCOMES: dict[int, Outcome] = {codes.KEPT: "kept", codes.CUT: "cut", codes.RAISED: "raised"}
+_MEASURES: dict[int, Measure] = {
+    codes.LEAF_LIMIT: "leaf limit",
+    codes.TRAINING_ERRORS: "training errors",
+    codes.ESTIMATED_ERRORS: "estimated errors",
+    codes.HELD_OUT_ERRORS: "held-out errors",
+    codes.ALPHA: "alpha",
+}
+
+
+def work_out(
+    table: TrainingTable,
+    settings: Settings,
+    fitted: Fit,
+    *,
+    max_depth: int | None = None,
+    nodes: Iterable[int] | None = None,
+) -> Working:
+    """The worked steps of a fit.
+
+    Args:
+        table: The rows that it was made from.
+        settings: The settings that it was made with.
+        fitted: The fit.
+        max_depth: The deepest level to work; by default all of a small tree, and the top of a
+            large one. With `nodes`, the levels below each of them; by default none.
+        nodes: Numbers of nodes in the final tree.
+    """
+    sample = Sample.prepare(table, settings)
+    check_schema(sample.schema, fitted.model.schema)
+    # Without a `random_state`, only the root knows which seed was drawn.
+    seed = int(fitted.grown.nodes["seed"][0])
+    sample = replace(sample, data=replace(sample.data, schema=fitted.model.schema), seed=seed)
+    with Threads(thread_count(settings.n_jobs)) as threads:
+        return _Replay(Scorer(sample, threads), settings, fitted, max_depth, nodes).run()
+
+
+class _Paths:
+    """The ways out of a model's nodes and the way to each, found once."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self._turns: dict[int, tuple[Turn, ...]] = {}
+
+    def out_of(self, node: int) -> tuple[Turn, ...]:
+        if node not in self._turns:
+            view = node_at(self.model, node)
+            self._turns[node] = turns_of(view) if isinstance(view, Decision) else ()
+        return self._turns[node]
+
+    def to(self, node: int) -> tuple[Turn, ...]:
+        nodes, path = self.model.nodes, []
+        while (parent := nodes.parent.item(node)) >= 0:
+            path.append(self.out_of(parent)[node - nodes.first_child.item(parent)])
+            node = parent
+        return tuple(reversed(path))
+
+
+class _Replay:
+    """A *place* is a position in the grown tree, and a *number* is one in the final tree."""
+
+    def __init__(
+        self,
+        scorer: Scorer,
+        settings: Settings,
+        fitted: Fit,
+        max_depth: int | None,
+        nodes: Iterable[int] | None,
+    ) -> None:
+        self.scorer, self.settings, self.fitted = scorer, settings, fitted
+        self.sample, self.plan, self.grown = scorer.sample, scorer.sample.plan, fitted.grown
+        self.before, self.after = _Paths(scorer.model(self.grown)), _Paths(fitted.model)
+        origins = fitted.origins
+        self.chosen = select(fitted.model.nodes, self.before.model.nodes, origins, max_depth, nodes)
+        self.numbers = np.full(len(self.grown.nodes), -1)
+        self.numbers[origins[origins >= 0]] = np.flatnonzero(origins >= 0)
+        self.verdicts = self._verdicts()
+
+    def run(self) -> Working:
+        sample, plan, path = self.sample, self.plan, self.fitted.pruning_path
+        rows, held_out = sample.rows(), 0.0
+        is_weighted = rows.weights is not None
+        if sample.recipe.prune == "reduced_error":
+            kept = sample.rows_outside(Fold(0, PRUNING_PARTS))
+            if len(kept.numbers):
+                rows, held_out = kept, rows.batch().weights.sum() - kept.batch().weights.sum()
+        method = Method(
+            _IMPURITIES[plan.impurity],
+            _SCORES[plan.choice],
+            self.scorer.has_ratios,
+            is_weighted,
+            float(held_out),
+            path.n_folds if path else 0,
+        )
+        return Working(
+            self.fitted.model,
+            method,
+            tuple(sample.schema.classes[at] for at in self.scorer.class_order),
+            (*self._walk(rows), *map(self._added_leaf, self.chosen.added)),
+            int(np.count_nonzero((self.numbers < 0) & ~self.chosen.shown)),
+        )
+
+    def _verdicts(self) -> dict[int, list[Verdict]]:
+        by_place = defaultdict(list)
+        for records in self.fitted.verdicts:
+            for each in records[self.chosen.shown[records["origin"]]]:
+                as_leaf, as_is, raised = (float(each[f"as_{x}"]) for x in ("leaf", "is", "raised"))
+                # Raising a branch that is a leaf is the same as making a leaf.
+                as_raised = None if math.isnan(raised) or raised == as_leaf else raised
+                measure, outcome = _MEASURES[each["measure"]], _OUTCOMES[each["outcome"]]
+                by_place[int(each["origin"])].append(
+                    Verdict(measure, outcome, as_leaf, as_is, as_raised)
+                )
+        return by_place
+
+    def _walk(self, rows: Rows) -> Iterator[NodeSteps]:
+        pending = [(0, rows)]
+        while pending:
+            place, rows = pending.pop()
+            tally = tally_of(self.plan, self.sample.data.target[rows.numbers], rows.weights)
+            check_tally(self.plan, tally, self.grown.tallies[place])
+            if self.chosen.shown[place]:
+                yield self._steps(place, rows)
+            pending += reversed(list(self._deal(place, rows)))
+
+    def _deal(self, place: int, rows: Rows) -> Iterator[tuple[int, Rows]]:
+        """The rows of each child that leads to a chosen node."""
+        node, children = self.grown.nodes[place], self.before.model.nodes.children(place)
+        wanted = [child for child in children if self.chosen.on_the_way[child]]
+        if not wanted:
+            return
+        column = self.sample.schema.columns[node["column"]]
+        cells = self.sample.data.columns[node["column"]][rows.numbers].astype(np.float64)
+        is_blank = cells < 0 if column.is_categorical else np.isnan(cells)
+        branches = np.zeros(len(cells), np.int64)
+        if node["split"] == THRESHOLD:
+            branches += cells > node["low"]
+        elif node["split"] != PRESENCE:
+            listed = self.grown.levels[node["level_start"] : node["level_stop"]]
+            branch_of = np.zeros(len(column.levels), np.int64)
+            branch_of[listed[:, 0]] = listed[:, 1]
+            branches = branch_of[cells.astype(np.int64)]
+        branches[is_blank] = node["blank_branch"]
+        is_shared = is_blank & self.plan.multiway
+        for child in wanted:
+            taken = np.flatnonzero((branches == child - children.start) | is_shared)
+            weights = None if rows.weights is None else rows.weights[taken]
+            if is_shared.any():
+                shares = np.where(is_shared[taken], self.grown.nodes["share"][child], 1.0)
+                weights = shares if weights is None else shares * weights
+            yield child, Rows(rows.numbers[taken], weights)
+
+    def _steps(self, place: int, rows: Rows) -> NodeSteps:
+        number, path = int(self.numbers[place]), self.before.to(place)
+        paths, at = (self.after, number) if number >= 0 else (self.before, place)
+        final_path = self.after.to(number) if number >= 0 else path
+        printed = self.before.out_of(place)
+        if len(paths.out_of(at)) == len(printed):
+            printed = paths.out_of(at)
+        search, stop, limit = self._decide(place, rows, printed)
+        return NodeSteps(
+            index=number if number >= 0 else None,
+            heir=self.chosen.heirs.get(place),
+            path=final_path,
+            grown_path=path if len(path) != len(final_path) else None,
+            rows=self.scorer.part(self.grown.tallies[place]),
+            search=search,
+            stop=stop,
+            limit=limit,
+            verdicts=tuple(self.verdicts.get(place, ())),
+            answer=node_at(paths.model, at).prediction,
+        )
+
+    def _decide(
+        self, place: int, rows: Rows, printed: tuple[Turn, ...]
+    ) -> tuple[Search | None, Stop | None, float | None]:
+        plan, settings = self.plan, self.settings
+        node, tally = self.grown.nodes[place], self.grown.tallies[place]
+        depth = int(self.before.model.nodes.depth[place])
+        stop = branching.stop_before_search(plan, self.sample.table.size_per_weight, tally, depth)
+        if stop == branching.PURE:
+            return None, "pure", None
+        if stop == branching.TOO_SMALL:
+            return None, "too small", max(plan.min_split, 2 * plan.min_leaf)
+        if stop == branching.TOO_DEEP and depth == settings.max_depth:
+            return None, "too deep", depth
+        if stop != branching.OPEN:
+            return None, "leaf limit", settings.max_leaf_nodes
+        goal = self.scorer.goal(tally)
+        search, winner = self.scorer.search(goal, rows, int(node["seed"]), printed)
+        if node["split"] != LEAF:
+            if winner is None or search.best[0].column != printed[0].branch.condition.column:
+                raise DataError(OTHER_ROWS)
+            return search, None, None
+        if winner is None:
+            return search, "no candidate", None
+        stop = branching.stop_after_search(plan, goal, node, winner)
+        if stop == branching.SMALL_GAIN:
+            return search, "small gain", float(plan.min_gain / goal.weight)
+        if stop == branching.OUT_OF_PATIENCE:
+            return search, "out of patience", plan.patience
+        return search, "leaf limit", settings.max_leaf_nodes
+
+    def _added_leaf(self, number: int) -> NodeSteps:
+        model = self.fitted.model
+        tally: Floats = model.nodes.counts[number] * self.sample.class_weights
+        return NodeSteps(
+            index=number,
+            heir=None,
+            path=self.after.to(number),
+            grown_path=None,
+            rows=self.scorer.part(tally),
+            search=None,
+            stop="added by raising",
+            limit=None,
+            verdicts=(),
+            answer=node_at(model, number).prediction,
+        )

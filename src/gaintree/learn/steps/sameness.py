@@ -1,0 +1,78 @@
+"""Tells whether some rows are the ones that a tree was fitted on, without having kept those."""
+
+import zlib
+from dataclasses import replace
+
+import numpy as np
+
+from gaintree.arrays import Floats
+from gaintree.data.encoded import TrainingTable
+from gaintree.errors import DataError
+from gaintree.learn.plan import Plan
+from gaintree.learn.tallies import WEIGHT, errors_of, means_of
+from gaintree.tree.nodes import Model
+from gaintree.tree.schema import Schema
+
+OTHER_ROWS = (
+    "These are not the rows that the tree was fitted on. Give steps the same X, y and "
+    "sample_weight as fit, in the same order, or fit again."
+)
+# Every fit pays for a fingerprint, so that of a larger table is taken from evenly spaced rows.
+_PRINTED_ROWS = 8192
+_CLOSE = 1e-7
+
+
+def fingerprint(table: TrainingTable) -> int:
+    """A checksum of a table's cells, whatever types they are stored as."""
+    step, checksum = table.n_rows // _PRINTED_ROWS + 1, table.n_rows
+    weights = np.broadcast_to(1.0, table.n_rows) if table.weights is None else table.weights
+    for cells in (*table.columns, table.target, weights):
+        # Blanks have many bit patterns, and no cell is infinite.
+        checksum = zlib.crc32(np.fmin(cells[::step], np.inf, dtype=np.float64).data, checksum)
+    return checksum
+
+
+def in_fitted_order(table: TrainingTable, fitted: Schema) -> TrainingTable:
+    """The columns that a tree was fitted on, by name if the table has them all."""
+    positions = [table.schema.positions.get(column.name, -1) for column in fitted.columns]
+    if not table.schema.named or -1 in positions:
+        return table
+    schema = replace(table.schema, columns=tuple(table.schema.columns[at] for at in positions))
+    return replace(table, schema=schema, columns=[table.columns[at] for at in positions])
+
+
+def check_schema(given: Schema, fitted: Schema) -> None:
+    """Refuse columns of other kinds or levels."""
+    one, other = (
+        [(column.kind, column.levels) for column in (*schema.columns, schema.target)]
+        for schema in (given, fitted)
+    )
+    if one != other:
+        raise DataError(OTHER_ROWS)
+
+
+def check_tally(plan: Plan, given: Floats, grown: Floats) -> None:
+    """Refuse rows that do not add up to what a node was grown on."""
+    both = np.stack((given, grown))
+    scale: Floats | float = grown.sum()
+    if not plan.n_classes:
+        means, errors = means_of(both), errors_of(both)
+        both = np.stack((both[:, WEIGHT], means), axis=1)
+        scale = np.array([grown[WEIGHT], abs(means[1]) + np.sqrt(errors[1] / grown[WEIGHT])])
+    if (np.abs(both[0] - both[1]) > _CLOSE * scale).any():
+        raise DataError(OTHER_ROWS)
+
+
+def check_refit(refitted: Model, model: Model) -> None:
+    """Refuse rows from which another tree is learned."""
+    check_schema(refitted.schema, model.schema)
+    one, other = refitted.nodes, model.nodes
+    is_same = all(
+        np.array_equal(getattr(one, name), getattr(other, name))
+        for name in ("n_children", "column", "threshold", "level_code", "level_branch")
+    )
+    if not is_same or not np.allclose(one.counts, other.counts, _CLOSE):
+        raise DataError(
+            "A model that was unpickled or copied is fitted again for its steps, and that gave "
+            "another tree. Give steps the same X, y and sample_weight as fit, or fit again."
+        )

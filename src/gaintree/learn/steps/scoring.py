@@ -1,0 +1,159 @@
+"""Asks the learner to score and compare every column at one node, and records its answers."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gaintree.arrays import Array, Floats, Longs
+from gaintree.learn.conversion import plain_values, to_model
+from gaintree.learn.criteria import tally_loss
+from gaintree.learn.grown import Grown
+from gaintree.learn.growth.grower import Rows
+from gaintree.learn.plan import BY_RATIO, ENTROPY
+from gaintree.learn.sample import Sample
+from gaintree.learn.search import candidates as statuses
+from gaintree.learn.search.choice import (
+    average_gain,
+    choose_column,
+    draw_columns,
+    gain_ratio,
+    net_gain,
+)
+from gaintree.learn.search.node import J48_TIE, TIE, Goal, new_bench, set_goal
+from gaintree.learn.survey import Trial, survey
+from gaintree.learn.tallies import means_of, tally_weight
+from gaintree.threads import Threads
+from gaintree.tree.nodes import THRESHOLD, Model
+from gaintree.tree.steps import Candidate, Part, Search, Split, Status, Turn
+from gaintree.tree.views import Decision
+
+_STATUSES: dict[int, Status] = {
+    statuses.VALID: "valid",
+    statuses.NO_SPLIT: "no split",
+    statuses.ONE_VALUE: "one value",
+    statuses.NOT_DRAWN: "not drawn",
+    statuses.NOT_WORTH_COST: "not worth cost",
+    statuses.BELOW_AVERAGE: "below average",
+}
+# Less than this part of a count is what rounding leaves when shared blanks are taken back out.
+_NOISE = 1e-12
+
+
+def turns_of(decision: Decision) -> tuple[Turn, ...]:
+    """The ways out of a decision."""
+    return tuple(Turn(branch, decision.saw_blank) for branch in decision.branches)
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """Scores the nodes of one sample."""
+
+    sample: Sample
+    threads: Threads
+
+    @cached_property
+    def class_order(self) -> Longs:
+        """The classes that have rows, in the order that the table first has them."""
+        target, n_classes = self.sample.data.target, self.sample.plan.n_classes
+        if not n_classes:
+            return np.empty(0, np.int64)
+        first = np.full(n_classes, len(target))
+        np.minimum.at(first, target, np.arange(len(target)))
+        return np.argsort(first)[: np.count_nonzero(first < len(target))]
+
+    @property
+    def has_ratios(self) -> bool:
+        """Whether the learner works out split information."""
+        return self.sample.plan.multiway and self.sample.plan.impurity == ENTROPY
+
+    def model(self, grown: Grown) -> Model:
+        """An unpruned tree as a model, whose branches can be worded."""
+        sample, plan = self.sample, self.sample.plan
+        values = plain_values(plan, grown.tallies)
+        thresholds = grown.nodes["low"] if plan.j48 else None
+        return to_model(
+            sample.schema, plan, grown, values, sample.table.size_per_weight, thresholds
+        )
+
+    def part(self, tally: Floats) -> Part:
+        """The record of a tally."""
+        plan = self.sample.plan
+        weight = float(tally_weight(plan, tally))
+        mean = math.nan if plan.n_classes else float(means_of(tally[None])[0])
+        counts = tuple(tally[self.class_order].tolist())
+        return Part(weight, counts, mean, tally_loss(plan, tally) / weight if weight else 0.0)
+
+    def goal(self, tally: Floats) -> Goal:
+        """What the learner holds fixed while it searches a node."""
+        plan, table = self.sample.plan, self.sample.table
+        bench = new_bench(plan, table, 1)
+        return set_goal(plan, table.size_per_weight, tally, bench.sums, bench.rank)
+
+    def search(
+        self, goal: Goal, rows: Rows, seed: int, printed: tuple[Turn, ...]
+    ) -> tuple[Search, Array | None]:
+        """A node's search, and its winner's `CANDIDATE`, whose branches read as `printed`."""
+        plan, columns = self.sample.plan, self.sample.table.columns
+        trials = survey(self.sample, plan, rows, self.threads) if len(columns) else []
+        scored = np.array([trial.candidate for trial in trials], statuses.CANDIDATE)
+        found, drawn = scored.copy(), np.empty(len(columns), np.bool_)
+        draw_columns(seed, min(plan.n_drawn, len(columns)), drawn)
+        found["status"][~drawn] = statuses.NOT_DRAWN
+        winner = choose_column(plan, goal, columns, found)
+        if redrawn := winner < 0 and not drawn.all():
+            found = scored
+            winner = choose_column(plan, goal, columns, found)
+        candidates = []
+        for at, (column, trial) in enumerate(zip(self.sample.schema.columns, trials, strict=True)):
+            status, split = _STATUSES[int(found[at]["status"])], None
+            if status != "not drawn" and len(trial.stump.nodes) > 1:
+                split = self._split(goal, trial, printed if at == winner else ())
+            candidates.append(Candidate(column, status, split, bool(columns[at]["averaged"])))
+        average = average_gain(columns, found) / goal.weight
+        search = Search(
+            tuple(candidates),
+            self._tied(goal, candidates[winner:]) if winner >= 0 else (),
+            float(average) if plan.choice == BY_RATIO and math.isfinite(average) else None,
+            redrawn,
+        )
+        return search, found[winner] if winner >= 0 else None
+
+    def _tied(self, goal: Goal, from_winner: list[Candidate]) -> tuple[Candidate, ...]:
+        plan, margin = self.sample.plan, goal.tolerance / goal.weight
+        if plan.choice == BY_RATIO:
+            margin = J48_TIE if plan.j48 else TIE
+        scores = [
+            (each, each.split.score)
+            for each in from_winner
+            if each.split and each.status == "valid"
+        ]
+        return tuple(each for each, score in scores if score >= scores[0][1] - margin)
+
+    def _split(self, goal: Goal, trial: Trial, printed: tuple[Turn, ...]) -> Split:
+        plan, found, weight = self.sample.plan, trial.candidate, float(goal.weight)
+        nodes, tallies, _ = trial.stump
+        shared = float(trial.blanks.sum()) if plan.multiway else 0.0
+        if shared:
+            known = tallies - nodes["share"][:, None] * trial.blanks
+            tallies = np.where(known > _NOISE * tallies, known, 0.0)
+        whole, *parts = map(self.part, tallies)
+        root = nodes[0]
+        is_number = not self.sample.schema.columns[root["column"]].is_categorical
+        ratio = gain_ratio(goal, found) if self.has_ratios else 0.0
+        return Split(
+            turns=printed or turns_of(Decision(self.model(trial.stump), 0)),
+            parts=tuple(parts),
+            known=whole,
+            shared=shared,
+            gap=(float(root["low"]), float(root["high"]))
+            if is_number and root["split"] == THRESHOLD
+            else None,
+            remainder=sum(part.weight * part.impurity for part in parts) / whole.weight,
+            gain=float(found["gain"]) / weight,
+            cost=float(found["cost"]) / weight,
+            split_information=float(found["split_information"]) / weight * self.has_ratios,
+            gain_ratio=ratio,
+            score=ratio if plan.choice == BY_RATIO else net_gain(found) / weight,
+        )

@@ -1,0 +1,82 @@
+"""Which nodes of the grown tree and of the final tree the steps are about."""
+
+from collections.abc import Iterable
+from numbers import Integral
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.arrays import Flags, Longs
+from gaintree.errors import ParameterError
+from gaintree.tree.nodes import Nodes
+
+# By default a tree of this many nodes is worked whole. A larger one gets whole levels from the top.
+SMALL_TREE, TOP_NODES = 40, 7
+
+
+class Selection(NamedTuple):
+    """Places are positions in the grown tree, and numbers are positions in the final one.
+
+    Attributes:
+        shown: A flag for each place.
+        on_the_way: Likewise, with every ancestor of one that is shown.
+        heirs: For a place that raising removed, the number of the node that took over.
+        added: The numbers of chosen leaves that raising made.
+    """
+
+    shown: Flags
+    on_the_way: Flags
+    heirs: dict[int, int]
+    added: list[int]
+
+
+def select(
+    final: Nodes, grown: Nodes, origins: Longs, max_depth: int | None, nodes: Iterable[int] | None
+) -> Selection:
+    """The top levels of both trees, or some `nodes` with `max_depth` levels below each."""
+    if max_depth is not None and not _is_count(max_depth):
+        raise ParameterError(f"max_depth must be a whole number from 0 up, but is {max_depth!r}.")
+    if nodes is None:
+        depth = _default_depth(final, grown) if max_depth is None else max_depth
+        shown, numbers = grown.depth <= depth, np.flatnonzero(final.depth <= depth)
+    else:
+        shown, numbers = np.zeros(len(grown), np.bool_), _below(final, nodes, max_depth or 0)
+    heirs, added = {}, []
+    for number in numbers.tolist():
+        place = int(origins[number])
+        if place < 0:
+            added.append(number)
+            continue
+        shown[place] = True
+        above = origins[final.parent[number]] if number else -1
+        while (place := int(grown.parent[place])) != above:
+            shown[place], heirs[place] = True, number
+    on_the_way = shown.copy()
+    for layer in reversed(grown.layers[1:]):
+        on_the_way[grown.parent[layer][on_the_way[layer]]] = True
+    return Selection(shown, on_the_way, heirs, added)
+
+
+def _is_count(value: object) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 0
+
+
+def _default_depth(final: Nodes, grown: Nodes) -> int:
+    if len(grown) <= SMALL_TREE:
+        return len(grown.layers)
+    if len(final) <= SMALL_TREE:
+        return len(final.layers) - 1
+    return sum(layer.stop <= TOP_NODES for layer in final.layers) - 1
+
+
+def _below(final: Nodes, nodes: Iterable[int], levels: int) -> Longs:
+    levels_left = np.full(len(final), -1)
+    for node in nodes:
+        if not _is_count(node) or node >= len(final):
+            raise ParameterError(
+                f"The tree has no node {node!r}. Its nodes are numbered 0 to {len(final) - 1}."
+            )
+        levels_left[node] = min(levels, len(final))
+    for layer in final.layers[1:]:
+        levels_left[layer] = np.maximum(levels_left[layer], levels_left[final.parent[layer]] - 1)
+    return np.flatnonzero(levels_left >= 0)

@@ -1,0 +1,143 @@
+"""What worked steps say, in any form: a section for each node, and one before and after."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from gaintree.show.phrases import Phrases
+from gaintree.show.steps.blocks import Block, Conclusion, Section
+from gaintree.show.steps.formulas import Formulas
+from gaintree.show.steps.search import score_term, search_blocks, turn_text, with_enough_digits
+from gaintree.show.wording import (
+    answer_text,
+    classes_text,
+    count_text,
+    measure_text,
+    rows_text,
+    targets_text,
+)
+from gaintree.tree.conditions import label_text
+from gaintree.tree.nodes import CLASS_TIE
+from gaintree.tree.steps import NodeSteps, Turn, Verdict, Working
+from gaintree.tree.views import Leaf, node_at
+
+_ALGORITHMS = {"id3": "ID3", "c45": "C4.5", "cart": "CART"}
+
+
+def sections(working: Working, say: Phrases) -> Iterator[Section]:
+    """The method, the nodes, and what was left out."""
+    yield Section("", list(_method(working, say)))
+    for steps in working.nodes:
+        yield node_section(working, steps, say)
+    total = len(working.model.nodes)
+    hidden = total - sum(steps.index is not None for steps in working.nodes)
+    left_out: list[Block] = [say("nodes left out", n=hidden, total=total)] if hidden else []
+    if working.n_removed_unshown:
+        left_out.append(say("removed left out", n=working.n_removed_unshown))
+    if left_out:
+        yield Section("", [*left_out, say["how to see more"]])
+
+
+def node_section(working: Working, steps: NodeSteps, say: Phrases) -> Section:
+    """One node's rows, search, outcome and pruning."""
+    title = say["removed node"] if steps.index is None else say("node", n=steps.index)
+    heading = title + say["colon"] + _path_text(steps.path, say)
+    return Section(heading, list(_node_blocks(working, steps, say)))
+
+
+def _method(working: Working, say: Phrases) -> Iterator[Block]:
+    model, method = working.model, working.method
+    if not working.nodes:
+        return
+    yield say(
+        "method",
+        algorithm=_ALGORITHMS.get(model.algorithm, model.algorithm),
+        target=label_text(model.schema.target.name),
+        term=score_term(Formulas(method, say, working.nodes[0].rows)),
+    )
+    if method.impurity == "gini" and method.score == "gain" and not _shares_blanks(working):
+        yield say["least gini index"]
+    if any(split.cost for split in working.splits):
+        yield say["about cost"]
+    if method.weighted:
+        yield say["about weights"]
+    if method.held_out:
+        yield say("about held out", rows=rows_text(method.held_out, say))
+    if method.n_folds:
+        yield say("alpha by folds" if method.n_folds > 1 else "alpha by hold-out", n=method.n_folds)
+
+
+def _shares_blanks(working: Working) -> bool:
+    return any(split.shared for split in working.splits)
+
+
+def _path_text(path: Sequence[Turn], say: Phrases) -> str:
+    return say["and"].join(turn_text(turn, say) for turn in path) or say["root"]
+
+
+def _node_blocks(working: Working, steps: NodeSteps, say: Phrases) -> Iterator[Block]:
+    model, rows, search = working.model, steps.rows, steps.search
+    write = Formulas(working.method, say, rows)
+    if search:
+        write = with_enough_digits(write, search)
+    final = None if steps.index is None else node_at(model, steps.index)
+    if final and steps.grown_path is not None:
+        now = rows_text(final.rows, say) + say["colon"] + targets_text(final, say)
+        yield say("moved", path=_path_text(steps.grown_path, say), now=now)
+    if working.classes:
+        targets = classes_text(working.classes, rows.counts, say, counted=True)
+    else:
+        targets = say("moments", mean=write.mean(rows), sd=measure_text(math.sqrt(rows.impurity)))
+    yield rows_text(rows.weight, say) + say["colon"] + targets
+    yield write.impurity(rows)
+    if search:
+        yield from search_blocks(search, working.classes, write)
+    if steps.stop:
+        yield _stop_text(steps, write)
+    elif search and (split := search.best[0].split):
+        column = label_text(search.best[0].column.name)
+        yield Conclusion(say("split on", column=column, n=len(split.parts)))
+    for verdict in steps.verdicts:
+        if verdict.measure != "leaf limit" or verdict.outcome != "kept":
+            yield _verdict_text(verdict, say, regression=not working.classes)
+    if steps.heir is not None:
+        yield say("heir", n=steps.heir)
+    if steps.stop or isinstance(final, Leaf):
+        yield from _answer(working, steps, write)
+
+
+def _stop_text(steps: NodeSteps, write: Formulas) -> str:
+    say, limit = write.say, steps.limit or 0
+    if steps.stop == "pure" and not steps.rows.counts:
+        return say["stop: constant"]
+    text = write.figure(limit) if steps.stop == "small gain" else count_text(limit)
+    return say(f"stop: {steps.stop}", limit=text)
+
+
+def _answer(working: Working, steps: NodeSteps, write: Formulas) -> Iterator[Block]:
+    say, rows, answer = write.say, steps.rows, answer_text(working.model, steps.answer)
+    yield Conclusion(say("leaf answers", answer=answer))
+    if not working.classes:
+        if answer != answer_text(working.model, rows.mean):
+            yield say["shrunk"]
+    elif steps.grown_path is None:
+        least = max(rows.counts) - CLASS_TIE * rows.weight
+        if sum(count >= least for count in rows.counts) > 1:
+            yield say["classes tie"]
+
+
+def _verdict_text(verdict: Verdict, say: Phrases, *, regression: bool) -> str:
+    measure, raised = verdict.measure, verdict.as_raised
+    if measure == "leaf limit":
+        return say("verdict", figures=say["no room"], outcome=say[verdict.outcome])
+    wording = measure_text if regression or measure == "alpha" else count_text
+    key = "held-out squared error" if regression and measure == "held-out errors" else measure
+    figures = say(f"pruning: {key}", leaf=wording(verdict.as_leaf), kept=wording(verdict.as_is))
+    if raised is not None:
+        figures += (
+            say("as raised", n=wording(raised)) if math.isfinite(raised) else say["raised lost"]
+        )
+    outcome = say[verdict.outcome]
+    won = raised if verdict.outcome == "raised" and raised is not None else verdict.as_leaf
+    if measure == "estimated errors" and verdict.outcome != "kept" and won > verdict.as_is:
+        outcome = say("remark", text=outcome, remark=say["within slack"])
+    return say("verdict", figures=figures, outcome=outcome)

@@ -1,0 +1,177 @@
+"""Plain records of how each node was decided. Scores are per row of the node, as in textbooks."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from gaintree.tree.nodes import Model
+from gaintree.tree.schema import Column, Label
+from gaintree.tree.views import Branch
+
+Impurity = Literal["entropy", "gini", "variance"]
+Score = Literal["gain", "gain ratio", "net gain"]
+Status = Literal["valid", "no split", "one value", "not drawn", "not worth cost", "below average"]
+Stop = Literal[
+    "pure",
+    "too deep",
+    "too small",
+    "no candidate",
+    "small gain",
+    "out of patience",
+    "leaf limit",
+    "added by raising",
+]
+Measure = Literal["leaf limit", "training errors", "estimated errors", "held-out errors", "alpha"]
+Outcome = Literal["kept", "cut", "raised"]
+
+
+class Part(NamedTuple):
+    """Some rows, by weight: `counts` follows `Working.classes`, and `mean` is for regression."""
+
+    weight: float
+    counts: tuple[float, ...]
+    mean: float
+    impurity: float
+
+
+class Turn(NamedTuple):
+    """A branch, and whether its split met any blanks."""
+
+    branch: Branch
+    saw_blank: bool
+
+
+@dataclass(frozen=True)
+class Split:
+    """A column's best split at a node.
+
+    Attributes:
+        parts: The rows of each of `turns`, without any blanks that are shared among them.
+        known: All of `parts` together.
+        shared: The weight of the blanks that are shared.
+        gap: The values on either side of a number's cut.
+        remainder: The mean impurity of `parts`: the conditional entropy, or the Gini index.
+        cost: What is charged against the gain for the number of splits tried.
+        split_information: Zero, like `gain_ratio`, unless `Method.has_ratios`.
+        score: The figure on which columns are compared.
+    """
+
+    turns: tuple[Turn, ...]
+    parts: tuple[Part, ...]
+    known: Part
+    shared: float
+    gap: tuple[float, float] | None
+    remainder: float
+    gain: float
+    cost: float
+    split_information: float
+    gain_ratio: float
+    score: float
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """What became of one column. `averaged` is whether it counts towards the average gain."""
+
+    column: Column
+    status: Status
+    split: Split | None
+    averaged: bool
+
+
+@dataclass(frozen=True)
+class Search:
+    """The comparison of the columns at a node.
+
+    Attributes:
+        candidates: One for each column, in the table's order.
+        best: Those tied for the best score, the winner first; empty if none will do.
+        average_gain: What a gain had to reach before its ratio counted, if ratios decided.
+        redrawn: None of the columns drawn would do, so all were tried.
+    """
+
+    candidates: tuple[Candidate, ...]
+    best: tuple[Candidate, ...]
+    average_gain: float | None
+    redrawn: bool
+
+
+class Verdict(NamedTuple):
+    """One decision of pruning. For `alpha`, the figures are the split's own and the chosen one.
+
+    `as_raised` is None if raising was not weighed, and infinite if it lost before the count ended.
+    """
+
+    measure: Measure
+    outcome: Outcome
+    as_leaf: float
+    as_is: float
+    as_raised: float | None
+
+
+@dataclass(frozen=True)
+class NodeSteps:
+    """One node, as it was grown.
+
+    Attributes:
+        index: Its number in the final tree; None if pruning removed it.
+        heir: For a split that raising removed, the number of the node that took its place.
+        path: The way to it in the final tree, or for a removed node, in the grown one.
+        grown_path: The way to it as it was grown, if raising has moved it since.
+        search: None if it stopped before any column was tried.
+        stop: Why it was grown as a leaf; None if it was split.
+        limit: The setting that it stopped at, if any.
+        answer: What it predicts.
+    """
+
+    index: int | None
+    heir: int | None
+    path: tuple[Turn, ...]
+    grown_path: tuple[Turn, ...] | None
+    rows: Part
+    search: Search | None
+    stop: Stop | None
+    limit: float | None
+    verdicts: tuple[Verdict, ...]
+    answer: Label
+
+
+@dataclass(frozen=True)
+class Method:
+    """How the tree was learned.
+
+    Attributes:
+        has_ratios: Whether splits have a split information and a gain ratio.
+        weighted: Whether rows or classes have weights.
+        held_out: The weight that was kept back from growing, to prune with.
+        n_folds: The folds that chose alpha; 1 for a single hold-out, and 0 if none did.
+    """
+
+    impurity: Impurity
+    score: Score
+    has_ratios: bool
+    weighted: bool
+    held_out: float
+    n_folds: int
+
+
+@dataclass(frozen=True, eq=False)
+class Working:
+    """The worked steps of some of a tree's nodes.
+
+    Attributes:
+        classes: In the order that the table first has them, as one would count them by hand.
+        nodes: Depth first.
+        n_removed_unshown: The nodes that pruning removed, and that are not among `nodes`.
+    """
+
+    model: Model
+    method: Method
+    classes: tuple[Label, ...]
+    nodes: tuple[NodeSteps, ...]
+    n_removed_unshown: int
+
+    @property
+    def splits(self) -> list[Split]:
+        """Every split that was scored, at any of the nodes."""
+        searches = [steps.search for steps in self.nodes if steps.search]
+        return [each.split for search in searches for each in search.candidates if each.split]
