@@ -11,6 +11,8 @@ Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
 Bytes = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
+# One element of a structured array. Writing to its fields changes the array.
+Record = np.void
 
 
 def ranges(starts: Longs, lengths: Longs) -> Longs:

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from gaintree.data.encode import training_table
+from gaintree.data.encode import ColumnChoice, training_table
 from gaintree.data.encoded import TrainingTable
 from gaintree.learn.conversion import midpoints
 from gaintree.learn.criteria import losses_of, tally_loss
 from gaintree.learn.plan import ENTROPY, GINI, Plan
 from gaintree.learn.sample import Sample
-from gaintree.learn.settings import Settings
+from gaintree.learn.settings import Algorithm, Settings
 from gaintree.learn.survey import Trial, survey
 from gaintree.learn.tallies import tally_of
 from gaintree.threads import Threads, thread_count
@@ -34,7 +34,7 @@ def gains(
     y: object,
     *,
     feature_names: Sequence[str] | None = None,
-    categorical_features: object = None,
+    categorical_features: ColumnChoice | None = None,
     sample_weight: object = None,
     regression: bool = False,
 ) -> list[dict[str, Any]]:
@@ -59,7 +59,7 @@ def gains(
 
 def table_gains(table: TrainingTable) -> list[dict[str, Any]]:
     """`gains` of a table that is already encoded."""
-    algorithm = "cart" if table.schema.is_regression else "id3"
+    algorithm: Algorithm = "cart" if table.schema.is_regression else "id3"
     sample = Sample.prepare(table, Settings(algorithm=algorithm))
     with Threads(thread_count(None)) as threads:
         trials = survey(sample, sample.plan, sample.rows(), threads)

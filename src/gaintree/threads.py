@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import pairwise
 from types import TracebackType
 from typing import Self, TypeVar
@@ -61,7 +61,7 @@ class Threads:
         `follow_up` runs in the calling thread, and is told whether another thread is idle.
         """
         waiting = list(reversed(tasks))
-        running = {}
+        running: dict[Future[object], Task] = {}
         while waiting or running:
             if self._pool is None or (len(waiting) == 1 and not running):
                 finished = [waiting.pop()]

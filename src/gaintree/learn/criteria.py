@@ -43,7 +43,7 @@ def part(impurity: int, amount: float, weight: float) -> float:
 
 @inlined
 def parts(impurity: int, left: float, left_weight: float, amount: float, weight: float) -> float:
-    """The `part` of both sides, when `left` of `amount` goes left. It is convex in the two lefts."""
+    """Both sides' `part` when `left` of `amount` goes left. It is convex in the two lefts."""
     right = part(impurity, amount - left, weight - left_weight)
     return part(impurity, left, left_weight) + right
 

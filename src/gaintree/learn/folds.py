@@ -68,7 +68,7 @@ def fold_weights(
     )
     start = before + hour + (n_folds - fold)
     if weights is None:
-        return (start.astype(np.int64) % n_folds == 0).astype(np.float64)
+        return np.asarray(start.astype(np.int64) % n_folds == 0, np.float64)
 
     def in_fold(until: Floats) -> Floats:
         turns, rest = np.divmod(until, n_folds)

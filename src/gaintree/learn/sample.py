@@ -24,10 +24,10 @@ from gaintree.tree.schema import Schema
 
 
 class Fold(NamedTuple):
-    """One of `count` parts of the rows, in the dealing numbered `repeat`."""
+    """One of `n_folds` parts of the rows, in the dealing numbered `repeat`."""
 
     number: int
-    count: int
+    n_folds: int
     repeat: int = 0
 
 
@@ -137,11 +137,11 @@ class Sample:
 
     def _held(self, fold: Fold) -> Floats:
         seed = self.seed + fold.repeat * 2**32
-        return folds.fold_weights(*self.dealing, self.data.weights, seed, fold.number, fold.count)
+        return folds.fold_weights(*self.dealing, self.data.weights, seed, fold.number, fold.n_folds)
 
     @cached_property
     def dealing(self) -> tuple[Longs, Floats]:
         """Each row's hash, and the weight of the identical rows before it."""
-        ranks = np.cumsum(self.class_totals > 0)
+        ranks = np.cumsum(self.class_totals > 0, dtype=np.int64)
         hashes = folds.hash_rows(self.plan, self.table, self.data.n_rows, ranks, Threads(1))
         return hashes, folds.weight_before(hashes, self.data.weights)

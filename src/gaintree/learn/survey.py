@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Array, Floats
+from gaintree.arrays import Floats, Record
 from gaintree.learn.grown import Grown
 from gaintree.learn.growth.finishing import Job
 from gaintree.learn.growth.grower import Rows, bare_root
@@ -23,7 +23,7 @@ class Trial(NamedTuple):
         blanks: The tally of the rows that have a blank, which the children's tallies include.
     """
 
-    candidate: Array
+    candidate: Record
     stump: Grown
     blanks: Floats
 

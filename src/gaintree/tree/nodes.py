@@ -98,7 +98,7 @@ class Nodes:
     @cached_property
     def leaves_below(self) -> Longs:
         """The number of leaves in each node's subtree."""
-        leaves = (self.split == LEAF).astype(np.int64)
+        leaves: Longs = (self.split == LEAF).astype(np.int64)
         for layer in reversed(self.layers[1:]):
             np.add.at(leaves, self.parent[layer], leaves[layer].copy())
         return leaves

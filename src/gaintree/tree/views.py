@@ -45,7 +45,7 @@ class Node:
         """The class or number that this node answers."""
         if self.model.schema.is_regression:
             return float(self.model.nodes.value[self.index, 0])
-        return self.model.schema.classes[self.model.node_class[self.index]]
+        return self.model.schema.classes[int(self.model.node_class[self.index])]
 
     @property
     def counts(self) -> dict[Label, float]:
@@ -103,7 +103,7 @@ class Decision(Node):
     @property
     def column(self) -> Column:
         """The tested column."""
-        return self.model.schema.columns[self.model.nodes.column[self.index]]
+        return self.model.schema.columns[int(self.model.nodes.column[self.index])]
 
     @property
     def blends_blanks(self) -> bool:

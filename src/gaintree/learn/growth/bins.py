@@ -1,11 +1,11 @@
-"""Gives each value of a column a one-byte bin. Bins speed the search, and never change its result."""
+"""Gives each value of a column a one-byte bin. Bins speed the search, but never change it."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Array, Flags, Floats, Ints, Longs
+from gaintree.arrays import Array, Flags, Floats, Ints, Longs, Record
 
 # How a column's cells become bins: by search among its edges, as their own codes, or, with too
 # many levels for a byte, by reading the code from the table each time.
@@ -65,7 +65,7 @@ def make_bins(columns: Array, sample: Callable[[int], Array]) -> Bins:
     return Bins(coding, first_slot, edges, np.concatenate(singles), guides)
 
 
-def _fill_guide(guide: Array, edges: Floats) -> None:
+def _fill_guide(guide: Record, edges: Floats) -> None:
     with np.errstate(all="ignore"):
         scale = (GRID_CELLS - 1) / (edges[-1] - edges[0]) if len(edges) > 1 else 0.0
         if np.isfinite(scale) and scale > 0:

@@ -1,6 +1,6 @@
 """When a node stops, and how a winning candidate becomes a split with children."""
 
-from gaintree.arrays import Array, Floats
+from gaintree.arrays import Array, Floats, Record
 from gaintree.compiler import inlined, jitable
 from gaintree.learn.criteria import tally_loss
 from gaintree.learn.hashing import mix
@@ -34,7 +34,7 @@ def stop_before_search(plan: Plan, size_per_weight: Floats, tally: Floats, depth
 
 
 @inlined
-def stop_after_search(plan: Plan, goal: Goal, node: Array, winner: Array) -> int:
+def stop_after_search(plan: Plan, goal: Goal, node: Record, winner: Record) -> int:
     """What makes a node a leaf although a candidate has won."""
     if winner["gain"] < plan.min_gain - goal.tolerance:
         return SMALL_GAIN
@@ -44,7 +44,7 @@ def stop_after_search(plan: Plan, goal: Goal, node: Array, winner: Array) -> int
 
 
 @inlined
-def adopt(goal: Goal, node: Array, column: int, winner: Array) -> None:
+def adopt(goal: Goal, node: Record, column: int, winner: Record) -> None:
     """Give a node its winner's test. Its `misses` become those of its children."""
     node["split"], node["column"], node["gain"] = winner["split"], column, winner["gain"]
     node["n_children"], node["blank_branch"] = winner["n_branches"], winner["blank_branch"]
@@ -53,7 +53,7 @@ def adopt(goal: Goal, node: Array, column: int, winner: Array) -> None:
 
 
 @jitable
-def sprout(plan: Plan, node: Array, children: Array, tallies: Floats, blank: Floats) -> None:
+def sprout(plan: Plan, node: Record, children: Array, tallies: Floats, blank: Floats) -> None:
     """Fill in a node's children. `tallies` holds their known rows, and receives the blanks."""
     node["saw_blank"] = tally_weight(plan, blank) > 0
     if node["saw_blank"] and not plan.multiway:

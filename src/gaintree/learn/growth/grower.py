@@ -109,7 +109,7 @@ def share_out(
     n_rows = sum(len(batch.rows) for _, batch in batches)
     size = max(n_rows // (_JOBS_PER_THREAD * n_threads), _JOB_CELLS // len(table.columns), 1)
     for at, (starts, rows, weights) in batches:
-        breaks = np.flatnonzero(np.diff(starts[:-1] // size)) + 1 if len(at) > 1 else []
+        breaks = np.flatnonzero(np.diff(starts[:-1] // size)) + 1
         for first, stop in pairwise([0, *breaks, len(at)]):
             own = slice(starts[first], starts[stop])
             batch = Batch(starts[first : stop + 1] - own.start, rows[own], weights[own])

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Array, Bytes, Flags, Floats, Ints, Longs
+from gaintree.arrays import Array, Bytes, Flags, Floats, Ints, Longs, Record
 from gaintree.cells import read_cells
 from gaintree.compiler import Kernel, inlined
 from gaintree.learn.grown import Grown
 from gaintree.learn.growth.bins import CODED, GRID_CELLS, SEARCHED, WIDE, Bins
 from gaintree.learn.plan import Plan, Table, read_target, read_value
-from gaintree.learn.tallies import SQUARES, SUM, WEIGHT, tally_row
+from gaintree.learn.tallies import SQUARES, SUM, WEIGHT, clear, tally_row
 from gaintree.tree.nodes import PRESENCE, THRESHOLD
 
 OWNER, START, STOP = range(3)
@@ -52,8 +52,8 @@ def _weight(records: Records, place: int) -> float:
 
 
 @inlined
-def _search_edges(edges: Floats, guide: Array, values: Floats, found: Array) -> None:
-    """The number of edges below each value. Each step is taken for all of them, without a branch."""
+def _search_edges(edges: Floats, guide: Record, values: Floats, found: Array) -> None:
+    """The number of edges below each value. Each step is taken for all, without a branch."""
     lowest, scale, start = guide["lowest"], guide["scale"], guide["start"]
     for place in range(len(values)):
         cell = (values[place] - lowest) * scale
@@ -104,45 +104,43 @@ def _count(
     histograms: Floats,
 ) -> None:
     """Make each piece's histogram. Regression sums are taken about the piece's centre."""
-    n_columns, width = len(table.columns), histograms.shape[2]
     for index, piece in enumerate(pieces):
-        histogram = histograms[piece[OWNER]]
+        histogram, centre = histograms[piece[OWNER]], centres[index]
         histogram[:] = 0.0
-        for tile in range(0, n_columns, _COLUMN_TILE):
-            slots = bins.first_slot[tile : min(tile + _COLUMN_TILE, n_columns)]
+        for tile in range(0, len(bins.coding), _COLUMN_TILE):
+            slots = bins.first_slot[tile : min(tile + _COLUMN_TILE, len(bins.coding))]
             for place in range(piece[START], piece[STOP]):
                 codes = records.bins[np.uint64(place), tile:]
                 target, weight = records.targets[np.uint64(place)], _weight(records, place)
-                if plan.n_classes:
-                    counts = histogram[:, np.uint64(target)]
-                    for column in range(len(slots)):
-                        counts[np.uint64(slots[column] + codes[column])] += weight
-                else:
-                    offset = target - centres[index]
-                    for column in range(len(slots)):
-                        slot = np.uint64(slots[column] + codes[column])
-                        _add_moments(histogram[slot], offset, weight)
-        for column in range(n_columns):
-            if bins.coding[column] != WIDE:
-                continue
-            # Its records all say bin 0, and were counted there.
-            levels = histogram[bins.first_slot[column] :]
-            for moment in range(width):
-                levels[0, moment] = 0.0
-            for place in range(piece[START], piece[STOP]):
-                tally = levels[_wide_bin(table, column, records.rows[place])]
-                target, weight = records.targets[place], _weight(records, place)
-                if plan.n_classes:
-                    tally_row(plan, tally, target, weight)
-                else:
-                    _add_moments(tally, target - centres[index], weight)
+                _count_row(plan, histogram, slots, codes, target - centre, weight)
+        for column, coding in enumerate(bins.coding):
+            if coding == WIDE:
+                # Its records all say bin 0, and were counted there.
+                levels = histogram[bins.first_slot[column] :]
+                clear(levels[0])
+                for place in range(piece[START], piece[STOP]):
+                    tally = levels[_wide_bin(table, column, records.rows[place])]
+                    _count_cell(
+                        plan, tally, records.targets[place] - centre, _weight(records, place)
+                    )
 
 
 @inlined
-def _add_moments(moments: Floats, offset: float, weight: float) -> None:
-    moments[WEIGHT] += weight
-    moments[SUM] += weight * offset
-    moments[SQUARES] += weight * offset * offset
+def _count_row(
+    plan: Plan, histogram: Floats, slots: Longs, codes: Bytes, target: float, weight: float
+) -> None:
+    for column in range(len(slots)):
+        _count_cell(plan, histogram[np.uint64(slots[column] + codes[column])], target, weight)
+
+
+@inlined
+def _count_cell(plan: Plan, tally: Floats, target: float, weight: float) -> None:
+    if plan.n_classes:
+        tally[np.uint64(target)] += weight
+    else:
+        tally[WEIGHT] += weight
+        tally[SUM] += weight * target
+        tally[SQUARES] += weight * target * target
 
 
 def _find(records: Records, pieces: Longs, columns: Longs, wanted: Flags, found: Ints) -> None:
@@ -223,7 +221,7 @@ def _route(
 
 
 @inlined
-def _tabulate_branches(bins: Bins, node: Array, levels: Ints, branch_of: Ints) -> None:
+def _tabulate_branches(bins: Bins, node: Record, levels: Ints, branch_of: Ints) -> None:
     first = bins.first_slot[node["column"]]
     blank = bins.first_slot[node["column"] + 1] - first - 1
     if node["split"] == THRESHOLD:

@@ -32,7 +32,7 @@ class Fetched(NamedTuple):
 
 
 class Routed(NamedTuple):
-    """Rows sent through one level's splits. Each split has a *slot* per branch, then one for blanks.
+    """Rows sent through one level's splits. Each has a *slot* per branch, then one for blanks.
 
     Attributes:
         tallies: Each slot's tally.

@@ -97,7 +97,7 @@ def load(table: Table, rows: Longs, weights: Floats, arena: Arena, sorter: Sorte
 
 @jitable
 def partition(arena: Arena, start: int, stop: int, children: Array) -> None:
-    """Replace the span from `start` to `stop` by the spans `children`, keeping each list's order."""
+    """Replace the span from `start` to `stop` by the spans `children`, keeping the order."""
     _partition_weights(arena, start, stop, children)
     if len(children) > 2:
         for entries in arena.entries:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Array, Floats, Longs
+from gaintree.arrays import Array, Floats, Longs, Record
 from gaintree.compiler import Kernel, inlined, jitable
 from gaintree.learn.grown import Grown
 from gaintree.learn.growth.branching import (
@@ -105,8 +105,8 @@ def _search(
     plan: Plan,
     goal: Goal,
     table: Table,
-    node: Array,
-    span: Array,
+    node: Record,
+    span: Record,
     arena: Arena,
     bench: Bench,
     candidates: Array,
@@ -203,7 +203,7 @@ def _split(
 
 @inlined
 def _assign_branches(
-    winner: Array, entries: Longs, level_branch: Array, branches: Array, branch_rows: Longs
+    winner: Record, entries: Longs, level_branch: Array, branches: Array, branch_rows: Longs
 ) -> None:
     """Note each row's branch and each branch's rows. Blanks get the number after the last."""
     for branch in range(winner["n_branches"] + 1):
@@ -225,7 +225,7 @@ def _assign_branches(
 
 @jitable
 def _stack_children(
-    plan: Plan, table: Table, node: Array, grown: Grown, spans: Array, branch_rows: Longs
+    plan: Plan, table: Table, node: Record, grown: Grown, spans: Array, branch_rows: Longs
 ) -> int:
     """Lay out a span for each open child, and turn `branch_rows` into each branch's destination."""
     n_branches, n_open, start = node["n_children"], 0, spans[0]["start"]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Array, Floats, Ints, Longs
+from gaintree.arrays import Array, Floats, Ints, Longs, Record
 from gaintree.compiler import Kernel, inlined, jitable
 from gaintree.learn.grown import Grown
 from gaintree.learn.growth.grower import Rows
@@ -54,7 +54,7 @@ class _Stack(NamedTuple):
 def prune_with_raising(
     plan: Plan, table: Table, grown: Grown, rows: Rows, confidence: float, threads: Threads
 ) -> tuple[Grown, Array]:
-    """The pruned tree and its verdicts. A row goes left if its value is at most the node's `low`."""
+    """The pruned tree and its verdicts. Values up to a node's `low` go left."""
     _, numbers, weights = rows.batch()
     n_rows, n_nodes, n_branches = len(numbers), len(grown.nodes), most_levels(table)
     kernel, limits = _PRUNE.sized(20 * n_rows), Confidence.at(confidence)
@@ -149,7 +149,7 @@ def _count(plan: Plan, members: Array, tally: Floats) -> None:
 
 
 @inlined
-def _weigh_children(plan: Plan, tree: Grown, node: Array, estimates: Floats) -> tuple[float, int]:
+def _weigh_children(plan: Plan, tree: Grown, node: Record, estimates: Floats) -> tuple[float, int]:
     """The children's estimated errors, and the last of the heaviest among them."""
     if node["split"] == LEAF:
         return math.inf, -1
@@ -163,7 +163,7 @@ def _weigh_children(plan: Plan, tree: Grown, node: Array, estimates: Floats) -> 
 
 
 @inlined
-def _enter(table: Table, tree: Grown, stack: _Stack, frame: Array) -> bool:
+def _enter(table: Table, tree: Grown, stack: _Stack, frame: Record) -> bool:
     """Deal a node's rows to its children, and stack those. A new level gets a new leaf."""
     node, used = tree.nodes[frame["node"]], stack.used
     children = stack.frames[used[_FRAMES] :]
@@ -183,7 +183,7 @@ def _enter(table: Table, tree: Grown, stack: _Stack, frame: Array) -> bool:
 
 
 @inlined
-def _add_leaves(tree: Grown, used: Longs, node: Array, branches: Array) -> None:
+def _add_leaves(tree: Grown, used: Longs, node: Record, branches: Array) -> None:
     """Move a node's children to the end of the tree, with the new ones, in their levels' order."""
     for branch in range(len(branches)):
         place = 0
@@ -211,7 +211,7 @@ def _estimate_raised(
     confidence: Confidence,
     too_many: float,
 ) -> float:
-    """The subtree's estimated errors on the top frame's rows, up to `too_many`; NaN without room."""
+    """Estimated errors on the top frame's rows, up to `too_many`; NaN without room."""
     top = stack.used[_FRAMES]
     frames = stack.frames[top:]
     frames[0] = stack.frames[top - 1]
@@ -237,7 +237,7 @@ def _estimate_raised(
 
 @jitable
 def _deal(
-    table: Table, tree: Grown, stack: _Stack, node: Array, start: int, stop: int, frames: Array
+    table: Table, tree: Grown, stack: _Stack, node: Record, start: int, stop: int, frames: Array
 ) -> int:
     """Lay out each branch's rows after `stop`, with a frame for each; zero branches without room.
 
@@ -278,7 +278,7 @@ def _deal(
 
 
 @inlined
-def _find_branches(table: Table, tree: Grown, stack: _Stack, node: Array, members: Array) -> int:
+def _find_branches(table: Table, tree: Grown, stack: _Stack, node: Record, members: Array) -> int:
     """Note each row's branch, and each branch's known rows and their weight."""
     branches, branch_of, n_branches = stack.branches, stack.branch_of, int(node["n_children"])
     column, low, by_level = node["column"], node["low"], node["split"] != THRESHOLD

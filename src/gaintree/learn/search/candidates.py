@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from gaintree.arrays import Array, Floats, Longs
+from gaintree.arrays import Array, Floats, Longs, Record
 from gaintree.compiler import inlined, jitable
 from gaintree.learn.criteria import log2, part
 from gaintree.learn.plan import BY_RATIO, ENTROPY, Plan
@@ -57,7 +57,7 @@ _J48_LARGEST_MIN_LEAF = 25.0
 
 
 @inlined
-def threshold_cost(goal: Goal, column: Array) -> float:
+def threshold_cost(goal: Goal, column: Record) -> float:
     """The search cost of a column that is cut: it has no more values than the node has rows."""
     if goal.bit_cost == 0:
         return 0.0
@@ -66,7 +66,13 @@ def threshold_cost(goal: Goal, column: Array) -> float:
 
 @jitable
 def score_column(
-    plan: Plan, goal: Goal, column: Array, entries: Longs, bench: Bench, floor: float, found: Array
+    plan: Plan,
+    goal: Goal,
+    column: Record,
+    entries: Longs,
+    bench: Bench,
+    floor: float,
+    found: Record,
 ) -> None:
     """Fill the `CANDIDATE` record `found`, unless its gain less its cost cannot pass `floor`."""
     sums, rows = bench.sums, bench.rows
@@ -105,7 +111,7 @@ def score_column(
 
 
 @inlined
-def _score_values(plan: Plan, goal: Goal, bench: Bench, found: Array) -> None:
+def _score_values(plan: Plan, goal: Goal, bench: Bench, found: Record) -> None:
     n_levels = found["n_levels"]
     gain, n_large = -purity(goal, bench.sums[KNOWN]), 0
     for level in range(n_levels):
@@ -119,7 +125,7 @@ def _score_values(plan: Plan, goal: Goal, bench: Bench, found: Array) -> None:
 
 
 @inlined
-def _score_groups(goal: Goal, bench: Bench, n_levels: int, floor: float, found: Array) -> None:
+def _score_groups(goal: Goal, bench: Bench, n_levels: int, floor: float, found: Record) -> None:
     if goal.bit_cost > 0:
         # There are 2**(levels - 1) - 1 groupings.
         bits = n_levels - 1.0 if n_levels > 12 else log2((1 << (n_levels - 1)) - 1.0)
@@ -140,7 +146,7 @@ def _score_groups(goal: Goal, bench: Bench, n_levels: int, floor: float, found: 
 
 @inlined
 def _score_threshold(
-    plan: Plan, goal: Goal, known: Longs, rows: Array, sums: Floats, floor: float, found: Array
+    plan: Plan, goal: Goal, known: Longs, rows: Array, sums: Floats, floor: float, found: Record
 ) -> None:
     """Try each cut with the blanks on its right, then on its left; then blank against known."""
     blank, left, tolerance = sums[BLANK], sums[LEFT], goal.tolerance
@@ -186,7 +192,7 @@ def _allowed_cuts(
 
 @inlined
 def _score_j48_threshold(
-    plan: Plan, goal: Goal, known: Longs, rows: Array, sums: Floats, found: Array
+    plan: Plan, goal: Goal, known: Longs, rows: Array, sums: Floats, found: Record
 ) -> None:
     """C4.5 wants more rows on each side of a large node's cut, and charges for the cuts tried."""
     tenth = min(0.1 * sums[KNOWN, SIZE] / plan.n_classes, _J48_LARGEST_MIN_LEAF)
@@ -213,7 +219,7 @@ def _score_j48_threshold(
 
 
 @inlined
-def _split_information(goal: Goal, entries: Longs, bench: Bench, found: Array) -> float:
+def _split_information(goal: Goal, entries: Longs, bench: Bench, found: Record) -> float:
     """The weighted entropy of the branches' weights, with the blanks as one more branch."""
     information = -part(ENTROPY, bench.sums[BLANK, WEIGHT], goal.weight)
     if found["split"] == VALUES:

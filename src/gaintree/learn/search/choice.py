@@ -2,7 +2,7 @@
 
 import math
 
-from gaintree.arrays import Array, Flags
+from gaintree.arrays import Array, Flags, Record
 from gaintree.compiler import inlined, jitable
 from gaintree.learn.hashing import mix
 from gaintree.learn.plan import BY_RATIO, Plan
@@ -22,13 +22,13 @@ def draw_columns(seed: int, n_drawn: int, drawn: Flags) -> None:
 
 
 @inlined
-def net_gain(candidate: Array) -> float:
+def net_gain(candidate: Record) -> float:
     """A candidate's gain less its search cost."""
     return float(candidate["gain"] - candidate["cost"])
 
 
 @inlined
-def gain_ratio(goal: Goal, candidate: Array) -> float:
+def gain_ratio(goal: Goal, candidate: Record) -> float:
     """A candidate's net gain over its split information; zero if either is."""
     if min(net_gain(candidate), candidate["split_information"]) <= goal.tolerance:
         return 0.0

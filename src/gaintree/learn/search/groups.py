@@ -63,9 +63,9 @@ def best_groups(goal: Goal, bench: Bench, n_levels: int) -> float:
     """The best grouping's gain, with its branches left in `bench.level_branch`.
 
     With one amount, some cut through the levels ordered by their mean is the best of all
-    groupings (Breiman et al., 1984, theorem 4.5), unless a limit on leaves forbids that cut. With more,
-    there is no such order: few levels are tried every way, and many in the order of each class's
-    share, after which single levels change sides while that gains.
+    groupings, unless a limit on leaves forbids that cut. With more, there is no such order: few
+    levels are tried every way, and many in the order of each class's share, after which single
+    levels change sides while that gains.
     """
     few = n_levels <= FEW_LEVELS
     levels, branches = bench.level_sums[:n_levels], bench.level_branch[:n_levels]

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Array, Flags, Floats, Ints
+from gaintree.arrays import Array, Flags, Floats, Ints, Record
 from gaintree.compiler import inlined, jitable
 from gaintree.learn.criteria import part, parts, tally_loss
 from gaintree.learn.plan import BY_NET_GAIN, ENTROPY, Plan, Table
@@ -179,7 +179,7 @@ def leaves_enough(goal: Goal, left: Floats, total: Floats) -> bool:
 
 @inlined
 def set_row(
-    goal: Goal, size_per_weight: Floats, rank: Ints, row: Array, target: float, weight: float
+    goal: Goal, size_per_weight: Floats, rank: Ints, row: Record, target: float, weight: float
 ) -> None:
     """Fill one `ROW` record."""
     row["weight"], row["slot"] = weight, AMOUNTS
@@ -195,7 +195,7 @@ def set_row(
 
 
 @inlined
-def add_row(sums: Floats, row: Array) -> None:
+def add_row(sums: Floats, row: Record) -> None:
     """Add a `ROW` record to a sums vector."""
     sums[WEIGHT] += row["weight"]
     sums[SIZE] += row["size"]
