@@ -1,6 +1,6 @@
 """Times the reader beside polars.read_csv, and whole commands beside their targets.
 
-    python benchmarks/reading.py csv [--shape mixed|numbers|text|blanks] [--megabytes 200]
+    python benchmarks/reading.py csv [--shape mixed|numbers|text|blanks|records] [--megabytes 200]
     python benchmarks/reading.py commands ADULT_CSV
 
 Each reading runs in a process of its own, so that the peak memory is its own.
@@ -22,6 +22,8 @@ import polars as pl
 EXAMPLES = Path(__file__).parent.parent / "examples"
 # Columns of decimals, of integers and of words.
 SHAPES = {"mixed": (7, 7, 6), "numbers": (14, 6, 0), "text": (0, 0, 20), "blanks": (7, 7, 6)}
+# As mixed, with a text id and a time that differ on every row.
+SHAPES["records"] = SHAPES["mixed"]
 BLOCK_ROWS = 100_000
 REPEATS = 3
 
@@ -34,6 +36,9 @@ def block(shape, rng):
     columns += [levels.gather(rng.integers(0, len(levels), BLOCK_ROWS)) for _ in range(words)]
     if shape == "blanks":
         columns = [each.set(pl.Series(rng.random(BLOCK_ROWS) < 0.05), None) for each in columns]
+    if shape == "records":
+        draws = pl.Series(rng.integers(0, 10**9, BLOCK_ROWS))
+        columns += ["user_" + draws.cast(pl.String), (draws * 10**6).cast(pl.Datetime("us"))]
     return pl.DataFrame({f"c{at}": each for at, each in enumerate(columns)})
 
 
@@ -41,7 +46,7 @@ def write_table(path, shape, megabytes):
     rng = np.random.default_rng(0)
     with path.open("wb") as stream:
         while (size := path.stat().st_size) < megabytes * 1e6:
-            block(shape, rng).write_csv(stream, include_header=size == 0)
+            block(shape, rng).write_csv(stream, include_header=size == 0, datetime_format="%F %T")
             stream.flush()
 
 
@@ -58,7 +63,8 @@ def read_once(reader, path, shape):
         return encoding
 
     source.detect_encoding = timed_detect
-    types = np.repeat([pl.Float64, pl.Int64, pl.String], SHAPES[shape])
+    types = [*np.repeat([pl.Float64, pl.Int64, pl.String], SHAPES[shape])]
+    types += [pl.String, pl.Datetime("us")] * (shape == "records")
     schema = pl.Schema({f"c{at}": each for at, each in enumerate(types)})
     start = time.perf_counter()
     frame = read_table(path) if reader == "gaintree" else pl.read_csv(path, schema=schema)
@@ -91,7 +97,10 @@ def time_csv(shape, megabytes):
 
 
 def process_seconds(*arguments):
-    """The median time of a whole process, after one run that fills the caches."""
+    """The median time of a whole process, after one run that fills the caches.
+
+    pip compiles bytecode as it installs, and uv does not: leave PYTHONDONTWRITEBYTECODE unset.
+    """
     seconds = []
     for _ in range(REPEATS + 1):
         start = time.perf_counter()

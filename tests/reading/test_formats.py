@@ -96,7 +96,7 @@ def write_workbook(path, sheets):
     library("odf" if path.suffix == ".ods" else "openpyxl")
     with pandas.ExcelWriter(path) as writer:
         for name, rows in sheets.items():
-            frame = pandas.DataFrame(rows, dtype=object)
+            frame = pandas.DataFrame([dict(enumerate(row)) for row in rows], dtype=object)
             frame.to_excel(writer, sheet_name=name, header=False, index=False)
 
 

@@ -40,6 +40,10 @@ def column(read):
         (["1", "NA", "n/a", "#DIV/0!", "#N/A", "?", "", "NaN"], [1, *[None] * 7]),
         (["9007199254740993", "NULL"], [9007199254740993, None]),
         ([*MANY, "-", "None"], [*map(float, MANY), None, None]),
+        (
+            ["soft", "soft.", "very  soft", "very soft", "very soft"],
+            ["soft"] * 2 + ["very soft"] * 3,
+        ),
         (["US", "NA", "none", "?"], ["US", "NA", "none", None]),
         (["yes", "YES", "Yes", "yes", "no", "No"], ["yes"] * 4 + ["no"] * 2),
         (["café", "cafe\u0301", " café\xa0", "ＡＢ", "AB", "AB"], ["café"] * 3 + ["AB"] * 3),
@@ -151,6 +155,20 @@ def test_numbers_never_become_categories_in_silence(read, cells, odd):
     table = read("v,k\n" + "".join(f"{cell},x\n" for cell in cells))
     assert table.frame["v"].dtype == pl.String
     assert odd in table.notices[0]
+
+
+def test_a_late_level_is_cleaned_too(column):
+    assert set(column([*["yes"] * 5000, " YES", "?", "no"])) == {"yes", "no", None}
+
+
+def test_late_cells_count_among_ids_and_iso_times(column):
+    ids = [f"user_{each}" for each in range(5000)]
+    assert column(ids) == ids
+    assert column([*ids, " USER_7", "?"])[-2:] == ["user_7", None]
+    times = ["2024-01-31 09:00:00"] * 400
+    assert column([*times, "2024-01-31 09:00:00+02:00"])[-1].hour == 7
+    assert column(["2024-01-31"] * 400 + ["2024-02-01 10:00"])[-1].hour == 10
+    assert column(["2024-01-31"] * 400 + ["31-01-24"])[-1] == JAN_31
 
 
 def test_spellings_are_reported(read):

@@ -11,7 +11,18 @@ from gaintree.cli.console import emit, notice, session
 from gaintree.cli.groups import spread_groups
 from gaintree.errors import GaintreeError
 
-COMMANDS = ("fit", "gains", "evaluate", "show", "predict", "explain", "ask", "plot", "export")
+COMMANDS = (
+    "fit",
+    "gains",
+    "evaluate",
+    "show",
+    "predict",
+    "explain",
+    "ask",
+    "plot",
+    "report",
+    "export",
+)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

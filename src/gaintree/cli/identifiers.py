@@ -4,6 +4,8 @@ import re
 
 import polars as pl
 
+from gaintree.data.raw import GLANCE_ROWS
+
 _ID_NAME = re.compile(
     r"(.* )?(id|no|nr|idx|index|key|serial|uid|uuid|guid)|id .*"
     r"|#|№|nº|n°|num|number|row( ?num(ber)?)?"
@@ -16,7 +18,6 @@ _WORD_BREAK = re.compile(r"[\s_.-]+|(?<=[a-z])(?=[A-Z])")
 _FEWEST_ROWS = 4
 # From this many rows on, a run of numbers counts rows wherever it starts, unless it is years.
 _LONG_RUN = 20
-_GLANCE_ROWS = 1000
 
 
 def is_identifier(column: pl.Series, *, is_index: bool) -> bool:
@@ -25,7 +26,7 @@ def is_identifier(column: pl.Series, *, is_index: bool) -> bool:
     `is_index` says that it is a first column with no name, as pandas and R write row labels.
     """
     known = column.drop_nulls()
-    if len(known) < max(2, 0.9 * len(column)) or known.head(_GLANCE_ROWS).is_duplicated().any():
+    if len(known) < max(2, 0.9 * len(column)) or known.head(GLANCE_ROWS).is_duplicated().any():
         return False
     name = _WORD_BREAK.sub(" ", column.name).strip().lower()
     is_named = is_index or _ID_NAME.fullmatch(name) is not None

@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from gaintree.cli.training import Training
-from gaintree.data.matching import match_table
+from gaintree.learn.evaluation import score
 from gaintree.learn.fitting import Fit
 from gaintree.show.wording import measure_text, percent_text
-from gaintree.tree.batch import BatchPredictor
 from gaintree.tree.conditions import label_text
 from gaintree.tree.nodes import Model
+from gaintree.tree.scores import ClassScores
 
 _MOST_IMPORTANCES = 8
 
@@ -58,14 +58,8 @@ def _importances(model: Model) -> str:
 
 
 def _training_score(model: Model, training: Training) -> str:
-    table, predictor = training.table, BatchPredictor(model)
-    batch = match_table(model.schema, training.examples.X, predictor.tested)
-    if not model.schema.is_regression:
-        labels = predictor.labels(batch, training.settings.n_jobs)
-        is_right = labels == np.array(model.schema.classes, object)[table.target]
-        return f"Training accuracy: {percent_text(np.average(is_right, weights=table.weights))}"
-    errors = predictor.values(batch, training.settings.n_jobs)[:, 0] - table.target
-    deviations = table.target - np.average(table.target, weights=table.weights)
-    error, variance = (np.average(each**2, weights=table.weights) for each in (errors, deviations))
-    explained = f", R² {1 - error / variance:.3f}" if variance else ""
-    return f"Training RMSE: {measure_text(math.sqrt(error))}{explained}"
+    scores = score(model, training.table, training.settings.n_jobs)
+    if isinstance(scores, ClassScores):
+        return f"Training accuracy: {percent_text(scores.accuracy)}"
+    explained = "" if scores.r2 is None else f", R² {scores.r2:z.3f}"
+    return f"Training RMSE: {measure_text(scores.rmse)}{explained}"

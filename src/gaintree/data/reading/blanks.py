@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from gaintree.data.raw import GLANCE_ROWS
 from gaintree.data.reading.grid import PADDING
 
 # In any column.
@@ -50,12 +51,21 @@ class Distinct(NamedTuple):
 
 def distinct_texts(column: pl.Series, missing: Collection[str]) -> Distinct:
     """The distinct cells of a text column, in the order in which they first occur."""
-    raw = column.unique(maintain_order=True).drop_nulls()
+    raw = _unique(column).drop_nulls()
     text = raw.str.strip_chars(PADDING)
     is_blank = text.is_in(BLANKS.union(missing))
     if numbers := missing_numbers(missing):
         is_blank |= text.cast(pl.Float64, strict=False).is_in(numbers).fill_null(False)
     return Distinct(raw, text, has_blanks=False).where(~is_blank)
+
+
+def _unique(column: pl.Series) -> pl.Series:
+    # The first rows usually hold every level, and to confirm that is quicker than to keep order.
+    first = column.head(GLANCE_ROWS).unique(maintain_order=True)
+    if len(column) <= GLANCE_ROWS:
+        return first
+    is_complete = 8 * len(first) < GLANCE_ROWS and column.is_in(first.implode()).all()
+    return first if is_complete else column.unique(maintain_order=True)
 
 
 def missing_numbers(missing: Collection[str]) -> list[float]:

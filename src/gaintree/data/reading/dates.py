@@ -1,5 +1,7 @@
 """Reads dates and times as people write them."""
 
+import re
+
 import polars as pl
 
 from gaintree.data.reading.notation import Notation, Reading, halfwidth
@@ -22,9 +24,25 @@ _PARTS = (
     r" ?(?<half>[ap]m)? ?(?:z|utc|gmt)?"
     r"(?:(?<zone_hour>[-+][0-9]{2}):?(?<zone_minute>[0-9]{2})?)?)?$"
 )
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:(?P<mark>[T ])\d\d:\d\d:\d\d(?P<fraction>\.\d+)?)?")
 _YEAR_AND_MONTH = r"^((?:19|20)[0-9]{2})[-/年](0?[1-9]|1[0-2])月?$"
 # Spreadsheets take the two-digit years before this one for 20xx.
 _CENTURY_PIVOT = 30
+
+
+def plain_dates(column: pl.Series) -> pl.Series | None:
+    """A column of ISO dates or times in one form, converted at once; None for any other."""
+    first = next(iter(column.head(100).drop_nulls()), "")
+    if not (match := _ISO.fullmatch(first)):
+        return None
+    if match["mark"]:
+        form = f"%Y-%m-%d{match['mark']}%H:%M:%S" + "%.f" * bool(match["fraction"])
+        values = column.str.to_datetime(form, time_unit="us", strict=False, cache=False)
+    else:
+        values = column.str.to_date("%Y-%m-%d", strict=False, cache=False)
+    # A two-digit year would be taken for one of the first century.
+    is_modern = not (values.dt.year() < 1000).any()
+    return values if is_modern and values.null_count() == column.null_count() else None
 
 
 def read_dates(texts: pl.Series, order: DateOrder | None) -> Reading | None:

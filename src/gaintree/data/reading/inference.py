@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from gaintree.data.reading.blanks import Distinct, distinct_texts
+from gaintree.data.reading.dates import plain_dates
 from gaintree.data.reading.grid import PADDING, Grid
 from gaintree.data.reading.notation import Notation
 from gaintree.data.reading.numbers import plain_numbers
 from gaintree.data.reading.options import ReadOptions, find_columns
 from gaintree.data.reading.quantities import Doubt, Quantities, QuantityReader, read_with_habit
-from gaintree.data.reading.words import Case, read_words
+from gaintree.data.reading.words import Case, are_clean_labels, read_words
 from gaintree.data.values import some_names
 from gaintree.errors import DataError, ParameterError
 from gaintree.tree.schema import Column, Schema
@@ -96,10 +97,14 @@ class _Judge:
     def _typed(self, reader: QuantityReader, column: pl.Series) -> Quantities:
         name, missing, kind = column.name, reader.options.missing, self.kinds.get(column.name)
         column = _quickly_typed(reader, column, is_category=kind == "category")
+        if column.dtype == pl.String and kind is None and not missing:
+            column = column if (dates := plain_dates(column)) is None else dates
         if column.dtype != pl.String:
             return Quantities(column, Notation("point" if column.dtype.is_float() else None))
         if kind == "number":
             return reader.demand(name, "number", missing, None)
+        if not missing and are_clean_labels(column):
+            return Quantities(column, Notation())
         distinct = distinct_texts(column, missing)
         if kind is None and distinct.raw.is_empty():
             return Quantities(pl.Series(name, dtype=pl.Float64).clear(len(column)), Notation())

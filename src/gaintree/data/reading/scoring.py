@@ -143,7 +143,7 @@ def _read_as(reader: QuantityReader, cells: pl.Series, column: Column) -> Quanti
         decimal = Notation("point" if plain.dtype.is_float() else None)
         return Quantities(reader.finite(plain, missing), decimal)
     reader = reader._replace(habit=_habit(reader, trained, cells))
-    return reader.demand(cells.name, "date" if is_date else "number", missing, trained.unit)
+    return reader.demand(cells.name, "date" if is_date else "number", missing, trained.unit or None)
 
 
 def _habit(reader: QuantityReader, trained: Notation, cells: pl.Series) -> Notation:

@@ -112,16 +112,19 @@ class StrictText:
     def _has_leading_zero(self) -> bool:
         """Whether any field may start like `007`."""
         mark = ord(self.separator)
-        for chunk in self._chunks(overlap=2):
-            before = chunk[:-2]
+        for chunk in self._chunks(overlap=3):
+            before = chunk[: min(_CHUNK_BYTES, max(len(chunk) - 2, 0))]
             # Line ends, tabs, spaces, quotes and commas all sort no later than the comma.
             starts = before <= ord(",")
             if mark > ord(","):
                 starts |= before == mark
-            starts &= chunk[1:-1] == ord("0")
-            starts &= chunk[2:] - ord("0") < 10
+            starts &= chunk[1 : 1 + len(before)] == ord("0")
+            starts &= chunk[2 : 2 + len(before)] - ord("0") < 10
             if starts.any():
-                return True
+                # The hour of a time is the exception: a colon follows it.
+                after = chunk.take(np.flatnonzero(starts) + 3, mode="clip")
+                if (after != ord(":")).any():
+                    return True
         return False
 
     def _chunks(self, overlap: int) -> Iterator[Bytes]:

@@ -7,6 +7,7 @@ from typing import Literal
 import polars as pl
 
 from gaintree.data.limits import MAX_LEVELS
+from gaintree.data.raw import GLANCE_ROWS
 from gaintree.data.reading.blanks import Distinct, spread
 from gaintree.data.reading.limits import MAX_CELL_CHARACTERS, cell_too_long
 from gaintree.errors import DataError
@@ -16,20 +17,37 @@ Case = Literal["merge", "keep"]
 _LETTERS = re.compile(r"[^\W\d_]+")
 # Genotypes and ratings: AAbb, aaa.
 _DOUBLED = re.compile(r"(?:(.)\1+)+")
+# Numbers with or without a unit, and dates.
+_QUANTITY_LIKE = r"(?i)^(?:-?[0-9]+(?:e-?[0-9]+|[a-z]*)|[a-z0-9]+-[a-z0-9]+-[0-9]+)$"
 _SHORTEST_WORD = 3
 # From this length one odd spelling, such as iPhone beside iphone, is still the same word.
 _LONG_WORD = 5
 
 
 def text_key(texts: pl.Series) -> pl.Series:
-    """The same text for every Unicode form and spacing of it."""
-    return texts.str.normalize("NFKC").str.replace_all(r"\s+", " ")
+    """The same text for every Unicode form and spacing of it, with a full stop or without."""
+    spaced = texts.str.normalize("NFKC").str.replace_all(r"\s{2,}|[\t\r\n]", " ")
+    return spaced.str.replace(r"(\p{L})[.。]$", "$1")
 
 
 def is_word(text: str) -> bool:
     """Whether a text is long enough that its letter case is surely not its meaning."""
     runs = _LETTERS.findall(text.lower())
     return any(len(run) >= _SHORTEST_WORD and not _DOUBLED.fullmatch(run) for run in runs)
+
+
+def are_clean_labels(column: pl.Series) -> bool:
+    """Whether a long column is codes such as `user_17` that need no cleaning, and so no hashing."""
+    start = column.head(GLANCE_ROWS)
+    if (
+        start.n_unique() < GLANCE_ROWS // 2
+        or start.str.contains(_QUANTITY_LIKE).sum() > GLANCE_ROWS // 10
+    ):
+        return False
+    return any(
+        start.str.contains(shape).all() and column.str.contains(shape).all()
+        for shape in (r"^[a-z0-9_-]{1,64}$", r"^[A-Z0-9_-]{1,64}$")
+    )
 
 
 def read_words(
