@@ -52,8 +52,13 @@ def evaluate(
     from gaintree.show.scores import comparison_text, evaluation_json, evaluation_text
 
     if model is not None:
-        unused = ["folds"] * (folds is not None) + ["compare"] * compare
-        _refuse(unused + _given(learning) + _given(replace(columns, target=None, weight=None)))
+        unused = ["--folds"] * (folds is not None) + ["--compare"] * compare
+        unused += given_options(learning, replace(columns, target=None, weight=None))
+        if unused:
+            raise ParameterError(
+                f"{unused[0]} is for learning, but --model tests a tree as it was saved. "
+                "Drop one of them."
+            )
         found = [_tested(model, data, file, columns, learning.n_jobs)]
     else:
         from gaintree.cli.training import prepare_training
@@ -130,17 +135,11 @@ def _tested(
     return Evaluation(model.algorithm, int(model.nodes.leaves_below[0]), scores)
 
 
-def _given(options: LearningOptions | ColumnOptions) -> list[str]:
-    return [
-        each.name
-        for each in fields(options)
-        if getattr(options, each.name) not in (each.default, []) and each.name != "n_jobs"
-    ]
-
-
-def _refuse(options: list[str]) -> None:
-    if options:
-        raise ParameterError(
-            f"--{options[0].replace('_', '-')} is for learning, but --model tests a tree as it "
-            "was saved. Drop one of them."
-        )
+def given_options(*groups: LearningOptions | ColumnOptions | FileOptions) -> dict[str, object]:
+    """The options that differ from their defaults, by their names on the command line."""
+    return {
+        f"--{each.name.replace('_', '-')}": value
+        for group in groups
+        for each in fields(group)
+        if (value := getattr(group, each.name)) not in (each.default, []) and each.name != "n_jobs"
+    }

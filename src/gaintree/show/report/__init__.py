@@ -1,0 +1,58 @@
+"""One self-contained page about a tree. `assets` holds its template, style and scripts."""
+
+import base64
+import hashlib
+from importlib.resources import files
+
+import jinja2
+import numpy as np
+
+from gaintree.show import scores, wording
+from gaintree.show.phrases import Language
+from gaintree.show.picture import palette
+from gaintree.show.report.contents import Contents, Source
+from gaintree.show.report.curve import pruning_curve
+from gaintree.show.report.payload import payload
+from gaintree.show.report.words import Words
+from gaintree.tree.conditions import label_text
+from gaintree.tree.scores import ClassScores
+
+__all__ = ["Contents", "Source", "report_html"]
+
+_SCRIPTS = ("page", "layout", "cards", "diagram", "selection", "row", "rules", "start")
+_MOST_IMPORTANCES = 20
+
+
+def report_html(contents: Contents, lang: Language = "en") -> str:
+    """The page. It names no other file or address, and its policy lets it fetch none."""
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__name__, "assets"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    environment.filters |= {
+        "label": label_text,
+        "amount": wording.count_text,
+        "percent": wording.percent_text,
+    }
+    environment.tests["of_classes"] = lambda found: isinstance(found, ClassScores)
+    assets, model, say = files(__name__) / "assets", contents.model, Words(lang)
+    script = "".join((assets / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
+    ranked = np.argsort(-model.importances, kind="stable")[: np.count_nonzero(model.importances)]
+    return environment.get_template("page.html").render(
+        vars(contents),
+        lang=lang,
+        say=say,
+        scoring=scores,
+        palette=palette,
+        data=payload(contents, lang),
+        curve=contents.pruning_path and pruning_curve(contents.pruning_path, model.schema),
+        tested=set(model.nodes.column.tolist()),
+        ranked=ranked[:_MOST_IMPORTANCES].tolist(),
+        n_unranked=len(ranked[_MOST_IMPORTANCES:]),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )

@@ -1,0 +1,120 @@
+
+// The boxes, labels and edges of the tree, and the room that each needs.
+
+const CARD_HEIGHT = 58;
+const EDGE_HEIGHT = 42;
+const LABEL_GAP = 7;
+const LINE_HEIGHT = 15;
+const WIDEST_CARD = 230;
+const WIDEST_LABEL = 150;
+const LABEL_LINES = 2;
+
+const ruler = document.createElement("canvas").getContext("2d");
+const { fontFamily } = getComputedStyle(document.body);
+const widths = new Map();
+
+function textWidth(text, font = "12px") {
+  const key = `${font} ${text}`;
+  if (!widths.has(key)) {
+    ruler.font = `${font} ${fontFamily}`;
+    // The page's digits all have one width.
+    widths.set(key, Math.ceil(ruler.measureText(text.replace(/\d/g, "0")).width));
+  }
+  return widths.get(key);
+}
+
+const headingOf = (node) => (node.test ? columnName(node) : node.answer);
+const detailOf = (node) => (node.test || !node.figure ? node.rowsText : `${node.figure} · ${node.rowsText}`);
+
+/** An edge's levels on a few lines. Those that do not fit are counted. */
+function labelLines({ items, note }) {
+  const lines = [items[0]];
+  for (let at = 1; at < items.length; at++) {
+    const longer = `${lines.at(-1)}, ${items[at]}`;
+    const isLast = lines.length === LABEL_LINES;
+    const spare = isLast && at < items.length - 1 ? 28 : 0;
+    if (textWidth(longer) + spare <= WIDEST_LABEL) {
+      lines[lines.length - 1] = longer;
+    } else if (isLast) {
+      lines.push(`${lines.pop()} +${items.length - at}`);
+      break;
+    } else {
+      lines.push(`${lines.pop()},`, items[at]);
+    }
+  }
+  if (!note) return lines;
+  const noted = `${lines.at(-1)} ${note}`;
+  return textWidth(noted) <= WIDEST_LABEL ? lines.with(-1, noted) : [...lines, note];
+}
+
+function sizeOf(node) {
+  if (!node.size) {
+    const texts = Math.max(textWidth(headingOf(node), "bold 13px"), textWidth(detailOf(node)));
+    const width = clamp(texts + 16, node.test ? 96 : 72, WIDEST_CARD);
+    const lines = node.edge ? labelLines(node.edge) : [];
+    const labelWidth = Math.min(Math.max(0, ...lines.map((line) => textWidth(line))) + 14, WIDEST_CARD);
+    const labelHeight = lines.length * LINE_HEIGHT + LABEL_GAP;
+    node.size = { width, lines, labelWidth, labelHeight, room: Math.max(width, labelWidth) };
+  }
+  return node.size;
+}
+
+/** The classes of a node's rows, or their mean and standard deviation on a shared track. */
+function mixBar(node) {
+  if (node.counts) {
+    const parts = node.counts.map(([at, count]) =>
+      element("i", { style: `flex:${count / node.rows};background:${classes[at].colour}` }),
+    );
+    return element("div", { class: "mix" }, ...parts);
+  }
+  const [low, mean, high] = node.spread.map((place) => 100 * place);
+  return element(
+    "div",
+    { class: "mix" },
+    element("i", { class: "deviation", style: `left:${low}%;width:${high - low}%;background:${node.colour}` }),
+    element("i", { class: "mean", style: `left:${mean}%` }),
+  );
+}
+
+function cardOf(node, isOpen) {
+  const { width } = sizeOf(node);
+  const card = element(
+    "div",
+    {
+      id: `node-${node.id}`,
+      class: node.test ? "card" : "card leaf",
+      role: "treeitem",
+      title: [node.edge?.full, headingOf(node), detailOf(node)].filter(Boolean).join("\n"),
+      "aria-level": node.depth + 1,
+      "data-node": node.id,
+      style: `left:${node.x - width / 2}px;top:${node.y}px;width:${width}px;height:${CARD_HEIGHT}px;
+        --colour:${node.colour};--on-colour:${node.ink}`,
+    },
+    element("b", {}, headingOf(node)),
+    element("span", {}, detailOf(node)),
+    mixBar(node),
+  );
+  if (node.test) {
+    card.setAttribute("aria-expanded", isOpen);
+    const about = { class: "toggle", tabindex: -1, title: say(isOpen ? "fold" : "unfold") };
+    card.append(element("button", about, isOpen ? "−" : `+ ${node.leaves}`));
+  }
+  return card;
+}
+
+function conditionOf(node) {
+  const { lines, labelWidth } = sizeOf(node);
+  const style = `left:${node.x}px;top:${node.y - LABEL_GAP}px;max-width:${labelWidth}px`;
+  const about = { class: "condition", title: node.edge.full, "data-node": node.id, style };
+  return element("div", about, ...lines.map((line) => element("span", {}, line)));
+}
+
+function edgeOf(node) {
+  const { parent } = node;
+  const start = parent.y + CARD_HEIGHT;
+  const [middle, end] = [start + EDGE_HEIGHT / 2, start + EDGE_HEIGHT - 2];
+  const path = document.createElementNS(byId("edges").namespaceURI, "path");
+  path.setAttribute("d", `M${parent.x} ${start}C${parent.x} ${middle + 8} ${node.x} ${middle - 8} ${node.x} ${end}V${node.y}`);
+  path.setAttribute("stroke-width", 1.5 + (10 * node.rows) / root.rows);
+  return path;
+}

@@ -1,0 +1,140 @@
+"""What the page's script knows: the tree, its wording and its rules, and nothing of any one row.
+
+Splits carry their threshold but not their `gap`, whose ends are cells. Only tested columns are
+named, and a long list of levels is cut to those that the tree tells apart.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from gaintree.show.phrases import Language, Phrases
+from gaintree.show.picture import labels, palette
+from gaintree.show.picture.folding import fold
+from gaintree.show.report.contents import Contents
+from gaintree.show.report.discretion import MOST_LEVELS_NAMED, discreet_steps
+from gaintree.show.report.words import Words
+from gaintree.show.rule import RuleWriter, figures_text
+from gaintree.show.rules import rules
+from gaintree.show.steps import html_by_node
+from gaintree.show.wording import answer_text, count_text, percent_text, rows_text
+from gaintree.tree.conditions import label_text
+from gaintree.tree.constraints import Path
+from gaintree.tree.nodes import BLEND, CLASS_TIE, MEAN, THRESHOLD, VARIANCE, Model
+from gaintree.tree.routing import STAY, routes_of
+from gaintree.tree.views import Decision, Node, node_at
+
+Json = dict[str, Any]
+
+_MOST_OPENING_LEAVES = 32
+
+
+def payload(contents: Contents, lang: Language) -> Json:
+    """Everything that the script reads, ready for JSON."""
+    model, say = contents.model, Phrases(lang)
+    # In the order that a path meets them, so that the form starts with the root's question.
+    tested = model.nodes.column[model.nodes.n_children > 0].tolist()
+    slots = {position: slot for slot, position in enumerate(dict.fromkeys(tested))}
+    leaves = np.flatnonzero(model.nodes.n_children == 0).tolist()
+    scale = palette.TargetScale(model, leaves) if model.schema.is_regression else None
+    return {
+        "words": Words(lang).all(),
+        "blend": BLEND,
+        "stay": STAY,
+        "classTie": CLASS_TIE,
+        "classes": [
+            {"name": label_text(label), "colour": palette.class_colour(position)}
+            for position, label in enumerate(model.schema.classes)
+        ],
+        "range": scale and [answer_text(model, each) for each in scale.answers],
+        "columns": [_column(model, at) for at in slots],
+        "nodes": _nodes(model, slots, scale, say),
+        "opening": list(fold(model, max_leaves=_MOST_OPENING_LEAVES).opened) or [0],
+        "rules": _rules(model, say),
+        "steps": html_by_node(discreet_steps(contents.working, Words(lang)), lang),
+    }
+
+
+def _column(model: Model, position: int) -> Json:
+    nodes, column = model.nodes, model.schema.columns[position]
+    codes = np.arange(len(column.levels))
+    if len(codes) > MOST_LEVELS_NAMED:
+        tests_it = np.repeat(nodes.column == position, np.diff(nodes.level_start))
+        codes = np.unique(nodes.level_code[tests_it])
+    return {
+        "name": label_text(column.name),
+        "kind": "category" if column.is_categorical else column.kind,
+        "levels": [(code, label_text(column.levels[code])) for code in codes.tolist()],
+    }
+
+
+def _nodes(
+    model: Model, slots: dict[int, int], scale: palette.TargetScale | None, say: Phrases
+) -> list[Json]:
+    records = [_node(node_at(model, at), scale, say) for at in range(len(model.nodes))]
+    pending: list[tuple[int, Path]] = [(0, {})]
+    while pending:
+        index, path = pending.pop()
+        if isinstance(node := node_at(model, index), Decision):
+            records[index]["test"] = _test(model, index, slots)
+            for child, label, below in labels.edge_labels(node, path, say):
+                records[child]["edge"] = vars(label)
+                pending.append((child, below))
+    return records
+
+
+def _node(node: Node, scale: palette.TargetScale | None, say: Phrases) -> Json:
+    model, index = node.model, node.index
+    counts, answer = model.nodes.counts[index], answer_text(model, node.prediction)
+    record: Json = {
+        "rows": node.rows,
+        "rowsText": rows_text(node.rows, say),
+        "share": model.nodes.share.item(index),
+        "value": model.nodes.value[index].tolist(),
+        "answer": answer,
+    }
+    if isinstance(node, Decision):
+        record["leaves"] = labels.leaves_text(node.n_leaves, say)
+    if scale:
+        colour, deviation = scale.colour(float(node.prediction)), math.sqrt(counts[VARIANCE])
+        record["figure"] = labels.spread_text(model, counts, "" if "leaves" in record else answer)
+        record["spread"] = [
+            round(scale.place(counts[MEAN] + side * deviation), 3) for side in (-1, 0, 1)
+        ]
+    else:
+        position = model.node_class.item(index)
+        colour = palette.class_colour(position)
+        record["figure"] = percent_text(counts[position] / node.rows) if node.rows else ""
+        record["counts"] = [(at, count) for at, count in enumerate(counts.tolist()) if count]
+    return record | {"colour": colour, "ink": palette.legible_on(colour)}
+
+
+def _test(model: Model, index: int, slots: dict[int, int]) -> Json:
+    nodes, routes = model.nodes, routes_of(model)
+    codes, branches = nodes.listed_levels(index)
+    test = {
+        "column": slots[nodes.column.item(index)],
+        "first": nodes.first_child.item(index),
+        "branches": nodes.n_children.item(index),
+        "blank": nodes.blank_branch.item(index),
+    }
+    if nodes.split[index] == THRESHOLD:
+        return test | {"threshold": nodes.threshold.item(index)}
+    levels = dict(zip(codes.tolist(), branches.tolist(), strict=True))
+    return test | {"levels": levels, "other": routes.other_branch.item(index)}
+
+
+def _rules(model: Model, say: Phrases) -> list[Json]:
+    """Each rule's leaf and conditions, and its figures both as numbers and as text."""
+    writer, records = RuleWriter(say), []
+    for rule in rules(model):
+        figures = {"rows": count_text(rule.rows), **figures_text(rule)}
+        records.append(
+            {
+                "node": rule.nodes[0],
+                "conditions": writer.conditions(rule),
+                "figures": {name: (getattr(rule, name), text) for name, text in figures.items()},
+            }
+        )
+    return records
