@@ -2,8 +2,8 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
-from typing import Any, Literal, Self
+from dataclasses import dataclass, fields, replace
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -13,16 +13,30 @@ from sklearn.utils.validation import check_is_fitted
 
 from gaintree.arrays import Array, Floats, Longs
 from gaintree.data.encode import ColumnChoice, training_table
+from gaintree.data.encoded import TrainingTable
 from gaintree.data.series import Native
 from gaintree.data.tables import TableLike
-from gaintree.learn.fitting import fit
+from gaintree.errors import DataError
+from gaintree.learn.fitting import Fit, fit
 from gaintree.learn.settings import Algorithm, Criterion, Prune, Settings
+from gaintree.learn.steps import work_out
+from gaintree.learn.steps.sameness import OTHER_ROWS, check_refit, fingerprint, in_fitted_order
 from gaintree.public import Tree
+from gaintree.show.phrases import Language
 from gaintree.show.progress import progress_bar
+from gaintree.show.steps import WorkedSteps
 from gaintree.tree.batch import label_array
 from gaintree.tree.schema import Label
 
 _SETTINGS = [field.name for field in fields(Settings)]
+
+
+class _History(NamedTuple):
+    """What `steps` needs of a fit, beside the rows."""
+
+    settings: Settings
+    fingerprint: int
+    fit: Fit
 
 
 # A dataclass's constructor only stores its arguments, which is just what scikit-learn asks.
@@ -63,21 +77,15 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
             sample_weight: How many times each row counts.
             feature_names: Names for columns that have none.
         """
-        table = training_table(
-            X,
-            y,
-            regression=isinstance(self, RegressorMixin),
-            sample_weight=sample_weight,
-            categorical_features=self.categorical_features,
-            feature_names=feature_names,
-        )
+        table, settings = self._table(X, y, sample_weight, feature_names), self._settings()
         if _is_column_vector(y):
             message = "A column-vector y was passed when a 1d array was expected. Use y.ravel()."
             warnings.warn(message, DataConversionWarning, stacklevel=2)
         with progress_bar("Learning", bool(self.verbose)) as progress:
-            learned = fit(table, self._settings(), progress)
+            learned = fit(table, settings, progress)
         self.tree_ = Tree(learned.model)
         self.pruning_path_ = learned.pruning_path
+        self._history = _History(settings, fingerprint(table), learned)
         return self
 
     def predict(self, X: TableLike) -> Array:
@@ -87,6 +95,44 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
     def apply(self, X: TableLike) -> Longs:
         """The index of the node where each row ends."""
         return self._tree.apply(X, n_jobs=self.n_jobs)
+
+    def steps(
+        self,
+        X: TableLike,
+        y: Native,
+        sample_weight: Native = None,
+        *,
+        feature_names: Iterable[Any] | None = None,
+        max_depth: int | None = None,
+        node: int | None = None,
+        lang: Language = "en",
+    ) -> WorkedSteps:
+        """Why each node is what it is: every gain, tie, stop and pruning decision.
+
+        Args:
+            X: The table that `fit` was given.
+            y: Its targets.
+            sample_weight: Its weights.
+            feature_names: As for `fit`.
+            max_depth: The deepest level to show; by default all of a small tree, and the top of
+                a large one. With `node`, the levels below that node; by default none.
+            node: One node, numbered as `apply` numbers them.
+            lang: `"en"` or `"zh"`.
+        """
+        model = self._tree.model
+        table = in_fitted_order(self._table(X, y, sample_weight, feature_names), model.schema)
+        if hasattr(self, "_history"):
+            settings, checksum, learned = self._history
+            if fingerprint(table) != checksum:
+                raise DataError(OTHER_ROWS)
+        else:
+            settings = self._settings()
+            refitted = fit(table, settings)
+            check_refit(refitted.model, model)
+            learned = replace(refitted, model=model)
+        nodes = None if node is None else [node]
+        working = work_out(table, settings, learned, max_depth=max_depth, nodes=nodes)
+        return WorkedSteps(working, lang)
 
     def get_depth(self) -> int:
         """The number of tests on the longest path."""
@@ -119,11 +165,27 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
             check_is_fitted(self, "tree_")
         return self.tree_
 
+    def _table(
+        self, X: TableLike, y: Native, sample_weight: Native, feature_names: Iterable[Any] | None
+    ) -> TrainingTable:
+        return training_table(
+            X,
+            y,
+            regression=isinstance(self, RegressorMixin),
+            sample_weight=sample_weight,
+            categorical_features=self.categorical_features,
+            feature_names=feature_names,
+        )
+
     def _settings(self) -> Settings:
         given = {name: getattr(self, name) for name in _SETTINGS if hasattr(self, name)}
         if isinstance(self.random_state, np.random.RandomState):
             given["random_state"] = int(self.random_state.randint(np.iinfo(np.int32).max))
         return Settings(**given)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A pickle holds the tree in the model file's format, and none of the learner's records.
+        return {name: value for name, value in super().__getstate__().items() if name != "_history"}
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

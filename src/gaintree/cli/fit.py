@@ -1,6 +1,7 @@
 """`gaintree fit`: learn a tree from a file."""
 
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +11,19 @@ from gaintree.cli.console import emit, guard_output, notice
 from gaintree.cli.learning_options import LearningOptions
 from gaintree.cli.options import DataFile
 from gaintree.cli.reading_options import ColumnOptions, FileOptions
+from gaintree.cli.show import Lang
+from gaintree.cli.steps_options import StepsOptions
+
+
+@dataclass(frozen=True, kw_only=True)
+class Printing:
+    """How the tree is printed."""
+
+    show_depth: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="Print only the first N tests of a path.")
+    ] = None
+    ascii_only: Annotated[bool, typer.Option("--ascii", help="Draw lines in ASCII.")] = False
+    lang: Lang = "en"
 
 
 def fit(
@@ -18,10 +32,8 @@ def fit(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="MODEL", help="Save the tree as JSON.")
     ] = None,
-    show_depth: Annotated[
-        int | None, typer.Option(min=0, metavar="N", help="Print only the first N tests of a path.")
-    ] = None,
-    ascii_only: Annotated[bool, typer.Option("--ascii", help="Draw lines in ASCII.")] = False,
+    printing: Printing,
+    steps: StepsOptions,
     columns: ColumnOptions,
     learning: LearningOptions,
     file: FileOptions,
@@ -47,7 +59,8 @@ def fit(
         from gaintree.tree.storage import save
 
         save(fitted.model, output)
-    emit(tree_text(fitted.model, show_depth, ascii_only=ascii_only))
-    emit(f"\n{summary_text(fitted, training)}")
+    lang = printing.lang
+    tree = tree_text(fitted.model, printing.show_depth, ascii_only=printing.ascii_only, lang=lang)
+    emit(steps.printout(training, fitted, lang, f"{tree}\n\n{summary_text(fitted, training)}"))
     if output is not None:
         notice(f"Saved the model to {output}.")

@@ -97,14 +97,12 @@ PHRASES = {
     "known share": ("known share", "无缺失比例"),
     "column": ("column", "属性"),
     "branch": ("branch", "分支"),
-    "classes": ("classes", "类别"),
     "mean": ("mean", "均值"),
     "list": (", ", "、"),
     "last of list": ("{others} and {last}", "{others} 和 {last}"),
     # Worked steps: the method
     "method": (
-        "Worked steps for {target} ({algorithm}). A node splits on the column with the highest "
-        "{term}.",
+        "Worked steps for {target} ({algorithm}). The column with the highest {term} wins a node.",
         "{target} 的计算步骤（{algorithm}）。每个结点选择{term}最大的属性进行划分。",
     ),
     "least gini index": (
@@ -112,8 +110,12 @@ PHRASES = {
         "也就是基尼指数最小的属性。",
     ),
     "about cost": (
-        "Net gain is gain less a search cost, which grows with the number of splits to choose from.",
+        "Net gain is gain less a search cost, which grows with a column's number of splits.",
         "净增益 = 增益 − 搜索代价；属性可选的划分越多，搜索代价越大。",
+    ),
+    "about blanks": (
+        "In split information, a column's blanks count as one more branch.",
+        "计算固有值时，缺失该属性的样本另算作一个分支。",
     ),
     "about weights": ("Rows are counted by their weights.", "样本数均按权重计算。"),
     "about held out": (
@@ -137,8 +139,8 @@ PHRASES = {
         "未显示：已被剪除的结点 {n:,} 个。",
     ),
     "how to see more": (
-        "For others, give a depth or a node: max_depth and node, or --steps-depth and --steps-node.",
-        "要查看其他结点，请指定深度或结点编号：max_depth、node，或 --steps-depth、--steps-node。",
+        "To see more, give max_depth or node (--steps-depth or --steps-node).",
+        "要查看更多，请指定 max_depth 或 node（--steps-depth 或 --steps-node）。",
     ),
     # Worked steps: a node's search
     "node": ("Node {n}", "结点 {n}"),
@@ -167,8 +169,8 @@ PHRASES = {
         "max_features 抽中的属性都无法划分，因此改为考察全部属性。",
     ),
     "average gain": (
-        "Only columns that reach the average gain, {average}, are compared by ratio.",
-        "先选出增益不低于平均水平 {average} 的属性，再比较增益率。",
+        "Only columns that reach the average {term}, {average}, are compared by ratio.",
+        "先选出{term}不低于平均水平 {average} 的属性，再比较增益率。",
     ),
     "not averaged": (
         "Left out of the average for having so many values: {columns}.",
@@ -176,10 +178,11 @@ PHRASES = {
     ),
     "best": ("The highest {term} is {score}, for {column}.", "{column} 的{term}最大，为 {score}。"),
     "tie": (
-        "The highest {term} is a tie: {columns} tie at {score}. The earliest column wins: {column}.",
+        "{columns} tie for the highest {term}, {score}. The earliest column wins: {column}.",
         "{columns} 的{term}并列最大，均为 {score}；取表中最靠前的 {column}。",
     ),
     "split on": ("Split on {column} into {n:,} branches", "按 {column} 划分为 {n:,} 个分支"),
+    "children": ("nodes {first}–{last}", "结点 {first}–{last}"),
     # Worked steps: a leaf
     "stop: pure": ("All its rows are of one class.", "样本全属于同一类别，无需划分。"),
     "stop: constant": ("All its rows have the same target.", "样本的目标值全部相同，无需划分。"),
@@ -215,22 +218,22 @@ PHRASES = {
         "预测值由均值向上层结点的均值收缩得到。",
     ),
     # Worked steps: pruning
-    "verdict": ("Pruning: {figures}, so {outcome}.", "剪枝：{figures}，因此{outcome}。"),
+    "verdict": ("Pruning: {figures}, so {outcome}.", "剪枝：{figures}。因此{outcome}。"),
     "pruning: training errors": (
         "training errors are {leaf} as a leaf, {kept} with the split",
-        "训练错误数作为叶结点为 {leaf}，保留划分为 {kept}",
+        "若剪为叶结点，训练错误数为 {leaf}；若保留划分，为 {kept}",
     ),
     "pruning: estimated errors": (
         "estimated errors are {leaf} as a leaf, {kept} with the split",
-        "悲观估计的错误数作为叶结点为 {leaf}，保留划分为 {kept}",
+        "若剪为叶结点，悲观估计的错误数为 {leaf}；若保留划分，为 {kept}",
     ),
     "pruning: held-out errors": (
         "held-out errors are {leaf} as a leaf, {kept} with the split",
-        "验证集错误数作为叶结点为 {leaf}，保留划分为 {kept}",
+        "若剪为叶结点，验证集错误数为 {leaf}；若保留划分，为 {kept}",
     ),
     "pruning: held-out squared error": (
         "held-out squared error is {leaf} as a leaf, {kept} with the split",
-        "验证集平方误差作为叶结点为 {leaf}，保留划分为 {kept}",
+        "若剪为叶结点，验证集平方误差为 {leaf}；若保留划分，为 {kept}",
     ),
     "pruning: alpha": (
         "the split is worth keeping while α is under {leaf}, and α is {kept}",
@@ -240,16 +243,16 @@ PHRASES = {
         "max_leaf_nodes is better spent on other splits",
         "max_leaf_nodes 的名额留给了更好的划分",
     ),
-    "as raised": (", {n} with its largest branch raised", "，提升最大分支为 {n}"),
-    "raised lost": (", more with its largest branch raised", "，提升最大分支则更多"),
+    "as raised": (", {n} with its largest branch raised", "；若提升最大分支，为 {n}"),
+    "raised lost": (", more with its largest branch raised", "；若提升最大分支，则更多"),
     "kept": ("the split stays", "保留划分"),
+    "kept so far": ("the split stays for now", "暂时保留划分"),
     "cut": ("it becomes a leaf", "剪为叶结点"),
     "raised": ("that branch takes its place", "以该分支取代此结点"),
     "within slack": ("the simpler tree wins within 0.1", "相差不超过 0.1 时取较简单的树"),
     "heir": ("Node {n} now stands here.", "此位置现为结点 {n}。"),
     "moved": (
-        "Subtree raising moved this node, which now has {now}. The figures are from where it was "
-        "grown: {path}.",
+        "Subtree raising moved it here, where it has {now}. It was grown at {path}, as follows.",
         "此结点因子树提升而上移，现有 {now}。以下数字来自它生成时的位置：{path}。",
     ),
 }

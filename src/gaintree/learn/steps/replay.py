@@ -40,6 +40,13 @@ from gaintree.tree.views import Decision, node_at
 
 _IMPURITIES: dict[int, Impurity] = {ENTROPY: "entropy", GINI: "gini", SQUARED_ERROR: "variance"}
 _SCORES: dict[int, Score] = {BY_GAIN: "gain", BY_RATIO: "gain ratio", BY_NET_GAIN: "net gain"}
+_STOPS: dict[int, Stop] = {
+    branching.PURE: "pure",
+    branching.TOO_DEEP: "too deep",
+    branching.TOO_SMALL: "too small",
+    branching.SMALL_GAIN: "small gain",
+    branching.OUT_OF_PATIENCE: "out of patience",
+}
 _OUTCOMES: dict[int, Outcome] = {codes.KEPT: "kept", codes.CUT: "cut", codes.RAISED: "raised"}
 _MEASURES: dict[int, Measure] = {
     codes.LEAF_LIMIT: "leaf limit",
@@ -113,7 +120,7 @@ class _Replay:
         self.sample, self.plan, self.grown = scorer.sample, scorer.sample.plan, fitted.grown
         self.before, self.after = _Paths(scorer.model(self.grown)), _Paths(fitted.model)
         origins = fitted.origins
-        self.chosen = select(fitted.model.nodes, self.before.model.nodes, origins, max_depth, nodes)
+        self.chosen = select(fitted.model, self.before.model.nodes, origins, max_depth, nodes)
         self.numbers = np.full(len(self.grown.nodes), -1)
         self.numbers[origins[origins >= 0]] = np.flatnonzero(origins >= 0)
         self.verdicts = self._verdicts()
@@ -199,49 +206,54 @@ class _Replay:
         printed = self.before.out_of(place)
         if len(paths.out_of(at)) == len(printed):
             printed = paths.out_of(at)
-        search, stop, limit = self._decide(place, rows, printed)
+        search, stop = self._decide(place, rows, printed)
+        part = self.scorer.part(self.grown.tallies[place])
         return NodeSteps(
             index=number if number >= 0 else None,
             heir=self.chosen.heirs.get(place),
             path=final_path,
             grown_path=path if len(path) != len(final_path) else None,
-            rows=self.scorer.part(self.grown.tallies[place]),
+            rows=part,
             search=search,
             stop=stop,
-            limit=limit,
+            limit=self._limit(stop, part.weight),
             verdicts=tuple(self.verdicts.get(place, ())),
             answer=node_at(paths.model, at).prediction,
         )
 
     def _decide(
         self, place: int, rows: Rows, printed: tuple[Turn, ...]
-    ) -> tuple[Search | None, Stop | None, float | None]:
-        plan, settings = self.plan, self.settings
+    ) -> tuple[Search | None, Stop | None]:
         node, tally = self.grown.nodes[place], self.grown.tallies[place]
         depth = int(self.before.model.nodes.depth[place])
-        stop = branching.stop_before_search(plan, self.sample.table.size_per_weight, tally, depth)
-        if stop == branching.PURE:
-            return None, "pure", None
-        if stop == branching.TOO_SMALL:
-            return None, "too small", max(plan.min_split, 2 * plan.min_leaf)
-        if stop == branching.TOO_DEEP and depth == settings.max_depth:
-            return None, "too deep", depth
+        size_per_weight = self.sample.table.size_per_weight
+        stop = branching.stop_before_search(self.plan, size_per_weight, tally, depth)
+        if stop == branching.TOO_DEEP and depth != self.settings.max_depth:
+            return None, "leaf limit"
         if stop != branching.OPEN:
-            return None, "leaf limit", settings.max_leaf_nodes
+            return None, _STOPS[stop]
         goal = self.scorer.goal(tally)
         search, winner = self.scorer.search(goal, rows, int(node["seed"]), printed)
         if node["split"] != LEAF:
             if winner is None or search.best[0].column != printed[0].branch.condition.column:
                 raise DataError(OTHER_ROWS)
-            return search, None, None
+            return search, None
         if winner is None:
-            return search, "no candidate", None
-        stop = branching.stop_after_search(plan, goal, node, winner)
-        if stop == branching.SMALL_GAIN:
-            return search, "small gain", float(plan.min_gain / goal.weight)
-        if stop == branching.OUT_OF_PATIENCE:
-            return search, "out of patience", plan.patience
-        return search, "leaf limit", settings.max_leaf_nodes
+            return search, "no candidate"
+        # A leaf that nothing else stopped was never reached, for want of leaves.
+        stop = branching.stop_after_search(self.plan, goal, node, winner)
+        return search, _STOPS.get(stop, "leaf limit")
+
+    def _limit(self, stop: Stop | None, weight: float) -> float | None:
+        plan = self.plan
+        limits: dict[Stop | None, float | None] = {
+            "too small": max(plan.min_split, 2 * plan.min_leaf),
+            "too deep": plan.max_depth,
+            "small gain": plan.min_gain / weight,
+            "out of patience": plan.patience,
+            "leaf limit": self.settings.max_leaf_nodes,
+        }
+        return limits.get(stop)
 
     def _added_leaf(self, number: int) -> NodeSteps:
         model = self.fitted.model

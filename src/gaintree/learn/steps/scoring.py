@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gaintree.arrays import Array, Floats, Longs
+from gaintree.arrays import Floats, Longs, Record
 from gaintree.learn.conversion import plain_values, to_model
 from gaintree.learn.criteria import tally_loss
 from gaintree.learn.grown import Grown
@@ -93,13 +93,14 @@ class Scorer:
 
     def search(
         self, goal: Goal, rows: Rows, seed: int, printed: tuple[Turn, ...]
-    ) -> tuple[Search, Array | None]:
+    ) -> tuple[Search, Record | None]:
         """A node's search, and its winner's `CANDIDATE`, whose branches read as `printed`."""
         plan, columns = self.sample.plan, self.sample.table.columns
         trials = survey(self.sample, plan, rows, self.threads) if len(columns) else []
         scored = np.array([trial.candidate for trial in trials], statuses.CANDIDATE)
         found, drawn = scored.copy(), np.empty(len(columns), np.bool_)
-        draw_columns(seed, min(plan.n_drawn, len(columns)), drawn)
+        with np.errstate(over="ignore"):  # its hash wraps around
+            draw_columns(seed, min(plan.n_drawn, len(columns)), drawn)
         found["status"][~drawn] = statuses.NOT_DRAWN
         winner = choose_column(plan, goal, columns, found)
         if redrawn := winner < 0 and not drawn.all():

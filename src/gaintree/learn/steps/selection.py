@@ -8,10 +8,11 @@ import numpy as np
 
 from gaintree.arrays import Flags, Longs
 from gaintree.errors import ParameterError
-from gaintree.tree.nodes import Nodes
+from gaintree.tree.nodes import Model, Nodes
 
-# By default a tree of this many nodes is worked whole. A larger one gets whole levels from the top.
-SMALL_TREE, TOP_NODES = 40, 7
+# In nodes times columns: the largest tree that is worked whole by default, and how much of a
+# larger one is, in whole levels from the top.
+SMALL_TREE, TOP_OF_TREE = 250, 50
 
 
 class Selection(NamedTuple):
@@ -31,13 +32,14 @@ class Selection(NamedTuple):
 
 
 def select(
-    final: Nodes, grown: Nodes, origins: Longs, max_depth: int | None, nodes: Iterable[int] | None
+    model: Model, grown: Nodes, origins: Longs, max_depth: int | None, nodes: Iterable[int] | None
 ) -> Selection:
     """The top levels of both trees, or some `nodes` with `max_depth` levels below each."""
     if max_depth is not None and not _is_count(max_depth):
         raise ParameterError(f"max_depth must be a whole number from 0 up, but is {max_depth!r}.")
+    final = model.nodes
     if nodes is None:
-        depth = _default_depth(final, grown) if max_depth is None else max_depth
+        depth = _default_depth(model, grown) if max_depth is None else max_depth
         shown, numbers = grown.depth <= depth, np.flatnonzero(final.depth <= depth)
     else:
         shown, numbers = np.zeros(len(grown), np.bool_), _below(final, nodes, max_depth or 0)
@@ -61,12 +63,12 @@ def _is_count(value: object) -> bool:
     return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 0
 
 
-def _default_depth(final: Nodes, grown: Nodes) -> int:
-    if len(grown) <= SMALL_TREE:
-        return len(grown.layers)
-    if len(final) <= SMALL_TREE:
-        return len(final.layers) - 1
-    return sum(layer.stop <= TOP_NODES for layer in final.layers) - 1
+def _default_depth(model: Model, grown: Nodes) -> int:
+    n_columns = len(model.schema.columns)
+    for nodes in (grown, model.nodes):
+        if len(nodes) * n_columns <= SMALL_TREE:
+            return len(nodes.layers) - 1
+    return sum(layer.stop * n_columns <= TOP_OF_TREE for layer in model.nodes.layers[1:])
 
 
 def _below(final: Nodes, nodes: Iterable[int], levels: int) -> Longs:

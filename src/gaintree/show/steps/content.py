@@ -18,7 +18,7 @@ from gaintree.show.wording import (
 from gaintree.tree.conditions import label_text
 from gaintree.tree.nodes import CLASS_TIE
 from gaintree.tree.steps import NodeSteps, Turn, Verdict, Working
-from gaintree.tree.views import Leaf, node_at
+from gaintree.tree.views import Decision, Leaf, node_at
 
 _ALGORITHMS = {"id3": "ID3", "c45": "C4.5", "cart": "CART"}
 
@@ -54,7 +54,9 @@ def _method(working: Working, say: Phrases) -> Iterator[Block]:
         target=label_text(model.schema.target.name),
         term=score_term(Formulas(method, say, working.nodes[0].rows)),
     )
-    if method.impurity == "gini" and method.score == "gain" and not _shares_blanks(working):
+    if any(split.shared for split in working.splits):
+        yield from [say["about blanks"]] * method.has_ratios
+    elif method.impurity == "gini" and method.score == "gain":
         yield say["least gini index"]
     if any(split.cost for split in working.splits):
         yield say["about cost"]
@@ -66,43 +68,45 @@ def _method(working: Working, say: Phrases) -> Iterator[Block]:
         yield say("alpha by folds" if method.n_folds > 1 else "alpha by hold-out", n=method.n_folds)
 
 
-def _shares_blanks(working: Working) -> bool:
-    return any(split.shared for split in working.splits)
-
-
 def _path_text(path: Sequence[Turn], say: Phrases) -> str:
     return say["and"].join(turn_text(turn, say) for turn in path) or say["root"]
 
 
 def _node_blocks(working: Working, steps: NodeSteps, say: Phrases) -> Iterator[Block]:
     model, rows, search = working.model, steps.rows, steps.search
-    write = Formulas(working.method, say, rows)
-    if search:
-        write = with_enough_digits(write, search)
+    write = with_enough_digits(Formulas(working.method, say, rows), search)
     final = None if steps.index is None else node_at(model, steps.index)
     if final and steps.grown_path is not None:
         now = rows_text(final.rows, say) + say["colon"] + targets_text(final, say)
         yield say("moved", path=_path_text(steps.grown_path, say), now=now)
-    if working.classes:
-        targets = classes_text(working.classes, rows.counts, say, counted=True)
-    else:
-        targets = say("moments", mean=write.mean(rows), sd=measure_text(math.sqrt(rows.impurity)))
-    yield rows_text(rows.weight, say) + say["colon"] + targets
+    yield rows_text(rows.weight, say) + say["colon"] + _targets_text(working, write)
     yield write.impurity(rows)
     if search:
         yield from search_blocks(search, working.classes, write)
     if steps.stop:
         yield _stop_text(steps, write)
     elif search and (split := search.best[0].split):
-        column = label_text(search.best[0].column.name)
-        yield Conclusion(say("split on", column=column, n=len(split.parts)))
+        text = say("split on", column=label_text(search.best[0].column.name), n=len(split.parts))
+        if isinstance(final, Decision):
+            children = model.nodes.children(final.index)
+            numbers = say("children", first=children[0], last=children[-1])
+            text = say("remark", text=text, remark=numbers)
+        yield Conclusion(text)
     for verdict in steps.verdicts:
         if verdict.measure != "leaf limit" or verdict.outcome != "kept":
-            yield _verdict_text(verdict, say, regression=not working.classes)
+            is_last = verdict is steps.verdicts[-1]
+            yield _verdict_text(verdict, say, regression=not working.classes, is_last=is_last)
     if steps.heir is not None:
         yield say("heir", n=steps.heir)
     if steps.stop or isinstance(final, Leaf):
         yield from _answer(working, steps, write)
+
+
+def _targets_text(working: Working, write: Formulas) -> str:
+    say, rows = write.say, write.node
+    if working.classes:
+        return classes_text(working.classes, rows.counts, say, counted=True)
+    return say("moments", mean=write.mean(rows), sd=measure_text(math.sqrt(rows.impurity)))
 
 
 def _stop_text(steps: NodeSteps, write: Formulas) -> str:
@@ -125,7 +129,7 @@ def _answer(working: Working, steps: NodeSteps, write: Formulas) -> Iterator[Blo
             yield say["classes tie"]
 
 
-def _verdict_text(verdict: Verdict, say: Phrases, *, regression: bool) -> str:
+def _verdict_text(verdict: Verdict, say: Phrases, *, regression: bool, is_last: bool) -> str:
     measure, raised = verdict.measure, verdict.as_raised
     if measure == "leaf limit":
         return say("verdict", figures=say["no room"], outcome=say[verdict.outcome])
@@ -136,7 +140,7 @@ def _verdict_text(verdict: Verdict, say: Phrases, *, regression: bool) -> str:
         figures += (
             say("as raised", n=wording(raised)) if math.isfinite(raised) else say["raised lost"]
         )
-    outcome = say[verdict.outcome]
+    outcome = say["kept so far" if verdict.outcome == "kept" and not is_last else verdict.outcome]
     won = raised if verdict.outcome == "raised" and raised is not None else verdict.as_leaf
     if measure == "estimated errors" and verdict.outcome != "kept" and won > verdict.as_is:
         outcome = say("remark", text=outcome, remark=say["within slack"])

@@ -51,8 +51,8 @@ class Formulas:
         if kind == "entropy":
             terms = _entropy(part.counts, part.weight)
         elif kind == "gini":
-            squares = [["(", each, ")²"] for each in _shares(part.counts, part.weight)]
-            terms = [f"1 {MINUS} (", *_sum(squares), ")"]
+            shares = _shares(part.counts, part.weight)
+            terms = [f"1 {MINUS} (", *_sum([("(", each, ")²") for each in shares]), ")"]
         else:
             errors = self.figure(part.impurity * part.weight)
             mean = self.mean(part)
@@ -73,7 +73,7 @@ class Formulas:
             yield self.impurity(known, KNOWN)
             fall = [share, f"{TIMES}(", *fall, ")"]
         weighted = [
-            [_share(part.weight, known.weight), TIMES + self.figure(part.impurity)]
+            (_share(part.weight, known.weight), TIMES + self.figure(part.impurity))
             for part in split.parts
         ]
         left = f"Gini_index({rows}, " if kind == "gini" else f"{symbol}({rows} | "
@@ -107,7 +107,7 @@ def _shares(amounts: Sequence[float], total: float) -> list[Fraction]:
 
 
 def _entropy(amounts: Sequence[float], total: float) -> list[Term]:
-    products = [[each, f"{TIMES}log₂ ", each] for each in _shares(amounts, total)]
+    products = [(each, f"{TIMES}log₂ ", each) for each in _shares(amounts, total)]
     return [f"{MINUS}(", *_sum(products), ")"]
 
 

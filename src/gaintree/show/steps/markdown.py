@@ -35,7 +35,8 @@ _THOUSANDS = re.compile(r"(?<=\d),(?=\d)")
 # KaTeX and MathJax disagree on escapes inside \text, so any other name is written as `a`.
 _PLAIN_NAME = re.compile(r"(?:[^\W_]|[ .-])+")
 # Whatever could start markup, a formula, or a link made from an address.
-_MARKUP = re.compile(r"[\\`*_\[\]|~#@]|<(?!= )|&|\$|:(?=\S)|(?<=www)\.|^[-+>=]|(?<=^\d)[.)](?= )")
+_MARKUP = re.compile(r"[\\`*_\[\]|~#@]|<(?!= )|&|\$|:(?=\S)|(?<=www)\.|^[-+>]")
+_LIST_NUMBER = re.compile(r"^\d+(?=[.)] )")
 
 
 def as_markdown(sections: Iterable[Section]) -> str:
@@ -66,7 +67,7 @@ def _paragraphs(blocks: Sequence[Block]) -> Iterator[str]:
 
 
 def _escaped(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", text)
+    return _LIST_NUMBER.sub(r"\g<0>\\", _MARKUP.sub(r"\\\g<0>", text.strip()))
 
 
 def _latex(term: Term) -> str:

@@ -34,7 +34,7 @@ def _blocks(blocks: Sequence[Block]) -> str:
 def _block(block: Block) -> str:
     match block:
         case Formula(label, terms):
-            return f"<p><small>{escape(label)}</small>&ensp;{''.join(map(_term, terms))}</p>"
+            return f"<p><small>{escape(label)}</small>&#8194;{''.join(map(_term, terms))}</p>"
         case Aside(title, inner, matters):
             return (
                 f"<details{' open' * matters}><summary>{escape(title)}</summary>"

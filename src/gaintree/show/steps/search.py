@@ -7,13 +7,13 @@ from dataclasses import replace
 from gaintree.show.phrases import Phrases
 from gaintree.show.steps.blocks import Aside, Block, Name, Table
 from gaintree.show.steps.formulas import MOST_TERMS, Formulas
-from gaintree.show.wording import MOST_CLASSES, branch_text, classes_text, count_text, rows_text
+from gaintree.show.wording import branch_text, count_text, rows_text
 from gaintree.tree.conditions import label_text, value_text
 from gaintree.tree.schema import Label
 from gaintree.tree.steps import Candidate, Part, Search, Split, Turn
 
 _MOST_EXTRA_DIGITS = 9
-_MOST_CLASS_COLUMNS = 2 * MOST_CLASSES
+_MOST_CLASS_COLUMNS = 10
 
 
 def turn_text(turn: Turn, say: Phrases) -> str:
@@ -27,9 +27,9 @@ def score_term(write: Formulas) -> str:
     return write.say[f"{method.impurity} gain" if method.score == "gain" else method.score]
 
 
-def with_enough_digits(write: Formulas, search: Search) -> Formulas:
+def with_enough_digits(write: Formulas, search: Search | None) -> Formulas:
     """Add digits until a score that lost reads differently from the one that won."""
-    if not search.best or (won := search.best[0].split) is None:
+    if not search or not search.best or (won := search.best[0].split) is None:
         return write
     tied = {each.column.name for each in search.best}
     lost = [
@@ -63,7 +63,8 @@ def search_blocks(search: Search, classes: Sequence[Label], write: Formulas) -> 
     for status, candidates in unscored.items():
         yield say("ruled out", columns=_names(candidates, say), reason=say[status])
     if search.average_gain is not None:
-        yield say("average gain", average=write.figure(search.average_gain))
+        term = say["net gain" if any(split.cost for _, split in scored) else "entropy gain"]
+        yield say("average gain", term=term, average=write.figure(search.average_gain))
         if apart := [each for each, _ in scored if not each.averaged]:
             yield say("not averaged", columns=_names(apart, say))
     if search.best and (won := search.best[0].split):
@@ -97,15 +98,14 @@ def _working(
         yield say("shared blanks", rows=rows_text(split.shared, say))
     shown = list(zip(split.turns, split.parts, strict=True))[:MOST_TERMS]
     present = [at for at, count in enumerate(write.node.counts) if count > 0]
-    is_wide = len(present) > _MOST_CLASS_COLUMNS
+    if len(present) > _MOST_CLASS_COLUMNS:
+        present = []
 
     def targets(part: Part) -> list[str]:
-        if is_wide:
-            return [classes_text(classes, part.counts, say, counted=True)]
-        return [count_text(part.counts[at]) for at in present] or [write.mean(part)]
+        return [count_text(part.counts[at]) for at in present] if classes else [write.mean(part)]
 
-    headings = [say["classes"]] if is_wide else [label_text(classes[at]) for at in present]
-    headings = [say["branch"], say["rows heading"], *(headings or [say["mean"]])]
+    headings = [label_text(classes[at]) for at in present] if classes else [say["mean"]]
+    headings = [say["branch"], say["rows heading"], *headings]
     rows = [
         [turn_text(turn, say), count_text(part.weight), *targets(part), write.figure(part.impurity)]
         for turn, part in shown

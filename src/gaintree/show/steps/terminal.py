@@ -20,6 +20,7 @@ from gaintree.show.steps.blocks import (
 
 _INDENT = "  "
 _LONGEST_RULE = 80
+_LONGEST_LABEL = 48
 
 
 def as_text(sections: Iterable[Section]) -> str:
@@ -44,14 +45,24 @@ def _lines(blocks: Sequence[Block], *, spaced: bool) -> Iterator[str]:
                 case Aside(title, inner, _):
                     yield from ("", title)
                     yield from (_INDENT + line for line in _lines(inner, spaced=False))
-                case Table(headings, rows, right):
+                case Table():
                     gap = [""] * spaced
-                    yield from (*gap, *aligned([headings, *rows], right), *gap)
+                    yield from (*gap, *_table(block), *gap)
                 case Conclusion(text):
                     yield f"⇒ {text}"
                 case _:
                     yield block
         yield from aligned(formulas)
+
+
+def _table(table: Table) -> Iterator[str]:
+    """A long label gets a line to itself, so that the figures stay in line."""
+    rows = [table.headings, *table.rows]
+    short = [row if cell_len(row[0]) <= _LONGEST_LABEL else ["", *row[1:]] for row in rows]
+    for row, shortened, line in zip(rows, short, aligned(short, table.right), strict=True):
+        if shortened is not row:
+            yield row[0]
+        yield line
 
 
 def _term(term: Term) -> str:
