@@ -128,11 +128,9 @@ def _main(walk: Walk, name: str, fields: dict[str, str]) -> Iterator[str]:
     for column in walk.columns:
         field = fields[column.name]
         cell = f"read_cell(row, columns, {schema.positions[column.name] + 1})"
-        yield f"  {field} = {cell if column.spellings else _converted(column, cell)};"
+        yield f"  {field} = {_converted(column, cell)};"
         for text, level in column.spellings.items():
             yield f"  if strcmp({field}, {_literal(text)}), {field} = {_literal(level)}; end"
-        if column.spellings:
-            yield f"  {field} = {_converted(column, field)};"
     yield "  prediction = tree_answer(x);" if schema.is_regression else _CLASSIFY
     yield "end"
 

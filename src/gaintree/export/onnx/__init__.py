@@ -79,6 +79,8 @@ def _encoded(graph: _Graph, column: Column) -> str:
     """An input as a matrix of one column: numbers as they are, levels as codes, blanks as NaN."""
     is_text = holds_text(column)
     cells = graph.input(column.name, TensorProto.STRING if is_text else TensorProto.DOUBLE, [_ROWS])
+    if column.kind == "date":
+        cells = graph.add("Floor", cells)
     if column.is_categorical:
         codes: dict[Any, float] = {"" if is_text else math.nan: math.nan}
         codes |= {

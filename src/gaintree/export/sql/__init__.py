@@ -18,6 +18,7 @@ from gaintree.tree.nodes import BLEND, CLASS_TIE, Model
 _MOST_COLUMNS = 1_600
 # SQLite's functions take no more than 127.
 _MOST_ARGUMENTS = 100
+_MOST_NODES_FOR_JIT = 200
 
 
 def sql_query(model: Model, dialect_name: str, table: str, *, probabilities: bool) -> str:
@@ -43,6 +44,10 @@ def sql_query(model: Model, dialect_name: str, table: str, *, probabilities: boo
     hidden = [name for stage in stages.columns.values() for name in stage]
     head, source = _with(stages, dialect, f"{spell.table(table)} AS {ROW}")
     columns = [[spell.star(hidden)], *map(_named, outputs, aliases)]
+    if dialect.name == "postgres" and len(model.nodes) > _MOST_NODES_FOR_JIT:
+        head.insert(
+            0, "-- Run SET jit = off first: compiling this query is slower than running it."
+        )
     return "\n".join([*head, *_select(columns), f"FROM {source}\n"])
 
 

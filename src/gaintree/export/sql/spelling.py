@@ -124,10 +124,10 @@ class Spelling:
     def _membership(self, check: Check) -> str:
         column, cell = check.column, self._cell(check.column)
         values: list[Label] = list(check.levels)
-        if holds_text(column) or column.spellings:
+        if holds_text(column):
             cell = self.dialect.text.format(cell)
             texts = self._texts(column)
-            values = [text for level in check.levels for text in texts[level]]
+            values = [text for level in check.levels for text in (level, *texts.get(level, ()))]
         elif float in map(type, values):
             cell = self.dialect.number.format(cell)
         if len(values) == 1:
@@ -135,16 +135,11 @@ class Spelling:
         return f"{cell} {check.relation.upper()} ({', '.join(map(self.literal, values))})"
 
     def _texts(self, column: Column) -> dict[Label, list[str]]:
-        """Every text that means each level."""
+        """The other spellings of each level that has any."""
         if column.name not in self._texts_by_column:
-            texts = defaultdict(list)
-            for key, code in column.codes.items():
-                # Engines turn a boolean into either word or digit.
-                forms = [str(key).lower(), str(int(key))] if isinstance(key, bool) else [str(key)]
-                texts[column.levels[code]] += forms
-            self._texts_by_column[column.name] = {
-                level: sorted(set(forms)) for level, forms in texts.items()
-            }
+            texts = self._texts_by_column[column.name] = defaultdict(list)
+            for text in column.spellings:
+                texts[column.levels[column.codes[text]]].append(text)
         return self._texts_by_column[column.name]
 
 

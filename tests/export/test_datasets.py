@@ -1,0 +1,42 @@
+"""Trees learned from the shared tables score in every engine as they do in the model."""
+
+import functools
+
+import numpy as np
+import polars as pl
+import pytest
+
+from gaintree.data.encode import training_table
+from gaintree.learn.fitting import fit
+from gaintree.learn.settings import Settings
+from tests.support import CLASSIFICATION_SETS, DATASETS, REGRESSION_SETS, dataset
+from tests.trees import random_rows
+
+TRAINING_ROWS, SCORED_ROWS = 1000, 100
+RECIPES = [
+    *((name, algorithm) for name in DATASETS for algorithm in ("auto", "cart")),
+    *((name, algorithm) for name in CLASSIFICATION_SETS for algorithm in ("id3", "c45")),
+]
+
+
+@functools.cache
+def learned(name, algorithm):
+    """A tree, and rows to score: real ones, real ones with gaps, and ones beside its thresholds."""
+    X, y = dataset(name)
+    rng = np.random.default_rng(0)
+    chosen = rng.permutation(len(X))[:TRAINING_ROWS]
+    table = training_table(X[chosen], y[chosen], regression=name in REGRESSION_SETS)
+    prune = None if algorithm == "cart" else "default"
+    model = fit(table, Settings(algorithm=algorithm, prune=prune)).model
+    real = X.sample(SCORED_ROWS, with_replacement=True, seed=0)
+    probes = random_rows(model, SCORED_ROWS, 0).cast(X.schema)
+    mixed = pl.DataFrame(
+        real[each].zip_with(pl.Series(rng.random(SCORED_ROWS) < 0.7), probes[each])
+        for each in X.columns
+    )
+    return model, pl.concat([real, mixed, probes[: SCORED_ROWS // 4]])
+
+
+@pytest.mark.parametrize(("name", "algorithm"), RECIPES)
+def test_learned_trees(agrees, name, algorithm):
+    agrees(*learned(name, algorithm))

@@ -1,0 +1,152 @@
+"""What only SQL must get right: collations, zones, names and the dialects that are not run."""
+
+import sqlite3
+from functools import partial
+
+import polars as pl
+import pytest
+import sqlglot
+from sqlglot import exp
+
+from gaintree.errors import ExportError, ParameterError
+from gaintree.export import export
+from gaintree.export.sql.dialects import DIALECTS
+from gaintree.tree.nested import from_dict
+from tests.export.engines import (
+    assert_agrees,
+    run_duckdb,
+    run_octave,
+    run_postgres,
+    run_python,
+    run_sqlite,
+)
+from tests.export.shapes import staircase, with_column, zigzag
+from tests.support import AWKWARD_NAMES
+from tests.trees import random_model, random_rows
+
+CASES = from_dict({"key": {"a": "x", "b": "y", "c": "z", "d": "z"}})
+NEAR_MISSES = pl.DataFrame({"key": ["a", "A", "a ", "b", "B"]})
+NOON = with_column(staircase([43_200e6]), kind="datetime")
+AROUND_NOON = pl.DataFrame({"x": [43_199_999_999, 43_200_000_000, 43_200_000_001]}).select(
+    pl.col("x").cast(pl.Datetime("us", "UTC")).dt.convert_time_zone("Asia/Kolkata")
+)
+
+
+def test_a_small_tree_reads_as_one_case():
+    model = from_dict({"sky": {("rain", "snow"): "stay", ("sun", None): "go"}})
+    assert export(model, "sql", table="shop.days") == (
+        "SELECT\n"
+        "  t.*,\n"
+        "  CASE\n"
+        "    WHEN t.\"sky\" COLLATE BINARY = 'sun' OR t.\"sky\" IS NULL THEN 'go'\n"
+        "    ELSE 'stay'\n"
+        '  END AS "prediction"\n'
+        'FROM "shop"."days" AS t\n'
+    )
+
+
+@pytest.mark.parametrize("collation", ["NOCASE", "RTRIM"])
+def test_sqlite_collations(collation):
+    assert_agrees(partial(run_sqlite, column_type=f"COLLATE {collation}"), CASES, NEAR_MISSES)
+
+
+def test_duckdb_collation():
+    run = partial(run_duckdb, setting="SET default_collation = NOCASE")
+    assert_agrees(run, CASES, NEAR_MISSES)
+
+
+def test_postgres_collation(postgres):
+    postgres.execute(
+        "CREATE COLLATION loose (provider = icu, locale = 'und-u-ks-level2', deterministic = false)"
+    )
+    run = partial(run_postgres, postgres, types={pl.String: "text COLLATE loose"})
+    assert_agrees(run, CASES, NEAR_MISSES)
+
+
+def test_sqlite_numbers_stored_as_text():
+    rows = pl.DataFrame({"x": [2.0, 9.0, 10.0, 100.0]})
+    assert_agrees(partial(run_sqlite, column_type="TEXT"), staircase([9.5]), rows)
+
+
+def test_times_with_a_zone_are_compared_in_utc(postgres):
+    assert_agrees(run_sqlite, NOON, AROUND_NOON)
+    assert_agrees(run_python, NOON, AROUND_NOON)
+    assert_agrees(partial(run_duckdb, setting="SET TimeZone = 'Asia/Tokyo'"), NOON, AROUND_NOON)
+    with postgres.transaction(force_rollback=True):
+        postgres.execute("SET LOCAL TimeZone = 'Asia/Tokyo'")
+        run = partial(run_postgres, postgres, types={pl.Datetime: "timestamptz"})
+        assert_agrees(run, NOON, AROUND_NOON)
+
+
+def test_a_column_that_the_table_lacks_is_an_error_in_sqlite():
+    database = sqlite3.connect(":memory:")
+    database.execute("CREATE TABLE data (other)")
+    with pytest.raises(sqlite3.OperationalError, match="no such column"):
+        database.execute(export(CASES, "sql"))
+
+
+def test_a_tree_too_bushy_for_nested_cases(monkeypatch):
+    monkeypatch.setattr("gaintree.export.walk._MOST_NESTING", 1)
+    model = random_model(5, n_leaves=100)
+    assert "      WHEN (" in export(model, "sql")
+    for run in (run_sqlite, run_python, run_octave):
+        assert_agrees(run, model, random_rows(model, 100, 5))
+
+
+def test_a_table_with_a_dot_in_its_name():
+    assert export(CASES, "sql", table='shop."v1.2"').endswith('FROM "shop"."v1.2" AS t\n')
+
+
+def test_added_columns_hide_no_other():
+    model = from_dict({"Prediction": {"p": "a", "q": "A"}})
+    query = sqlglot.parse_one(export(model, "sql", probabilities=True), "sqlite")
+    assert query.named_selects == ["*", "prediction_2", "probability_A", "probability_a_2"]
+
+
+def test_long_class_names_stay_distinct_in_postgres():
+    model = from_dict({"key": {"p": "纹" * 30 + "a", "q": "纹" * 30 + "b"}})
+    query = export(model, "sql", dialect="postgresql", probabilities=True)
+    names = sqlglot.parse_one(query, "postgres").named_selects
+    assert len({name.encode()[:63] for name in names}) == 4
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+@pytest.mark.parametrize("blend", [False, True])
+def test_every_dialect_parses_with_its_text_intact(dialect, blend):
+    model = random_model(3, blend=blend, n_leaves=40, names=AWKWARD_NAMES)
+    text = export(model, "sql", dialect=dialect, table="db.a b; c", probabilities=True)
+    [query] = sqlglot.parse(text, dialect)
+    texts = {each.name for each in query.find_all(exp.Literal) if each.is_string}
+    texts |= {bytes.fromhex(each.name).decode() for each in query.find_all(exp.HexString)}
+    assert set(AWKWARD_NAMES) <= texts
+    assert set(AWKWARD_NAMES) <= {each.name for each in query.find_all(exp.Column)}
+    assert ("db", "a b; c") in {(each.db, each.name) for each in query.find_all(exp.Table)}
+
+
+@pytest.mark.parametrize(
+    ("model", "dialect", "reason"),
+    [
+        (from_dict({"x": {"p": "a", "q": {"X": {"p": "a", "q": "b"}}}}), "duckdb", "cannot tell"),
+        (from_dict({"x": {"p\0": "a", "q": "b"}}), "postgres", "NUL"),
+        (from_dict({"${x}": {"p": "a", "q": "b"}}), "spark", "cannot have the name"),
+        (with_column(CASES, levels=("a", "b", "c", 3)), "sqlite", "mixes text and numbers"),
+        (zigzag(2400, blend=True), "mysql", "more nested subqueries than mysql allows"),
+    ],
+)
+def test_refusals(model, dialect, reason):
+    with pytest.raises(ExportError, match=reason):
+        export(model, "sql", dialect=dialect)
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        ({"dialect": "oracle"}, "Choose from sqlite"),
+        ({"table": ""}, "no table's name"),
+        ({"table": "a..b"}, "no table's name"),
+        ({"probabilities": True}, "no probabilities"),
+    ],
+)
+def test_bad_options(options, reason):
+    with pytest.raises(ParameterError, match=reason):
+        export(random_model(0, regression=True), "sql", **options)
