@@ -37,13 +37,13 @@ def _why(fitted: Fit) -> str:
         return ""
     error = path.errors[path.chosen]
     is_regression = fitted.model.schema.is_regression
-    score = (
+    figure = (
         f"RMSE {measure_text(math.sqrt(error))}"
         if is_regression
         else f"error {percent_text(error)}"
     )
     how = "on held-out rows" if path.n_folds == 1 else f"by {path.n_folds}-fold cross-validation"
-    return f" {how} ({score})"
+    return f" {how} ({figure})"
 
 
 def _importances(model: Model) -> str:

@@ -82,12 +82,14 @@ def deal(table: TrainingTable, n_folds: int, seed: int) -> Iterator[Floats]:
 def is_tally(table: TrainingTable) -> bool:
     """Whether rows are the cells of a table of counts, so that the cases in them must be dealt.
 
-    Such a table lists the same inputs once for each outcome. Holding a whole row out would leave
-    its tree only the other outcomes. Any other weighted row is one case, and must stay whole: a
+    Such a table lists the same inputs once for each class. Holding a whole row out would leave
+    its tree only the other classes. Any other weighted row is one case, and must stay whole: a
     tree that had learned a part of it would be tested on what it remembers.
     """
     weights = table.weights
-    if weights is None or (weights % 1).any() or not 1 < weights.max() < 2**53:
+    if weights is None or table.schema.is_regression:
+        return False
+    if (weights % 1).any() or not 1 < weights.max() < 2**53:
         return False
     inputs = np.zeros(table.n_rows, np.int64)
     for cells in table.columns:

@@ -20,7 +20,7 @@ from gaintree.tree.scores import ClassScores
 __all__ = ["Contents", "Source", "report_html"]
 
 _SCRIPTS = ("page", "layout", "cards", "diagram", "selection", "row", "rules", "start")
-_MOST_IMPORTANCES = 20
+_MOST_IMPORTANCES = 15
 
 
 def report_html(contents: Contents, lang: Language = "en") -> str:

@@ -29,22 +29,17 @@ const detailOf = (node) => (node.test || !node.figure ? node.rowsText : `${node.
 /** An edge's levels on a few lines. Those that do not fit are counted. */
 function labelLines({ items, note }) {
   const lines = [items[0]];
-  for (let at = 1; at < items.length; at++) {
-    const longer = `${lines.at(-1)}, ${items[at]}`;
-    const isLast = lines.length === LABEL_LINES;
-    const spare = isLast && at < items.length - 1 ? 28 : 0;
-    if (textWidth(longer) + spare <= WIDEST_LABEL) {
-      lines[lines.length - 1] = longer;
-    } else if (isLast) {
-      lines.push(`${lines.pop()} +${items.length - at}`);
-      break;
-    } else {
-      lines.push(`${lines.pop()},`, items[at]);
-    }
+  let shown = 1;
+  for (; shown < items.length; shown++) {
+    const longer = `${lines.at(-1)}, ${items[shown]}`;
+    if (textWidth(longer) <= WIDEST_LABEL) lines[lines.length - 1] = longer;
+    else if (lines.length < LABEL_LINES) lines.push(`${lines.pop()},`, items[shown]);
+    else break;
   }
-  if (!note) return lines;
-  const noted = `${lines.at(-1)} ${note}`;
-  return textWidth(noted) <= WIDEST_LABEL ? lines.with(-1, noted) : [...lines, note];
+  const rest = `${shown < items.length ? `+${countText(items.length - shown)}` : ""} ${note}`.trim();
+  if (!rest) return lines;
+  const ended = `${lines.at(-1)} ${rest}`;
+  return textWidth(ended) <= WIDEST_LABEL ? lines.with(-1, ended) : [...lines, rest];
 }
 
 function sizeOf(node) {

@@ -13,6 +13,7 @@ const DRAG_PIXELS = 4;
 class Diagram {
   open = new Set();
   lit = new Set();
+  unfoldedForRow = [];
   selected = root;
   view = { x: 0, y: 0, scale: 1 };
   viewport = byId("viewport");
@@ -28,6 +29,7 @@ class Diagram {
 
   /** Open the most telling tests, as far as the whole stays readable. */
   reset() {
+    this.unfoldedForRow = [];
     this.open = new Set(root.test ? [root] : []);
     for (const node of data.opening.slice(1).map((id) => nodes[id])) {
       if (!this.open.has(node.parent)) continue;
@@ -39,6 +41,7 @@ class Diagram {
   }
 
   unfoldAll() {
+    this.unfoldedForRow = [];
     this.open = new Set(nodes.filter((node) => node.test));
     this.#arrange(root);
     this.fit(LEGIBLE_SCALE);
@@ -72,7 +75,8 @@ class Diagram {
 
   select(node) {
     this.selected = node;
-    this.#reveal(node);
+    for (let above = node.parent; above; above = above.parent) this.open.add(above);
+    this.#arrange(root);
     this.#bringIn([node]);
     this.onSelect(node);
   }
@@ -81,16 +85,14 @@ class Diagram {
   light(reached, main) {
     this.lit = new Set(reached);
     this.viewport.classList.toggle("tracing", reached.length > 0);
-    this.#reveal(main.at(-1) ?? root);
+    // What the last row unfolded is folded again, so that typing leaves no trail.
+    for (const node of this.unfoldedForRow) this.open.delete(node);
+    this.unfoldedForRow = main.slice(0, -1).filter((node) => !this.open.has(node));
+    for (const node of this.unfoldedForRow) this.open.add(node);
+    this.#arrange(root);
+    if (this.#fittingScale(this.bounds) >= LEGIBLE_SCALE) return this.fit();
     this.#shrinkFor(main);
     this.#bringIn(main);
-  }
-
-  #reveal(node) {
-    const before = this.open.size;
-    for (let above = node.parent; above; above = above.parent) this.open.add(above);
-    if (this.open.size > before) this.#arrange(root);
-    this.covered = null;
   }
 
   #shrinkFor(path) {

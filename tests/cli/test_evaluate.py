@@ -1,0 +1,102 @@
+"""`evaluate`, run as a user runs it."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from gaintree.cli import main
+from tests.support import EXAMPLES
+
+LENSES = str(EXAMPLES / "lenses.csv")
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    """Runs `command` on a table, given as a path or as text, and gives both outputs."""
+    monkeypatch.chdir(tmp_path)
+
+    def command(table, *options, command="evaluate", status=0):
+        if "\n" in table:
+            Path("data.csv").write_text(table, encoding="utf-8")
+        assert main([command, "data.csv" if "\n" in table else table, *options]) == status
+        return capsys.readouterr()
+
+    return command
+
+
+def test_a_test_file_is_read_by_the_models_types(run):
+    run("code,y\n01,a\nx,b\n01,a\nx,b\n", "-a", "id3", "-o", "m.json", command="fit")
+    test = "y,extra,code\na,1,01\nb,2,01\nb,3,x\nnew,4,x\n,5,x\n"
+    out, err = run(test, "--model", "m.json", "--format", "json")
+    found = json.loads(out)
+    assert found["classes"] == ["a", "b", "new"]
+    assert found["confusion"] == [[1, 0, 0], [1, 1, 0], [0, 1, 0]]
+    assert (found["precision"], found["recall"]) == ([0.5, 0.5, None], [1, 0.5, 0])
+    assert "Dropped 1 row with no 'y'" in err
+    assert "never saw count as errors: 'new'" in err
+    weighted = run(test, "--model", "m.json", "--weight", "extra").out
+    assert weighted.splitlines()[3].split() == ["id3", "40%", "2"]
+
+
+def test_a_regression_test_file_with_a_renamed_target(run):
+    run("x,y\n5,0.5\n5,0.5\n9,2.5\n9,2.5\n", "-a", "cart", "-o", "m.json", command="fit")
+    out = run("x,truth\n5,1.5\n9,5.5\n", "-m", "m.json", "-t", "truth", "--format", "json").out
+    found = json.loads(out)
+    assert [found[name] for name in ("rmse", "mae", "r2")] == pytest.approx([5**0.5, 2, -0.25])
+
+
+def test_a_bare_root_is_tested_too(run):
+    run("x,y\n1,7\n1,7\n1,8\n", "-o", "m.json", command="fit")
+    found = json.loads(run("x,y\n1,7\n1,8\n", "-m", "m.json", "--format", "json").out)
+    assert (found["accuracy"], found["classes"]) == (0.5, [7, 8])
+
+
+def test_compare_gives_what_each_algorithm_gives_alone(run):
+    found = json.loads(run(LENSES, "--compare", "--folds", "3", "--format", "json").out)
+    assert [each["algorithm"] for each in found] == ["auto", "id3", "c45", "cart"]
+    alone = run(LENSES, "-a", "id3", "--folds", "3", "--format", "json").out
+    assert found[1] == json.loads(alone)
+    assert found[1]["leaves"] == 9
+
+
+def test_compare_leaves_out_an_algorithm_that_the_options_rule_out(run):
+    out, err = run(LENSES, "--compare", "--criterion", "gini", "--folds", "2")
+    assert "c45" not in out
+    assert "Left out c45" in err
+    assert "baseline (always no lenses)" in out
+
+
+def test_a_tiny_table_has_a_fold_for_each_row(run):
+    out, err = run("x,y\nu,a\nu,a\nv,b\n")
+    assert out.startswith("3-fold cross-validation on 3 rows")
+    assert "Too few rows for 10 folds" in err
+
+
+def test_many_classes_list_their_mistakes(run):
+    rows = "".join(f"{n % 20},c{n % 40}\n" for n in range(120))
+    assert "Commonest mistakes" in run(f"x,y\n{rows}", "--folds", "2", "-a", "c45").out
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "message"),
+    [
+        ("x,y\n1,a\n", [], "at least 2 rows"),
+        (LENSES, ["-m", "m.json", "--max-depth", "2"], "--max-depth is for learning"),
+        (LENSES, ["-m", "m.json", "--compare"], "--compare is for learning"),
+        ("age,prescript,astigmatic,tearRate\npre,myope,no,normal\n", ["-m", "m.json"], "'lenses'"),
+    ],
+)
+def test_mistakes_are_named(run, table, options, message):
+    run(LENSES, "-a", "id3", "-o", "m.json", command="fit")
+    assert message in run(table, *options, status=1).err
+
+
+def test_scikit_learn_is_not_imported():
+    code = (
+        "import sys; from gaintree.cli import main;"
+        f"sys.exit(main(['evaluate', {LENSES!r}, '-a', 'id3']) or 'sklearn' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)

@@ -1,0 +1,49 @@
+"""What a report's file holds, and what it must not."""
+
+import re
+
+import numpy as np
+import polars as pl
+import pytest
+
+from gaintree.cli import main
+from tests.support import EXAMPLES
+
+
+@pytest.mark.parametrize("algorithm", ["auto", "id3", "c45", "cart"])
+def test_no_cell_is_in_the_page_but_what_the_tree_shows(write, algorithm):
+    random, n = np.random.default_rng(0), 60
+    amount = random.integers(10**8, 10**9, n) + 0.25
+    towns = random.choice(["Secretville", "SECRETVILLE", "Secretburg", "Secret's End"], n)
+    table = pl.DataFrame(
+        {
+            "name": [f"Secret person {each}" for each in range(n)],
+            "town": towns,
+            "salary": random.integers(10**7, 10**8, n) + 0.5,
+            "amount": amount,
+            "y": np.where(amount > np.median(amount), "high", "low"),
+        }
+    )
+    path = write(table, "-a", algorithm)
+    page = path.read_text("utf-8")
+    assert "secret" not in page.lower()
+    assert "letter case makes no difference" in page
+    assert str(path.parent) not in page
+    cells = {str(int(each)) for each in [*table["salary"], *amount]}
+    # C4.5's threshold is a cell by definition.
+    assert len(cells & set(re.findall(r"\d{8,}", page))) <= (algorithm == "c45")
+    assert not re.search(r"salary (\\u0026lt;=|\\u0026gt;) \d", page)
+
+
+def test_the_page_names_no_address_and_forbids_the_network(write):
+    page = write(EXAMPLES / "watermelon.csv").read_text("utf-8")
+    assert "content=\"default-src 'none'; script-src 'sha256-" in page
+    assert not re.search(r"https?://|\bsrc=|url\(", page)
+
+
+@pytest.mark.parametrize("name", ["table.csv", "other.csv"])
+def test_a_table_is_never_overwritten(tmp_path, name):
+    for each in ("table.csv", "other.csv"):
+        (tmp_path / each).write_text("x,y\n1,a\n2,b\n")
+    assert main(["report", str(tmp_path / "table.csv"), "-o", str(tmp_path / name)]) == 1
+    assert (tmp_path / name).read_text() == "x,y\n1,a\n2,b\n"
