@@ -117,7 +117,10 @@ class Fitter:
         """A tree as it is grown. That makes up `part` of the progress."""
         limit, recipe = self.settings.max_leaf_nodes, self.recipe
         most_splits = limit - 1 if limit and not (recipe.cautious or recipe.multiway) else None
-        report = (lambda done: self._report(done * part)) if self.progress and part else None
+        before = self._done
+        report = (
+            (lambda done: self._report(before + done * part)) if self.progress and part else None
+        )
         return self.sample.grow(self.plan, threads, without, most_splits, report)
 
     def _trim(self, grown: Grown, verdicts: list[Array]) -> Grown:
@@ -201,14 +204,9 @@ class Fitter:
         return [Fold(fold, N_FOLDS, repeat) for repeat in range(repeats) for fold in range(N_FOLDS)]
 
     def _costs(self, grown: Grown) -> Floats:
-        """What each node loses on its own rows, as pruning sees it."""
-        if self.recipe.cautious:
-            return np.asarray(
-                validation.risks(self.plan, grown.tallies, plain_values(self.plan, grown.tallies))[
-                    0
-                ]
-            )
-        return losses_of(self.plan, grown.tallies)
+        """What each node loses as a leaf, as this recipe's pruning sees it."""
+        measure = validation.estimated_risks if self.recipe.cautious else losses_of
+        return measure(self.plan, grown.tallies)
 
     def _alphas(self, grown: Grown, costs: Floats) -> Floats:
         alphas = subtrees.weakest_links(grown, costs)
@@ -222,28 +220,42 @@ class Fitter:
         alphas = self._alphas(grown, self._costs(grown))
         asked = validation.path_alphas(alphas)
 
-        def validate(fold: Fold) -> Floats:
-            tree = self._trim(self._grow(fold, self.threads if len(folds) == 1 else Threads(1)), [])
-            if not tree.tallies.any():
-                return np.zeros((4, len(asked)))
-            model = self.model(tree)
-            reached, ended = (
-                validation.risks(self.plan, tallies, model.nodes.value)
-                for tallies in self.sample.held_out(model, fold)
-            )
-            self._report(self._done + 0.99 / (1 + len(folds)))
-            return validation.along_path(
-                tree, self._alphas(tree, self._costs(tree)), reached, ended, asked
-            )
-
-        validated = self.threads.map(validate, folds)
-        if not np.any(validated):
+        results = self.threads.map(lambda fold: self._validate(fold, asked, len(folds)), folds)
+        repeats = folds[-1].repeat + 1
+        usable = [result for result in results if result is not None]
+        if not usable:
             return grown, None
-        path = validation.choose_size(
-            self.plan, grown, alphas, asked, validated, folds[-1].repeat + 1
+        validated, held = (np.sum(each, axis=0) / repeats for each in zip(*usable, strict=True))
+        leaves, errors, risks, chosen = validation.choose_size(
+            self.plan, grown, alphas, asked, validated, held
         )
-        keeps, chosen = alphas > asked[path.chosen], path.alphas[path.chosen]
-        return _cut(grown, self._verdicts, ALPHA, keeps, alphas, chosen), path
+        n_columns = len(self.sample.schema.columns)
+        if self.recipe.cautious and not validation.beats_chance(self.plan, grown, n_columns):
+            chosen = len(asked) - 1
+        shown = np.minimum(asked, 2 * alphas[0])
+        path = PruningPath(leaves, shown, errors, risks, chosen, len(folds) // repeats)
+        return _cut(
+            grown, self._verdicts, ALPHA, alphas > asked[chosen], alphas, shown[chosen]
+        ), path
+
+    def _validate(self, fold: Fold, asked: Floats, n_trees: int) -> tuple[Floats, Floats] | None:
+        """A fold's risks at each alpha, and its weight by class; None if it has all rows or none."""
+        threads, part = (self.threads, 0.49) if n_trees == 1 else (Threads(1), 0.0)
+        tree = self._trim(self._grow(fold, threads, part), [])
+        if not tree.tallies.any():
+            return None
+        model = self.model(tree)
+        reached, ended = self.sample.held_out(model, fold)
+        if not reached.any():
+            return None
+        # Log loss needs probabilities that are not zero, whatever the recipe predicts.
+        is_plain = self.plan.n_classes and not self.recipe.cautious
+        values = shrunk_values(self.plan, tree) if is_plain else model.nodes.value
+        as_leaf, kept = (validation.risks(self.plan, each, values) for each in (reached, ended))
+        alphas = self._alphas(tree, self._costs(tree))
+        self._report(self._done + (0.99 - 2 * part) / (1 + n_trees))
+        held = reached[0, : self.plan.n_classes or 1]
+        return validation.along_path(tree, alphas, as_leaf, kept, asked), held
 
 
 def _cut(

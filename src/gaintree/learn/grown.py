@@ -26,6 +26,7 @@ NODE = np.dtype(
         ("low", "f8"),  # the values on either side of a cut
         ("high", "f8"),
         ("gain", "f8"),
+        ("cost", "f8"),  # of the search that found the split
         ("share", "f8"),
     ]
 )

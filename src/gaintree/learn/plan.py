@@ -45,7 +45,6 @@ class Plan(NamedTuple):
     patience: int = NO_LIMIT
     n_drawn: int = NO_LIMIT
     thorough: bool = False
-    bit_scale: float = 1.0
 
 
 COLUMN = np.dtype(

@@ -13,7 +13,7 @@ class PruningPath:
         leaves: Each one's number of leaves.
         alphas: A cost per leaf that gives it.
         errors: Its validated error rate; for regression, its mean squared error.
-        risks: What the choice was made on: for classes, the error rate mixed with the Brier score.
+        risks: What the choice was made on: for classes, the error rate plus some of the log loss.
         chosen: The position of the one that was kept.
         n_folds: The folds that it was validated on; 1 for a single hold-out.
     """

@@ -48,7 +48,7 @@ def adopt(goal: Goal, node: Record, column: int, winner: Record) -> None:
     """Give a node its winner's test. Its `misses` become those of its children."""
     node["split"], node["column"], node["gain"] = winner["split"], column, winner["gain"]
     node["n_children"], node["blank_branch"] = winner["n_branches"], winner["blank_branch"]
-    node["low"], node["high"] = winner["low"], winner["high"]
+    node["low"], node["high"], node["cost"] = winner["low"], winner["high"], winner["cost"]
     node["misses"] = node["misses"] + 1 if net_gain(winner) <= goal.tolerance else 0
 
 

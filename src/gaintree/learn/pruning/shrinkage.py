@@ -1,15 +1,17 @@
 """Draws each node's value towards its parent's, so that a few rows never claim certainty."""
 
+import numpy as np
+
 from gaintree.arrays import Floats, Longs
 from gaintree.compiler import Kernel
 from gaintree.learn.conversion import plain_values
 from gaintree.learn.grown import Grown
 from gaintree.learn.plan import Plan
-from gaintree.learn.tallies import weights_of
+from gaintree.learn.tallies import errors_of, weights_of
 from gaintree.tree.nodes import winning_class
 
 # The parent's value counts as this many rows.
-PRIOR_ROWS = 2.0
+PRIOR_ROWS = 6.0
 # A node's class keeps at least this part of its lead over each other class.
 _LEAD_KEPT = 0.1
 
@@ -17,7 +19,12 @@ _LEAD_KEPT = 0.1
 def shrunk_values(plan: Plan, grown: Grown) -> Floats:
     """The value of each node of a breadth-first tree. Its class stays that of its counts."""
     values = plain_values(plan, grown.tallies)
-    pulls = PRIOR_ROWS / (weights_of(plan, grown.tallies) + PRIOR_ROWS)
+    prior = np.full(len(values), PRIOR_ROWS)
+    if plan.n_classes == 0:
+        # A split that explains all its node's variance has no noise to discount.
+        errors, parents = errors_of(grown.tallies), grown.parents
+        prior[1:] *= np.bincount(parents, errors[1:])[parents] / errors[parents]
+    pulls = prior / (weights_of(plan, grown.tallies) + prior)
     _SHRINK.sized(values.size)(grown.parents, pulls, winning_class(values), values)
     return values
 

@@ -34,7 +34,7 @@ def weakest_links(grown: Grown, costs: Floats) -> Floats:
     """For each split, the cost per leaf from which cost-complexity pruning removes it."""
     alphas, heaps = np.zeros(len(costs)), np.full((len(costs), 3), -1)
     _WEAKEST.sized(4 * len(costs))(grown.nodes, costs, alphas, np.zeros(len(costs)), heaps)
-    return alphas
+    return np.maximum(alphas, 0.0)
 
 
 _TOP, _LEFT, _RIGHT = range(3)
@@ -54,11 +54,11 @@ def _weakest(nodes: Array, costs: Floats, alphas: Floats, leaves: Floats, heaps:
         for child in range(first, first + n_children):
             saving -= costs[child]
             top = _merge(heaps, alphas, top, heaps[child, _TOP])
-        while top >= 0 and alphas[top] * added >= saving:
+        while top >= 0 and alphas[top] > 0 and alphas[top] * added >= saving:
             saving += alphas[top] * leaves[top]
             added += leaves[top]
             top = _merge(heaps, alphas, heaps[top, _LEFT], heaps[top, _RIGHT])
-        alphas[node], leaves[node] = max(saving, 0.0) / added, added
+        alphas[node], leaves[node] = saving / added, added
         heaps[node, _TOP] = _merge(heaps, alphas, node, top)
     for node in range(len(nodes)):
         first = nodes[node]["first_child"]

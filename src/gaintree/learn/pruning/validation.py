@@ -1,39 +1,66 @@
 """Chooses cost-complexity pruning's cost per leaf by validation."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from gaintree.arrays import Floats
+from gaintree.arrays import Floats, Longs
+from gaintree.learn.criteria import losses_of
 from gaintree.learn.grown import Grown
-from gaintree.learn.plan import Plan
+from gaintree.learn.plan import ENTROPY, Plan
 from gaintree.learn.pruning.held_out import errors_against
+from gaintree.learn.pruning.pessimistic import estimates_of
+from gaintree.learn.pruning.subtrees import cheapest_subtree
+from gaintree.learn.search.node import gain_per_bit
 from gaintree.learn.tallies import weights_of
 from gaintree.tree.nodes import winning_class
-from gaintree.tree.results import PruningPath
 
-# The part of a class tree's risk that is its Brier score. The rest is its errors. Without it, a
+# A class tree's risk is its errors, plus its log loss in bits at this rate. Without the second, a
 # split that moves the probability of a rare class, but not the answer, would be worth nothing.
-BRIER_PART = 0.25
+ERRORS_PER_BIT = 0.25
 # The smallest tree within this many standard errors of the least validated risk is chosen.
 STANDARD_ERRORS = 0.25
+_CONFIDENCE = 0.25
+# The log loss of a class that a fold's tree never saw is the same at every size: keep it finite.
+_LEAST_PROBABILITY = 1e-4
+# On a table of this many rows, a split need only repay its search.
+_FEW_ROWS = 16
 
-_RISK, _SQUARED_RISK, _ERRORS, _WEIGHT = range(4)
+_RISK, _ERRORS, _SQUARED_RISK, _BY_CLASS = range(4)
+
+
+def estimated_risks(plan: Plan, tallies: Floats) -> Floats:
+    """What each node should lose as a leaf, judged from the rows that it was grown on."""
+    if plan.n_classes == 0:
+        return losses_of(plan, tallies)
+    entropies = losses_of(plan._replace(impurity=ENTROPY), tallies)
+    return estimates_of(tallies, _CONFIDENCE) + ERRORS_PER_BIT * entropies
 
 
 def risks(plan: Plan, tallies: Floats, values: Floats) -> Floats:
-    """Shape (4, nodes): what each node's value loses on the rows of its tally.
+    """What each node's value loses on the held-out rows of its tally, a column per node.
 
-    The four are the risk, the sum of its squares by row, the errors, and the weight.
+    The rows are the risk and the errors; for classes, then the sum of each row's squared risk,
+    and the risk in each class.
     """
-    errors, weights = errors_against(plan, tallies, values), weights_of(plan, tallies)
+    errors = errors_against(plan, tallies, values)
     if plan.n_classes == 0:
-        return np.stack((errors, np.zeros(len(errors)), errors, weights))
-    brier = 1 - 2 * values + (values * values).sum(axis=1, keepdims=True)
+        return np.stack((errors, errors))
     is_wrong = np.arange(plan.n_classes) != winning_class(values)[:, None]
-    by_class = (1 - BRIER_PART) * is_wrong + BRIER_PART * brier
-    risk = tallies * by_class
-    return np.stack((risk.sum(axis=1), (risk * by_class).sum(axis=1), errors, weights))
+    each = is_wrong - ERRORS_PER_BIT * np.log2(np.maximum(values, _LEAST_PROBABILITY))
+    by_class = tallies * each
+    return np.vstack((by_class.sum(axis=1), errors, (by_class * each).sum(axis=1), by_class.T))
+
+
+def beats_chance(plan: Plan, grown: Grown, n_columns: int) -> bool:
+    """Whether some subtree gains more than it takes to describe its splits.
+
+    Validation alone cannot say: of the many sizes of a tree grown on noise, one often beats the
+    root by luck. A split is charged for its search, its column, and half a bit per doubling of
+    the table for its values, as in Schwarz's criterion.
+    """
+    losses, weights = losses_of(plan, grown.tallies), weights_of(plan, grown.tallies)
+    bits = np.log2(n_columns) + max(0.0, np.log2(weights[0] / _FEW_ROWS) / 2)
+    charges = grown.nodes["cost"] + bits * gain_per_bit(plan, losses / weights)
+    return bool(cheapest_subtree(grown, losses, 0.0, charges)[0][0])
 
 
 def along_path(
@@ -62,30 +89,23 @@ def path_alphas(alphas: Floats) -> Floats:
 
 
 def choose_size(
-    plan: Plan,
-    grown: Grown,
-    alphas: Floats,
-    asked: Floats,
-    validated: Sequence[Floats],
-    repeats: int,
-) -> PruningPath:
-    """The pruning path, given `risks` along it for each fold."""
-    risk, squared, errors, weight = np.sum(validated, axis=0) / repeats
+    plan: Plan, grown: Grown, alphas: Floats, asked: Floats, validated: Floats, held: Floats
+) -> tuple[Longs, Floats, Floats, int]:
+    """The leaves, error rate and risk at each alpha asked, and the position of the best.
+
+    `validated` has the `risks` along the path, of rows whose weight in each class is `held`.
+    """
+    risk, weight = validated[_RISK], held.sum()
     ones = np.ones((1, len(alphas)))
     leaves = along_path(grown, alphas, ones, 0 * ones, asked)[0].round().astype(np.int64)
-    best = int(np.argmin(risk))
+    best = int(np.argmax(risk <= risk.min() * (1 + 1e-9)))
     if plan.n_classes:
-        spread = np.sqrt(max(0.0, squared[best] - risk[best] ** 2 / weight[best]))
+        # Within classes: that a rare class costs more per row is no chance effect.
+        between = (validated[_BY_CLASS:, best] ** 2 / np.where(held > 0, held, 1.0)).sum()
+        spread = np.sqrt(max(0.0, validated[_SQUARED_RISK, best] - between))
     else:
         # As for normal residuals: a tally holds no fourth powers.
-        spread = risk[best] * np.sqrt(2 / weight[best])
+        spread = risk[best] * np.sqrt(2 / weight)
     good = risk <= risk[best] + STANDARD_ERRORS * spread + 1e-9 * risk[-1]
-    chosen = int(np.flatnonzero(good)[-1])
-    return PruningPath(
-        leaves=leaves,
-        alphas=np.minimum(asked, 2 * alphas[0]),
-        errors=np.maximum(errors / weight, 0.0),
-        risks=np.maximum(risk / weight, 0.0),
-        chosen=chosen,
-        n_folds=len(validated) // repeats,
-    )
+    errors, rates = np.maximum(validated[[_ERRORS, _RISK]] / weight, 0.0)
+    return leaves, errors, rates, int(np.flatnonzero(good)[-1])

@@ -10,7 +10,7 @@ regression, the sum of the targets' differences from the node's mean.
 """
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -32,6 +32,8 @@ BLANK_KEY = 2**31 - 1
 ROW = np.dtype([("weight", "f8"), ("amount", "f8"), ("size", "f8"), ("slot", "u8")])
 WEIGHT, SIZE, AMOUNTS = range(3)
 TOTAL, BLANK, KNOWN, LEFT = range(4)
+
+Impurity = TypeVar("Impurity", float, Floats)
 
 
 class Goal(NamedTuple):
@@ -138,9 +140,7 @@ def set_goal(plan: Plan, size_per_weight: Floats, tally: Floats, sums: Floats, r
         # Not quite zero, because the mean is rounded.
         total[AMOUNTS] = tally[SUM] - (mean - tally[ORIGIN]) * weight
     tolerance = (J48_TIE if plan.j48 else TIE) * (weight if plan.n_classes else loss)
-    # Under Gini or squared error, chance gains scale with the impurity as a chi-squared does.
-    bit_cost = 1.0 if plan.impurity == ENTROPY else 2 * math.log(2) * loss / weight
-    bit_cost *= (plan.choice == BY_NET_GAIN) * plan.bit_scale
+    bit_cost = gain_per_bit(plan, loss / weight) if plan.choice == BY_NET_GAIN else 0.0
     n_amounts = n_present if n_present > 2 else 1
     min_size, min_weight = least_size(plan, plan.min_leaf), least_size(plan, plan.min_leaf_weight)
     paired = n_present == 2
@@ -156,6 +156,12 @@ def set_goal(plan: Plan, size_per_weight: Floats, tally: Floats, sums: Floats, r
         min_size,
         min_weight,
     )
+
+
+@inlined
+def gain_per_bit(plan: Plan, impurity: Impurity) -> Impurity | float:
+    """The gain that is one bit of evidence. Gini and squared error gain as a chi-squared does."""
+    return 1.0 if plan.impurity == ENTROPY else 2 * math.log(2) * impurity
 
 
 @inlined
