@@ -155,9 +155,9 @@ SIZES = ["S", "M", "L", "XL"]
         ),
     ],
 )
-def test_categoricals_keep_only_levels_that_occur(make):
+def test_only_ordered_categoricals_keep_levels_that_do_not_occur(make):
     cells = ["XL", None, *["S"] * 5000, "L"]
-    for order, kind, levels in [(True, "ordered", "S L XL"), (False, "category", "L S XL")]:
+    for order, kind, levels in [(True, "ordered", "S M L XL"), (False, "category", "L S XL")]:
         column, found = only_column(make(cells, order))
         assert (column.kind, column.levels, found) == (kind, tuple(levels.split()), cells)
 

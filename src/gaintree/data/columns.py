@@ -65,7 +65,8 @@ def _refuse_merging(numbers: Sequence[float], name: str) -> None:
 
 
 def _category(coded: Coded, column: Column) -> tuple[Column, Array]:
-    labels = as_levels(used_values(coded))
+    # An ordered level that no row has still has a place in the order, and so a side of each split.
+    labels = as_levels(coded.distinct if column.kind == "ordered" else used_values(coded))
     levels = [label for label in dict.fromkeys(labels) if label is not None]
     if not levels:
         return Column(column.name), np.broadcast_to(np.nan, len(coded.codes))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -203,10 +204,16 @@ class Fitter:
         repeats = min(MOST_REPEATS, math.ceil(REPEAT_ROWS / n_rows))
         return [Fold(fold, N_FOLDS, repeat) for repeat in range(repeats) for fold in range(N_FOLDS)]
 
+    @cached_property
+    def _rate(self) -> float:
+        weighted = self.sample.class_totals / self.sample.table.size_per_weight
+        return validation.errors_per_bit(self.plan, weighted)
+
     def _costs(self, grown: Grown) -> Floats:
         """What each node loses as a leaf, as this recipe's pruning sees it."""
-        measure = validation.estimated_risks if self.recipe.cautious else losses_of
-        return measure(self.plan, grown.tallies)
+        if self.recipe.cautious:
+            return validation.estimated_risks(self.plan, grown.tallies, self._rate)
+        return losses_of(self.plan, grown.tallies)
 
     def _alphas(self, grown: Grown, costs: Floats) -> Floats:
         alphas = subtrees.weakest_links(grown, costs)
@@ -226,12 +233,11 @@ class Fitter:
         if not usable:
             return grown, None
         validated, held = (np.sum(each, axis=0) / repeats for each in zip(*usable, strict=True))
-        leaves, errors, risks, chosen = validation.choose_size(
-            self.plan, grown, alphas, asked, validated, held
-        )
         n_columns = len(self.sample.schema.columns)
-        if self.recipe.cautious and not validation.beats_chance(self.plan, grown, n_columns):
-            chosen = len(asked) - 1
+        bits = validation.evidence(self.plan, grown, n_columns) if self.recipe.cautious else None
+        leaves, errors, risks, chosen = validation.choose_size(
+            self.plan, grown, alphas, asked, validated, held, bits
+        )
         shown = np.minimum(asked, 2 * alphas[0])
         path = PruningPath(leaves, shown, errors, risks, chosen, len(folds) // repeats)
         return _cut(
@@ -251,7 +257,9 @@ class Fitter:
         # Log loss needs probabilities that are not zero, whatever the recipe predicts.
         is_plain = self.plan.n_classes and not self.recipe.cautious
         values = shrunk_values(self.plan, tree) if is_plain else model.nodes.value
-        as_leaf, kept = (validation.risks(self.plan, each, values) for each in (reached, ended))
+        as_leaf, kept = (
+            validation.risks(self.plan, each, values, self._rate) for each in (reached, ended)
+        )
         alphas = self._alphas(tree, self._costs(tree))
         self._report(self._done + (0.99 - 2 * part) / (1 + n_trees))
         held = reached[0, : self.plan.n_classes or 1]

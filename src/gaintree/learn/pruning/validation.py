@@ -3,7 +3,7 @@
 import numpy as np
 
 from gaintree.arrays import Floats, Longs
-from gaintree.learn.criteria import losses_of
+from gaintree.learn.criteria import losses_of, tally_loss
 from gaintree.learn.grown import Grown
 from gaintree.learn.plan import ENTROPY, Plan
 from gaintree.learn.pruning.held_out import errors_against
@@ -15,27 +15,39 @@ from gaintree.tree.nodes import winning_class
 
 # A class tree's risk is its errors, plus its log loss in bits at this rate. Without the second, a
 # split that moves the probability of a rare class, but not the answer, would be worth nothing.
-ERRORS_PER_BIT = 0.25
-# The smallest tree within this many standard errors of the least validated risk is chosen.
-STANDARD_ERRORS = 0.25
-_CONFIDENCE = 0.25
+ERRORS_PER_BIT = 0.15
+# Twice the leaves must lower the validated risk by this part of the bare root's, or by one
+# standard error if that is less. A price wavers less than a margin around the lowest point does.
+PRICE_OF_DOUBLING = 0.01
+_CONFIDENCE = 0.15
 # The log loss of a class that a fold's tree never saw is the same at every size: keep it finite.
 _LEAST_PROBABILITY = 1e-4
 # On a table of this many rows, a split need only repay its search.
 _FEW_ROWS = 16
+# With this much evidence, the bare root is validated like any other size. With less it starts
+# ahead and with more behind, by up to a standard error and a doubling. With none, it wins.
+_EVEN_BITS = 4.0
 
 _RISK, _ERRORS, _SQUARED_RISK, _BY_CLASS = range(4)
 
 
-def estimated_risks(plan: Plan, tallies: Floats) -> Floats:
+def errors_per_bit(plan: Plan, root: Floats) -> float:
+    """The rate for a table. It rises where a class is so rare that the table has few bits."""
+    if plan.n_classes == 0:
+        return 0.0
+    entropy = tally_loss(plan._replace(impurity=ENTROPY), root) / root.sum()
+    return float(ERRORS_PER_BIT / min(1.0, entropy or 1.0))
+
+
+def estimated_risks(plan: Plan, tallies: Floats, rate: float) -> Floats:
     """What each node should lose as a leaf, judged from the rows that it was grown on."""
     if plan.n_classes == 0:
         return losses_of(plan, tallies)
     entropies = losses_of(plan._replace(impurity=ENTROPY), tallies)
-    return estimates_of(tallies, _CONFIDENCE) + ERRORS_PER_BIT * entropies
+    return estimates_of(tallies, _CONFIDENCE) + rate * entropies
 
 
-def risks(plan: Plan, tallies: Floats, values: Floats) -> Floats:
+def risks(plan: Plan, tallies: Floats, values: Floats, rate: float) -> Floats:
     """What each node's value loses on the held-out rows of its tally, a column per node.
 
     The rows are the risk and the errors; for classes, then the sum of each row's squared risk,
@@ -45,22 +57,25 @@ def risks(plan: Plan, tallies: Floats, values: Floats) -> Floats:
     if plan.n_classes == 0:
         return np.stack((errors, errors))
     is_wrong = np.arange(plan.n_classes) != winning_class(values)[:, None]
-    each = is_wrong - ERRORS_PER_BIT * np.log2(np.maximum(values, _LEAST_PROBABILITY))
+    each = is_wrong - rate * np.log2(np.maximum(values, _LEAST_PROBABILITY))
     by_class = tallies * each
     return np.vstack((by_class.sum(axis=1), errors, (by_class * each).sum(axis=1), by_class.T))
 
 
-def beats_chance(plan: Plan, grown: Grown, n_columns: int) -> bool:
-    """Whether some subtree gains more than it takes to describe its splits.
+def evidence(plan: Plan, grown: Grown, n_columns: int) -> float:
+    """The most bits that any subtree gains beyond what it takes to describe its splits.
 
-    Validation alone cannot say: of the many sizes of a tree grown on noise, one often beats the
-    root by luck. A split is charged for its search, its column, and half a bit per doubling of
+    Validation alone cannot tell noise from a weak signal: one of a tree's many sizes often beats
+    the root by luck. A split is charged for its search, its column, and half a bit per doubling of
     the table for its values, as in Schwarz's criterion.
     """
-    losses, weights = losses_of(plan, grown.tallies), weights_of(plan, grown.tallies)
-    bits = np.log2(n_columns) + max(0.0, np.log2(weights[0] / _FEW_ROWS) / 2)
-    charges = grown.nodes["cost"] + bits * gain_per_bit(plan, losses / weights)
-    return bool(cheapest_subtree(grown, losses, 0.0, charges)[0][0])
+    nodes, weights = grown.nodes, weights_of(plan, grown.tallies)
+    per_bit = np.maximum(gain_per_bit(plan, losses_of(plan, grown.tallies) / weights), 1e-300)
+    # An outlier can gain any amount, but a split tells no more than which rows went where.
+    told = np.bincount(grown.parents, (-weights * np.log2(nodes["share"]))[1:], len(nodes))
+    bits = np.minimum(nodes["gain"] / per_bit, told) - nodes["cost"] * (told > 0) / per_bit
+    bits -= np.log2(n_columns) + max(0.0, np.log2(weights[0] / _FEW_ROWS) / 2)
+    return -float(cheapest_subtree(grown, np.zeros(len(nodes)), 0.0, -bits)[1][0])
 
 
 def along_path(
@@ -89,11 +104,18 @@ def path_alphas(alphas: Floats) -> Floats:
 
 
 def choose_size(
-    plan: Plan, grown: Grown, alphas: Floats, asked: Floats, validated: Floats, held: Floats
+    plan: Plan,
+    grown: Grown,
+    alphas: Floats,
+    asked: Floats,
+    validated: Floats,
+    held: Floats,
+    bits: float | None,
 ) -> tuple[Longs, Floats, Floats, int]:
     """The leaves, error rate and risk at each alpha asked, and the position of the best.
 
     `validated` has the `risks` along the path, of rows whose weight in each class is `held`.
+    `bits` is the tree's `evidence`, if that is to count.
     """
     risk, weight = validated[_RISK], held.sum()
     ones = np.ones((1, len(alphas)))
@@ -106,6 +128,11 @@ def choose_size(
     else:
         # As for normal residuals: a tally holds no fourth powers.
         spread = risk[best] * np.sqrt(2 / weight)
-    good = risk <= risk[best] + STANDARD_ERRORS * spread + 1e-9 * risk[-1]
+    price = min(PRICE_OF_DOUBLING * risk[-1], spread)
+    priced = risk + price * np.log2(leaves)
+    if bits is not None:
+        handicap = min(bits / _EVEN_BITS - 1, 1.0) * (spread + price)
+        priced[-1] += handicap if bits > 0 else -np.inf
+    good = priced <= priced.min() + 1e-9 * risk[-1]
     errors, rates = np.maximum(validated[[_ERRORS, _RISK]] / weight, 0.0)
     return leaves, errors, rates, int(np.flatnonzero(good)[-1])
