@@ -23,7 +23,7 @@ from gaintree.learn.pruning.verdicts import (
     TRAINING_ERRORS,
     verdicts_of,
 )
-from gaintree.learn.sample import Fold, Sample
+from gaintree.learn.sample import Fold, Learnable, Sample
 from gaintree.learn.search.node import TIE
 from gaintree.learn.settings import Settings
 from gaintree.learn.tallies import weights_of
@@ -76,7 +76,7 @@ def fit(
 class Fitter:
     """The steps of one fit. Whatever needs the rows is asked of `sample`."""
 
-    sample: Sample
+    sample: Learnable
     settings: Settings
     threads: Threads
     progress: Callable[[float], None] | None = None

@@ -1,14 +1,17 @@
 """Readies a training table for its recipe: weights, class weights and column types."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
 from gaintree.arrays import Array, Floats
 from gaintree.data.encoded import TrainingTable
 from gaintree.errors import DataError, ParameterError
-from gaintree.learn.plan import COLUMN
-from gaintree.learn.recipes import Recipe
+from gaintree.learn.plan import COLUMN, Plan
+from gaintree.learn.recipes import Recipe, make_plan, recipe_for, seed_of
 from gaintree.learn.settings import Settings
 from gaintree.tree.schema import BLANK_CODE, Column, Schema
 
@@ -20,6 +23,102 @@ MANY_VALUES = 256
 _J48_LEVELS_PER_ROW = 0.3
 _GLANCE_ROWS = 2048
 _LARGEST_TARGET = 1e140
+
+
+M = TypeVar("M")
+
+
+class Parts(Protocol):
+    """A training table in one part or many, all with the same schema."""
+
+    @property
+    def schema(self) -> Schema:
+        """The columns and the target."""
+
+    def changed(self, change: Callable[[TrainingTable], TrainingTable]) -> Self:
+        """The table with a change made to each part."""
+
+    def measure(self, measure: Callable[[TrainingTable], M], merge: Callable[[list[M]], M]) -> M:
+        """A measure of the whole table, merged from those of its parts."""
+
+
+@dataclass(frozen=True)
+class Whole:
+    """A table in one part."""
+
+    table: TrainingTable
+
+    @property
+    def schema(self) -> Schema:
+        """The columns and the target."""
+        return self.table.schema
+
+    def changed(self, change: Callable[[TrainingTable], TrainingTable]) -> Self:
+        """The changed table."""
+        return type(self)(change(self.table))
+
+    def measure(self, measure: Callable[[TrainingTable], M], merge: Callable[[list[M]], M]) -> M:  # noqa: ARG002
+        """The table's measure, with nothing to merge."""
+        return measure(self.table)
+
+
+P = TypeVar("P", bound=Parts)
+
+
+class Prepared(NamedTuple):
+    """What preparation decides for a whole table. `columns` are `COLUMN` records."""
+
+    recipe: Recipe
+    plan: Plan
+    columns: Array
+    class_weights: Floats
+    class_totals: Floats
+    seed: int
+
+
+def prepare(parts: P, settings: Settings) -> tuple[P, Prepared]:
+    """Check the settings, and leave weights that are scaled, positive, and not yet by class."""
+    recipe = recipe_for(settings, regression=parts.schema.is_regression)
+    weighing = parts.measure(_weigh, _merge_weighings)
+    by_class = class_weights(settings, parts.schema, weighing.totals)
+    if weighing.lightest == 0 or weighing.totals[by_class == 0].any():
+        parts = parts.changed(partial(_without_weightless, by_class=by_class))
+        present = parts.measure(_present_codes, _merge_codes)
+        parts = parts.changed(partial(_with_only_levels, present=present))
+        weighing = parts.measure(_weigh, _merge_weighings)
+    # Weights are frequencies, so those that average under 1 are scaled to average 1.
+    scale = max(1.0, weighing.n_rows / weighing.totals.sum())
+    totals, lightest = weighing.totals * scale, weighing.lightest * scale
+    all_one = lightest == weighing.heaviest * scale == 1
+    parts = parts.changed(partial(_with_scaled_weights, scale=None if all_one else scale))
+    if settings.algorithm == "id3":
+        few = number_values(parts, FEW_VALUES)
+        parts = parts.changed(partial(_with_whole_numbers_as_levels, values=few))
+    weight = float(totals.sum())
+    values = number_values(parts, MANY_VALUES) if recipe.cautious else None
+    columns = _describe_columns(parts.schema, recipe, weight, values)
+    plan = make_plan(settings, recipe, parts.schema, weight, float(lightest))
+    return parts, Prepared(recipe, plan, columns, by_class, totals, seed_of(settings))
+
+
+class _Weighing(NamedTuple):
+    totals: Floats
+    n_rows: int
+    lightest: float
+    heaviest: float
+
+
+def _weigh(table: TrainingTable) -> _Weighing:
+    check_targets(table)
+    if (weights := table.weights) is None:
+        return _Weighing(class_totals(table), table.n_rows, 1.0, 1.0)
+    extremes = weights.min(initial=np.inf), weights.max(initial=0.0)
+    return _Weighing(class_totals(table), table.n_rows, *extremes)
+
+
+def _merge_weighings(weighings: list[_Weighing]) -> _Weighing:
+    totals, n_rows, lightest, heaviest = zip(*weighings, strict=True)
+    return _Weighing(np.sum(totals, axis=0), sum(n_rows), min(lightest), max(heaviest))
 
 
 def class_totals(table: TrainingTable) -> Floats:
@@ -50,28 +149,42 @@ def class_weights(settings: Settings, schema: Schema, totals: Floats) -> Floats:
     return np.asarray(weights * totals[weights > 0].sum() / (weights @ totals))
 
 
-def weight_scale(total: float, n_positive: int) -> float:
-    """Weights are frequencies, so those that average under 1 are scaled to average 1."""
-    return max(1.0, n_positive / total)
-
-
-def without_weightless(table: TrainingTable, by_class: Floats) -> TrainingTable:
-    """The table without the rows whose weight, or whose class's weight, is zero."""
-    kept = np.True_ if table.weights is None else table.weights > 0
-    if not by_class.all():
-        kept = kept & (by_class > 0)[table.target]
-    if kept.all():
+def _with_scaled_weights(table: TrainingTable, scale: float | None) -> TrainingTable:
+    if table.weights is None:
         return table
+    return replace(table, weights=None if scale is None else table.weights * scale)
+
+
+def _without_weightless(table: TrainingTable, by_class: Floats) -> TrainingTable:
+    """The table without the rows whose weight, or whose class's weight, is zero."""
+    kept = np.ones(table.n_rows, np.bool_) if table.weights is None else table.weights > 0
+    if not by_class.all():
+        kept &= (by_class > 0)[table.target]
     weights = None if table.weights is None else table.weights[kept]
+    columns = [cells[kept] for cells in table.columns]
+    return replace(table, columns=columns, target=table.target[kept], weights=weights)
+
+
+def _present_codes(table: TrainingTable) -> list[Array]:
     pairs = zip(table.schema.columns, table.columns, strict=True)
-    columns = [_without_absent_levels(column, cells[kept]) for column, cells in pairs]
-    return _with_columns(replace(table, target=table.target[kept], weights=weights), columns)
+    return [
+        np.unique(cells[cells >= 0]) if column.kind == "category" else np.empty(0)
+        for column, cells in pairs
+    ]
 
 
-def _without_absent_levels(column: Column, cells: Array) -> tuple[Column, Array]:
+def _merge_codes(parts: list[list[Array]]) -> list[Array]:
+    return [np.unique(np.concatenate(codes)) for codes in zip(*parts, strict=True)]
+
+
+def _with_only_levels(table: TrainingTable, present: list[Array]) -> TrainingTable:
+    triples = zip(table.schema.columns, table.columns, present, strict=True)
+    return _with_columns(table, [_without_absent_levels(*triple) for triple in triples])
+
+
+def _without_absent_levels(column: Column, cells: Array, present: Array) -> tuple[Column, Array]:
     if column.kind != "category":
         return column, cells
-    present = np.unique(cells[cells >= 0])
     levels = tuple(column.levels[code] for code in present.tolist())
     kept = set(levels)
     spellings = {text: level for text, level in column.spellings.items() if level in kept}
@@ -79,18 +192,18 @@ def _without_absent_levels(column: Column, cells: Array) -> tuple[Column, Array]
     return replace(column, levels=levels, spellings=spellings), codes
 
 
-def few_values(cells: Array, most: int) -> Floats | None:
+def _few_values(cells: Array, most: int) -> Floats | None:
     """A column's distinct values, or None if there are more than `most`."""
     for some in (cells[:_GLANCE_ROWS], cells)[len(cells) <= _GLANCE_ROWS :]:
         ordered = np.sort(some)
-        is_new = np.append(True, ordered[1:] > ordered[:-1])
+        is_new = np.append(True, ordered[1:] > ordered[:-1])[: len(ordered)]
         if np.count_nonzero(is_new) > most:
             return None
     values = ordered[is_new].astype(np.float64)
     return np.asarray(values[~np.isnan(values)])
 
 
-def with_whole_numbers_as_levels(
+def _with_whole_numbers_as_levels(
     table: TrainingTable, values: list[Floats | None]
 ) -> TrainingTable:
     """The table with a category for each number column whose few `values` are all whole."""
@@ -111,13 +224,24 @@ def _with_columns(table: TrainingTable, columns: list[tuple[Column, Array]]) -> 
     return replace(table, schema=schema, columns=[cells for _, cells in columns])
 
 
-def number_values(table: TrainingTable, most: int) -> list[Floats | None]:
-    """`few_values` of each column; None for a category."""
+def number_values(parts: Parts, most: int) -> list[Floats | None]:
+    """Each column's distinct values; None for a category, or if there are more than `most`."""
+    return parts.measure(partial(_number_values, most=most), partial(_merge_values, most=most))
+
+
+def _number_values(table: TrainingTable, most: int) -> list[Floats | None]:
     pairs = zip(table.schema.columns, table.columns, strict=True)
-    return [None if column.is_categorical else few_values(cells, most) for column, cells in pairs]
+    return [None if column.is_categorical else _few_values(cells, most) for column, cells in pairs]
 
 
-def describe_columns(
+def _merge_values(parts: list[list[Floats | None]], most: int) -> list[Floats | None]:
+    return [
+        None if any(few is None for few in values) else _few_values(np.concatenate(values), most)
+        for values in zip(*parts, strict=True)
+    ]
+
+
+def _describe_columns(
     schema: Schema, recipe: Recipe, weight: float, values: list[Floats | None] | None
 ) -> Array:
     """A `COLUMN` record for each column. Only a cautious recipe needs their few `values`."""

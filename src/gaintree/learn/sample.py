@@ -1,26 +1,30 @@
 """Training rows in memory, and everything that fitting asks of them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from gaintree.arrays import Array, Floats, Longs
 from gaintree.cells import locate
 from gaintree.data.encoded import TrainingTable
-from gaintree.learn import folds, preparation
+from gaintree.learn import folds
 from gaintree.learn.grown import Grown
-from gaintree.learn.growth.grower import Rows, grow
+from gaintree.learn.growth.grower import Rows, bare_root, grow
 from gaintree.learn.plan import Plan, Table
+from gaintree.learn.preparation import Prepared, Whole, prepare
 from gaintree.learn.pruning.held_out import tally_nodes
 from gaintree.learn.pruning.raising import prune_with_raising
-from gaintree.learn.recipes import Recipe, make_plan, recipe_for, seed_of
+from gaintree.learn.recipes import Recipe
 from gaintree.learn.settings import Settings
 from gaintree.threads import Threads
 from gaintree.tree.nodes import Model
 from gaintree.tree.schema import Schema
+
+# Each row's hash, and the weight of the identical rows that are dealt before it.
+Dealing = tuple[Longs, Floats]
 
 
 class Fold(NamedTuple):
@@ -29,6 +33,51 @@ class Fold(NamedTuple):
     number: int
     n_folds: int
     repeat: int = 0
+
+
+class Learnable(Protocol):
+    """All that fitting asks of the rows, wherever they are."""
+
+    @property
+    def recipe(self) -> Recipe:
+        """The algorithm's choices."""
+
+    @property
+    def plan(self) -> Plan:
+        """Those choices as kernels read them."""
+
+    @property
+    def table(self) -> Table:
+        """The columns as kernels know them. Their cells may be elsewhere."""
+
+    @property
+    def class_totals(self) -> Floats:
+        """The weight of each class, without class weights."""
+
+    @property
+    def schema(self) -> Schema:
+        """The columns and target, as the model will have them."""
+
+    def grow(
+        self,
+        plan: Plan,
+        threads: Threads,
+        without: Fold | None = None,
+        most_splits: int | None = None,
+        progress: Callable[[float], None] | None = None,
+    ) -> Grown:
+        """Grow a tree on all the rows, or on those outside a fold."""
+
+    def held_out(self, model: Model, fold: Fold) -> Floats:
+        """`tally_nodes` for the rows of a fold."""
+
+    def neighbours(self, columns: Longs, thresholds: Floats) -> tuple[Floats, Floats]:
+        """The highest value in each column that is at most its threshold, and the next above."""
+
+    def prune_with_raising(
+        self, grown: Grown, confidence: float, threads: Threads
+    ) -> tuple[Grown, Array]:
+        """C4.5's pruning, which sends rows down branches that they were not grown on."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,35 +91,21 @@ class Sample:
     class_weights: Floats
     class_totals: Floats
     seed: int
+    dealt: Dealing | None = None
 
     @classmethod
     def prepare(cls, data: TrainingTable, settings: Settings) -> "Sample":
         """Check the settings, and ready the table for their recipe."""
-        recipe = recipe_for(settings, regression=data.schema.is_regression)
-        preparation.check_targets(data)
-        totals = preparation.class_totals(data)
-        by_class = preparation.class_weights(settings, data.schema, totals)
-        data = preparation.without_weightless(data, by_class)
-        totals, lightest = totals * (by_class > 0), 1.0
-        if data.weights is not None:
-            scale = preparation.weight_scale(totals.sum(), data.n_rows)
-            weights, totals = data.weights * scale, totals * scale
-            data = replace(data, weights=None if (weights == 1).all() else weights)
-            lightest = float(weights.min())
-        if settings.algorithm == "id3":
-            few = preparation.number_values(data, preparation.FEW_VALUES)
-            data = preparation.with_whole_numbers_as_levels(data, few)
-        values = (
-            preparation.number_values(data, preparation.MANY_VALUES) if recipe.cautious else None
-        )
-        weight = float(totals.sum())
-        table = Table(
-            locate([*data.columns, data.target]),
-            preparation.describe_columns(data.schema, recipe, weight, values),
-            1 / np.where(by_class > 0, by_class, 1.0),
-        )
-        plan = make_plan(settings, recipe, data.schema, weight, lightest)
-        return cls(data, recipe, plan, table, by_class, totals, seed_of(settings))
+        whole, prepared = prepare(Whole(data), settings)
+        return cls.of(whole.table, prepared)
+
+    @classmethod
+    def of(cls, data: TrainingTable, prepared: Prepared, dealt: Dealing | None = None) -> "Sample":
+        """Rows that are prepared already: a whole table, or a part of one with its dealing."""
+        recipe, plan, columns, by_class, totals, seed = prepared
+        places = locate([*data.columns, data.target])
+        table = Table(places, columns, 1 / np.where(by_class > 0, by_class, 1.0))
+        return cls(data, recipe, plan, table, by_class, totals, seed, dealt)
 
     @property
     def schema(self) -> Schema:
@@ -92,7 +127,8 @@ class Sample:
     ) -> Grown:
         """Grow a tree on all the rows, or on those outside a fold."""
         rows = self.rows_outside(without)
-        return grow(plan, self.table, self.data, rows, self.seed, threads, most_splits, progress)
+        root = bare_root(rows.tally(plan, self.data), self.seed)
+        return grow(plan, self.table, self.data, rows, root, threads, most_splits, progress)
 
     def held_out(self, model: Model, fold: Fold) -> Floats:
         """`tally_nodes` for the rows of a fold."""
@@ -136,12 +172,12 @@ class Sample:
         return 1.0 if self.data.weights is None else self.data.weights
 
     def _held(self, fold: Fold) -> Floats:
-        seed = self.seed + fold.repeat * 2**32
-        return folds.fold_weights(*self.dealing, self.data.weights, seed, fold.number, fold.n_folds)
+        dealing, seed = self.dealt or self.dealing, self.seed + fold.repeat * 2**32
+        return folds.fold_weights(*dealing, self.data.weights, seed, fold.number, fold.n_folds)
 
     @cached_property
-    def dealing(self) -> tuple[Longs, Floats]:
-        """Each row's hash, and the weight of the identical rows before it."""
+    def dealing(self) -> Dealing:
+        """The dealing of these rows alone."""
         ranks = np.cumsum(self.class_totals > 0, dtype=np.int64)
         hashes = folds.hash_rows(self.plan, self.table, self.data.n_rows, ranks, Threads(1))
         return hashes, folds.weight_before(hashes, self.data.weights)

@@ -160,19 +160,26 @@ def _mark(
     """For each request, mark the bins that could hold a cut which is tied with the best."""
     for request in requests:
         index, column = request[NODE_INDEX], request[COLUMN_INDEX]
-        found = layer.candidates[index, column]
-        if found["status"] == NOT_DRAWN:
+        if layer.candidates[index, column]["status"] == NOT_DRAWN:
             continue
-        goal = set_goal(plan, table.size_per_weight, layer.tallies[index], bench.sums, bench.rank)
-        needed = layer.floors[index] + threshold_cost(goal, table.columns[column])
-        if plan.j48:
-            needed = -math.inf  # it charges for the number of distinct values
-        elif plan.choice == BY_RATIO:
-            needed = found["gain"] - 2 * goal.tolerance
+        needed = gain_needed(plan, table, layer, index, column, bench)
         slots = slice(bins.first_slot[column], bins.first_slot[column + 1])
         histogram, wanted = layer.histograms[index, slots], layer.wanted[index, slots]
         marked = mark_bins(plan, histogram, bins.single[slots], needed, wanted, room)
         layer.wanted_weight[index, column] = marked
+
+
+@inlined
+def gain_needed(
+    plan: Plan, table: Table, layer: Layer, index: int, column: int, bench: Bench
+) -> float:
+    """The gain from which a node's cut in a column could matter, given the candidates so far."""
+    goal = set_goal(plan, table.size_per_weight, layer.tallies[index], bench.sums, bench.rank)
+    if plan.j48:
+        return -math.inf  # it charges for the number of distinct values
+    if plan.choice == BY_RATIO:
+        return float(layer.candidates[index, column]["gain"] - 2 * goal.tolerance)
+    return float(layer.floors[index] + threshold_cost(goal, table.columns[column]))
 
 
 def _choose(plan: Plan, table: Table, layer: Layer, bench: Bench, winners: Longs) -> None:

@@ -12,9 +12,10 @@ from gaintree.learn.grown import NODE, Grown, no_levels
 from gaintree.learn.growth.bins import SAMPLE_ROWS, Bins, make_bins
 from gaintree.learn.growth.branching import OPEN, stop_before_search
 from gaintree.learn.growth.finishing import Job, finish
+from gaintree.learn.growth.layers import LayerSearch
 from gaintree.learn.growth.shard import Shard
 from gaintree.learn.growth.subtrees import Batch
-from gaintree.learn.growth.top import TopGrower
+from gaintree.learn.growth.top import Frontier, TopGrower
 from gaintree.learn.plan import Plan, Table
 from gaintree.learn.tallies import tally_of
 from gaintree.threads import Threads
@@ -24,6 +25,8 @@ LEAST_BINNED_CELLS = 400_000
 # Rows per histogram entry of a column that make a node worth counting, with many levels to go.
 ROWS_PER_BIN = 16
 LEAST_BINNED_ROWS = 2048
+# Rows fetched at a time, which bounds the memory that a level of pure noise can take.
+_FETCH_ROWS = 400_000
 _JOBS_PER_THREAD = 8
 _JOB_CELLS = 100_000
 
@@ -39,6 +42,33 @@ class Rows(NamedTuple):
         weights = np.ones(len(self.numbers)) if self.weights is None else self.weights.copy()
         return Batch(np.array([0, len(weights)]), self.numbers, weights)
 
+    def tally(self, plan: Plan, data: TrainingTable) -> Floats:
+        """The rows' tally."""
+        is_all = len(self.numbers) == data.n_rows
+        return tally_of(plan, data.target if is_all else data.target[self.numbers], self.weights)
+
+    def shard(self, plan: Plan, table: Table, bins: Bins, threads: Threads) -> "LocalShard":
+        """The rows in their bins, as one segment."""
+        weights = self.weights
+        if weights is None and plan.multiway:
+            weights = np.broadcast_to(1.0, len(self.numbers))
+        return LocalShard.encode(plan, table, bins, threads, self.numbers, weights)
+
+    @property
+    def are_whole(self) -> bool:
+        """Whether sums of the weights are exact."""
+        return self.weights is None or not (self.weights % 1).any()
+
+
+class LocalShard(Shard):
+    """A shard that holds all of a level, so its wanted rows can simply be fetched."""
+
+    def refine(self, search: LayerSearch, frontier: Frontier, plan: Plan, requests: Longs) -> None:
+        """Score the requests with the rows of their wanted bins."""
+        for some, wanted in search.rounds(requests, frontier.n_rows, _FETCH_ROWS):
+            nodes, columns = some.T.copy()
+            search.score(plan, some, self.fetch(frontier.segments[nodes], columns, wanted))
+
 
 def bare_root(tally: Floats, seed: int) -> Grown:
     """A tree of one leaf."""
@@ -52,28 +82,23 @@ def grow(
     table: Table,
     data: TrainingTable,
     rows: Rows,
-    seed: int,
+    tree: Grown,
     threads: Threads,
     most_splits: int | None = None,
     progress: Callable[[float], None] | None = None,
 ) -> Grown:
-    """The unpruned tree, breadth first. See `TopGrower` for `most_splits`."""
-    n_rows, n_columns = len(rows.numbers), len(data.columns)
-    targets = data.target if n_rows == data.n_rows else data.target[rows.numbers]
-    tree = bare_root(tally_of(plan, targets, rows.weights), seed)
-    if not n_columns or stop_before_search(plan, table.size_per_weight, tree.tallies[0], 0) != OPEN:
+    """The unpruned tree, breadth first, from a bare root. See `TopGrower` for `most_splits`."""
+    n_rows, n_columns, start = len(rows.numbers), len(data.columns), int(tree.nodes["depth"][0])
+    if not is_open(plan, table, tree):
         return tree
     # C4.5 needs every distinct value of a node, which leaves nothing for bins to skip.
     sorts = n_rows * n_columns < LEAST_BINNED_CELLS or (plan.j48 and table.columns["cut"].any())
     bins = None if sorts else _bins_from_sample(table, data.columns, rows.numbers)
     top_share = 0.0
-    if bins is None or n_rows < least_rows(plan, bins, 0):
+    if bins is None or n_rows < least_rows(plan, bins, start):
         batches = [(np.zeros(1, np.int64), rows.batch())]
     else:
-        weights, whole = rows.weights, rows.weights is None or not (rows.weights % 1).any()
-        if weights is None and plan.multiway:
-            weights = np.broadcast_to(1.0, n_rows)
-        shard = Shard.encode(plan, table, bins, threads, rows.numbers, weights)
+        shard, whole = rows.shard(plan, table, bins, threads), rows.are_whole
         top = TopGrower(
             plan, shard, tree, lambda depth: least_rows(plan, bins, depth), whole, most_splits
         )
@@ -90,6 +115,13 @@ def grow(
 
     jobs = list(share_out(plan, table, tree, batches, threads.count))
     return finish(tree, jobs, threads, on_rows_left if progress else None)
+
+
+def is_open(plan: Plan, table: Table, root: Grown) -> bool:
+    """Whether a bare root is worth searching."""
+    depth = int(root.nodes["depth"][0])
+    stop = stop_before_search(plan, table.size_per_weight, root.tallies[0], depth)
+    return len(table.columns) > 0 and stop == OPEN
 
 
 def least_rows(plan: Plan, bins: Bins, depth: int) -> float:

@@ -1,6 +1,6 @@
 """Finds the exact split of every node in one level, from histograms and a few fetched rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -17,11 +17,9 @@ from gaintree.learn.tallies import ORIGIN, weights_of
 from gaintree.threads import Threads
 from gaintree.tree.nodes import GROUPS, VALUES
 
-# Given a node and a column for each request, and the wanted bins of each: their rows.
-Fetcher = Callable[[Longs, Longs, Flags], Fetched]
+# Scores requests, a node and a column each, again with what lies inside their wanted bins.
+Refiner = Callable[[Plan, Longs], None]
 
-# Rows fetched at a time, which bounds the memory that a level of pure noise can take.
-_FETCH_ROWS = 400_000
 # What a fetched row and a bin cost to search, in counted cells.
 _ROW_COST, _BIN_COST = 30, 8
 
@@ -59,45 +57,50 @@ class LayerSearch:
         self._bench = new_bench(plan, table, 0)
         self._slots = np.diff(bins.first_slot)
 
-    def run(self, n_rows: Longs, fetch: Fetcher) -> Grown:
+    def run(self, refine: Refiner) -> Grown:
         """The nodes with their splits; those that found none are still leaves."""
-        winners = self._search(self.plan, np.arange(len(n_rows)), n_rows, fetch)
+        winners = self._search(self.plan, np.arange(len(self.layer.nodes)), refine)
         if self.plan.n_drawn < len(self.table.columns) and (winners < 0).any():
             # A node whose drawn columns cannot split it may use them all.
             again = np.flatnonzero(winners < 0)
             self.layer.wanted[again], self.layer.wanted_weight[again] = False, 0.0
-            winners = self._search(self.plan._replace(n_drawn=NO_LIMIT), again, n_rows, fetch)
+            winners = self._search(self.plan._replace(n_drawn=NO_LIMIT), again, refine)
         kernels.ADOPT.sized(np.inf)(self.plan, self.table, self.layer, self._bench, winners)
         return self._with_levels()
 
-    def _search(self, plan: Plan, nodes: Longs, n_rows: Longs, fetch: Fetcher) -> Longs:
+    def _search(self, plan: Plan, nodes: Longs, refine: Refiner) -> Longs:
         layer, n_columns = self.layer, len(self.table.columns)
         pairs = (np.repeat(nodes, n_columns), np.tile(np.arange(n_columns), len(nodes)))
         requests = np.stack(pairs, axis=1)
-        self._score(
-            plan, requests, Fetched(np.zeros(len(requests) + 1, np.int64), np.empty((0, 3)))
-        )
+        self.score(plan, requests, Fetched(np.zeros(len(requests) + 1, np.int64), np.empty((0, 3))))
         requests = requests[self.bins.coding[requests[:, COLUMN_INDEX]] == SEARCHED]
         if len(requests) == 0:
             return self._choose(plan)
-        if plan.choice != BY_RATIO:
-            self._choose(plan)
+        self.raise_floors(plan)
         self._mark(plan, requests)
-        weights = layer.wanted_weight[tuple(requests.T)]
-        requests, weights = requests[weights > 0], weights[weights > 0]
-        rows_per_weight = n_rows / weights_of(plan, layer.tallies)
-        rounds = np.cumsum(weights * rows_per_weight[requests[:, NODE_INDEX]]) // _FETCH_ROWS
-        for some in np.split(requests, np.flatnonzero(np.diff(rounds)) + 1):
-            if len(some):
-                indices, columns = some.T.copy()
-                slots = self.bins.first_slot[columns, None] + np.arange(MOST_BINS + 1)
-                wanted = layer.wanted[
-                    indices[:, None], np.minimum(slots, layer.wanted.shape[1] - 1)
-                ]
-                self._score(plan, some, fetch(indices, columns, wanted))
+        refine(plan, requests[layer.wanted_weight[tuple(requests.T)] > 0])
         return self._choose(plan)
 
-    def _score(self, plan: Plan, requests: Longs, fetched: Fetched) -> None:
+    def rounds(
+        self, requests: Longs, n_rows: Longs, most_rows: float
+    ) -> Iterator[tuple[Longs, Flags]]:
+        """Runs of requests that want about `most_rows`, with their wanted bins."""
+        layer = self.layer
+        rows_per_weight = n_rows / weights_of(self.plan, layer.tallies)
+        rows = layer.wanted_weight[tuple(requests.T)] * rows_per_weight[requests[:, NODE_INDEX]]
+        for some in np.split(requests, np.flatnonzero(np.diff(np.cumsum(rows) // most_rows)) + 1):
+            if len(some):
+                slots = self.bins.first_slot[some[:, COLUMN_INDEX], None] + np.arange(MOST_BINS + 1)
+                slots = np.minimum(slots, layer.wanted.shape[1] - 1)
+                yield some, layer.wanted[some[:, NODE_INDEX, None], slots]
+
+    def raise_floors(self, plan: Plan) -> None:
+        """Let each node's best candidate so far rule out weaker cuts, where columns compete."""
+        if plan.choice != BY_RATIO:
+            self._choose(plan)
+
+    def score(self, plan: Plan, requests: Longs, fetched: Fetched) -> None:
+        """Find each request's candidate from its bins, and from the rows of its wanted bins."""
         n_fetched = np.diff(fetched.starts)
         n_binned = self._slots[requests[:, COLUMN_INDEX]] * max(1, plan.n_classes)
         score = kernels.SCORE.sized(np.inf)

@@ -120,7 +120,7 @@ def _count(
                 clear(levels[0])
                 for place in range(piece[START], piece[STOP]):
                     tally = levels[_wide_bin(table, column, records.rows[place])]
-                    _count_cell(
+                    count_cell(
                         plan, tally, records.targets[place] - centre, _weight(records, place)
                     )
 
@@ -130,11 +130,12 @@ def _count_row(
     plan: Plan, histogram: Floats, slots: Longs, codes: Bytes, target: float, weight: float
 ) -> None:
     for column in range(len(slots)):
-        _count_cell(plan, histogram[np.uint64(slots[column] + codes[column])], target, weight)
+        count_cell(plan, histogram[np.uint64(slots[column] + codes[column])], target, weight)
 
 
 @inlined
-def _count_cell(plan: Plan, tally: Floats, target: float, weight: float) -> None:
+def count_cell(plan: Plan, tally: Floats, target: float, weight: float) -> None:
+    """Add a row to a histogram's tally. A regression target is taken about the centre."""
     if plan.n_classes:
         tally[np.uint64(target)] += weight
     else:

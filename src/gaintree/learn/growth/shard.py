@@ -5,7 +5,7 @@ for all their rows.
 """
 
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -79,7 +79,7 @@ class Shard:
         threads: Threads,
         rows: Longs,
         weights: Floats | None,
-    ) -> "Shard":
+    ) -> Self:
         """Bin some of a table's rows, as one segment. Fractional rows need weights."""
         weighted = weights is not None
         width = kernels.record_words(len(table.columns), weighted=weighted)
@@ -176,7 +176,7 @@ class Shard:
         rows = np.bincount(slots, lanes.rows, len(tallies)).astype(np.int64)
         return Routed(tallies, rows, splits, pieces, lanes, slots)
 
-    def move(self, routed: Routed, segment_of_slot: Longs, shares: Floats) -> "Shard":
+    def move(self, routed: Routed, segment_of_slot: Longs, shares: Floats) -> Self:
         """The next level's shard, in place of this one. A slot without a segment has -1."""
         pieces, lanes = routed.pieces, routed.lanes
         sizes = with_blanks(routed.splits, pieces[:, OWNER], lanes.rows)

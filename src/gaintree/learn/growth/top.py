@@ -2,18 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import partial
+from typing import Generic, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
 from gaintree.arrays import Flags, Floats, Longs
 from gaintree.learn.grown import NODE, Grown, no_levels
 from gaintree.learn.growth.binned_search import SPROUT
+from gaintree.learn.growth.bins import Bins
 from gaintree.learn.growth.layers import LayerSearch
-from gaintree.learn.growth.shard import Shard, with_blanks
-from gaintree.learn.growth.subtrees import Batch
-from gaintree.learn.plan import Plan
+from gaintree.learn.growth.shard import with_blanks
+from gaintree.learn.plan import Plan, Table
 from gaintree.learn.tallies import errors_of, means_of
+from gaintree.threads import Threads
 from gaintree.tree.nodes import LEAF
 
 # A regression histogram is derived from its parent's only while the node keeps this part of the
@@ -41,9 +43,56 @@ class Frontier(NamedTuple):
     histograms: Floats
 
 
+class Slots(Protocol):
+    """What growth reads of a `Routed`."""
+
+    @property
+    def tallies(self) -> Floats:
+        """Each slot's tally."""
+
+    @property
+    def rows(self) -> Longs:
+        """The number of rows in each slot."""
+
+
+R = TypeVar("R", bound=Slots)
+B_co = TypeVar("B_co", covariant=True)
+
+
+class Level(Protocol[R, B_co]):
+    """The rows of one level: a `Shard`, or many whose answers are added up."""
+
+    @property
+    def table(self) -> Table:
+        """The columns. Their cells may be elsewhere."""
+
+    @property
+    def bins(self) -> Bins:
+        """The columns' bins."""
+
+    @property
+    def threads(self) -> Threads:
+        """The threads of this process."""
+
+    def count(self, first: Longs, stop: Longs, centres: Floats) -> Floats:
+        """A histogram for each run of segments."""
+
+    def refine(self, search: LayerSearch, frontier: Frontier, plan: Plan, requests: Longs) -> None:
+        """Score the requests with what lies inside their wanted bins."""
+
+    def route(self, segments: Longs, splits: Grown) -> R:
+        """Send each segment's rows through its split."""
+
+    def move(self, routed: R, segment_of_slot: Longs, shares: Floats) -> Self:
+        """The next level's rows."""
+
+    def batch(self, segments: Longs) -> B_co:
+        """The rows of some segments, to be finished later."""
+
+
 @dataclass
-class TopGrower:
-    """Grows `tree`, at first a bare root, and sets the small open nodes aside in `batches`.
+class TopGrower(Generic[R, B_co]):
+    """Grows `tree`, at first one node at any depth, and sets small open nodes aside in `batches`.
 
     Attributes:
         least_rows: Given a depth, the rows that make a node large.
@@ -53,14 +102,14 @@ class TopGrower:
     """
 
     plan: Plan
-    shard: Shard
+    shard: Level[R, B_co]
     tree: Grown
     least_rows: Callable[[int], float]
     whole_weights: bool
     most_splits: int | None = None
 
     def __post_init__(self) -> None:
-        self.batches: list[tuple[Longs, Batch]] = []
+        self.batches: list[tuple[Longs, B_co]] = []
         self._priorities = np.empty(0)
 
     def run(self, n_rows: int, on_level: Callable[[int], object]) -> None:
@@ -71,7 +120,7 @@ class TopGrower:
         frontier: Frontier | None = Frontier(
             root, root, np.array([n_rows]), centres, errors, priority, histograms
         )
-        depth = 0
+        depth = int(self.tree.nodes["depth"][0])
         while frontier is not None:
             depth += 1
             frontier = self._grow_level(frontier, depth)
@@ -81,7 +130,7 @@ class TopGrower:
         """Split the frontier's nodes, whose children lie at `depth`."""
         shard = self.shard
         nodes = self.tree.take(frontier.at)
-        searched = LayerSearch(
+        search = LayerSearch(
             self.plan,
             shard.table,
             shard.bins,
@@ -89,12 +138,8 @@ class TopGrower:
             nodes,
             frontier.centres,
             frontier.histograms,
-        ).run(
-            frontier.n_rows,
-            lambda indices, columns, wanted: shard.fetch(
-                frontier.segments[indices], columns, wanted
-            ),
         )
+        searched = search.run(partial(shard.refine, search, frontier))
         split = np.flatnonzero(searched.nodes["split"] != LEAF)
         if len(split) == 0:
             return None

@@ -109,15 +109,14 @@ def _prune(
                     return _FULL
                 continue
         as_leaf = as_raised = estimated_errors(tally, confidence)
-        as_is, heaviest = _weigh_children(plan, tree, node, stack.estimates)
+        as_is, heaviest = weigh_children(plan, tree, node, stack.estimates)
         if heaviest >= 0 and tree.nodes[heaviest]["split"] != LEAF:
             as_raised = _estimate_raised(
                 plan, table, tree, stack, heaviest, confidence, as_is + SLACK
             )
             if math.isnan(as_raised):
                 return _FULL
-        outcome = RAISED if as_raised <= as_is + SLACK else KEPT
-        outcome = CUT if as_leaf <= min(as_is, as_raised) + SLACK else outcome
+        outcome = outcome_of(as_leaf, as_is, as_raised)
         if heaviest >= 0:
             if used[_VERDICTS] == len(stack.verdicts):
                 return _FULL
@@ -142,6 +141,14 @@ _PRUNE = Kernel(_prune)
 
 
 @inlined
+def outcome_of(as_leaf: float, as_is: float, as_raised: float) -> int:
+    """What becomes of a split, given the estimated errors of each choice."""
+    if as_leaf <= min(as_is, as_raised) + SLACK:
+        return CUT
+    return RAISED if as_raised <= as_is + SLACK else KEPT
+
+
+@inlined
 def _count(plan: Plan, members: Array, tally: Floats) -> None:
     clear(tally)
     for member in members:
@@ -149,7 +156,7 @@ def _count(plan: Plan, members: Array, tally: Floats) -> None:
 
 
 @inlined
-def _weigh_children(plan: Plan, tree: Grown, node: Record, estimates: Floats) -> tuple[float, int]:
+def weigh_children(plan: Plan, tree: Grown, node: Record, estimates: Floats) -> tuple[float, int]:
     """The children's estimated errors, and the last of the heaviest among them."""
     if node["split"] == LEAF:
         return math.inf, -1
