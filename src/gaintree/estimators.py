@@ -13,9 +13,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from gaintree.arrays import Array, Floats, Longs
 from gaintree.data.encode import ColumnChoice, training_table
-from gaintree.data.encoded import TrainingTable
 from gaintree.data.series import Native
-from gaintree.data.tables import TableLike
+from gaintree.data.tables import TableLike, is_spread
 from gaintree.errors import DataError
 from gaintree.learn.fitting import Fit, fit
 from gaintree.learn.settings import Algorithm, Criterion, Prune, Settings
@@ -72,20 +71,31 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         """Learn a tree.
 
         Args:
-            X: A pandas, polars or Arrow table, an array, or a list of rows or of dicts.
+            X: A pandas, polars or Arrow table, an array, or a list of rows or of dicts. A Dask
+                DataFrame is learned from on the cluster of the current client.
             y: The target of each row.
             sample_weight: How many times each row counts.
             feature_names: Names for columns that have none.
         """
-        table, settings = self._table(X, y, sample_weight, feature_names), self._settings()
+        settings = self._settings()
         if _is_column_vector(y):
             message = "A column-vector y was passed when a 1d array was expected. Use y.ravel()."
             warnings.warn(message, DataConversionWarning, stacklevel=2)
         with progress_bar("Learning", bool(self.verbose)) as progress:
-            learned = fit(table, settings, progress)
+            if is_spread(X):
+                from gaintree.cluster import fitting, partitions
+
+                spread = partitions.Partitions.read(
+                    X, y, **self._encoding(sample_weight, feature_names)
+                )
+                learned = fitting.fit(spread, settings, progress)
+                self.__dict__.pop("_history", None)
+            else:
+                table = training_table(X, y, **self._encoding(sample_weight, feature_names))
+                learned = fit(table, settings, progress)
+                self._history = _History(settings, fingerprint(table), learned)
         self.tree_ = Tree(learned.model)
         self.pruning_path_ = learned.pruning_path
-        self._history = _History(settings, fingerprint(table), learned)
         return self
 
     def predict(self, X: TableLike) -> Array:
@@ -120,7 +130,8 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
             lang: `"en"` or `"zh"`.
         """
         model = self._tree.model
-        table = in_fitted_order(self._table(X, y, sample_weight, feature_names), model.schema)
+        table = training_table(X, y, **self._encoding(sample_weight, feature_names))
+        table = in_fitted_order(table, model.schema)
         if hasattr(self, "_history"):
             settings, checksum, learned = self._history
             if fingerprint(table) != checksum:
@@ -165,17 +176,15 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
             check_is_fitted(self, "tree_")
         return self.tree_
 
-    def _table(
-        self, X: TableLike, y: Native, sample_weight: Native, feature_names: Iterable[Any] | None
-    ) -> TrainingTable:
-        return training_table(
-            X,
-            y,
-            regression=isinstance(self, RegressorMixin),
-            sample_weight=sample_weight,
-            categorical_features=self.categorical_features,
-            feature_names=feature_names,
-        )
+    def _encoding(
+        self, sample_weight: Native, feature_names: Iterable[Any] | None
+    ) -> dict[str, Any]:
+        return {
+            "regression": isinstance(self, RegressorMixin),
+            "sample_weight": sample_weight,
+            "categorical_features": self.categorical_features,
+            "feature_names": feature_names,
+        }
 
     def _settings(self) -> Settings:
         given = {name: getattr(self, name) for name in _SETTINGS if hasattr(self, name)}

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 from gaintree.arrays import Array, Floats, Longs
 from gaintree.data.matching import match_table
 from gaintree.data.row import Row, encode_row
-from gaintree.data.tables import TableLike
+from gaintree.data.tables import TableLike, is_spread
 from gaintree.errors import ParameterError
 from gaintree.export import export
 from gaintree.files import PathLike
@@ -70,7 +70,9 @@ class Tree:
         return dict(zip(self.model.schema.positions, self.model.importances.tolist(), strict=True))
 
     def predict(self, X: TableLike, *, n_jobs: int | None = None) -> Array:
-        """The class or number for each row of a table."""
+        """The class or number for each row of a table; for Dask's, as a lazy Series."""
+        if is_spread(X):
+            return self._lazily(self.predict, X, "prediction")
         if self.model.schema.is_regression:
             return self._tables.values(self._match(X), n_jobs)[:, 0]
         return self._tables.labels(self._match(X), n_jobs)
@@ -79,10 +81,14 @@ class Tree:
         """The probability of each of `classes`, for each row of a table."""
         if self.model.schema.is_regression:
             raise ParameterError("A regression tree has no probabilities. Predict its numbers.")
+        if is_spread(X):
+            return self._lazily(self.predict_proba, X, self.classes)
         return self._tables.values(self._match(X), n_jobs)
 
     def apply(self, X: TableLike, *, n_jobs: int | None = None) -> Longs:
         """The index of the node where each row ends. A blended blank takes the heaviest branch."""
+        if is_spread(X):
+            return self._lazily(self.apply, X, "node")
         return self._tables.ends(self._match(X), n_jobs)
 
     def predict_one(self, row: Row) -> Label:
@@ -170,6 +176,13 @@ class Tree:
     @cached_property
     def _rows(self) -> RowPredictor:
         return RowPredictor(self.model)
+
+    def _lazily(
+        self, predict: Callable[..., Array], X: TableLike, names: str | tuple[Label, ...]
+    ) -> Array:
+        from gaintree.cluster.prediction import predict_lazily
+
+        return cast("Array", predict_lazily(self.model, predict, X, names))
 
     def _match(self, X: TableLike) -> Batch:
         return match_table(self.model.schema, X, self._tables.tested)

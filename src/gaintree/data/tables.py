@@ -58,6 +58,11 @@ def open_table(X: TableLike) -> Table:
     return _open_columns(X) if isinstance(X, Mapping) else _open_frame(X)
 
 
+def is_spread(X: TableLike) -> bool:
+    """Whether `X` is a Dask DataFrame, whose partitions must stay where they are."""
+    return is_instance(X, "dask.dataframe", "DataFrame")
+
+
 def refuse_repeats(names: Sequence[str]) -> None:
     """Raise a `DataError` if a name is given to two columns."""
     if len(set(names)) < len(names):

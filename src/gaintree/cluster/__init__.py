@@ -1,0 +1,8 @@
+"""Learns the in-memory tree from a Dask DataFrame. This package only moves work to the rows."""
+
+from importlib.util import find_spec
+
+from gaintree.errors import MissingExtraError
+
+if not all(map(find_spec, ("dask", "distributed", "pandas", "pyarrow"))):
+    raise MissingExtraError(purpose="Working on a cluster", extra="dask")

@@ -1,0 +1,98 @@
+"""Agrees on one schema for partitions that were each encoded on their own."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from gaintree.arrays import Array
+from gaintree.data.columns import training_column
+from gaintree.data.raw import Coded, recode
+from gaintree.data.target import encode_target
+from gaintree.data.values import KIND_WORDS, as_code
+from gaintree.errors import DataError
+from gaintree.tree.schema import BLANK_CODE, Column, Label, Schema
+
+
+class Mark(NamedTuple):
+    """What tells a partition from one with other rows, or with its rows in another order."""
+
+    n_rows: int
+    checksum: int
+
+
+class Seen(NamedTuple):
+    """One column in some partitions. If it is ordered, `order` has even its unused levels."""
+
+    column: Column
+    is_blank: bool
+    order: tuple[Label | None, ...]
+
+
+class Census(NamedTuple):
+    """What some partitions hold. `marks` go by partition number, and omit the empty ones."""
+
+    columns: list[Seen]
+    target: Column
+    named: bool
+    has_weight: bool
+    marks: dict[int, Mark]
+
+    @property
+    def schema(self) -> Schema:
+        """The schema that their rows would have as one table."""
+        return Schema(tuple(seen.column for seen in self.columns), self.target, self.named)
+
+
+def merge_censuses(censuses: list[Census | None]) -> Census | None:
+    """The census of them all; None if none has rows."""
+    if not (taken := [each for each in censuses if each is not None]):
+        return None
+    columns, targets, named, has_weight, marks = zip(*taken, strict=True)
+    target = targets[0]
+    if target.is_categorical:
+        labels = [label for each in targets for label in each.levels]
+        target = encode_target(pd.Series(labels, dtype=object, name=target.name), regression=False)[
+            0
+        ]
+    return Census(
+        [_merge_column(seen) for seen in zip(*columns, strict=True)],
+        target,
+        named[0],
+        any(has_weight),
+        {number: mark for each in marks for number, mark in each.items()},
+    )
+
+
+def _merge_column(parts: tuple[Seen, ...]) -> Seen:
+    first, *others = [seen for seen in parts if not seen.is_blank] or parts[:1]
+    name, kind = first.column.name, first.column.kind
+    for seen in others:
+        if seen.column.kind != kind:
+            words = {**KIND_WORDS, "category": "categories", "ordered": "ordered categories"}
+            raise DataError(
+                f"Column {name!r} holds {words[kind]} in one partition and "
+                f"{words[seen.column.kind]} in another. Give it one type with astype."
+            )
+        if seen.order != first.order:
+            raise DataError(
+                f"The ordered column {name!r} has different categories in different partitions. "
+                "Give them one list with cat.set_categories."
+            )
+    if not first.column.is_categorical:
+        return first
+    levels = list({level for seen in (first, *others) for level in seen.column.levels})
+    if kind == "ordered":
+        ranks = Column(name, kind, first.order)  # type: ignore[arg-type]
+        levels.sort(key=lambda level: as_code(level, ranks))
+    column, _ = training_column(Coded(np.arange(len(levels)), levels, kind), name)
+    return first._replace(column=column)
+
+
+def conform(cells: Array, own: Column, agreed: Column) -> Array:
+    """A partition's cells, encoded for its own column, as the whole table encodes them."""
+    if not agreed.is_categorical:
+        return cells
+    if not own.is_categorical:  # it has only blanks
+        return np.full(len(cells), BLANK_CODE, np.int8)
+    return recode(cells, [as_code(level, agreed) for level in own.levels], len(agreed.levels))

@@ -1,0 +1,219 @@
+"""One level of the tree as a shard per partition. Each question goes to all, and is added up."""
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import NamedTuple, Self
+
+import numpy as np
+from distributed import Future
+
+from gaintree.arrays import Bytes, Floats, Longs
+from gaintree.cluster.context import Context
+from gaintree.cluster.narrowing import narrow
+from gaintree.cluster.partitions import Part
+from gaintree.cluster.workers import Futures, Workers
+from gaintree.learn.grown import Grown
+from gaintree.learn.growth.binned_search import TARGET
+from gaintree.learn.growth.bins import WIDE, Bins
+from gaintree.learn.growth.layers import LayerSearch
+from gaintree.learn.growth.records import view_records
+from gaintree.learn.growth.shard import Fetched, Routed, Shard, with_blanks
+from gaintree.learn.growth.subtrees import Batch
+from gaintree.learn.growth.top import Frontier
+from gaintree.learn.plan import Plan, Table
+from gaintree.learn.sample import Dealing, Fold
+from gaintree.learn.tallies import merge_tallies
+from gaintree.threads import Threads
+
+# Values set apart at a time for each row, which bounds the memory that pure noise can take.
+_VALUES_PER_ROW = 4
+
+
+class Root(NamedTuple):
+    """The rows that a tree is grown on. `whole` says that sums of their weights are exact."""
+
+    tally: Floats
+    n_rows: int
+    whole: bool
+
+
+class SpreadRouted(NamedTuple):
+    """The sum of the partitions' `Routed`, which stay on the workers as `each`."""
+
+    tallies: Floats
+    rows: Longs
+    splits: Grown
+    each: Futures
+
+
+class Aside(NamedTuple):
+    """Small nodes: the rows in each, and every partition's `Batch` of them."""
+
+    n_rows: Longs
+    batches: Futures
+
+
+class _Stored(NamedTuple):
+    """What is kept of a `Shard` between tasks."""
+
+    words: Longs
+    starts: Longs
+    weighted: bool
+
+
+class _Planted(NamedTuple):
+    stored: _Stored
+    root: Root
+
+
+@dataclass(frozen=True, eq=False)
+class SpreadLevel:
+    """A `Level` on the workers. `n_rows` are those of each segment."""
+
+    workers: Workers
+    context: Future
+    parts: Futures
+    plan: Plan
+    table: Table
+    bins: Bins
+    threads: Threads
+    shards: Futures = ()
+    n_rows: Longs = field(default_factory=lambda: np.empty(0, np.int64))
+
+    def plant(self, without: Fold | None, dealings: Futures | None) -> tuple[Self, Root]:
+        """The first level: the rows outside a fold, in their bins."""
+        workers = self.workers
+        planted = workers.each(partial(_plant, without), self.context, self.parts, dealings)
+        shards = workers.each(_stored_of, planted)
+        root = workers.total(_root_of, partial(_merge_roots, self.plan), planted)
+        return replace(self, shards=shards), root
+
+    def count(self, first: Longs, stop: Longs, centres: Floats) -> Floats:
+        """A histogram for each run of segments."""
+        # Unless a column has too many levels for a byte, the cells may stay on disk.
+        parts = self.parts if (self.bins.coding == WIDE).any() else None
+        count = partial(_count, first, stop, centres)
+        return np.array(self.workers.total(count, add_up, self.context, parts, self.shards))
+
+    def refine(self, search: LayerSearch, frontier: Frontier, plan: Plan, requests: Longs) -> None:
+        """Set the wanted bins' rows apart on the workers, and search them there by counts."""
+        most_rows = _VALUES_PER_ROW * frontier.n_rows.sum()
+        for some, wanted in search.rounds(requests, frontier.n_rows, most_rows):
+            nodes, columns = some.T.copy()
+            segments, centres = frontier.segments[nodes], frontier.centres[nodes]
+            fetch = partial(_fetch, segments, columns, np.packbits(wanted, axis=1), centres)
+            fetched = self.workers.each(fetch, self.context, self.parts, self.shards)
+            narrow(self.workers, fetched, search, plan, some, frontier.n_rows)
+
+    def route(self, segments: Longs, splits: Grown) -> SpreadRouted:
+        """Send each segment's rows through its split."""
+        route = partial(_route, segments, splits)
+        each = self.workers.each(route, self.context, self.parts, self.shards)
+        tallies, rows = self.workers.total(_slots_of, partial(_merge_slots, self.plan), each)
+        return SpreadRouted(tallies.copy(), rows, splits, each)
+
+    def move(self, routed: SpreadRouted, segment_of_slot: Longs, shares: Floats) -> Self:
+        """The next level. A slot without a segment has -1."""
+        move = partial(_move, segment_of_slot, shares)
+        shards = self.workers.each(move, self.context, self.shards, routed.each)
+        entering = with_blanks(routed.splits, np.arange(len(routed.splits.nodes)), routed.rows)
+        n_rows = np.bincount(segment_of_slot + 1, entering)[1:].astype(np.int64)
+        return replace(self, shards=shards, n_rows=n_rows)
+
+    def batch(self, segments: Longs) -> Aside:
+        """The row numbers and weights of some segments."""
+        batches = self.workers.each(partial(_batch, segments), self.context, self.shards)
+        return Aside(self.n_rows[segments], batches)
+
+
+def add_up(arrays: list[Floats]) -> Floats:
+    """The sum of some arrays, which are left as they are."""
+    total = arrays[0].copy()
+    for each in arrays[1:]:
+        total += each
+    return total
+
+
+def _open(context: Context, part: Part | None, stored: _Stored) -> Shard:
+    """A shard with no spare memory to write over, so that its task can be repeated."""
+    sample, records = context.sample(part), view_records(stored.words, weighted=stored.weighted)
+    return Shard(sample.plan, sample.table, context.bins, Threads(1), records, stored.starts)
+
+
+def _store(shard: Shard) -> _Stored:
+    return _Stored(shard.records.words, shard.starts, shard.records.weighted)
+
+
+def _plant(without: Fold | None, context: Context, part: Part, dealt: Dealing | None) -> _Planted:
+    sample = context.sample(part, dealt)
+    rows = sample.rows_outside(without)
+    shard = rows.shard(sample.plan, sample.table, context.bins, Threads(1))
+    root = Root(rows.tally(sample.plan, sample.data), len(rows.numbers), rows.are_whole)
+    return _Planted(_store(shard), root)
+
+
+def _stored_of(planted: _Planted) -> _Stored:
+    return planted.stored
+
+
+def _root_of(planted: _Planted) -> Root:
+    return planted.root
+
+
+def _merge_roots(plan: Plan, roots: list[Root]) -> Root:
+    tallies, n_rows, whole = zip(*roots, strict=True)
+    return Root(merge_all(plan, list(tallies)), sum(n_rows), all(whole))
+
+
+def merge_all(plan: Plan, tallies: list[Floats]) -> Floats:
+    """Arrays of tallies, all of one shape, merged place by place."""
+    flat = np.stack(tallies).reshape(-1, tallies[0].shape[-1])
+    count = len(flat) // len(tallies)
+    groups = np.tile(np.arange(count), len(tallies))
+    return merge_tallies(plan, flat, groups, count).reshape(tallies[0].shape)
+
+
+def _count(
+    first: Longs, stop: Longs, centres: Floats, context: Context, part: Part | None, stored: _Stored
+) -> Floats:
+    return _open(context, part, stored).count(first, stop, centres)
+
+
+def _fetch(
+    segments: Longs,
+    columns: Longs,
+    wanted_bits: Bytes,
+    centres: Floats,
+    context: Context,
+    part: Part,
+    stored: _Stored,
+) -> Fetched:
+    """`Shard.fetch`, with each target taken about its histogram's centre."""
+    wanted = np.unpackbits(wanted_bits, axis=1).view(np.bool_)
+    fetched = _open(context, part, stored).fetch(segments, columns, wanted)
+    if centres.any():
+        fetched.rows[:, TARGET] -= np.repeat(centres, np.diff(fetched.starts))
+    return fetched
+
+
+def _route(segments: Longs, splits: Grown, context: Context, part: Part, stored: _Stored) -> Routed:
+    return _open(context, part, stored).route(segments, splits)
+
+
+def _slots_of(routed: Routed) -> tuple[Floats, Longs]:
+    return routed.tallies, routed.rows
+
+
+def _merge_slots(plan: Plan, slots: list[tuple[Floats, Longs]]) -> tuple[Floats, Longs]:
+    tallies, rows = zip(*slots, strict=True)
+    return merge_all(plan, list(tallies)), np.sum(rows, axis=0)
+
+
+def _move(
+    segment_of_slot: Longs, shares: Floats, context: Context, stored: _Stored, routed: Routed
+) -> _Stored:
+    return _store(_open(context, None, stored).move(routed, segment_of_slot, shares))
+
+
+def _batch(segments: Longs, context: Context, stored: _Stored) -> Batch:
+    return _open(context, None, stored).batch(segments)

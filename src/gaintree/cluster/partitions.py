@@ -1,0 +1,231 @@
+"""A Dask DataFrame as encoded partitions on the workers."""
+
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple, Self, TypeVar
+
+import dask.dataframe as dd
+import numpy as np
+from distributed import Future
+
+from gaintree.arrays import Array, Floats
+from gaintree.cluster.census import Census, Mark, Seen, conform, merge_censuses
+from gaintree.cluster.workers import Futures, Workers
+from gaintree.data.encode import ColumnChoice, training_table
+from gaintree.data.encoded import TrainingTable
+from gaintree.data.raw import plain_list
+from gaintree.data.series import Native
+from gaintree.data.target import encode_weights
+from gaintree.data.values import as_levels
+from gaintree.errors import DataError
+from gaintree.tree.schema import Schema
+
+M = TypeVar("M")
+Change = Callable[[TrainingTable], TrainingTable]
+
+_CHECKED_ROWS = 1024
+
+
+class Part(NamedTuple):
+    """A `TrainingTable` without its schema, which is the same for all and may be large."""
+
+    columns: list[Array]
+    target: Array
+    weights: Floats | None
+
+    @classmethod
+    def of(cls, table: TrainingTable) -> "Part":
+        """A table's cells."""
+        return cls(table.columns, table.target, table.weights)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Part"]) -> "Part":
+        """The rows of several parts, in order."""
+        columns, targets, weights = zip(*parts, strict=True)
+        return cls(
+            [np.concatenate(cells) for cells in zip(*columns, strict=True)],
+            np.concatenate(targets),
+            None if weights[0] is None else np.concatenate(weights),
+        )
+
+    def take(self, rows: Array) -> "Part":
+        """A copy of some rows, without weights."""
+        return Part([cells[rows] for cells in self.columns], self.target[rows], None)
+
+
+class _Read(NamedTuple):
+    """A partition, encoded by its own census."""
+
+    part: Part
+    census: Census
+
+
+@dataclass(frozen=True)
+class Partitions:
+    """The partitions that have rows. Changes are noted, and made by each task that reads them.
+
+    Attributes:
+        empty: The table as changed, without its rows.
+    """
+
+    workers: Workers
+    reads: list[Future]
+    census: Census
+    empty: TrainingTable
+    changes: tuple[Change, ...] = ()
+
+    @classmethod
+    def read(
+        cls,
+        X: Native,
+        y: Native,
+        *,
+        regression: bool,
+        sample_weight: Native = None,
+        categorical_features: ColumnChoice | None = None,
+        feature_names: Iterable[Any] | None = None,
+    ) -> "Partitions":
+        """`training_table` for a Dask DataFrame, on the cluster of the current client."""
+        workers = Workers.current()
+        if not isinstance(sample_weight, int | float | np.number | None):
+            sample_weight = _aligned(sample_weight, X, "sample_weight")
+        encode = partial(
+            training_table,
+            regression=regression,
+            categorical_features=categorical_features,
+            feature_names=feature_names,
+        )
+        # One expression, so that whatever X and y are made from is computed once for both.
+        encoded = dd.map_partitions(
+            _encode,
+            X,
+            _aligned(y, X, "y"),
+            sample_weight,
+            encode=encode,
+            meta=(None, object),
+            enforce_metadata=False,
+        )
+        reads = workers.client.compute(encoded.to_delayed())
+        if (census := workers.total(_census_of, merge_censuses, reads)) is None:
+            raise DataError("The table has no rows to learn from.")
+        if not census.has_weight:
+            encode_weights(0, 1)  # refuses them
+        reads = [reads[number] for number in sorted(census.marks)]
+        no_codes = np.empty(0, np.int32)
+        empty = TrainingTable(census.schema, [no_codes] * len(census.columns), no_codes)
+        return cls(workers.near(reads), reads, census, empty)
+
+    @property
+    def schema(self) -> Schema:
+        """The columns and the target."""
+        return self.empty.schema
+
+    @property
+    def n_rows(self) -> int:
+        """The number of rows that were read."""
+        return sum(mark.n_rows for mark in self.census.marks.values())
+
+    def changed(self, change: Change) -> Self:
+        """The table with a change made to each partition."""
+        return replace(self, empty=change(self.empty), changes=(*self.changes, change))
+
+    def measure(self, measure: Callable[[TrainingTable], M], merge: Callable[[list[M]], M]) -> M:
+        """A measure of the whole table, merged from those of its partitions."""
+        return self.workers.total(self._then(measure), merge, self.reads)
+
+    def store(self) -> Futures:
+        """A `Part` for each partition, with the changes made. What was read is let go."""
+        parts = self.workers.each(self._then(Part.of), self.reads)
+        self.reads.clear()
+        return parts
+
+    def _then(self, work: Callable[[TrainingTable], M]) -> Callable[[_Read | None], M]:
+        return partial(_prepare, work, self.census.schema, self.census.marks, self.changes)
+
+
+def _aligned(vector: Native, X: Native, name: str) -> Native:
+    if not isinstance(vector, dd.Series | dd.DataFrame):
+        raise DataError(
+            f"X is a Dask DataFrame, so {name} must be a Dask Series with the same partitions, "
+            "such as another column of its table."
+        )
+    if X.known_divisions and vector.known_divisions and X.divisions != vector.divisions:
+        return vector.repartition(divisions=X.divisions, force=True)
+    if vector.npartitions != X.npartitions:
+        raise DataError(
+            f"X has {X.npartitions:,} partitions, but {name} has {vector.npartitions:,}. "
+            "Take both from one table."
+        )
+    return vector
+
+
+def _encode(
+    X: Native,
+    y: Native,
+    sample_weight: Native,
+    encode: Callable[..., TrainingTable],
+    partition_info: dict[str, int],
+) -> _Read | None:
+    if len(X) == len(y) == 0:
+        return None
+    number = partition_info["number"]
+    # Zero in every row is a fault only if it is so in every partition.
+    weightless = np.array_equal(sample_weight, np.zeros(len(X)))
+    try:
+        table = encode(X, y, sample_weight=None if weightless else sample_weight)
+    except DataError as error:
+        raise DataError(f"In partition {number}: {error}") from None
+    part = Part(table.columns, table.target, np.zeros(len(X)) if weightless else table.weights)
+    schema, marks = table.schema, {number: _mark(part)}
+    seen = [_seen(table, X, position) for position in range(len(table.columns))]
+    return _Read(part, Census(seen, schema.target, schema.named, not weightless, marks))
+
+
+def _seen(table: TrainingTable, X: Native, position: int) -> Seen:
+    column, cells, order = table.schema.columns[position], table.columns[position], []
+    if column.kind == "ordered":
+        ordered = X.iloc[:, position].array
+        is_pandas = hasattr(ordered, "categories")
+        listed = (
+            ordered.categories
+            if is_pandas
+            else ordered.__arrow_array__().combine_chunks().dictionary
+        )
+        order = listed.tolist()
+    is_blank = bool(np.isnan(cells[0]) and np.isnan(cells).all())
+    return Seen(column, is_blank, tuple(as_levels(plain_list(order, column.name))))
+
+
+def _mark(part: Part) -> Mark:
+    step, checksum = max(1, len(part.target) // _CHECKED_ROWS), zlib.crc32(part.target.data)
+    for cells in part.columns:
+        checksum = zlib.crc32(cells[::step].tobytes(), checksum)
+    return Mark(len(part.target), checksum)
+
+
+def _census_of(read: _Read | None) -> Census | None:
+    return None if read is None else read.census
+
+
+def _prepare(
+    work: Callable[[TrainingTable], M],
+    schema: Schema,
+    marks: dict[int, Mark],
+    changes: Sequence[Change],
+    read: _Read | None,
+) -> M:
+    # Results on other workers refer to these rows by their numbers.
+    if read is None or not read.census.marks.items() <= marks.items():
+        raise DataError(
+            "A lost partition came back with other rows, or in another order, as after a shuffle. "
+            "Write the table to Parquet, and learn from that."
+        )
+    (columns, target, weights), own = read.part, read.census.schema
+    columns = list(map(conform, columns, own.columns, schema.columns))
+    target = conform(target, own.target, schema.target).astype(target.dtype, copy=False)
+    table = TrainingTable(schema, columns, target, weights)
+    for change in changes:
+        table = change(table)
+    return work(table)

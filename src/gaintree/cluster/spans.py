@@ -1,0 +1,101 @@
+"""Kernels over *spans*: ranges of one column's values in one node, finer than its bins."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.arrays import Flags, Floats, Ints, Longs
+from gaintree.compiler import Kernel, inlined
+from gaintree.learn.growth.binned_search import (
+    COLUMN_INDEX,
+    FETCHED_WEIGHT,
+    NODE_INDEX,
+    TARGET,
+    VALUE,
+    Layer,
+    gain_needed,
+)
+from gaintree.learn.growth.bounds import mark_bins
+from gaintree.learn.growth.records import count_cell
+from gaintree.learn.growth.shard import Fetched
+from gaintree.learn.plan import Plan, Table
+from gaintree.learn.search.node import Bench
+
+# A slice's summary: its lowest and highest values, its rows, and then its tally.
+LOW, HIGH, ROWS, TALLY = range(4)
+
+
+class Slicing(NamedTuple):
+    """Spans from `low` to `high`, ascending in each request, cut into slices of equal width.
+
+    Attributes:
+        first_span: Each request's first span, then the number of spans.
+        first_slice: Each span's first slice, then the number of slices.
+    """
+
+    first_span: Longs
+    low: Floats
+    high: Floats
+    first_slice: Longs
+
+
+def _summarise(
+    plan: Plan, fetched: Fetched, slicing: Slicing, slices: Ints, summaries: Floats
+) -> None:
+    """Note each row's slice, or -1 if it is in no span, and add it to that slice's summary."""
+    for request in range(len(slicing.first_span) - 1):
+        first, stop = slicing.first_span[request], slicing.first_span[request + 1]
+        for place in range(fetched.starts[request], fetched.starts[request + 1]):
+            row = fetched.rows[place]
+            found = slices[place] = _slice_of(slicing, first, stop, row[VALUE])
+            if found >= 0:
+                summary = summaries[np.uint32(found)]
+                summary[LOW] = min(summary[LOW], row[VALUE])
+                summary[HIGH] = max(summary[HIGH], row[VALUE])
+                summary[ROWS] += 1
+                count_cell(plan, summary[TALLY:], row[TARGET], row[FETCHED_WEIGHT])
+
+
+@inlined
+def _slice_of(slicing: Slicing, span: int, stop: int, value: float) -> int:
+    left = stop - span
+    if left == 0:
+        return -1
+    while left > 1:
+        half = left >> 1
+        span += half * int(slicing.low[np.uint64(span + half)] <= value)
+        left -= half
+    low, high = slicing.low[span], slicing.high[span]
+    if not low <= value <= high:
+        return -1
+    first, last = slicing.first_slice[span], slicing.first_slice[span + 1] - 1
+    # The two ends always part, so slicing makes progress even where the width overflows.
+    if value == high:
+        return int(last)
+    along = (value - low) / (high - low)
+    return int(min(last, first + int(along * (last + 1 - first))) if along > 0 else first)
+
+
+class Marking(NamedTuple):
+    """Every span of some requests, those of request `i` from `starts[i]`, its blanks last."""
+
+    requests: Longs
+    starts: Longs
+    tallies: Floats
+    settled: Flags
+    wanted: Flags
+
+
+def _mark(
+    plan: Plan, table: Table, layer: Layer, marking: Marking, bench: Bench, room: Floats
+) -> None:
+    """Mark the spans, of those not settled, that could hold a cut which is tied with the best."""
+    for index, request in enumerate(marking.requests):
+        needed = gain_needed(plan, table, layer, request[NODE_INDEX], request[COLUMN_INDEX], bench)
+        own = slice(marking.starts[index], marking.starts[index + 1])
+        mark_bins(
+            plan, marking.tallies[own], marking.settled[own], needed, marking.wanted[own], room
+        )
+
+
+SUMMARISE, MARK = Kernel(_summarise), Kernel(_mark)
