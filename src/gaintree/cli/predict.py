@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from gaintree.cli.console import guard_output, notice
-from gaintree.cli.options import DataFile, ModelFile, OutputFile
+from gaintree.cli.options import DataFile, ModelFile, OutputFile, Scheduler
 from gaintree.cli.reading_options import FileOptions
 from gaintree.errors import ParameterError
 
@@ -19,22 +19,24 @@ def predict(
     *,
     proba: Annotated[bool, typer.Option("--proba", help="Add each class's probability.")] = False,
     output: OutputFile = None,
+    scheduler: Scheduler = None,
     file: FileOptions,
 ) -> None:
     """Score a table: write it as CSV, with a prediction for each row.
 
     Columns are found by name, and are read as they were in training.
+    With --scheduler, -o names a new folder, which gets a Parquet file for each partition.
     """
     import polars as pl
 
+    from gaintree.cli.answers import answer_names
     from gaintree.cli.spreadsheet import write_csv
     from gaintree.data.matching import match_table
     from gaintree.data.reading import read_for
-    from gaintree.data.reading.layout import column_names
     from gaintree.tree.batch import BatchPredictor
     from gaintree.tree.storage import load
 
-    if output is not None:
+    if output is not None and scheduler is None:
         guard_output(output, model, data)
         if output.suffix.lower() in _NOT_CSV:
             raise ParameterError(f"predict writes CSV. Give -o a name such as {output.stem}.csv.")
@@ -42,6 +44,11 @@ def predict(
     schema, predictor = tree.schema, BatchPredictor(tree)
     if proba and schema.is_regression:
         raise ParameterError("--proba needs classes, and this tree predicts numbers.")
+    if scheduler is not None:
+        from gaintree.cli.spread.scoring import predict_on_cluster
+
+        predict_on_cluster(scheduler, tree, data, file, output, proba=proba)
+        return
     table = read_for(
         schema, data, file.for_reader(), [schema.columns[at] for at in predictor.tested]
     )
@@ -50,20 +57,14 @@ def predict(
     batch = match_table(replace(schema, named=True), table.frame, predictor.tested)
     batch = batch._replace(n_rows=table.as_typed.height)
     if schema.is_regression:
-        answers = {"prediction": pl.Series(predictor.values(batch, None)[:, 0])}
+        answers = [pl.Series(predictor.values(batch, None)[:, 0])]
     else:
         labels = predictor.labels(batch, None).tolist()
-        answers = {"prediction": pl.Series(list(map(str, labels)), dtype=pl.String)}
+        answers = [pl.Series(list(map(str, labels)), dtype=pl.String)]
     if proba:
-        shares = predictor.values(batch, None).T
-        answers |= {
-            f"probability_{label}": pl.Series(each)
-            for label, each in zip(schema.classes, shares, strict=True)
-        }
+        answers += map(pl.Series, predictor.values(batch, None).T)
 
     given = table.as_typed.columns
-    added = column_names([*given, *answers])[len(given) :]
-    if added[0] != "prediction":
-        notice(f"The file has a column 'prediction' already, so the new one is {added[0]!r}.")
+    added = answer_names(given, schema.classes if proba else ())
     header = ["" if name in table.unnamed else name for name in given] + added
-    write_csv(header, [*table.as_typed, *answers.values()], output)
+    write_csv(header, [*table.as_typed, *answers], output)

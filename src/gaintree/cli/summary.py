@@ -1,6 +1,7 @@
 """The few lines that `gaintree fit` prints under a tree."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +16,14 @@ from gaintree.tree.scores import ClassScores
 _MOST_IMPORTANCES = 8
 
 
-def summary_text(fitted: Fit, training: Training) -> str:
+class Errors(NamedTuple):
+    """A regression tree's score. A constant target has no `r2`."""
+
+    rmse: float
+    r2: float | None
+
+
+def summary_text(fitted: Fit, on_training: float | Errors) -> str:
     """The tree's size, how it was pruned, which columns matter, and its training score."""
     model = fitted.model
     n_leaves = int(model.nodes.leaves_below[0])
@@ -24,7 +32,7 @@ def summary_text(fitted: Fit, training: Training) -> str:
         lines.append(f"Grew {_leaves(fitted.grown_leaves)}, pruned to {n_leaves:,}{_why(fitted)}")
     if model.importances.any():
         lines.append(f"Importance: {_importances(model)}")
-    lines.append(f"{_training_score(model, training)}; expect worse on new rows")
+    lines.append(f"{_score_text(on_training)}; expect worse on new rows")
     return "\n".join(lines)
 
 
@@ -57,9 +65,14 @@ def _importances(model: Model) -> str:
     return ", ".join(parts)
 
 
-def _training_score(model: Model, training: Training) -> str:
+def training_score(model: Model, training: Training) -> float | Errors:
+    """The tree's accuracy or errors on its own rows."""
     scores = score(model, training.table, training.settings.n_jobs)
-    if isinstance(scores, ClassScores):
-        return f"Training accuracy: {percent_text(scores.accuracy)}"
+    return scores.accuracy if isinstance(scores, ClassScores) else Errors(scores.rmse, scores.r2)
+
+
+def _score_text(scores: float | Errors) -> str:
+    if not isinstance(scores, Errors):
+        return f"Training accuracy: {percent_text(scores)}"
     explained = "" if scores.r2 is None else f", R² {scores.r2:z.3f}"
     return f"Training RMSE: {measure_text(scores.rmse)}{explained}"

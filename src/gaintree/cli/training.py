@@ -18,6 +18,8 @@ from gaintree.data.values import some_names
 from gaintree.errors import DataError, ParameterError
 from gaintree.learn.settings import Settings
 
+LAST_COLUMN = "Target: {!r}, the last column (--target to choose another)."
+NO_TARGETS = "The target {!r} is blank in every row. Choose another with --target."
 _MOST_NUMBER_CLASSES = 10
 
 
@@ -80,21 +82,25 @@ def read_examples(data: Path, file: FileOptions, columns: ColumnOptions) -> Exam
     if not grid.cells.height:
         raise DataError("The file has a header but no rows to learn from.")
     weight = find_column(columns.weight, names, "--weight") if columns.weight else None
-    target = _target(columns, names, weight)
+    target = choose_target(columns, names, weight)
     numeric = [name for name in (weight, target if columns.task == "regression" else None) if name]
     source = infer_types(grid, replace(options, numeric=[*options.numeric, *numeric]))
     notices = list(source.notices)
     if columns.target is None:
-        notices.append(f"Target: {target!r}, the last column (--target to choose another).")
+        notices.append(LAST_COLUMN.format(target))
 
     index = names[0] if grid.header and names[0] in grid.unnamed else None
     inputs = [name for name in source.frame.columns if name not in {target, weight}]
-    inputs = _without_identifiers(
-        source.frame[inputs], find_columns(columns.keep or (), names, "--keep"), index, notices
-    )
+    keep = find_columns(columns.keep or (), names, "--keep")
+    found = [
+        name
+        for name in inputs
+        if name not in keep and is_identifier(source.frame[name], is_index=name == index)
+    ]
+    inputs = without_identifiers(inputs, found, notices)
     frame = _rows_with_target(source, target, weight, notices)
     y = frame[target]
-    regression = _task(y, columns.task, notices) == "regression"
+    regression = choose_task(y, columns.task, notices) == "regression"
     coded = [each for each in map(_as_integers, frame[inputs]) if each is not None]
     return Examples(
         X=frame[inputs].with_columns(coded),
@@ -107,7 +113,8 @@ def read_examples(data: Path, file: FileOptions, columns: ColumnOptions) -> Exam
     )
 
 
-def _target(columns: ColumnOptions, names: list[str], weight: str | None) -> str:
+def choose_target(columns: ColumnOptions, names: list[str], weight: str | None) -> str:
+    """The column that --target names, or the last that has no other use."""
     set_aside = find_columns(columns.ignore or (), names, "--ignore")
     if weight in set_aside:
         raise ParameterError(f"{weight!r} is the --weight, so it cannot be ignored.")
@@ -128,15 +135,9 @@ def _target(columns: ColumnOptions, names: list[str], weight: str | None) -> str
     return target
 
 
-def _without_identifiers(
-    inputs: pl.DataFrame, keep: set[str], index: str | None, notices: list[str]
-) -> list[str]:
-    found = [
-        column.name
-        for column in inputs
-        if column.name not in keep and is_identifier(column, is_index=column.name == index)
-    ]
-    if len(found) == inputs.width:
+def without_identifiers(inputs: list[str], found: list[str], notices: list[str]) -> list[str]:
+    """The inputs less the identifiers that were `found`, unless that leaves none."""
+    if len(found) == len(inputs):
         notices.append(
             f"Kept {some_names(found)}, though different on every row: there is no other column."
         )
@@ -146,7 +147,7 @@ def _without_identifiers(
             f"Left out {some_names(found)}: different on every row, like an identifier "
             "(--keep to use)."
         )
-    return [name for name in inputs.columns if name not in found]
+    return [name for name in inputs if name not in found]
 
 
 def _rows_with_target(
@@ -155,9 +156,7 @@ def _rows_with_target(
     frame = source.frame
     has_target = frame[target].is_not_null()
     if not has_target.any():
-        raise DataError(
-            f"The target {target!r} is blank in every row. Choose another with --target."
-        )
+        raise DataError(NO_TARGETS.format(target))
     if weight and len(rows := ((frame[weight] < 0).fill_null(True) & has_target).arg_true()):
         raise DataError(
             f"The weight {weight!r} is blank or negative in {source.place(rows[0])}. "
@@ -172,7 +171,8 @@ def _rows_with_target(
     return frame.filter(has_target)
 
 
-def _task(y: pl.Series, given: Task | None, notices: list[str]) -> Task:
+def choose_task(y: pl.Series, given: Task | None, notices: list[str]) -> Task:
+    """The task that was given, if it suits the target, or else the one that does."""
     if y.dtype.is_temporal() and given != "classification":
         raise DataError(
             f"The target {y.name!r} holds dates or times. Choose another with --target, "
