@@ -1,0 +1,115 @@
+"""Prediction of a Dask DataFrame, and the commands' --scheduler option."""
+
+import os
+
+import numpy as np
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+import gaintree
+from gaintree.cli import main
+from gaintree.errors import DataError
+from tests.cluster.tables import fitted, frame, partitioned
+from tests.support import library
+
+
+@pytest.fixture
+def table():
+    rows = pl.from_pandas(frame(1, 900, 3, weighted=True)).with_row_index("id")
+    return rows.select(
+        pl.exclude("y"),
+        count=pl.when(pl.col("id") < 800).then(pl.col("id") % 17),
+        day=(pl.col("id") % 40).cast(pl.Date),
+        flag=pl.when(pl.col("id") > 5).then(pl.col("smooth") > 0),
+        size=(pl.col("id") // 100 % 3).cat.to(pl.Enum(["S", "M", "L"])),
+        y=pl.when(pl.col("id") % 100 > 0).then(pl.col("y")),
+    )
+
+
+@pytest.fixture
+def run(table, tmp_path, monkeypatch, capsys):
+    """Runs a command in a folder that has the table whole, and in parts."""
+    monkeypatch.chdir(tmp_path)
+    table.write_parquet("whole.parquet")
+    for number, part in enumerate([*table.iter_slices(400), table.clear()]):
+        part.write_parquet(f"parts/{number}.parquet", mkdir=True)
+
+    def run(command):
+        return main(command.split()), *capsys.readouterr()
+
+    return run
+
+
+@pytest.mark.usefixtures("client")
+def test_prediction_is_lazy_and_keeps_the_index():
+    table = frame(1, 300, 3).set_index(np.arange(300) * 2)
+    table["y"] = table["y"].map({0: "a", 1: "b", 2: "c"})
+    model, spread = fitted(table, algorithm="id3", max_depth=3), partitioned(table, [100, 0, 200])
+    labels, shares, nodes = library("dask").compute(
+        model.predict(spread), model.predict_proba(spread), model.apply(spread)
+    )
+    assert labels.index.equals(table.index)
+    assert labels.tolist() == model.predict(table).tolist()
+    assert shares.columns.tolist() == ["a", "b", "c"]
+    np.testing.assert_array_equal(shares, model.predict_proba(table))
+    np.testing.assert_array_equal(nodes, model.apply(table))
+    with pytest.raises(DataError, match="which the table lacks"):
+        model.predict(spread[["w"]])
+
+
+@pytest.mark.parametrize("options", ["", "--target noise --ignore y"])
+def test_fit_prints_what_it_does_in_memory(spread_out, run, options):
+    options += " --weight w --algorithm cart --prune none --max-depth 5"
+    address = spread_out.scheduler.address
+    status, printed, notices = run(f"fit parts/*.parquet --scheduler {address} {options}")
+    assert (status, printed) == run(f"fit whole.parquet {options}")[:2], notices
+    assert "Left out 'id'" in notices
+    assert ("Dropped 9 rows" in notices) == ("noise" not in options)
+
+
+def test_predict_writes_partitioned_parquet(client, run, table, tmp_path):
+    run("fit whole.parquet --algorithm cart --prune none -o model.json")
+    command = f"predict model.json parts --scheduler {client.scheduler.address} --proba -o"
+    assert run(f"{command} new/scored")[0] == 0
+    assert len(list(tmp_path.glob("new/*/*"))) == 4
+    scored, tree = pl.read_parquet("new/scored"), gaintree.load("model.json")
+    as_text = pl.col("size").cast(pl.String)
+    assert_frame_equal(scored[table.columns].with_columns(as_text), table.with_columns(as_text))
+    assert scored["prediction"].to_list() == tree.predict(table).tolist()
+    np.testing.assert_array_equal(scored[:, -3:], tree.predict_proba(table))
+    for taken in ("new/scored", "parts", "model.json"):
+        assert "Give -o a new folder" in run(f"{command} {taken}")[2]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("nowhere/*.parquet", "no Parquet table"),
+        ("text.csv", "needs sound Parquet files"),
+        ("parts --steps", "Drop --scheduler"),
+        ("parts --separator ;", "read as it is typed"),
+        ("parts --target nose", "Did you mean 'noise'"),
+    ],
+)
+def test_mistakes(client, run, tmp_path, arguments, message):
+    (tmp_path / "text.csv").write_text("a,b\n1,2\n3,4\n5,6\n")
+    status, _, notices = run(f"fit {arguments} --scheduler {client.scheduler.address}")
+    assert status == 1
+    assert message in notices
+
+
+def test_a_local_cluster_is_started_and_stopped(run):
+    library("distributed")
+    children = library("psutil").Process().children
+    before = set(children())
+    status, printed, _ = run("fit parts --scheduler local --max-depth 2")
+    assert (status, printed) == run("fit whole.parquet --max-depth 2")[:2]
+    assert not [each for each in set(children()) - before if "spawn_main" in str(each.cmdline())]
+
+
+def test_a_local_cluster_listens_on_loopback_only(client):
+    psutil = library("psutil")
+    ours = [psutil.Process(), *map(psutil.Process, client.run(os.getpid).values())]
+    sockets = [each for process in ours for each in process.net_connections()]
+    assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}

@@ -1,0 +1,141 @@
+"""Lost workers, scarce memory and bad input."""
+
+import os
+import pickle
+import signal
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from gaintree import TreeClassifier
+from gaintree.errors import DataError, ParameterError
+from gaintree.learn import fitting
+from tests.cluster.tables import assert_as_in_memory, fitted, frame, partitioned
+from tests.learn.test_exactness import assert_same_tree
+from tests.support import library
+
+UNPRUNED = {"algorithm": "cart", "prune": None}
+
+
+def before_routing(monkeypatch, action):
+    """Calls `action` with the level and its depth, each time that rows are about to be routed."""
+    from gaintree.cluster.levels import SpreadLevel
+
+    route = SpreadLevel.route
+
+    def spy(level, segments, splits):
+        action(level, splits.nodes["depth"][0])
+        return route(level, segments, splits)
+
+    monkeypatch.setattr(SpreadLevel, "route", spy)
+
+
+def test_a_killed_worker_changes_nothing(spread_out, monkeypatch):
+    client, killed = spread_out, []
+
+    def kill_a_holder(level, depth):
+        if depth == 2 and not killed:
+            holder = client.who_has(level.shards)[level.shards[0].key][0]
+            killed.append(client.run(os.getpid)[holder])
+            os.kill(killed[0], signal.SIGKILL)
+
+    monkeypatch.setattr(fitting, "HOLD_OUT_ROWS", 0)
+    before_routing(monkeypatch, kill_a_holder)
+    assert_as_in_memory(frame(1, 3000, 3, weighted=True), 5, algorithm="cart")
+    client.wait_for_workers(2)
+    assert killed[0] not in client.run(os.getpid).values()
+
+
+def test_everything_may_be_spilled_between_passes(spread_out, monkeypatch):
+    def spill(dask_worker):
+        held = len(dask_worker.data.fast)
+        while dask_worker.data.fast:
+            dask_worker.data.evict()
+        return held
+
+    spilled = []
+    before_routing(monkeypatch, lambda *_: spilled.extend(spread_out.run(spill).values()))
+    assert_as_in_memory(frame(2, 2000, 0), 3, regression=True, **UNPRUNED)
+    assert sum(spilled) > 20
+
+
+def test_a_partition_that_comes_back_changed_is_refused(client):
+    from gaintree.cluster.partitions import Partitions
+
+    table = frame(1, 50, 2)
+    ours, other = (partitioned(each, 1) for each in (table, table[::-1]))
+    partitions = Partitions.read(ours[["smooth"]], ours["y"], regression=False)
+    partitions.reads[:] = Partitions.read(other[["smooth"]], other["y"], regression=False).reads
+    with pytest.raises(DataError, match="another order"):
+        client.gather(partitions.store())
+
+
+@pytest.mark.usefixtures("client")
+def test_what_reaches_the_client_does_not_grow_with_the_rows(monkeypatch, tmp_path):
+    """Pure noise rules out no bin, so fetching the bins would bring every cell."""
+    from gaintree.cluster import narrowing, workers
+
+    total, sizes = workers.Workers.total, []
+
+    def spy(*arguments):
+        answer = total(*arguments)
+        sizes.append(len(pickle.dumps(answer)))
+        return answer
+
+    monkeypatch.setattr(workers.Workers, "total", spy)
+    monkeypatch.setattr(narrowing, "FETCH_ROWS", 20_000)
+    for n_rows in (400_000, 3_200_000):
+        random = np.random.default_rng(n_rows)
+        table = pd.DataFrame({"x": random.random(n_rows), "y": random.random(n_rows) < 0.5})
+        table.to_parquet(tmp_path / f"{n_rows}", row_group_size=400_000)
+        spread = library("dask.dataframe").read_parquet(tmp_path / f"{n_rows}", split_row_groups=1)
+        found, expected = (fitted(each, max_depth=1, **UNPRUNED) for each in (spread, table))
+        assert_same_tree(found.tree_, expected.tree_)
+        assert 0 < max(sizes) < 2_100_000
+
+
+def test_a_fit_leaves_nothing_on_the_workers(spread_out):
+    before = set(spread_out.who_has())
+    fitted(partitioned(frame(1, 900, 2), 2), max_depth=2, **UNPRUNED)
+    last = spread_out.submit(int, pure=False)
+    last.result()  # by now the scheduler has heard of every release
+    assert set(spread_out.who_has()) - before == {last.key}
+
+
+@pytest.mark.usefixtures("spread_out")
+def test_c45_refuses_a_column_of_many_values_by_name():
+    table = frame(1, 14_000, 2)
+    with pytest.raises(DataError, match=r"more in 'smooth'\. Round them"):
+        fitted(partitioned(table, 3), algorithm="c45")
+
+
+@pytest.mark.usefixtures("client")
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"w": 0.0}, "Every sample_weight is zero"),
+        ({"y": [0, 1, 0, None]}, "In partition 1: The target 'y' is blank"),
+        ({"x": [1, 2, 3, np.inf]}, "In partition 1: Column 'x' holds infinity"),
+        ({"x": [1, 2, "a", "b"]}, "'x' holds numbers in one partition and categories in another"),
+        ({"y": [0, 1, "a", "b"]}, "mixes text with other values"),
+    ],
+)
+def test_bad_tables(change, message):
+    table = pd.DataFrame({"x": [1, 2, 3, 4], "y": [0, 1, 0, 1]}).assign(**change)
+    with pytest.raises(DataError, match=message):
+        fitted(partitioned(table, 2))
+
+
+@pytest.mark.usefixtures("client")
+def test_bad_arguments():
+    table = frame(1, 40, 2)
+    spread = partitioned(table, 2)
+    with pytest.raises(DataError, match="y must be a Dask Series"):
+        TreeClassifier().fit(spread[["smooth"]], table["y"])
+    with pytest.raises(DataError, match="X has 2 partitions, but y has 3"):
+        TreeClassifier().fit(spread[["smooth"]], partitioned(table, 3)["y"])
+    with pytest.raises(DataError, match="no rows"):
+        fitted(partitioned(table[:0], 2))
+    with pytest.raises(ParameterError, match="max_depth"):
+        fitted(spread, max_depth=0)
