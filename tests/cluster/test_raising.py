@@ -13,7 +13,7 @@ from gaintree.threads import Threads
 from tests.support import library
 
 
-@pytest.mark.parametrize("blanks", [0.0, 0.15])
+@pytest.mark.parametrize("blanks", [0.0, 0.03])
 def test_passes_equal_rows(blanks):
     library("distributed")
     from gaintree.cluster.context import Context
@@ -22,7 +22,7 @@ def test_passes_equal_rows(blanks):
     from gaintree.cluster.recounting import count_part
 
     n_raised = n_added = 0
-    for seed in range(12):
+    for seed in range(30):
         random = np.random.default_rng(seed)
         codes = np.minimum(random.geometric(0.55, (500, 7)), 6)
         y = (codes[:, 0] + codes[:, 1] * codes[:, 2] + (random.random(500) < 0.3)) % 3

@@ -121,9 +121,7 @@ class SpreadSample:
         work = partial(_neighbours, columns, thresholds)
         return self._workers.total(work, _nearest, self._context, self._parts)
 
-    def prune_with_raising(
-        self, grown: Grown, confidence: float, threads: Threads
-    ) -> tuple[Grown, Array]:
+    def prune_with_raising(self, grown: Grown, confidence: float) -> tuple[Grown, Array]:
         """C4.5's pruning, which sends rows down branches that they were not grown on."""
 
         def count(tree: Grown, walked: Flags) -> Counts:

@@ -174,7 +174,7 @@ class Fitter:
             estimates = pessimistic.estimates_of(grown.tallies, confidence)
             keeps, below = subtrees.cheapest_subtree(grown, estimates, pessimistic.SLACK)
             return _cut(grown, self._verdicts, ESTIMATED_ERRORS, keeps, estimates, below)
-        grown, verdicts = self.sample.prune_with_raising(grown, confidence, self.threads)
+        grown, verdicts = self.sample.prune_with_raising(grown, confidence)
         self._verdicts.append(verdicts)
         # A raised split has more rows than it was chosen on.
         losses = losses_of(self.plan, grown.tallies)

@@ -74,9 +74,7 @@ class Learnable(Protocol):
     def neighbours(self, columns: Longs, thresholds: Floats) -> tuple[Floats, Floats]:
         """The highest value in each column that is at most its threshold, and the next above."""
 
-    def prune_with_raising(
-        self, grown: Grown, confidence: float, threads: Threads
-    ) -> tuple[Grown, Array]:
+    def prune_with_raising(self, grown: Grown, confidence: float) -> tuple[Grown, Array]:
         """C4.5's pruning, which sends rows down branches that they were not grown on."""
 
 
@@ -145,11 +143,9 @@ class Sample:
             low[asked], high[asked] = values[above - 1], values[above]
         return low, high
 
-    def prune_with_raising(
-        self, grown: Grown, confidence: float, threads: Threads
-    ) -> tuple[Grown, Array]:
+    def prune_with_raising(self, grown: Grown, confidence: float) -> tuple[Grown, Array]:
         """C4.5's pruning, which sends rows down branches that they were not grown on."""
-        return prune_with_raising(self.plan, self.table, grown, self.rows(), confidence, threads)
+        return prune_with_raising(self.plan, self.table, grown, self.rows(), confidence)
 
     def rows(self, weights: Floats | None = None) -> Rows:
         """The rows that have weight, all of them by default, with class weights applied."""

@@ -16,7 +16,6 @@ from gaintree.learn.pruning.pessimistic import SLACK, Confidence, estimated_erro
 from gaintree.learn.pruning.verdicts import CUT, ESTIMATED_ERRORS, KEPT, RAISED, VERDICT
 from gaintree.learn.search.node import J48_TIE, most_levels
 from gaintree.learn.tallies import clear, tally_row, tally_weight
-from gaintree.threads import Threads
 from gaintree.tree.nodes import LEAF, THRESHOLD
 
 _DONE, _PAUSED, _FULL = range(3)
@@ -52,7 +51,7 @@ class _Stack(NamedTuple):
 
 
 def prune_with_raising(
-    plan: Plan, table: Table, grown: Grown, rows: Rows, confidence: float, threads: Threads
+    plan: Plan, table: Table, grown: Grown, rows: Rows, confidence: float
 ) -> tuple[Grown, Array]:
     """The pruned tree and its verdicts. Values up to a node's `low` go left."""
     _, numbers, weights = rows.batch()
@@ -98,8 +97,7 @@ def _prune(
         if budget <= 0:
             return _PAUSED
         frame = stack.frames[used[_FRAMES] - 1]
-        index = frame["node"]
-        node, tally = tree.nodes[index], tree.tallies[index]
+        node, tally = tree.nodes[frame["node"]], tree.tallies[frame["node"]]
         budget -= frame["stop"] - frame["start"]
         if not frame["entered"]:
             frame["entered"] = 1
@@ -108,36 +106,46 @@ def _prune(
                 if not _enter(table, tree, stack, frame):
                     return _FULL
                 continue
-        as_leaf = as_raised = estimated_errors(tally, confidence)
-        as_is, heaviest = weigh_children(plan, tree, node, stack.estimates)
-        if heaviest >= 0 and tree.nodes[heaviest]["split"] != LEAF:
-            as_raised = _estimate_raised(
-                plan, table, tree, stack, heaviest, confidence, as_is + SLACK
-            )
-            if math.isnan(as_raised):
-                return _FULL
-        outcome = outcome_of(as_leaf, as_is, as_raised)
-        if heaviest >= 0:
-            if used[_VERDICTS] == len(stack.verdicts):
-                return _FULL
-            verdict = stack.verdicts[used[_VERDICTS]]
-            verdict["origin"], verdict["measure"] = node["origin"], ESTIMATED_ERRORS
-            verdict["as_leaf"], verdict["as_is"], verdict["as_raised"] = as_leaf, as_is, as_raised
-            verdict["outcome"] = outcome
-            used[_VERDICTS] += 1
-        if outcome == CUT:
-            node["split"], node["n_children"], as_is = LEAF, 0, as_leaf
-        elif outcome == RAISED:
-            share = node["share"]
-            tree.nodes[index] = tree.nodes[heaviest]
-            node["share"], frame["entered"] = share, 0
-            continue
-        stack.estimates[index] = as_is
-        used[_FRAMES] -= 1
+        if not _judge(plan, table, tree, stack, frame, confidence):
+            return _FULL
     return _DONE
 
 
 _PRUNE = Kernel(_prune)
+
+
+@inlined
+def _judge(
+    plan: Plan, table: Table, tree: Grown, stack: _Stack, frame: Record, confidence: Confidence
+) -> bool:
+    """Settle the top frame's node, or raise its heaviest branch. False if there is no room."""
+    used, index = stack.used, frame["node"]
+    node, tally = tree.nodes[index], tree.tallies[index]
+    as_leaf = as_raised = estimated_errors(tally, confidence)
+    as_is, heaviest = weigh_children(plan, tree, node, stack.estimates)
+    if heaviest >= 0 and tree.nodes[heaviest]["split"] != LEAF:
+        as_raised = _estimate_raised(plan, table, tree, stack, heaviest, confidence, as_is + SLACK)
+        if math.isnan(as_raised):
+            return False
+    outcome = outcome_of(as_leaf, as_is, as_raised)
+    if heaviest >= 0:
+        if used[_VERDICTS] == len(stack.verdicts):
+            return False
+        verdict = stack.verdicts[used[_VERDICTS]]
+        verdict["origin"], verdict["measure"] = node["origin"], ESTIMATED_ERRORS
+        verdict["as_leaf"], verdict["as_is"], verdict["as_raised"] = as_leaf, as_is, as_raised
+        verdict["outcome"] = outcome
+        used[_VERDICTS] += 1
+    if outcome == CUT:
+        node["split"], node["n_children"], as_is = LEAF, 0, as_leaf
+    elif outcome == RAISED:
+        share = node["share"]
+        tree.nodes[index] = tree.nodes[heaviest]
+        node["share"], frame["entered"] = share, 0
+        return True
+    stack.estimates[index] = as_is
+    used[_FRAMES] -= 1
+    return True
 
 
 @inlined
