@@ -72,7 +72,7 @@ BINNED = {"LightGBM": light, "XGBoost": extreme}
 
 
 def j48(X, y):
-    """The seconds that J48 says it took to build its tree, without reading, and its leaves."""
+    """The seconds that J48 says it took to build its tree, without reading the file."""
     table = X.assign(y=y).astype({"y": "category"})
     with tempfile.TemporaryDirectory() as folder:
         train, test = Path(folder, "train.arff"), Path(folder, "test.arff")
@@ -82,8 +82,7 @@ def j48(X, y):
         printed = subprocess.run(
             [*command, "-T", test], capture_output=True, text=True, check=True
         ).stdout
-    seconds = re.search(r"Time taken to build model: ([\d.]+)", printed)[1]
-    return float(seconds), int(re.search(r"Number of Leaves\s*:\s*(\d+)", printed)[1])
+    return float(re.search(r"Time taken to build model: ([\d.]+)", printed)[1])
 
 
 def _arff(table):

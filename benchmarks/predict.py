@@ -6,9 +6,7 @@ Run `python benchmarks/predict.py [SHAPE ...]`. Each ratio is the peer's time ov
 import sys
 from functools import partial
 
-import lightgbm
-import xgboost
-import ydf
+from peers import coded, extreme, light, scikit_learn, ydf_cart
 from sklearn.tree import DecisionTreeClassifier
 from tables import generated
 from timing import best_time
@@ -23,41 +21,17 @@ DEPTH = 8
 SINGLE_ROWS = 50
 
 
-def coded(X):
-    """The frame as scikit-learn needs it, with each category replaced by its codes."""
-    names = [name for name, dtype in X.dtypes.items() if dtype == "category"]
-    return X.assign(**{name: X[name].cat.codes for name in names}) if names else X
-
-
 def peer_predictors(X, y):
     """Each peer's quickest way from a frame to its answers."""
-    learned = DecisionTreeClassifier(max_depth=DEPTH, random_state=0).fit(coded(X), y)
+    learned = scikit_learn(X, y, DEPTH)
     has_categories = coded(X) is not X
-    ydf.verbose(0)
-    cart = ydf.CartLearner(label="y", max_depth=DEPTH + 1, min_examples=1, validation_ratio=0.0)
-    light = lightgbm.train(
-        {
-            "objective": "binary",
-            "max_depth": DEPTH,
-            "num_leaves": 2**DEPTH,
-            "min_data_in_leaf": 1,
-            "verbose": -1,
-        },
-        lightgbm.Dataset(X, y),
-        num_boost_round=1,
-    )
-    extreme = xgboost.train(
-        {"objective": "binary:logistic", "max_depth": DEPTH, "min_child_weight": 0},
-        xgboost.DMatrix(X, y, enable_categorical=True),
-        num_boost_round=1,
-    )
     return {
         "scikit-learn": (lambda X: learned.predict(coded(X)))
         if has_categories
         else learned.predict,
-        "YDF": cart.train(X.assign(y=y)).predict,
-        "LightGBM": light.predict,
-        "XGBoost": extreme.inplace_predict,
+        "YDF": ydf_cart(X, y, DEPTH).predict,
+        "LightGBM": light(X, y, DEPTH).predict,
+        "XGBoost": extreme(X, y, DEPTH).inplace_predict,
     }
 
 

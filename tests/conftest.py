@@ -1,4 +1,9 @@
+import pytest
 from hypothesis import HealthCheck, settings
+
+from tests.support import library, program
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 settings.register_profile(
     "seeded",
@@ -9,3 +14,10 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    executable = program("chromium")
+    with library("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=executable, args=QUIET)

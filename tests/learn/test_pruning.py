@@ -127,7 +127,13 @@ def test_class_weights_move_the_answer_but_not_the_counts():
 def test_the_limit_on_leaves_holds(algorithm, limit):
     X, y, _ = random_table(8, 2000, 2, blanks=True, weighted=False)
     model = TreeClassifier(algorithm=algorithm, prune=None, max_leaf_nodes=limit)
-    assert 2 <= model.fit(X.drop("six", "four"), y).get_n_leaves() <= limit
+    assert (
+        2
+        <= model.fit(
+            X, (X["noise"] > 0).to_numpy() | (y > 0) & (X["skewed"] > 1).to_numpy()
+        ).get_n_leaves()
+        <= limit
+    )
 
 
 def test_drawn_columns_follow_the_seed():

@@ -1,16 +1,6 @@
 import pytest
 
 from gaintree.cli import main
-from tests.support import library, program
-
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-
-
-@pytest.fixture(scope="package")
-def browser():
-    executable = program("chromium")
-    with library("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable, args=QUIET)
 
 
 @pytest.fixture

@@ -45,17 +45,16 @@ def test_awkward_names_stay_text(tmp_path):
     assert [name for name in wanted if name not in printed] == []
 
 
-def test_text_stays_inside_its_box_in_chromium():
+def test_text_stays_inside_its_box_in_chromium(browser):
     library("noto_cjk_sans_jp_regular")
     models = from_dict(AWKWARD), from_dict(EASTERN), random_model(2, regression=True)
     spills = """() => [...document.querySelectorAll('g:not(.legend) text')].map(text => {
         const a = text.getBBox(), b = text.parentNode.querySelector('rect').getBBox();
         return a.x < b.x || a.x + a.width > b.x + b.width ? text.textContent : '';
     })"""
-    with library("playwright.sync_api").sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=program("chromium")).new_page()
-        page.set_content("".join(map(svg, models)))
-        assert set(page.evaluate(spills)) == {""}
+    page = browser.new_page()
+    page.set_content("".join(map(svg, models)))
+    assert set(page.evaluate(spills)) == {""}
 
 
 @pytest.mark.parametrize("size", [(4, 3), (16, 5)])

@@ -1,0 +1,133 @@
+"""What a fit costs beyond its time on a typed frame: other inputs, memory, size, load, start-up.
+
+Run `python benchmarks/costs.py [inputs] [growth] [busy] [interrupt] [compilation]`.
+"""
+
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import tracemalloc
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+from tables import generated
+from timing import best_time
+
+import gaintree
+
+ROWS = 1_000_000
+LENSES = Path(__file__).resolve().parents[1] / "examples" / "lenses.csv"
+
+
+def fit(X, y):
+    return gaintree.TreeClassifier(algorithm="cart", prune=None, max_depth=8).fit(X, y)
+
+
+def inputs():
+    for shape in ("numeric", "categorical"):
+        X, y = generated(shape, ROWS)
+        fit(X, y)
+        typed = best_time(partial(fit, X, y))
+        tables = {"polars": (pl.from_pandas(X), None), "Arrow": (pa.table(X), None)}
+        if shape == "numeric":
+            tables["row-major NumPy"] = np.ascontiguousarray(X), None
+        else:
+            text = X.astype("str")
+            tables |= {
+                "pandas strings": (text, lambda X: [X[name].factorize() for name in X]),
+                "polars strings": (pl.from_pandas(text), lambda X: X.cast(pl.Categorical)),
+                "Arrow strings": (pa.table(text), lambda X: [c.dictionary_encode() for c in X]),
+            }
+        for name, (table, encode) in tables.items():
+            spent = best_time(partial(fit, table, y), seconds=0.5)
+            allowed = best_time(partial(encode, table), seconds=0.5) if encode else 0.0
+            print(
+                f"{shape}, {name}: {spent:.3f} s, of which its own encoding {allowed:.3f} s; "
+                f"the rest is {(spent - allowed) / typed:.2f}× a typed frame's time"
+            )
+
+
+def growth():
+    for shape in ("numeric", "categorical"):
+        figures = []
+        for rows in (ROWS, 10 * ROWS):
+            X, y = generated(shape, rows)
+            spent = best_time(partial(fit, X, y))
+            # Kernels allocate nothing, so NumPy's arrays are all the memory there is.
+            tracemalloc.start()
+            fit(X, y)
+            peak = tracemalloc.get_traced_memory()[1]
+            tracemalloc.stop()
+            figures.append((spent, peak))
+            print(f"{shape}, {rows:,} rows: {spent:.3f} s, {peak / (8 * X.size):.2f} of the table")
+        print(
+            "  ten times the rows: {:.1f}× the time, {:.1f}× the memory".format(
+                *np.divide(*figures[::-1])
+            )
+        )
+
+
+def busy():
+    work = partial(fit, *generated("numeric", ROWS))
+    idle = best_time(work)
+    loops = [
+        subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(os.cpu_count())
+    ]
+    try:
+        loaded = np.median([best_time(work, most=1) for _ in range(7)])
+    finally:
+        for loop in loops:
+            loop.kill()
+    print(f"every core busy: {loaded / idle:.1f}× the time")
+
+
+def interrupt():
+    X, y = generated("mixed", 2 * ROWS)
+    for algorithm in ("auto", "cart", "id3", "c45"):
+        model, waits = gaintree.TreeClassifier(algorithm=algorithm), []
+        model.fit(X[:50_000], y[:50_000])
+        for delay in (0.1, 0.5, 1.2):
+            timer = threading.Timer(delay, os.kill, (os.getpid(), signal.SIGINT))
+            start = time.perf_counter()
+            try:
+                timer.start()
+                model.fit(X, y)
+                timer.cancel()
+            except KeyboardInterrupt:
+                waits.append(time.perf_counter() - start - delay)
+        print(f"Ctrl-C, {algorithm}: stops within {max(waits):.2f} s")
+
+
+def compilation():
+    script = (
+        "import time, numpy, gaintree; X = numpy.random.default_rng(0).random(({}, 20)); "
+        "model = gaintree.TreeClassifier(); start = time.perf_counter(); "
+        "model.fit(X, X[:, 0] > X[:, 1]).predict(X); print(time.perf_counter() - start)"
+    )
+    for rows in (1000, 100_000):
+        with tempfile.TemporaryDirectory() as cache:
+            run = partial(
+                subprocess.run,
+                env=os.environ | {"NUMBA_CACHE_DIR": cache},
+                capture_output=True,
+                check=True,
+            )
+            command = [sys.executable, "-m", "gaintree", "fit", LENSES, "--algorithm", "id3"]
+            print(f"lenses, nothing compiled: {best_time(partial(run, command), most=3):.2f} s")
+            first, second = (
+                float(run([sys.executable, "-c", script.format(rows)]).stdout) for _ in "12"
+            )
+            print(f"fit and predict {rows:,} rows: {first:.1f} s compiling, {second:.1f} s cached")
+
+
+if __name__ == "__main__":
+    for part in (inputs, growth, busy, interrupt, compilation):
+        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            part()
