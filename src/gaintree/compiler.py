@@ -4,6 +4,7 @@ Kernels allocate nothing, so they compile without reference counting; their call
 every array. They release the GIL, and threads come from `gaintree.threads`.
 """
 
+import dis
 import functools
 import hashlib
 import inspect
@@ -29,9 +30,11 @@ TINY_WORK = 4_000
 # sooner if another kernel of its package is compiled, since the long wait is then over.
 PATIENCE_SECONDS, LATER_PATIENCE_SECONDS = 1.0, 0.001
 
-_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy"}
+_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _lock = threading.RLock()
 _unregistered: list[Callable[[], None]] = []
+# Each function that kernels may call, and whether it is to be inlined.
+_helpers: dict[Any, bool] = {}
 _compiled_packages: set[str] = set()
 _log = logging.getLogger("gaintree")
 
@@ -43,21 +46,13 @@ def on_numba_import(register: Callable[[], None]) -> None:
 
 def jitable(function: Callable[P, R]) -> Callable[P, R]:
     """Let kernels call `function`. It stays an ordinary function for Python."""
-    return _register(function, inline=False)
+    _helpers[function] = False
+    return function
 
 
 def inlined(function: Callable[P, R]) -> Callable[P, R]:
     """Like `jitable`, for the few lines inside a hot loop."""
-    return _register(function, inline=True)
-
-
-def _register(function: Callable[P, R], *, inline: bool) -> Callable[P, R]:
-    def register() -> None:
-        from numba.extending import register_jitable
-
-        register_jitable(forceinline=inline, no_cfunc_wrapper=True, **_OPTIONS)(function)
-
-    on_numba_import(register)
+    _helpers[function] = True
     return function
 
 
@@ -103,15 +98,33 @@ def _compile(function: Callable[P, R]) -> Callable[P, R]:
 
     while _unregistered:
         _unregistered.pop()()
+    linked = _linked(function)
     # Numba's cache notices edits to the kernel's own file only, so the name carries the rest.
-    named = types.FunctionType(function.__code__, function.__globals__, function.__name__)
-    named.__qualname__ = f"{function.__name__}_{_digest(function.__module__)}"
+    linked.__qualname__ = f"{function.__name__}_{_digest(function.__module__)}"
     try:
-        dispatcher = numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(named)
+        dispatcher = numba.njit(cache=True, **_OPTIONS)(linked)
     except RuntimeError:  # neither the installation nor the home folder can be written
-        dispatcher = numba.njit(no_cfunc_wrapper=True, **_OPTIONS)(named)
+        dispatcher = numba.njit(**_OPTIONS)(linked)
     _announce_compilation()
     return dispatcher  # type: ignore[no-any-return]
+
+
+def _linked(function: Any) -> types.FunctionType:  # noqa: ANN401
+    """A copy of a function that calls the compiled forms of its helpers."""
+    names = dict(function.__globals__)
+    steps = dis.get_instructions(function)
+    for name in {step.argval for step in steps if step.opname == "LOAD_GLOBAL"}:
+        if isinstance(names.get(name), types.FunctionType) and names[name] in _helpers:
+            names[name] = _compiled_helper(names[name])
+    return types.FunctionType(function.__code__, names, function.__name__, function.__defaults__)
+
+
+@functools.cache
+def _compiled_helper(function: types.FunctionType) -> object:
+    import numba
+
+    options = {"forceinline": _helpers[function], "no_cpython_wrapper": True}
+    return numba.njit(**options, **_OPTIONS)(_linked(function))
 
 
 @functools.cache

@@ -24,6 +24,7 @@ from gaintree.public import Tree
 from gaintree.show.phrases import Language
 from gaintree.show.progress import progress_bar
 from gaintree.show.steps import WorkedSteps
+from gaintree.threads import thread_count
 from gaintree.tree.batch import label_array
 from gaintree.tree.schema import Label
 
@@ -91,7 +92,8 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
                 learned = fitting.fit(spread, settings, progress)
                 self.__dict__.pop("_history", None)
             else:
-                table = training_table(X, y, **self._encoding(sample_weight, feature_names))
+                encoding = self._encoding(sample_weight, feature_names)
+                table = training_table(X, y, **encoding, n_threads=thread_count(self.n_jobs))
                 learned = fit(table, settings, progress)
                 self._history = _History(settings, fingerprint(table), learned)
         self.tree_ = Tree(learned.model)

@@ -1,6 +1,7 @@
 """Spreads coarse tasks over threads. Kernels release the GIL, so the threads run side by side."""
 
 import os
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import pairwise
@@ -10,6 +11,7 @@ from typing import Self, TypeVar
 import numpy as np
 
 from gaintree.arrays import Array
+from gaintree.errors import ParameterError
 
 Task = TypeVar("Task")
 R = TypeVar("R")
@@ -20,22 +22,32 @@ _LEAST_WORK, _MOST_WORK = 200_000, 20_000_000
 
 def thread_count(n_jobs: int | None) -> int:
     """Threads for `n_jobs`: None and -1 mean every core, -2 all but one, and so on."""
+    if n_jobs is not None and (not isinstance(n_jobs, int | np.integer) or n_jobs == 0):
+        raise ParameterError(f"n_jobs must be a number of threads, or -1 for all, not {n_jobs!r}.")
     if n_jobs is not None and n_jobs > 0:
-        return n_jobs
+        return int(n_jobs)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return max(1, (cores or 1) + 1 + (n_jobs or -1))
 
 
 class Threads:
-    """A pool that lives for one job, so that a forked process inherits no dead threads."""
+    """A pool that lives for one job, so that a forked process inherits no dead threads.
+
+    A task that has tasks of its own does them itself.
+    """
 
     def __init__(self, count: int) -> None:
-        self.count = count
+        self._count, self._owner = count, threading.get_ident()
         self._pool = ThreadPoolExecutor(count, "gaintree") if count > 1 else None
+
+    @property
+    def count(self) -> int:
+        """The threads that the caller's tasks are spread over."""
+        return self._count if threading.get_ident() == self._owner else 1
 
     def map(self, work: Callable[[Task], R], tasks: Sequence[Task]) -> list[R]:
         """The result of `work` on each task, in order."""
-        if self._pool is None or len(tasks) < 2:
+        if self._pool is None or min(self.count, len(tasks)) < 2:
             return [work(task) for task in tasks]
         return list(self._pool.map(work, tasks))
 
@@ -43,7 +55,9 @@ class Threads:
         """The result of `work` on runs of items, given the table cells in each item."""
         ends = np.cumsum(cells)
         total = float(ends[-1]) if len(ends) else 0.0
-        wanted = max(min(2 * self.count, total // _LEAST_WORK), total // _MOST_WORK)
+        wanted = max(
+            min(2 * self.count * (self.count > 1), total // _LEAST_WORK), total // _MOST_WORK
+        )
         if wanted < 2:
             return [work(slice(0, len(ends)))]
         stops = np.searchsorted(ends - cells / 2, total * np.arange(1, wanted) / wanted)
@@ -63,7 +77,7 @@ class Threads:
         waiting = list(reversed(tasks))
         running: dict[Future[object], Task] = {}
         while waiting or running:
-            if self._pool is None or (len(waiting) == 1 and not running):
+            if self._pool is None or self.count < 2 or (len(waiting) == 1 and not running):
                 finished = [waiting.pop()]
                 work(finished[0])
             else:

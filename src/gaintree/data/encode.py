@@ -16,10 +16,13 @@ from gaintree.data.tables import Table, TableLike, open_table, refuse_repeats
 from gaintree.data.target import encode_target, encode_weights
 from gaintree.data.values import plain, some_names
 from gaintree.errors import DataError, ParameterError
-from gaintree.tree.schema import Schema
+from gaintree.threads import Threads
+from gaintree.tree.schema import Column, Schema
 
 # Names, positions, or a flag for each column.
 ColumnChoice = Iterable[Any]
+# In longer columns, nearly all the work is in calls that release the GIL.
+_THREADED_ROWS = 100_000
 
 
 def training_table(
@@ -30,6 +33,7 @@ def training_table(
     sample_weight: Native = None,
     categorical_features: ColumnChoice | None = None,
     feature_names: Iterable[Any] | None = None,
+    n_threads: int = 1,
 ) -> TrainingTable:
     """Check and encode a table for learning. Columns of numbers are not copied."""
     table = open_table(X)
@@ -43,10 +47,13 @@ def training_table(
     categorical = _chosen(categorical_features, names)
     # One sweep of a row-major matrix is much quicker than a sweep for each column.
     finite = table.matrix is not None and not np.isinf(table.matrix).any()
-    encoded = [
-        training_column(table.read(at, name), name, categorical=at in categorical, finite=finite)
-        for at, name in enumerate(names)
-    ]
+
+    def encode(at: int) -> tuple[Column, Array]:
+        cells = table.read(at, names[at])
+        return training_column(cells, names[at], categorical=at in categorical, finite=finite)
+
+    with Threads(n_threads if table.n_rows >= _THREADED_ROWS else 1) as threads:
+        encoded = threads.map(encode, range(len(names)))
     schema = Schema(tuple(column for column, _ in encoded), target_column, named=bool(given))
     return TrainingTable(schema, [cells for _, cells in encoded], target, weights)
 

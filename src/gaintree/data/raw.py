@@ -58,7 +58,10 @@ def occurring(codes: Array, n_distinct: int) -> Flags:
     """Which codes a column holds."""
     found = np.zeros(n_distinct + 1, np.bool_)  # the last is for blanks
     found[codes[:GLANCE_ROWS]] = True
-    if not found[:-1].all():
+    if len(codes) > GLANCE_ROWS and not found[:-1].all():
+        # A dictionary that columns share holds other columns' levels too, mostly out of range.
+        if found[max(0, codes.min()) : codes.max() + 1].all():
+            return found[:-1]
         found[codes[GLANCE_ROWS:]] = True
     return found[:-1]
 

@@ -92,9 +92,9 @@ class Fitter:
         folds = self._folds()
         held = Fold(0, PRUNING_PARTS) if prune == "reduced_error" else None
         part = 1 / (1 + len(folds) + (prune == "pessimistic"))
-        grown = self._grow(held, self.threads, part)
+        grown = self._grow(held, part)
         if held is not None and not grown.tallies.any():  # every row was held out
-            held, grown = None, self._grow(None, self.threads, part)
+            held, grown = None, self._grow(None, part)
         grown.nodes["origin"] = np.arange(len(grown.nodes))
         if self.recipe.j48:
             self._snap_to_table(grown)
@@ -114,7 +114,7 @@ class Fitter:
         model = self.model(tree, final=True)
         return Fit(model, grown, tree.nodes["origin"].copy(), self._verdicts, path)
 
-    def _grow(self, without: Fold | None, threads: Threads, part: float = 0.0) -> Grown:
+    def _grow(self, without: Fold | None, part: float) -> Grown:
         """A tree as it is grown. That makes up `part` of the progress."""
         limit, recipe = self.settings.max_leaf_nodes, self.recipe
         most_splits = limit - 1 if limit and not (recipe.cautious or recipe.multiway) else None
@@ -122,7 +122,7 @@ class Fitter:
         report = (
             (lambda done: self._report(before + done * part)) if self.progress and part else None
         )
-        return self.sample.grow(self.plan, threads, without, most_splits, report)
+        return self.sample.grow(self.plan, self.threads, without, most_splits, report)
 
     def _trim(self, grown: Grown, verdicts: list[Array]) -> Grown:
         """Cut back what even an unpruned tree does not keep."""
@@ -246,8 +246,8 @@ class Fitter:
 
     def _validate(self, fold: Fold, asked: Floats, n_trees: int) -> tuple[Floats, Floats] | None:
         """A fold's risks at each alpha, and its weight by class; None if it has all rows or none."""
-        threads, part = (self.threads, 0.49) if n_trees == 1 else (Threads(1), 0.0)
-        tree = self._trim(self._grow(fold, threads, part), [])
+        part = 0.49 if n_trees == 1 else 0.0
+        tree = self._trim(self._grow(fold, part), [])
         if not tree.tallies.any():
             return None
         model = self.model(tree)

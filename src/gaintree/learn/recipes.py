@@ -114,10 +114,6 @@ _VALID: dict[str, tuple[Callable[[Any], bool], str]] = {
     "ccp_alpha": (lambda value: _between(value, 0, math.inf), "a number from 0 up"),
     "confidence": (lambda value: _fraction(value) and value <= 0.5, "above 0 and at most 0.5"),
     "class_weight": (_class_weights, "'balanced', or a dict of each class's weight from 0 up"),
-    "n_jobs": (
-        lambda value: _whole(value, -NO_LIMIT) and value != 0,
-        "a number of threads, or -1 for all cores",
-    ),
     "random_state": (
         lambda value: _whole(value, 0) or isinstance(value, np.random.RandomState),
         "a whole number from 0 up",

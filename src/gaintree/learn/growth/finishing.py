@@ -40,7 +40,7 @@ class Job:
         n_rows = int((batch.starts[1:] - batch.starts[:-1]).max())
         self._sizes = len(table.columns), n_rows, max(2, min(n_rows, most_levels(table)))
         self.work = Work(
-            np.array([0, 0, len(at), 0]),
+            np.array([0, 0, len(at), 0, 0]),
             np.zeros(len(table.columns), CANDIDATE),
             np.empty(self._sizes[-1] + 1, np.int64),
         )
@@ -57,9 +57,8 @@ class Job:
             self._room = arena, new_bench(self.plan, self.table, n_rows)
             self._add_nodes(min(len(self.batch.rows), 4096) + n_branches + 1)
         kernel = GROW_SUBTREES.sized(len(self.batch.rows) * n_columns * n_rows.bit_length() / 2)
-        budget = stride // (n_columns + 1) + 1
         status = kernel(
-            self.plan, self.table, self.batch, self._grown, *self._room, self.work, budget
+            self.plan, self.table, self.batch, self._grown, *self._room, self.work, stride
         )
         if status == NEEDS_NODES:
             self._add_nodes(2 * len(self._grown.nodes))
@@ -133,7 +132,7 @@ def finish(
     stock: Grown, jobs: Sequence[Job], threads: Threads, on_rows_left: Callable[[int], None] | None
 ) -> Grown:
     """Run the jobs below the nodes of `stock`, and return the whole tree."""
-    jobs = list(jobs)
+    jobs, stride = list(jobs), _STRIDE
 
     def follow_up(job: Job, idle: bool) -> list[Job]:  # noqa: FBT001
         if on_rows_left is not None:
@@ -147,10 +146,9 @@ def finish(
         return [job, shared]
 
     if len(jobs) == 1 and threads.count > 1 and _is_shareable(jobs[0]):
-        jobs[0].advance(stride=0)  # split the root, so that there is something to share
-        threads.drain(Job.advance, follow_up(jobs[0], idle=True), follow_up)
-    else:
-        threads.drain(Job.advance, jobs, follow_up)
+        # Stop once the root is sorted and split, since there is then something to share.
+        stride = min(_STRIDE, len(jobs[0].batch.rows) * len(jobs[0].table.columns) + 1)
+    threads.drain(lambda job: job.advance(stride), jobs, follow_up)
     return join(stock, [job.graft for job in jobs])
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Array, Floats, Longs
+from gaintree.arrays import Array, Flags, Floats, Longs
 from gaintree.data.encoded import TrainingTable
 from gaintree.learn.grown import NODE, Grown, no_levels
 from gaintree.learn.growth.bins import SAMPLE_ROWS, Bins, make_bins
@@ -25,8 +25,8 @@ LEAST_BINNED_CELLS = 400_000
 # Rows per histogram entry of a column that make a node worth counting, with many levels to go.
 ROWS_PER_BIN = 16
 LEAST_BINNED_ROWS = 2048
-# Rows fetched at a time, which bounds the memory that a level of pure noise can take.
-_FETCH_ROWS = 400_000
+# Rows that a thread fetches and searches at a time: few enough to stay in its cache.
+_FETCH_ROWS = 60_000
 _JOBS_PER_THREAD = 8
 _JOB_CELLS = 100_000
 
@@ -65,9 +65,12 @@ class LocalShard(Shard):
 
     def refine(self, search: LayerSearch, frontier: Frontier, plan: Plan, requests: Longs) -> None:
         """Score the requests with the rows of their wanted bins."""
-        for some, wanted in search.rounds(requests, frontier.n_rows, _FETCH_ROWS):
-            nodes, columns = some.T.copy()
-            search.score(plan, some, self.fetch(frontier.segments[nodes], columns, wanted))
+
+        def score(run: tuple[Longs, Flags]) -> None:
+            nodes, columns = run[0].T.copy()
+            search.score(plan, run[0], self.fetch(frontier.segments[nodes], columns, run[1]))
+
+        self.threads.map(score, list(search.rounds(requests, frontier.n_rows, _FETCH_ROWS)))
 
 
 def bare_root(tally: Floats, seed: int) -> Grown:

@@ -67,32 +67,36 @@ def new_arena(n_columns: int, n_rows: int, room: int, n_branches: int) -> Arena:
     )
 
 
-@jitable
-def load(table: Table, rows: Longs, weights: Floats, arena: Arena, sorter: Sorter) -> None:
-    """Put one node's rows into an empty arena, and sort each column."""
+@inlined
+def load_rows(table: Table, rows: Longs, weights: Floats, arena: Arena) -> None:
+    """Put one node's rows into an empty arena."""
     n_columns = len(table.columns)
     for position, row in enumerate(rows):
         arena.table_row[position], arena.target[position] = row, read_target(table, row)
         arena.entries[n_columns, position], arena.weights[position] = position, weights[position]
+
+
+@jitable
+def load_column(table: Table, column: int, rows: Longs, arena: Arena, sorter: Sorter) -> None:
+    """Make that node's sorted list of one column."""
     values, keys = arena.spare_weights, sorter.keys
-    for column in range(n_columns):
-        read_values(table, column, rows, values)
-        n_levels = table.columns[column]["n_levels"]
-        blank = n_levels or sort_key(math.inf)
-        for position in range(len(rows)):
-            value = values[position]
-            if math.isnan(value):
-                keys[position] = blank
-            else:
-                keys[position] = int(value) if n_levels else sort_key(value)
-        sort_keys(sorter, len(rows))
-        entries = arena.entries[column]
-        rank, previous = 0, keys[0]
-        for place in range(len(rows)):
-            key = keys[place]
-            rank = key if n_levels else rank + (key != previous)
-            previous = key
-            entries[place] = entry(BLANK_KEY if key == blank else rank, sorter.order[place])
+    read_values(table, column, rows, values)
+    n_levels = table.columns[column]["n_levels"]
+    blank = n_levels or sort_key(math.inf)
+    for position in range(len(rows)):
+        value = values[position]
+        if math.isnan(value):
+            keys[position] = blank
+        else:
+            keys[position] = int(value) if n_levels else sort_key(value)
+    sort_keys(sorter, len(rows))
+    entries = arena.entries[column]
+    rank, previous = 0, keys[0]
+    for place in range(len(rows)):
+        key = keys[place]
+        rank = key if n_levels else rank + (key != previous)
+        previous = key
+        entries[place] = entry(BLANK_KEY if key == blank else rank, sorter.order[place])
 
 
 @jitable

@@ -15,7 +15,14 @@ from gaintree.learn.growth.branching import (
     stop_after_search,
     stop_before_search,
 )
-from gaintree.learn.growth.sorted_lists import EVERYWHERE, NOWHERE, Arena, load, partition
+from gaintree.learn.growth.sorted_lists import (
+    EVERYWHERE,
+    NOWHERE,
+    Arena,
+    load_column,
+    load_rows,
+    partition,
+)
 from gaintree.learn.plan import BY_GAIN, BY_RATIO, Plan, Table, read_value
 from gaintree.learn.search.candidates import NOT_DRAWN, VALID, score_column
 from gaintree.learn.search.choice import choose_column, draw_columns, net_gain
@@ -34,8 +41,9 @@ from gaintree.tree.nodes import GROUPS, THRESHOLD, VALUES
 # Why the kernel returned. Each call goes on from where the last one stopped.
 DONE, PAUSED, NEEDS_NODES, NEEDS_ROOM = range(4)
 
-# What `Work.used` counts: roots loaded, nodes waiting, nodes made and levels listed.
-ROOTS, WAITING, NODES, LEVELS = range(4)
+# What `Work.used` counts: roots loaded, nodes waiting, nodes made, levels listed, and the sorted
+# columns of the root being loaded.
+ROOTS, WAITING, NODES, LEVELS, COLUMNS = range(5)
 
 
 class Batch(NamedTuple):
@@ -69,24 +77,20 @@ def _grow_subtrees(
     work: Work,
     budget: int,
 ) -> int:
-    """Grow the first nodes of `grown` from the batch's rows, until `budget` rows are searched."""
+    """Grow the first nodes of `grown` from the batch's rows, for about `budget` cells."""
     used = work.used
     while budget > 0:
         if used[WAITING] == 0:
-            root = used[ROOTS]
-            if root == len(batch.starts) - 1:
+            if used[ROOTS] == len(batch.starts) - 1:
                 return DONE
-            start, stop = batch.starts[root], batch.starts[root + 1]
-            load(table, batch.rows[start:stop], batch.weights[start:stop], arena, bench.sorter)
-            span = arena.stack[0]
-            span["node"], span["start"], span["stop"] = root, 0, stop - start
-            used[ROOTS], used[WAITING] = root + 1, 1
+            budget -= _load_some(table, batch, arena, bench, used)
+            continue
         span = arena.stack[used[WAITING] - 1]
         index, start, stop = span["node"], span["start"], span["stop"]
         room = min(len(grown.nodes) - used[NODES], len(grown.levels) - used[LEVELS])
         if room <= min(stop - start, len(arena.cursors)):
             return NEEDS_NODES
-        budget -= stop - start
+        budget -= (stop - start) * len(table.columns)
         node, tally = grown.nodes[index], grown.tallies[index]
         goal = set_goal(plan, table.size_per_weight, tally, bench.sums, bench.rank)
         column = _search(plan, goal, table, node, span, arena, bench, work.candidates)
@@ -98,6 +102,22 @@ def _grow_subtrees(
 
 
 GROW_SUBTREES = Kernel(_grow_subtrees)
+
+
+@inlined
+def _load_some(table: Table, batch: Batch, arena: Arena, bench: Bench, used: Longs) -> int:
+    """Sort one more column of the next root, and return its rows. After the last, it waits."""
+    root = used[ROOTS]
+    own = slice(batch.starts[root], batch.starts[root + 1])
+    rows = batch.rows[own]
+    load_column(table, used[COLUMNS], rows, arena, bench.sorter)
+    used[COLUMNS] += 1
+    if used[COLUMNS] == len(table.columns):
+        load_rows(table, rows, batch.weights[own], arena)
+        span = arena.stack[0]
+        span["node"], span["start"], span["stop"] = root, 0, len(rows)
+        used[ROOTS], used[WAITING], used[COLUMNS] = root + 1, 1, 0
+    return len(rows)
 
 
 @inlined
