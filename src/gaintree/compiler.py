@@ -85,11 +85,12 @@ class Kernel(Generic[P, R]):
         return self._compiled
 
     def _uncompiled(self, *args: P.args, **kwargs: P.kwargs) -> R:
-        start = time.perf_counter()
+        # Processor time, so that a busy machine does not send a textbook table to the compiler.
+        start = time.thread_time()
         # Compiled code wraps integers and divides by zero in silence.
         with np.errstate(all="ignore"):
             result = self._function(*args, **kwargs)
-        self._seconds_uncompiled += time.perf_counter() - start
+        self._seconds_uncompiled += time.thread_time() - start
         return result
 
 
