@@ -1,0 +1,102 @@
+"""The manual's examples run, and print what the pages show.
+
+A page's `console` and `pycon` blocks run in order, in one folder. A command that is shown with no
+output need only succeed, notices may be left out, and `…` stands for any text.
+"""
+
+import doctest
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from gaintree.cli import COMMANDS, main
+from tests.support import EXAMPLES, ROOT, library
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# These pages' commands need a cluster or a large table.
+UNRUN = {"performance.md", "scale.md"}
+BLOCK = re.compile(r"^```(console|pycon)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+WITH_EXAMPLES = [
+    page for page in PAGES if page.name not in UNRUN and BLOCK.search(page.read_text("utf-8"))
+]
+
+
+def run(command, capsys):
+    """A command's exit status, output and notices. gaintree runs in this process, for speed."""
+    program, *arguments = shlex.split(command)
+    if program == "gaintree" and not {"|", ">"} & set(arguments):
+        capsys.readouterr()
+        return main(arguments), *capsys.readouterr()
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    done = subprocess.run(
+        command,
+        shell=True,
+        check=False,
+        capture_output=True,
+        encoding="utf-8",
+        env=os.environ | {"PATH": path},
+    )
+    return done.returncode, done.stdout, done.stderr
+
+
+def check_console(block, capsys):
+    for example in re.split(r"^\$ ", block.replace("\\\n", ""), flags=re.MULTILINE)[1:]:
+        command, *shown = example.splitlines()
+        status, output, notices = run(command, capsys)
+        assert status == 0, f"{command}\n{notices}"
+        if shown:
+            wanted = "".join(f"{line}\n" for line in shown if line not in notices.splitlines())
+            pattern = ".*".join(map(re.escape, wanted.split("…")))
+            assert re.fullmatch(pattern, output, re.DOTALL), f"{command}\n{notices}{output}"
+
+
+def check_python(block, names):
+    test = doctest.DocTestParser().get_doctest(block, names, "page", None, 0)
+    differences = []
+    result = doctest.DocTestRunner(verbose=False).run(
+        test, out=differences.append, clear_globs=False
+    )
+    assert result.attempted
+    assert not result.failed, "".join(differences)
+    names.update(test.globs)
+
+
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
+def test_examples_print_what_is_shown(page, tmp_path, monkeypatch, capsys):
+    shutil.copytree(EXAMPLES, tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for language, block in BLOCK.findall(page.read_text("utf-8")):
+        if language == "console":
+            check_console(block, capsys)
+        else:
+            check_python(block, names)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_reference_names_every_option(command, capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
+    option = re.compile(r"--[a-z][a-z-]+")
+    _, usage, _ = run(f"gaintree {command} --help", capsys)
+    offered = set(option.findall(usage))
+    assert "--help" in offered
+    assert offered <= set(option.findall((ROOT / "docs/commands.md").read_text("utf-8")))
+
+
+def test_the_notebook_runs_and_displays_its_results():
+    notebook = library("nbformat").read(EXAMPLES / "watermelon.ipynb", as_version=4)
+    library("nbclient").execute(notebook, cwd=EXAMPLES, timeout=120)
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert {output.output_type for output in outputs} == {"execute_result"}
+    _, _, tree, steps, rules, path, answer = (output.data for output in outputs)
+    assert "纹理" in tree["image/svg+xml"]
+    assert "0.458" in steps["text/html"]
+    assert "<table" in rules["text/html"]
+    assert "个样本" in path["image/svg+xml"]
+    assert answer["text/plain"] == "'是'"
