@@ -69,7 +69,7 @@ def xgboost_tree(client, paths):
     from xgboost import collective
     from xgboost import dask as boosted
 
-    table = dd.read_parquet(paths)
+    table = dd.read_parquet(paths).persist()  # or Dask gives X and y different partitions
     matrix = boosted.DaskQuantileDMatrix(client, table.drop(columns="y"), table["y"])
     options = {"objective": "binary:logistic", "tree_method": "hist", "max_depth": DEPTH}
     config = collective.Config(tracker_host_ip="127.0.0.1")

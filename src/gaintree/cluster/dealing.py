@@ -34,7 +34,7 @@ def deal(workers: Workers, context: Future, parts: Futures, n_buckets: int) -> F
     """Each partition's `Dealing`."""
     alone = workers.each(_deal_alone, context, parts)
     buckets = workers.exchange(partial(_into_buckets, n_buckets), n_buckets, alone)
-    earlier = workers.exchange(_dealt_earlier, len(parts), *buckets)
+    earlier = workers.anywhere.exchange(_dealt_earlier, len(parts), *buckets)
     return workers.each(_deal_after, alone, *earlier)
 
 

@@ -30,7 +30,7 @@ def fit(
     if partitions.n_rows <= capacity.task_rows:
         work = partial(_fit_alone, partitions.schema, replace(settings, n_jobs=1))
         parts = [[part] for part in partitions.store()]
-        learned: Fit = partitions.workers.each(work, *parts)[0].result()
+        learned: Fit = partitions.workers.anywhere.each(work, *parts)[0].result()
         return learned
     partitions, prepared = prepare(partitions, settings)
     if recipe.j48:

@@ -46,7 +46,7 @@ def finish_aside(
     workers, batches = level.workers, [each.batches for _, each in aside]
     parcels = workers.exchange(partial(_pack, breaks), len(breaks) + 1, level.parts, *batches)
     finish = partial(_finish, plan, at, tree.take(at)._replace(levels=no_levels()), most_splits)
-    tasks = workers.each(finish, level.context, *parcels)
+    tasks = workers.anywhere.each(finish, level.context, *parcels)
     del parcels  # each is freed as soon as its task is done
     for done, _ in enumerate(as_completed(tasks, loop=workers.client.loop), 1):
         progress(done / len(tasks))

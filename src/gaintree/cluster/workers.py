@@ -12,6 +12,7 @@ from operator import getitem
 from typing import TypeAlias, TypeVar
 from uuid import uuid4
 
+import dask
 from dask.task_spec import DataNode, Task, TaskRef
 from distributed import Client, Future, wait
 
@@ -25,14 +26,16 @@ Input: TypeAlias = Futures | Future | None
 
 # Answers merged by one task.
 _FAN_IN = 8
+# An order of more bytes goes to each worker once, not with each task.
+_SMALL_ORDER = 20_000
 
 
 @dataclass(frozen=True)
 class Workers:
-    """A cluster. `neighbourhoods` lists the partitions on each worker, once that is known."""
+    """A cluster. `homes` has the worker that holds each partition, once that is known."""
 
     client: Client
-    neighbourhoods: Sequence[Sequence[int]] = ()
+    homes: Sequence[str] = ()
 
     @classmethod
     def current(cls) -> "Workers":
@@ -46,11 +49,14 @@ class Workers:
             ) from None
 
     def near(self, partitions: Futures) -> "Workers":
-        """The cluster, set to merge answers on the worker that holds their partitions first."""
-        holders, by_worker = self.client.who_has(partitions), defaultdict(list)
-        for index, partition in enumerate(partitions):
-            by_worker[min(holders.get(partition.key) or [""])].append(index)
-        return replace(self, neighbourhoods=list(by_worker.values()))
+        """The cluster, set to send the nth task of every graph to the nth partition."""
+        holders = self.client.who_has(partitions)
+        return replace(self, homes=[min(holders.get(each.key) or [""]) for each in partitions])
+
+    @property
+    def anywhere(self) -> "Workers":
+        """The cluster, for tasks that belong to no partition."""
+        return Workers(self.client)
 
     def capacity(self) -> tuple[int, float]:
         """The number of threads, and the least memory that one has; infinite if unlimited."""
@@ -65,15 +71,17 @@ class Workers:
 
     def each(self, work: Callable[..., object], *inputs: Input) -> Futures:
         """Start `work` on each partition's inputs, and leave the results where they are."""
-        graph = _Graph()
+        graph = _Graph(self.homes)
         return self._start(graph, graph.map(work, inputs))
 
     def total(self, work: Callable[..., T], merge: Callable[[list[T]], T], *inputs: Input) -> T:
         """The results of `work`, merged in any order. Only the last merge's result comes here."""
-        graph = _Graph()
+        graph = _Graph(self.homes)
         keys = graph.map(work, inputs)
-        groups = [[keys[index] for index in near] for near in self.neighbourhoods] or [keys]
-        last = graph.reduce(merge, [graph.reduce(merge, group) for group in groups])
+        by_home = defaultdict(list)
+        for key in keys:
+            by_home[graph.homes.get(key)].append(key)
+        last = graph.reduce(merge, [graph.reduce(merge, near) for near in by_home.values()])
         result: T = self._start(graph, [last])[0].result()
         return result
 
@@ -81,7 +89,7 @@ class Workers:
         self, work: Callable[..., Sequence[object]], n_pieces: int, *inputs: Input
     ) -> list[Futures]:
         """Each source's pieces. As inputs, they give the nth task the nth piece of every source."""
-        graph = _Graph()
+        graph = _Graph(self.homes)
         keys = [
             graph.add("piece", getitem, TaskRef(source), piece)
             for source in graph.map(work, inputs)
@@ -93,12 +101,17 @@ class Workers:
         return [pieces[start : start + n_pieces] for start in range(0, len(keys), n_pieces)]
 
     def _start(self, graph: "_Graph", keys: list[Key]) -> Futures:
-        futures: Futures = self.client.get(graph.tasks, keys, sync=False)
+        # Without the hint, Dask would rather move a partition than wait for its worker.
+        wishes = defaultdict(list, {key: [home] for key, home in graph.homes.items() if home})
+        with dask.annotate(workers=wishes.__getitem__, allow_other_workers=True):
+            futures: Futures = self.client.get(graph.tasks, keys, sync=False)
         return futures
 
 
 class _Graph:
-    def __init__(self) -> None:
+    def __init__(self, partition_homes: Sequence[str]) -> None:
+        self.homes: dict[Key, str] = {}
+        self._partition_homes = partition_homes
         self.tasks: dict[Key, Task | DataNode] = {}
         self._token = uuid4().hex
 
@@ -108,14 +121,18 @@ class _Graph:
         return key
 
     def map(self, work: Callable[..., object], inputs: Sequence[Input]) -> list[Key]:
-        order = self._key("order")
-        self.tasks[order] = DataNode(order, _pack(work))
+        order: bytes | TaskRef = _pack(work)
+        if len(order) > _SMALL_ORDER:
+            key = self._key("order")
+            self.tasks[key], order = DataNode(key, order), TaskRef(key)
         count = next(len(each) for each in inputs if isinstance(each, Sequence))
         columns = [each if isinstance(each, Sequence) else [each] * count for each in inputs]
-        return [
-            self.add(_name(work), _obey, TaskRef(order), *map(_reference, futures))
+        keys = [
+            self.add(_name(work), _obey, order, *map(_reference, futures))
             for futures in zip(*columns, strict=True)
         ]
+        self.homes.update(zip(keys, self._partition_homes, strict=False))
+        return keys
 
     def reduce(self, merge: Callable[[list[T]], T], keys: list[Key]) -> Key:
         while len(keys) > 1:
