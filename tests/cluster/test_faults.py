@@ -68,7 +68,7 @@ def test_a_partition_that_comes_back_changed_is_refused(client):
     partitions = Partitions.read(ours[["smooth"]], ours["y"], regression=False)
     partitions.reads[:] = Partitions.read(other[["smooth"]], other["y"], regression=False).reads
     with pytest.raises(DataError, match="another order"):
-        client.gather(partitions.store())
+        client.gather(partitions.store(50)[1])
 
 
 @pytest.mark.usefixtures("client")

@@ -29,8 +29,8 @@ def fit(
     capacity = Capacity.of(partitions)
     if partitions.n_rows <= capacity.task_rows:
         work = partial(_fit_alone, partitions.schema, replace(settings, n_jobs=1))
-        parts = [[part] for part in partitions.store()]
-        learned: Fit = partitions.workers.anywhere.each(work, *parts)[0].result()
+        workers, parts = partitions.store(capacity.task_rows)
+        learned: Fit = workers.anywhere.each_of(work, [parts])[0].result()
         return learned
     partitions, prepared = prepare(partitions, settings)
     if recipe.j48:

@@ -43,6 +43,8 @@ class Part(NamedTuple):
     @classmethod
     def joined(cls, parts: Sequence["Part"]) -> "Part":
         """The rows of several parts, in order."""
+        if len(parts) == 1:
+            return parts[0]
         columns, targets, weights = zip(*parts, strict=True)
         return cls(
             [np.concatenate(cells) for cells in zip(*columns, strict=True)],
@@ -135,11 +137,27 @@ class Partitions:
         """A measure of the whole table, merged from those of its partitions."""
         return self.workers.total(self._then(measure), merge, self.reads)
 
-    def store(self) -> Futures:
-        """A `Part` for each partition, with the changes made. What was read is let go."""
-        parts = self.workers.each(self._then(Part.of), self.reads)
+    def store(self, most_rows: int) -> tuple[Workers, Futures]:
+        """The changed rows as `Part`s, and the cluster set to find them. What was read is let go.
+
+        Every part costs a task and a histogram in each pass, so small partitions that lie on one
+        worker are joined, up to `most_rows`.
+        """
+        sizes = [mark.n_rows for _, mark in sorted(self.census.marks.items())]
+        homes: list[str] = []
+        groups: list[list[Future]] = []
+        room = 0
+        for index in sorted(range(len(sizes)), key=self.workers.homes.__getitem__):
+            if homes[-1:] != [self.workers.homes[index]] or sizes[index] > room:
+                homes.append(self.workers.homes[index])
+                groups.append([])
+                room = most_rows
+            groups[-1].append(self.reads[index])
+            room -= sizes[index]
+        workers = replace(self.workers, homes=homes)
+        parts = workers.each_of(partial(_store, self._then(Part.of)), groups)
         self.reads.clear()
-        return parts
+        return workers, parts
 
     def _then(self, work: Callable[[TrainingTable], M]) -> Callable[[_Read | None], M]:
         return partial(_prepare, work, self.census.schema, self.census.marks, self.changes)
@@ -207,6 +225,10 @@ def _mark(part: Part) -> Mark:
 
 def _census_of(read: _Read | None) -> Census | None:
     return None if read is None else read.census
+
+
+def _store(prepare: Callable[[_Read | None], Part], *reads: _Read | None) -> Part:
+    return Part.joined(list(map(prepare, reads)))
 
 
 def _prepare(

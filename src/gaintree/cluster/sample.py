@@ -64,17 +64,15 @@ class SpreadSample:
         self,
         partitions: Partitions,
         prepared: Prepared,
-        capacity: Capacity,
-    ) -> None:
+        capacity: Capacity) -> None:
         self.recipe, self.plan = prepared.recipe, prepared.plan
         self.class_totals, self.schema = prepared.class_totals, partitions.schema
-        self._workers, self._capacity, self._seed = partitions.workers, capacity, prepared.seed
-        self._n_rows = partitions.n_rows
+        self._capacity, self._seed, self._n_rows = capacity, prepared.seed, partitions.n_rows
         glimpse = partitions.measure(partial(_glimpse, SAMPLE_ROWS / self._n_rows), Part.joined)
         self._bins = make_bins(prepared.columns, glimpse.columns.__getitem__)
+        self._workers, self._parts = partitions.store(capacity.task_rows)
         context = Context(partitions.empty, prepared, self._bins)
         self.table, self._context = context.sample().table, self._workers.share(context)
-        self._parts = partitions.store()
         self._dealings: Futures = ()
         self._lock = threading.Lock()
 

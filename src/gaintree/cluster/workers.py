@@ -23,6 +23,7 @@ Key = tuple[str, int]
 Futures = Sequence[Future]
 # An argument of a task per partition: a future for each, or one future or None for them all.
 Input: TypeAlias = Futures | Future | None
+Arguments: TypeAlias = Sequence[Future | None]
 
 # Answers merged by one task.
 _FAN_IN = 8
@@ -71,13 +72,17 @@ class Workers:
 
     def each(self, work: Callable[..., object], *inputs: Input) -> Futures:
         """Start `work` on each partition's inputs, and leave the results where they are."""
+        return self.each_of(work, _by_partition(inputs))
+
+    def each_of(self, work: Callable[..., object], groups: Sequence[Arguments]) -> Futures:
+        """Start `work` with each group of futures as its arguments."""
         graph = _Graph(self.homes)
-        return self._start(graph, graph.map(work, inputs))
+        return self._start(graph, graph.map(work, groups))
 
     def total(self, work: Callable[..., T], merge: Callable[[list[T]], T], *inputs: Input) -> T:
         """The results of `work`, merged in any order. Only the last merge's result comes here."""
         graph = _Graph(self.homes)
-        keys = graph.map(work, inputs)
+        keys = graph.map(work, _by_partition(inputs))
         by_home = defaultdict(list)
         for key in keys:
             by_home[graph.homes.get(key)].append(key)
@@ -92,7 +97,7 @@ class Workers:
         graph = _Graph(self.homes)
         keys = [
             graph.add("piece", getitem, TaskRef(source), piece)
-            for source in graph.map(work, inputs)
+            for source in graph.map(work, _by_partition(inputs))
             for piece in range(n_pieces)
         ]
         pieces = self._start(graph, keys)
@@ -120,17 +125,12 @@ class _Graph:
         self.tasks[key] = Task(key, function, *arguments)
         return key
 
-    def map(self, work: Callable[..., object], inputs: Sequence[Input]) -> list[Key]:
+    def map(self, work: Callable[..., object], groups: Sequence[Arguments]) -> list[Key]:
         order: bytes | TaskRef = _pack(work)
         if len(order) > _SMALL_ORDER:
             key = self._key("order")
             self.tasks[key], order = DataNode(key, order), TaskRef(key)
-        count = next(len(each) for each in inputs if isinstance(each, Sequence))
-        columns = [each if isinstance(each, Sequence) else [each] * count for each in inputs]
-        keys = [
-            self.add(_name(work), _obey, order, *map(_reference, futures))
-            for futures in zip(*columns, strict=True)
-        ]
+        keys = [self.add(_name(work), _obey, order, *map(_reference, each)) for each in groups]
         self.homes.update(zip(keys, self._partition_homes, strict=False))
         return keys
 
@@ -142,6 +142,12 @@ class _Graph:
 
     def _key(self, name: str) -> Key:
         return f"{name}-{self._token}", len(self.tasks)
+
+
+def _by_partition(inputs: Sequence[Input]) -> list[Arguments]:
+    count = next(len(each) for each in inputs if isinstance(each, Sequence))
+    columns = [each if isinstance(each, Sequence) else [each] * count for each in inputs]
+    return list(zip(*columns, strict=True))
 
 
 def _name(work: Callable[..., object]) -> str:
