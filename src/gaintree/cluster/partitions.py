@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 import dask.dataframe as dd
 import numpy as np
+import pyarrow as pa
 from distributed import Future
 
 from gaintree.arrays import Array, Floats
@@ -47,7 +48,7 @@ class Part(NamedTuple):
             return parts[0]
         columns, targets, weights = zip(*parts, strict=True)
         return cls(
-            [np.concatenate(cells) for cells in zip(*columns, strict=True)],
+            [_end_to_end(cells) for cells in zip(*columns, strict=True)],
             np.concatenate(targets),
             None if weights[0] is None else np.concatenate(weights),
         )
@@ -55,6 +56,13 @@ class Part(NamedTuple):
     def take(self, rows: Array) -> "Part":
         """A copy of some rows, without weights."""
         return Part([cells[rows] for cells in self.columns], self.target[rows], None)
+
+
+def _end_to_end(columns: Sequence[Array]) -> Array:
+    """In Arrow's pool, to which the partitions read from Parquet give back their pages."""
+    dtype = np.result_type(*{each.dtype for each in columns})
+    room = pa.allocate_buffer(sum(map(len, columns)) * dtype.itemsize)
+    return np.concatenate(columns, out=np.frombuffer(room, dtype))
 
 
 class _Read(NamedTuple):
