@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
+import pyarrow as pa
 from distributed import Future
 
 from gaintree.arrays import Bytes, Floats, Longs
@@ -145,6 +146,8 @@ def _store(shard: Shard) -> _Stored:
 
 
 def _plant(without: Fold | None, context: Context, part: Part, dealt: Dealing | None) -> _Planted:
+    # Reading is over, and Dask cannot spill the pages that Arrow keeps for more of it.
+    pa.default_memory_pool().release_unused()
     sample = context.sample(part, dealt)
     rows = sample.rows_outside(without)
     shard = rows.shard(sample.plan, sample.table, context.bins, Threads(1))
