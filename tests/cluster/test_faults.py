@@ -31,20 +31,23 @@ def before_routing(monkeypatch, action):
     monkeypatch.setattr(SpreadLevel, "route", spy)
 
 
-def test_a_killed_worker_changes_nothing(spread_out, monkeypatch):
-    client, killed = spread_out, []
+def test_killed_workers_change_nothing(spread_out, monkeypatch):
+    """First one that holds rows dies, and later all of them at once."""
+    client, killed = spread_out, {}
 
-    def kill_a_holder(level, depth):
-        if depth == 2 and not killed:
-            holder = client.who_has(level.shards)[level.shards[0].key][0]
-            killed.append(client.run(os.getpid)[holder])
-            os.kill(killed[0], signal.SIGKILL)
+    def kill(level, depth):
+        if depth in {1, 3} - killed.keys():
+            client.wait_for_workers(2)
+            pids = client.run(os.getpid)
+            killed[depth] = [pids[level.workers.homes[0]]] if depth == 1 else list(pids.values())
+            for pid in killed[depth]:
+                os.kill(pid, signal.SIGKILL)
 
     monkeypatch.setattr(fitting, "HOLD_OUT_ROWS", 0)
-    before_routing(monkeypatch, kill_a_holder)
+    before_routing(monkeypatch, kill)
     assert_as_in_memory(frame(1, 3000, 3, weighted=True), 5, algorithm="cart")
     client.wait_for_workers(2)
-    assert killed[0] not in client.run(os.getpid).values()
+    assert not {*killed[1], *killed[3]} & {*client.run(os.getpid).values()}
 
 
 def test_everything_may_be_spilled_between_passes(spread_out, monkeypatch):

@@ -60,11 +60,7 @@ class Capacity(NamedTuple):
 class SpreadSample:
     """A prepared table on the workers: a `Learnable` whose every answer is merged from theirs."""
 
-    def __init__(
-        self,
-        partitions: Partitions,
-        prepared: Prepared,
-        capacity: Capacity) -> None:
+    def __init__(self, partitions: Partitions, prepared: Prepared, capacity: Capacity) -> None:
         self.recipe, self.plan = prepared.recipe, prepared.plan
         self.class_totals, self.schema = prepared.class_totals, partitions.schema
         self._capacity, self._seed, self._n_rows = capacity, prepared.seed, partitions.n_rows

@@ -14,7 +14,7 @@ from uuid import uuid4
 
 import dask
 from dask.task_spec import DataNode, Task, TaskRef
-from distributed import Client, Future, wait
+from distributed import Client, Future, Scheduler, SchedulerPlugin, wait
 
 from gaintree.errors import ParameterError
 
@@ -42,12 +42,14 @@ class Workers:
     def current(cls) -> "Workers":
         """The cluster of the current client."""
         try:
-            return cls(Client.current())
+            client = Client.current()
         except ValueError:
             raise ParameterError(
                 "Learning from a Dask DataFrame needs a cluster. "
                 "Create a distributed.Client first, or compute() the table."
             ) from None
+        client.register_plugin(_Rehoming())
+        return cls(client)
 
     def near(self, partitions: Futures) -> "Workers":
         """The cluster, set to send the nth task of every graph to the nth partition."""
@@ -108,9 +110,25 @@ class Workers:
     def _start(self, graph: "_Graph", keys: list[Key]) -> Futures:
         # Without the hint, Dask would rather move a partition than wait for its worker.
         wishes = defaultdict(list, {key: [home] for key, home in graph.homes.items() if home})
-        with dask.annotate(workers=wishes.__getitem__, allow_other_workers=True):
+        with dask.annotate(workers=wishes.__getitem__, allow_other_workers=True, gaintree=True):
             futures: Futures = self.client.get(graph.tasks, keys, sync=False)
         return futures
+
+
+class _Rehoming(SchedulerPlugin):  # type: ignore[misc]
+    """Drops the hint of a task that found no worker running.
+
+    Dask wakes such a task only for the worker that it names, which may have died.
+    """
+
+    name, idempotent = "gaintree-rehoming", True
+
+    def start(self, scheduler: Scheduler) -> None:
+        self._tasks = scheduler.tasks
+
+    def transition(self, key: object, _start: str, finish: str, *_: object, **__: object) -> None:
+        if finish == "no-worker" and "gaintree" in (self._tasks[key].annotations or ()):
+            self._tasks[key].worker_restrictions = None
 
 
 class _Graph:
