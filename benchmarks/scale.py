@@ -141,7 +141,7 @@ def traffic(paths, _):
         routed = route(self, segments, splits)
         sent = client.run(lambda dask_worker: dask_worker.transfer_outgoing_bytes_total)
         so_far.append(sum(sent.values()))
-        counts["MB between workers"] = (so_far[-1] - so_far[-2]) / 1e6
+        counts["MB sent by workers"] = (so_far[-1] - so_far[-2]) / 1e6
         figures = (f"{name} {round(count, 1)}" for name, count in counts.items())
         print(f"depth {splits.nodes['depth'][0]}: nodes {len(segments)}", *figures, sep=", ")
         counts.clear()
