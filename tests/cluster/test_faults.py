@@ -3,6 +3,7 @@
 import os
 import pickle
 import signal
+import time
 
 import numpy as np
 import pandas as pd
@@ -101,9 +102,11 @@ def test_what_reaches_the_client_does_not_grow_with_the_rows(monkeypatch, tmp_pa
 def test_a_fit_leaves_nothing_on_the_workers(spread_out):
     before = set(spread_out.who_has())
     fitted(partitioned(frame(1, 900, 2), 2), max_depth=2, **UNPRUNED)
-    last = spread_out.submit(int, pure=False)
-    last.result()  # by now the scheduler has heard of every release
-    assert set(spread_out.who_has()) - before == {last.key}
+    for _ in range(100):  # releases reach the scheduler in the background
+        if not (left := set(spread_out.who_has()) - before):
+            break
+        time.sleep(0.02)
+    assert not left
 
 
 @pytest.mark.usefixtures("spread_out")
