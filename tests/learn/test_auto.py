@@ -42,6 +42,12 @@ def test_noise_gives_one_leaf(kind, n_rows):
         assert kind().fit(X, y > 0 if kind is TreeClassifier else y).get_n_leaves() == 1
 
 
+def test_noise_in_many_classes_gives_one_leaf():
+    random = np.random.default_rng(0)
+    X, y = random.integers(8, size=(5000, 6)).astype(str), random.integers(26, size=5000)
+    assert TreeClassifier().fit(X, y).get_n_leaves() == 1
+
+
 @pytest.mark.parametrize("kind", [TreeClassifier, TreeRegressor])
 def test_many_levels_of_noise_lose_to_a_weak_signal(kind):
     random = np.random.default_rng(0)

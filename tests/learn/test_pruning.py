@@ -117,6 +117,11 @@ def test_folds_share_out_each_rows_weight():
     assert np.ptp([rows.weights.sum() for rows in kept]) < 0.1 * weights.sum()
 
 
+def test_rows_whose_cells_are_swapped_are_not_dealt_as_one():
+    table = training_table([[1.0], [2.0]], [2.0, 1.0], regression=True)
+    assert len(set(Sample.prepare(table, Settings()).dealing[0])) == 2
+
+
 def test_class_weights_move_the_answer_but_not_the_counts():
     tree = TreeClassifier(class_weight={"b": 10}).fit([[0]] * 4, list("aaab")).tree_
     assert (tree.root.prediction, tree.root.counts) == ("b", {"a": 3, "b": 1})

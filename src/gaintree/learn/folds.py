@@ -34,7 +34,7 @@ def _hash(
         tile = hashes[start : start + _TILE]
         for place in range(len(tile)):
             target = read_target(table, start + place)
-            tile[place] = class_ranks[int(target)] if plan.n_classes else sort_key(target)
+            tile[place] = mix(0, class_ranks[int(target)] if plan.n_classes else sort_key(target))
         for column in range(len(table.columns)):
             for place in range(len(tile)):
                 value = read_value(table, column, start + place)

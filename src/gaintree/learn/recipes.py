@@ -169,7 +169,7 @@ def make_plan(
     """The plan for rows of total `weight`, the `lightest` of which sets what counts as one row."""
 
     def size(limit: float) -> float:
-        return float(limit if isinstance(limit, Integral) else math.ceil(limit * weight))
+        return float(limit if isinstance(limit, Integral) else math.ceil(round(limit * weight, 6)))
 
     # The least limits must hold back no whole row, whatever it weighs.
     min_split = size(settings.min_samples_split)

@@ -1,7 +1,7 @@
 """What is kept about a node's rows. Tallies of disjoint rows merge into the tally of them all.
 
 For classes a tally is the weight of each. For regression it is the four numbers below. Sums are
-taken about one of the targets, so that a large common part does not swamp small differences.
+taken about a heavy row's target, so that a large common part does not swamp small differences.
 """
 
 import numpy as np
@@ -39,7 +39,7 @@ def tally_of(plan: Plan, targets: Array, weights: Floats | None) -> Floats:
     """The tally of some rows."""
     if plan.n_classes:
         return np.bincount(targets, weights, plan.n_classes).astype(np.float64)
-    origin = targets[0] if len(targets) else 0.0
+    origin = targets[0 if weights is None else weights.argmax()] if len(targets) else 0.0
     offsets = targets - origin
     weighted = offsets if weights is None else offsets * weights
     weight = len(targets) if weights is None else weights.sum()
@@ -54,13 +54,21 @@ def clear(numbers: Floats) -> None:
 
 
 @inlined
+def _move_origin(tally: Floats, origin: float) -> None:
+    shift = tally[ORIGIN] - origin
+    tally[SQUARES] += shift * (2 * tally[SUM] + shift * tally[WEIGHT])
+    tally[SUM] += shift * tally[WEIGHT]
+    tally[ORIGIN] = origin
+
+
+@inlined
 def tally_row(plan: Plan, tally: Floats, target: float, weight: float) -> None:
     """Add one row."""
     if plan.n_classes:
         tally[np.uint64(target)] += weight
         return
-    if tally[WEIGHT] == 0:
-        tally[ORIGIN] = target
+    if weight > tally[WEIGHT]:
+        _move_origin(tally, target)
     offset = target - tally[ORIGIN]
     tally[WEIGHT] += weight
     tally[SUM] += weight * offset
@@ -74,8 +82,8 @@ def merge_tally(plan: Plan, tally: Floats, other: Floats, share: float) -> None:
         for label in range(plan.n_classes):
             tally[label] += share * other[label]
     elif other[WEIGHT] > 0:
-        if tally[WEIGHT] == 0:
-            tally[ORIGIN] = other[ORIGIN]
+        if share * other[WEIGHT] > tally[WEIGHT]:
+            _move_origin(tally, other[ORIGIN])
         shift = other[ORIGIN] - tally[ORIGIN]
         tally[WEIGHT] += share * other[WEIGHT]
         tally[SUM] += share * (other[SUM] + shift * other[WEIGHT])

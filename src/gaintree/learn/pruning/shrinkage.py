@@ -8,7 +8,7 @@ from gaintree.learn.conversion import plain_values
 from gaintree.learn.grown import Grown
 from gaintree.learn.plan import Plan
 from gaintree.learn.tallies import errors_of, weights_of
-from gaintree.tree.nodes import winning_class
+from gaintree.tree.nodes import CLASS_TIE, winning_class
 
 # The parent's value counts as this many rows.
 PRIOR_ROWS = 6.0
@@ -39,7 +39,7 @@ def _shrink(parents: Longs, pulls: Floats, classes: Longs, values: Floats) -> No
         )
         for label in range(len(own)):
             lead, lead_above = max(0.0, own[winner] - own[label]), above[winner] - above[label]
-            if lead_above < 0:
+            if lead_above < -CLASS_TIE:
                 pull = min(pull, (1 - _LEAD_KEPT) * lead / (lead - lead_above))
         for label in range(len(own)):
             own[label] += pull * (above[label] - own[label])

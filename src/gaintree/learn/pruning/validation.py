@@ -19,13 +19,16 @@ ERRORS_PER_BIT = 0.15
 # Twice the leaves must lower the validated risk by this part of the bare root's, or by one
 # standard error if that is less. A price wavers less than a margin around the lowest point does.
 PRICE_OF_DOUBLING = 0.01
-_CONFIDENCE = 0.15
+# A leaf's errors are taken at their upper limit, which guards against small leaves. In a large one
+# that margin would outweigh a real change of probability, so it is capped.
+_CONFIDENCE, _MOST_ADDED_ERRORS = 0.15, 5.0
 # The log loss of a class that a fold's tree never saw is the same at every size: keep it finite.
 _LEAST_PROBABILITY = 1e-4
 # On a table of this many rows, a split need only repay its search.
 _FEW_ROWS = 16
 # With this much evidence, the bare root is validated like any other size. With less it starts
-# ahead and with more behind, by up to a standard error and a doubling. With none, it wins.
+# ahead and with more behind, by a standard error and a doubling for as much again. With none,
+# it wins.
 _EVEN_BITS = 4.0
 
 _RISK, _ERRORS, _SQUARED_RISK, _BY_CLASS = range(4)
@@ -44,7 +47,9 @@ def estimated_risks(plan: Plan, tallies: Floats, rate: float) -> Floats:
     if plan.n_classes == 0:
         return losses_of(plan, tallies)
     entropies = losses_of(plan._replace(impurity=ENTROPY), tallies)
-    return estimates_of(tallies, _CONFIDENCE) + rate * entropies
+    errors = tallies.sum(axis=1) - tallies.max(axis=1)
+    estimates = np.minimum(estimates_of(tallies, _CONFIDENCE), errors + _MOST_ADDED_ERRORS)
+    return np.asarray(estimates + rate * entropies)
 
 
 def risks(plan: Plan, tallies: Floats, values: Floats, rate: float) -> Floats:
@@ -74,7 +79,11 @@ def evidence(plan: Plan, grown: Grown, n_columns: int) -> float:
     # An outlier can gain any amount, but a split tells no more than which rows went where.
     told = np.bincount(grown.parents, (-weights * np.log2(nodes["share"]))[1:], len(nodes))
     bits = np.minimum(nodes["gain"] / per_bit, told) - nodes["cost"] * (told > 0) / per_bit
-    bits -= np.log2(n_columns) + max(0.0, np.log2(weights[0] / _FEW_ROWS) / 2)
+    per_value = max(0.0, np.log2(weights[0] / _FEW_ROWS) / 2)
+    bits -= np.log2(n_columns) + per_value
+    if plan.n_classes > 2:
+        # Each further class is another value, which gains most of a bit by chance alone.
+        bits -= max(1.0, per_value) * (np.count_nonzero(grown.tallies, axis=1) - 2)
     return -float(cheapest_subtree(grown, np.zeros(len(nodes)), 0.0, -bits)[1][0])
 
 
@@ -120,7 +129,9 @@ def choose_size(
     risk, weight = validated[_RISK], held.sum()
     ones = np.ones((1, len(alphas)))
     leaves = along_path(grown, alphas, ones, 0 * ones, asked)[0].round().astype(np.int64)
-    best = int(np.argmax(risk <= risk.min() * (1 + 1e-9)))
+    # The bare root's risk has no spread within a class, so the best of the others sets the scale.
+    others = risk[: max(1, len(risk) - 1)]
+    best = int(np.argmax(others <= others.min() * (1 + 1e-9)))
     if plan.n_classes:
         # Within classes: that a rare class costs more per row is no chance effect.
         between = (validated[_BY_CLASS:, best] ** 2 / np.where(held > 0, held, 1.0)).sum()
@@ -131,7 +142,7 @@ def choose_size(
     price = min(PRICE_OF_DOUBLING * risk[-1], spread)
     priced = risk + price * np.log2(leaves)
     if bits is not None:
-        handicap = min(bits / _EVEN_BITS - 1, 1.0) * (spread + price)
+        handicap = (bits / _EVEN_BITS - 1) * (spread + price)
         priced[-1] += handicap if bits > 0 else -np.inf
     good = priced <= priced.min() + 1e-9 * risk[-1]
     errors, rates = np.maximum(validated[[_ERRORS, _RISK]] / weight, 0.0)
