@@ -12,7 +12,7 @@ from gaintree.threads import Threads, thread_count
 from gaintree.tree.descent import BLOCK_ROWS, NO_LOOKUP, Source, blend_answers, find_ends
 from gaintree.tree.nodes import BLEND, CLASS_TIE, Model, winning_class
 from gaintree.tree.routing import routes_of
-from gaintree.tree.schema import BLANK_CODE, Label
+from gaintree.tree.schema import BLANK_CODE, UNSEEN_CODE, Label
 
 # Rows that a thread takes at a time. The kernel numbers them in 16 bits.
 _TASK_ROWS = 1 << 16
@@ -28,7 +28,7 @@ class Batch(NamedTuple):
     """The tested columns of a table.
 
     Attributes:
-        columns: Numbers, or codes into the column's lookup with `BLANK_CODE` for a blank.
+        columns: Numbers, or codes into the column's lookup, `BLANK_CODE` and `UNSEEN_CODE`.
         lookups: The tree's code for each of a category's codes; None for numbers.
     """
 
@@ -137,7 +137,7 @@ def _source(batch: Batch) -> Source:
     entries: list[int] = []
     starts = []
     for lookup in batch.lookups:
-        starts.append(NO_LOOKUP if lookup is None else len(entries) - BLANK_CODE)
+        starts.append(NO_LOOKUP if lookup is None else len(entries) - UNSEEN_CODE)
         if lookup is not None:
-            entries += [BLANK_CODE, *lookup]
+            entries += [UNSEEN_CODE, BLANK_CODE, *lookup]
     return Source(locate(batch.columns), np.array(entries, np.int32), np.array(starts, np.int64))
