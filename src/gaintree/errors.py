@@ -9,6 +9,10 @@ class DataError(GaintreeError, ValueError):
     """A table, row or file that cannot be used as it is."""
 
 
+class CellTypeError(DataError, TypeError):
+    """A cell that is no single value, such as a list."""
+
+
 class ParameterError(GaintreeError, ValueError):
     """An option with an impossible value."""
 

@@ -3,6 +3,7 @@
 import pytest
 
 from gaintree.errors import DataError, ParameterError
+from tests.support import EXAMPLES
 
 NAMES = ["sky", "temp", "play"]
 ROWS = [("sun", 30, "no"), ("rain", 18, "yes"), ("sun", 25, "yes"), ("rain", 12, "no")]
@@ -152,3 +153,23 @@ def test_aligned_values_may_hold_a_space(read):
 def test_a_space_in_an_earlier_column_is_not_moved_to_the_last(read):
     with pytest.raises(DataError, match="line 3"):
         read("city size ok\nRome big yes\nNew York big yes\nOslo small no\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "fog,mild,no\n" + "sun,hot,no\nrain,cold,yes\n" * 4,
+        "cat,meows\ndog,barks\ncow,moos\n",
+        "sun,no\nrain,yes\n" * 5,
+    ],
+)
+def test_a_first_row_of_words_is_never_lost_in_silence(read, text):
+    table = read(text)
+    is_kept = table.frame.height == text.count("\n")
+    assert table.notices[0].startswith("No header" if is_kept else "Took line 1 for the header")
+
+
+def test_lenses_without_names_keeps_its_rows_whichever_comes_first(read):
+    lines = (EXAMPLES / "lenses.txt").read_text().splitlines()
+    for at in range(len(lines)):
+        assert read("\n".join(lines[at:] + lines[:at])).frame.height == 24

@@ -98,3 +98,17 @@ def test_a_file_with_no_header_goes_by_position_only_if_that_is_safe(saved):
 def test_typed_files_are_matched_to_levels(tmp_path):
     pl.DataFrame({"doors": [2.0], "n": ["3"], "grade": [2]}).write_parquet(path := tmp_path / "a")
     assert read_for(SCHEMA, path).frame.rows(named=True) == [{"n": 3, "doors": "2", "grade": 2}]
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "remedy"),
+    [
+        ("number", "many", "1234.5"),
+        ("number", "inf", "1234.5"),
+        ("date", "01/02/2024", "2024-01-31"),
+    ],
+)
+def test_typed_text_is_not_offered_a_files_options(kind, text, remedy):
+    with pytest.raises(DataError, match=f"{text}.*{remedy}") as caught:
+        parse_row(Schema((Column("x", kind),), Column("y")), {"x": text})
+    assert "--" not in str(caught.value)

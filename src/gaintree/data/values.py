@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from gaintree.errors import DataError, UnseenValueWarning
+from gaintree.errors import CellTypeError, DataError, UnseenValueWarning
 from gaintree.tree.conditions import label_text, number_text
 from gaintree.tree.schema import BLANK_CODE, EPOCH, UNSEEN_CODE, Column, Kind, Label
 
@@ -26,10 +26,6 @@ _MOST_NAMED = 5
 _PACKAGE = str(Path(__file__).parent.parent)
 
 Value = Label | dt.date | None
-
-
-class CellTypeError(DataError, TypeError):
-    """A cell that is no single value, such as a list."""
 
 
 def plain(value: Any, name: str) -> Value:  # noqa: ANN401

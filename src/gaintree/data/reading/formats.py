@@ -119,6 +119,9 @@ def _without_repeated_header(grid: Grid) -> Grid:
         return grid
     repeats = pl.repeat(True, grid.cells.height, eager=True)
     for name, column in zip(header, columns, strict=True):
+        # Searching is quicker than trimming, and seldom finds anything.
+        if not column.str.contains(name, literal=True).any():
+            return grid
         repeats &= column.str.strip_chars(PADDING).eq_missing(name)
         if not repeats.any():
             return grid

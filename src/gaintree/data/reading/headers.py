@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from gaintree.data.reading.blanks import is_blank_marker
@@ -43,6 +44,13 @@ class Evidence(NamedTuple):
         """Whether several signs, or a strong one, say header, and none says data."""
         return self.for_header >= 4 and not self.for_data
 
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether it may well be data. Among words alone, any sign of that is enough."""
+        if self.over_figures:
+            return 4 * self.for_data > self.for_header
+        return not self.is_surely_header
+
 
 def is_figure(cell: str) -> bool:
     """Whether a cell looks like a number or a date, in any notation."""
@@ -52,8 +60,11 @@ def is_figure(cell: str) -> bool:
 def weigh(rows: Sequence[Record]) -> Evidence:
     """What the rows beneath it say of the first row."""
     first = rows[0].cells
-    # Files joined end to end repeat their header.
-    body = [row.cells for row in rows[1:] if row.cells != first]
+    body = [row.cells for row in rows[1:]]
+    # Files joined end to end repeat their header, but not as often as a table of words does a row.
+    others = [cells for cells in body if cells != first]
+    if 5 * len(others) >= 4 * len(body) or any(map(is_figure, chain(*others[:1]))):
+        body = others
     votes = Counter[str]()
     for at, cell in enumerate(first[:_WITNESS_COLUMNS]):
         if not is_blank_marker(cell):

@@ -181,7 +181,7 @@ def _has_header(
             f"No header: {place} looks like data, so the columns are column_1, column_2, ... "
             "(--names to name them, --header if it is one)."
         )
-    elif 4 * evidence.for_data > evidence.for_header:
+    elif evidence.is_doubtful:
         notices.append(f"Took {place} for the header (--no-header if it is data).")
     return not is_data
 

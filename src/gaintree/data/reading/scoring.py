@@ -81,13 +81,30 @@ def parse_row(schema: Schema, cells: Mapping[str, str]) -> dict[str, Any]:
     """Typed texts, by column name, as the values that they would be in a file."""
     names = list(schema.positions)
     texts = {find_column(typed.strip(), names, "The row"): text for typed, text in cells.items()}
-    if not texts:
-        return {}
-    grid = Grid(
-        pl.DataFrame({name: [as_text(text)] for name, text in texts.items()}), lambda _: "the row"
-    )
-    columns = {name: schema.columns[schema.positions[name]] for name in texts}
-    return _typed(grid, columns, ReadOptions()).row(0, named=True)
+    return {
+        name: _parse_cell(schema.columns[schema.positions[name]], as_text(text))
+        for name, text in texts.items()
+    }
+
+
+def _parse_cell(column: Column, text: str) -> object:
+    grid = Grid(pl.DataFrame({column.name: [text]}), lambda _: "the row")
+    try:
+        return _typed(grid, {column.name: column}, ReadOptions()).item()
+    except DataError:
+        # The reader's own remedies are options that only a file has.
+        raise DataError(
+            f"Column {column.name!r} holds {text[:60]!r} in the row. "
+            f"Write {_example(column)}, or ? for a blank."
+        ) from None
+
+
+def _example(column: Column) -> str:
+    if column.kind in {"date", "datetime"}:
+        return f"a date such as 2024-01-31{' 09:30' * (column.kind == 'datetime')}"
+    if column.levels and isinstance(column.levels[0], bool):
+        return "true or false"
+    return f"a number such as {'12.5%' if Notation.parse(column.notation).unit == '%' else 1234.5}"
 
 
 def _named_by_position(grid: Grid, schema: Schema) -> Grid:
