@@ -42,12 +42,12 @@ class Tree:
     @property
     def n_leaves(self) -> int:
         """The number of leaves."""
-        return int((self.model.nodes.n_children == 0).sum())
+        return self.model.nodes.n_leaves
 
     @property
     def depth(self) -> int:
         """The number of tests on the longest path."""
-        return len(self.model.nodes.layers) - 1
+        return self.model.nodes.height
 
     @property
     def root(self) -> Leaf | Decision:
@@ -145,11 +145,18 @@ class Tree:
         *,
         dialect: str = "sqlite",
         table: str = "data",
+        column: str = "prediction",
         probabilities: bool = False,
     ) -> str | bytes:
         """The tree as `sql`, `python`, `octave`, `onnx`, `dot` or `mermaid`."""
         return export(
-            self.model, format, path, dialect=dialect, table=table, probabilities=probabilities
+            self.model,
+            format,
+            path,
+            dialect=dialect,
+            table=table,
+            column=column,
+            probabilities=probabilities,
         )
 
     def save(self, path: PathLike) -> None:

@@ -1,10 +1,13 @@
 """Runs an export in its real engine. Each runner gives (labels, probabilities or None)."""
 
+import atexit
 import contextlib
 import datetime as dt
+import functools
 import json
 import math
 import os
+import re
 import shutil
 import signal
 import sqlite3
@@ -22,6 +25,7 @@ from gaintree.export import export
 from tests.support import library, program, unavailable
 
 POSITION = "row position"
+FINISHED = "the script has finished"
 SQL_TYPES = {
     pl.Float64: "double precision",
     pl.Float32: "real",
@@ -80,7 +84,9 @@ def run_duckdb(model, rows, setting=""):
     with library("duckdb").connect(config={"threads": 1}) as database:
         database.execute(setting)
         database.from_arrow(numbered(rows).to_arrow()).create('"my rows"')
-        return answers(model, rows, database.sql(query(model, "duckdb")).pl().rows())
+        # `sql` would bind the query twice, which takes seconds for a large tree.
+        found = database.execute(query(model, "duckdb")).to_arrow_table()
+        return answers(model, rows, pl.from_arrow(found).rows())
 
 
 @contextlib.contextmanager
@@ -158,14 +164,32 @@ def run_onnx(model, rows):
     return labels.tolist(), probabilities[0] if probabilities else None
 
 
+@functools.cache
+def _octave_process():
+    """One for all the tests, since starting takes longer than most scripts do."""
+    command = [program("octave-cli"), "--norc", "--no-history", "--quiet"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    process = subprocess.Popen(command, encoding="utf-8", **pipes)
+    atexit.register(process.communicate)
+    return process
+
+
 def octave(folder, script):
-    """What a script prints, run beside the function files in `folder`."""
+    """What a script prints, run beside the function files in `folder`, with none remembered."""
     (Path(folder) / "driver.m").write_text(script, encoding="utf-8")
-    command = [program("octave-cli"), "--norc", "--no-history", "--quiet", "driver.m"]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stderr
-    assert "warning" not in done.stderr
-    return done.stdout
+    process, lines = _octave_process(), []
+    process.stdin.write(
+        f"cd({_octave_value(str(folder))}); try, source('driver.m'); "
+        "catch fault, disp(['error: ' fault.message]); end; "
+        f"clear all; cd('/'); printf('\\n{FINISHED}\\n'); fflush(stdout);\n"
+    )
+    process.stdin.flush()
+    while (line := process.stdout.readline()) != f"{FINISHED}\n":
+        assert line, f"Octave stopped after printing {lines[-5:]}"
+        lines.append(line)
+    printed = "".join(lines).removesuffix("\n")
+    assert not re.search("^(error|warning): ", printed, re.MULTILINE), printed
+    return printed
 
 
 def _octave_value(value):

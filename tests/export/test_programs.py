@@ -93,3 +93,8 @@ def test_a_refusal_leaves_the_file_alone(tmp_path, form):
 def test_an_unknown_format():
     with pytest.raises(ParameterError, match="Choose from sql, python"):
         export(WEATHER, "java")
+
+
+def test_python_finds_a_column_that_pandas_names_by_a_number():
+    predict = python_functions(from_dict({"3": {"<= 0": "a", "> 0": "b"}}))["predict"]
+    assert [predict({name: x}) for name in (3, "3") for x in (0, 1)] == ["a", "b", "a", "b"]

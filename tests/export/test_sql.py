@@ -1,6 +1,7 @@
 """What only SQL must get right: collations, zones, names and the dialects that are not run."""
 
 import sqlite3
+from dataclasses import replace
 from functools import partial
 
 import polars as pl
@@ -150,3 +151,18 @@ def test_refusals(model, dialect, reason):
 def test_bad_options(options, reason):
     with pytest.raises(ParameterError, match=reason):
         export(random_model(0, regression=True), "sql", **options)
+
+
+def test_a_table_that_has_a_prediction_already():
+    database = sqlite3.connect(":memory:")
+    database.execute("CREATE TABLE data AS SELECT 'b' AS key, 'old' AS prediction")
+    found = database.execute(export(CASES, "sql", column="second", probabilities=True))
+    assert [each[0] for each in found.description][1:4] == [
+        "prediction",
+        "second",
+        "second_probability_x",
+    ]
+    assert found.fetchone()[1:3] == ("old", "y")
+    target = replace(CASES.schema.target, name="prediction")
+    model = replace(CASES, schema=replace(CASES.schema, target=target))
+    assert database.execute(export(model, "sql")).description[-1][0] == "prediction_2"

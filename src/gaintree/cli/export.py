@@ -42,6 +42,9 @@ def export(
     table: Annotated[
         str, typer.Option(metavar="T", help="The table to select from.", rich_help_panel=_PANEL)
     ] = "data",
+    column: Annotated[
+        str, typer.Option(metavar="NAME", help="The name of the answer.", rich_help_panel=_PANEL)
+    ] = "prediction",
     probabilities: Annotated[
         bool,
         typer.Option(
@@ -61,7 +64,13 @@ def export(
     elif chosen == "onnx" and sys.stdout.isatty():
         raise ParameterError("An ONNX model is not text. Name a file for it with -o.")
     result = exports.export(
-        load(model), chosen, output, dialect=dialect, table=table, probabilities=probabilities
+        load(model),
+        chosen,
+        output,
+        dialect=dialect,
+        table=table,
+        column=column,
+        probabilities=probabilities,
     )
     if output:
         return

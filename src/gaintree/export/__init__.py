@@ -16,6 +16,7 @@ def export(
     *,
     dialect: str = "sqlite",
     table: str = "data",
+    column: str = "prediction",
     probabilities: bool = False,
 ) -> str | bytes:
     """The tree in another language: bytes for `onnx`, and text for the rest.
@@ -26,6 +27,7 @@ def export(
         path: A file to write as well. An Octave function is named after it.
         dialect: For `sql`: sqlite, duckdb, postgres, mysql, spark, bigquery or snowflake.
         table: For `sql`: the table to select from, such as `melons` or `shop.melons`.
+        column: For `sql`: the name of the answer, for a table that has a `prediction` already.
         probabilities: For `sql`: whether to add a column per class. The other scoring formats
             always offer probabilities.
 
@@ -36,7 +38,7 @@ def export(
     if format == "sql":
         from gaintree.export.sql import sql_query
 
-        result = sql_query(model, dialect, table, probabilities=probabilities)
+        result = sql_query(model, dialect, table, column, probabilities=probabilities)
     elif format == "python":
         from gaintree.export.python import python_module
 

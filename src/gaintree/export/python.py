@@ -130,6 +130,9 @@ def _condition(check: Check) -> str:
 def _reader(columns: list[Column]) -> Iterator[str]:
     yield "def _read(row):"
     yield '    """The cells that the tree tests, with None for a blank."""'
+    if not all(column.name[:1].isalpha() for column in columns):
+        # In pandas a column's name may be a number or a tuple, which the tree knows as its text.
+        yield "    row = {str(name): value for name, value in row.items()}"
     yield "    return {"
     for column in columns:
         spellings = f", {dict(column.spellings)!r}" if column.spellings else ""

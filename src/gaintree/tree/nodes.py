@@ -103,6 +103,16 @@ class Nodes:
             np.add.at(leaves, self.parent[layer], leaves[layer].copy())
         return leaves
 
+    @property
+    def n_leaves(self) -> int:
+        """The number of leaves."""
+        return int(self.leaves_below[0])
+
+    @property
+    def height(self) -> int:
+        """The number of tests on the longest path."""
+        return len(self.layers) - 1
+
     @cached_property
     def heavier_branch(self) -> Ints:
         """For a two-way test, the branch with the greater share; the first if they are equal."""

@@ -1,8 +1,10 @@
 """A tree as one `SELECT` that adds its answers to a table's columns."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import chain
 
 from gaintree.arrays import Array
 from gaintree.errors import ExportError, ParameterError
@@ -21,28 +23,33 @@ _MOST_ARGUMENTS = 100
 _MOST_NODES_FOR_JIT = 200
 
 
-def sql_query(model: Model, dialect_name: str, table: str, *, probabilities: bool) -> str:
-    """The query. With `probabilities`, a column for each class follows `prediction`."""
+def sql_query(
+    model: Model, dialect_name: str, table: str, column: str, *, probabilities: bool
+) -> str:
+    """The query. With `probabilities`, a column for each class follows the answer's `column`."""
     dialect, schema, walk = find_dialect(dialect_name), model.schema, Walk(model)
     if probabilities and schema.is_regression:
         raise ParameterError("A regression tree has no probabilities. Export it without them.")
     require_one_type([*walk.columns, schema.target], "SQL")
     _require_distinct_names(walk, dialect)
     spell = Spelling(dialect)
-    taken = [*schema.positions, table]
+    taken = [*schema.positions, schema.target.name, table]
     names = Names(taken, partial(name_key, dialect))
-    wanted = ["prediction", *(f"probability_{label}" for label in schema.classes if probabilities)]
+    stem = "probability" if column == "prediction" else f"{column}_probability"
+    wanted = [column, *(f"{stem}_{label}" for label in schema.classes if probabilities)]
     aliases = [spell.name(names.fresh(alias_text(dialect, each))) for each in wanted]
 
     stages = Stages(names)
     if walk.blends:
+        if dialect.hides_columns:
+            _copy_numbers(walk, spell, stages)
         outputs = _blended_outputs(model, spell, stages, probabilities=probabilities)
     else:
         outputs = [_prediction_case(model, spell)]
         if probabilities:
             outputs += [_case(model, each, spell, spell.double) for each in model.nodes.value.T]
     hidden = [name for stage in stages.columns.values() for name in stage]
-    head, source = _with(stages, dialect, f"{spell.table(table)} AS {ROW}")
+    head, source = _with(stages, dialect, f"{spell.table(table)} AS {ROW}", [])
     columns = [[spell.star(hidden)], *map(_named, outputs, aliases)]
     if dialect.name == "postgres" and len(model.nodes) > _MOST_NODES_FOR_JIT:
         head.insert(
@@ -59,6 +66,15 @@ def _require_distinct_names(walk: Walk, dialect: Dialect) -> None:
                 f"{dialect.name} cannot tell the column {column.name!r} from another whose name "
                 "is nearly the same. Rename one, and fit the tree again."
             )
+
+
+def _copy_numbers(walk: Walk, spell: Spelling, stages: Stages) -> None:
+    """A blend asks at every node whether a cell is blank, so NaN is made NULL once, beforehand."""
+    for column in walk.columns:
+        if column.kind == "number":
+            wanted = f"blend_{re.sub('[^A-Za-z0-9]', '_', column.name[:40])}"
+            copy = stages.store(Sum([spell.without_nan(column)], stage=-1), wanted)
+            [spell.copies[column.name]] = copy.lines
 
 
 def _prediction_case(model: Model, spell: Spelling) -> Lines:
@@ -149,29 +165,48 @@ def _most_probable(model: Model, stored: list[Sum], spell: Spelling, stages: Sta
 def _scalar_subquery(stages: Stages, dialect: Dialect, result: Lines) -> Lines:
     if sum(map(len, stages.columns.values())) > _MOST_COLUMNS:
         raise _too_large(dialect, "columns")
-    head, source = _with(stages, dialect, "")
+    head, source = _with(stages, dialect, "", result)
     return ["(", *indented([*head, *_select([result]), f"FROM {source}"]), ")"]
 
 
-def _with(stages: Stages, dialect: Dialect, source: str) -> tuple[Lines, str]:
+def _with(stages: Stages, dialect: Dialect, source: str, result: Lines) -> tuple[Lines, str]:
     """A `WITH` clause in which each stage adds its columns, and what to select from after it.
 
     Without a table as `source`, the stages have one row, and read the cells of an outer query.
+    They then pass on only what a later stage or the `result` reads, lest a chain grow ever wider.
     """
     if len(stages.columns) > dialect.most_stages:
         raise _too_large(dialect, "nested subqueries")
     alias = f" AS {ROW}" if source else ""
     lines: Lines = []
-    for number, (_, stage) in enumerate(sorted(stages.columns.items()), 1):
+    ordered = [stage for _, stage in sorted(stages.columns.items())]
+    passed = [["*"]] * len(ordered) if source else _passed_on(ordered, result)
+    for number, (stage, kept) in enumerate(zip(ordered, passed, strict=True), 1):
         name = stages.names.fresh(f"blend_{number}")
         columns = [_named(expression, column) for column, expression in stage.items()]
-        body = [*_select([["*"], *columns]), f"FROM {source}"] if source else _select(columns)
+        body = _select([*([each] for each in kept), *columns])
+        if source:
+            body.append(f"FROM {source}")
         if not alias:
             # This stops the planner from pasting the columns back into one deep expression.
             body.append("LIMIT 1 OFFSET 0")
         lines += [f"{'), ' if lines else 'WITH '}{name} AS (", *indented(body)]
         source = name + alias
     return [*lines, ")"] if lines else [], source
+
+
+def _passed_on(stages: list[dict[str, Lines]], result: Lines) -> list[list[str]]:
+    """For each stage, the columns of earlier ones that are read after it."""
+    readers = [*(chain(*stage.values()) for stage in stages), result]
+    last_read = {
+        name: at
+        for at, lines in enumerate(readers)
+        for name in re.findall(r"blend_\w+", "\n".join(lines))
+    }
+    passed: list[list[str]] = [[]]
+    for at, before in enumerate(stages[:-1], 1):
+        passed.append([name for name in [*passed[-1], *before] if last_read[name] > at])
+    return passed
 
 
 def _too_large(dialect: Dialect, what: str) -> ExportError:

@@ -35,6 +35,8 @@ class Spelling:
         self.name = cache(self._name)
         self.text = cache(self._text)
         self._texts_by_column: dict[str, dict[Label, list[str]]] = {}
+        # By column, the name of a copy made by `without_nan`, for tests to read in its place.
+        self.copies: dict[str, str] = {}
 
     def _name(self, name: str) -> str:
         """A quoted identifier."""
@@ -104,7 +106,8 @@ class Spelling:
             test = self._membership(check)
         else:
             read = {"number": self.dialect.number, "date": self.dialect.date}
-            cell = read.get(column.kind, self.dialect.time).format(self._cell(column))
+            template = read.get(column.kind, self.dialect.time)
+            cell = self.copies.get(column.name) or template.format(self._cell(column))
             test = f"{cell} {relation} {self.literal(check.bound)}"
         if check.or_blank:
             return f"{test} OR {self.blank(column)}"
@@ -112,12 +115,17 @@ class Spelling:
         nan = self._nan(column)
         return f"{test} AND NOT {nan}" if nan and relation not in {"<=", "in"} else test
 
+    def without_nan(self, column: Column) -> str:
+        """A number column as doubles, with NULL for NaN."""
+        number = self.dialect.number.format(self._cell(column))
+        return f"CASE WHEN NOT {self._nan(column)} THEN {number} END"
+
     def _cell(self, column: Column) -> str:
-        return f"{ROW}.{self.name(column.name)}"
+        return self.copies.get(column.name) or f"{ROW}.{self.name(column.name)}"
 
     def _nan(self, column: Column) -> str:
         holds_numbers = column.levels and type(column.levels[0]) in {int, float}
-        if column.kind == "number" or holds_numbers:
+        if (column.kind == "number" and column.name not in self.copies) or holds_numbers:
             return self.dialect.is_nan.format(self._cell(column))
         return ""
 
