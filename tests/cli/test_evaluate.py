@@ -1,6 +1,7 @@
 """`evaluate`, run as a user runs it."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -100,3 +101,30 @@ def test_scikit_learn_is_not_imported():
         f"sys.exit(main(['evaluate', {LENSES!r}, '-a', 'id3']) or 'sklearn' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
+
+
+@pytest.mark.parametrize("algorithm", ["id3", "c45", "cart", "auto"])
+def test_unseen_levels_in_a_test_file_get_the_answers_of_predict(run, algorithm):
+    run(LENSES, "-a", algorithm, "--prune", "none", "-o", "m.json", command="fit")
+    header, *rows = (line.split(",") for line in Path(LENSES).read_text().splitlines())
+    odd = [[*row[:at], "never seen", *row[at + 1 : -1]] for row in rows for at in range(4)]
+    Path("odd.csv").write_text("\n".join(map(",".join, [header[:-1], *odd])))
+    scored = run("m.json", "odd.csv", command="predict").out
+    found = run(scored, "--model", "m.json", "--target", "prediction", "--format", "json")
+    assert json.loads(found.out)["accuracy"] == 1
+
+
+@pytest.mark.parametrize("command", ["fit", "evaluate"])
+def test_an_algorithm_for_classes_names_the_task_option(run, command):
+    table = "x,mark\n" + "".join(f"{at % 3},{at}\n" for at in range(12))
+    err = run(table, "-a", "c45", command=command, status=1).err
+    assert "--task classification" in err.splitlines()[-1]
+    run(table, "-a", "c45", "--task", "classification", command=command)
+
+
+def test_the_summary_of_a_fit_follows_the_language(run):
+    table = "甲,乙\n" + "".join(f"{at % 20},{at % 20 // 10 + at % 7 / 9}\n" for at in range(60))
+    for data in (table, str(EXAMPLES / "watermelon.csv")):
+        out = run(data, "-a", "cart", "--lang", "zh", command="fit").out
+        assert "交叉验证" in out
+        assert set(re.findall("[a-z]{2,}", out)) == {"cart"}

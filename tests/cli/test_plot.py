@@ -38,7 +38,7 @@ def test_options_reach_the_picture():
 def test_data_adds_distributions_and_rows_without_a_target_are_counted(tmp_path, capsys):
     (tmp_path / "rows.csv").write_text("parity,x\neven,-40\nodd,1\n,2\nodd,\neven,77\n")
     assert {"-40", "77", "blank: 1"} <= set(drawn("--data", "rows.csv"))
-    assert "no parity: 1" in capsys.readouterr().err
+    assert "Dropped 1 row with no 'parity'" in capsys.readouterr().err
 
 
 def test_folding_by_default_is_announced_with_its_remedy(capsys):

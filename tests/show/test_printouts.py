@@ -11,6 +11,7 @@ from rich.cells import cell_len
 
 import gaintree
 from gaintree.errors import ParameterError
+from gaintree.show.columns import TABLE_STYLE
 from gaintree.show.explanation import explain
 from gaintree.show.phrases import PHRASES
 from gaintree.show.rules import rules
@@ -92,7 +93,9 @@ def test_awkward_names_stay_text(blend):
     for shown in rules(model), explain(model, {}):
         assert "\x1b" not in str(shown)
         page = ET.fromstring(shown._repr_html_())
-        assert {each.tag for each in page.iter()} <= {
+        style, table = page
+        assert style.text == TABLE_STYLE
+        assert {each.tag for each in table.iter()} <= {
             *("div", "table", "thead", "tbody", "tr", "th", "td", "p")
         }
     text = "".join(ET.fromstring(rules(model)._repr_html_()).itertext())

@@ -132,7 +132,7 @@ def _tested(
 
     model = load(path)
     scores = score(model, read_labelled(model, data, file, columns), n_jobs)
-    return Evaluation(model.algorithm, int(model.nodes.leaves_below[0]), scores)
+    return Evaluation(model.algorithm, model.nodes.n_leaves, scores)
 
 
 def given_options(*groups: LearningOptions | ColumnOptions | FileOptions) -> dict[str, object]:

@@ -71,7 +71,7 @@ def fit(
         save(fitted.model, output)
     lang = printing.lang
     tree = tree_text(fitted.model, printing.show_depth, ascii_only=printing.ascii_only, lang=lang)
-    result = f"{tree}\n\n{summary_text(fitted, score)}"
+    result = f"{tree}\n\n{summary_text(fitted, score, lang)}"
     emit(steps.printout(training, fitted, lang, result) if scheduler is None else result)
     if output is not None:
         notice(f"Saved the model to {output}.")

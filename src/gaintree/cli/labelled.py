@@ -22,20 +22,18 @@ from gaintree.tree.routing import routes_of
 from gaintree.tree.schema import Column, Schema
 
 
-def read_labelled(
-    model: Model, path: Path, file: FileOptions, roles: ColumnOptions
-) -> TrainingTable:
-    """The rows that have a target, encoded as the model's were. New classes follow its own."""
+def read_answered(
+    model: Model, path: Path, file: FileOptions, target: Column, weight: str | None = None
+) -> pl.DataFrame:
+    """The tested columns, the target and any weight, of the rows that have a target."""
     schema = model.schema
-    tested = tuple(schema.columns[at] for at in routes_of(model).tested)
-    target = replace(schema.target, name=roles.target or schema.target.name)
-    weight = [Column(roles.weight)] if roles.weight else []
-    wanted = [*tested, *weight, target]
+    weights = [Column(weight)] if weight else []
+    wanted = [*_tested(model), *weights, target]
     if len({column.name for column in wanted}) < len(wanted):
         raise ParameterError(
             "--target and --weight must name two columns that the tree does not test."
         )
-    extra = [column for column in weight if column.name not in schema.positions]
+    extra = [column for column in weights if column.name not in schema.positions]
     known = Schema((*schema.columns, *extra), target, schema.named)
     table = read_for(known, path, file.for_reader(), wanted)
     notice(*table.notices)
@@ -44,6 +42,16 @@ def read_labelled(
         raise DataError(f"No row has a {target.name!r} to compare with. Give rows that have one.")
     if dropped := table.frame.height - frame.height:
         notice(f"Dropped {dropped:,} row{'s' * (dropped > 1)} with no {target.name!r}.")
+    return frame
+
+
+def read_labelled(
+    model: Model, path: Path, file: FileOptions, roles: ColumnOptions
+) -> TrainingTable:
+    """The rows that have a target, encoded as the model's were. New classes follow its own."""
+    schema, tested = model.schema, _tested(model)
+    target = replace(schema.target, name=roles.target or schema.target.name)
+    frame = read_answered(model, path, file, target, roles.weight)
     if schema.is_regression:
         actual = encode_target(frame[target.name], regression=True)[1]
     else:
@@ -55,6 +63,10 @@ def read_labelled(
     )
     check_targets(encoded)
     return encoded
+
+
+def _tested(model: Model) -> tuple[Column, ...]:
+    return tuple(model.schema.columns[at] for at in routes_of(model).tested)
 
 
 def _classes(target: Column, labels: pl.Series) -> tuple[Column, Array]:

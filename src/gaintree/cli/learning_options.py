@@ -89,6 +89,13 @@ class LearningOptions:
 
     def settings(self, schema: Schema) -> Settings:
         """These options as the learner takes them. The learner checks their ranges."""
+        from gaintree.learn.recipes import RECIPES
+
+        if schema.is_regression and RECIPES[self.algorithm].multiway:
+            raise ParameterError(
+                f"{self.algorithm} learns classes only. Give --algorithm auto or cart, or "
+                f"--task classification if the numbers of {schema.target.name!r} are classes."
+            )
         leaf, features = self.min_samples_leaf, self.max_features
         named: dict[str | None, Literal["sqrt", "log2"] | None] = {
             "sqrt": "sqrt",

@@ -1,8 +1,8 @@
 """`gaintree plot`: draw a saved tree."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -11,7 +11,6 @@ from gaintree.cli.explain import cells_by_column
 from gaintree.cli.options import ModelFile
 from gaintree.cli.reading_options import FileOptions
 from gaintree.cli.show import Lang
-from gaintree.tree.nodes import Model
 
 _PANEL = "Size (a big tree is folded to fit a screen unless one of these is given)"
 
@@ -67,26 +66,16 @@ def plot(
         from gaintree.data.reading import parse_row
 
         row = parse_row(tree.schema, cells_by_column(tree.schema, highlight))
-    X, y = _labelled_rows(tree, data, file) if data else (None, None)
+    X = y = None
+    if data:
+        from gaintree.cli.labelled import read_answered
+
+        X = read_answered(tree, data, file, tree.schema.target)
+        y = X[tree.schema.target.name]
+        # The reader has named the columns, even if training did not.
+        tree = replace(tree, schema=replace(tree.schema, named=True))
     options = Options(direction=direction, highlight=row, X=X, y=y, lang=lang, **asdict(size))
     picture = Picture(tree, options)
     picture.save(output)
     if size == Size() and any(part.role == "folded" for part in picture.scene.parts):
         notice("The tree is folded to fit a screen. Use --full, --max-leaves or --max-depth.")
-
-
-def _labelled_rows(tree: Model, path: Path, file: FileOptions) -> tuple[Any, Any]:
-    """The tested columns and the target, of the rows that have a target."""
-    from gaintree.data.reading import read_for
-    from gaintree.tree.routing import routes_of
-
-    schema = tree.schema
-    tested = (
-        [schema.columns[at] for at in routes_of(tree).tested] if schema.named else schema.columns
-    )
-    table = read_for(schema, path, file.for_reader(), [*tested, schema.target])
-    notice(*table.notices)
-    frame = table.frame.drop_nulls(schema.target.name)
-    if dropped := table.frame.height - frame.height:
-        notice(f"Rows left out for having no {schema.target.name}: {dropped:,}.")
-    return frame, frame[schema.target.name]

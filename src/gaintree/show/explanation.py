@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from gaintree.data.row import Row, encode_row, row_cells
 from gaintree.data.values import Value, as_number, plain
-from gaintree.show.columns import aligned, html_table
+from gaintree.show.columns import aligned, for_notebook, html_table
 from gaintree.show.phrases import Language, Phrases
 from gaintree.show.text import BOX_STROKES
 from gaintree.show.wording import (
@@ -65,7 +65,7 @@ class Explanation:
         return "\n".join([*aligned([self._headings(), *self._table()], right={2}), *self._ending()])
 
     def _repr_html_(self) -> str:
-        return html_table(self._headings(), self._table(), self._ending(), right={2})
+        return for_notebook(html_table(self._headings(), self._table(), self._ending(), right={2}))
 
     def _headings(self) -> list[str]:
         target = label_text(self._model.schema.target.name)

@@ -19,6 +19,18 @@ PHRASES = {
     "comma": (", ", "，"),
     "colon": (": ", "："),
     "remark": ("{text} ({remark})", "{text}（{remark}）"),
+    # The summary of a fit
+    "size": ("{leaves}, depth {depth:,} ({algorithm})", "{leaves}，深度 {depth:,}（{algorithm}）"),
+    "pruned": ("Grew {grown}, pruned to {n:,}{how}", "生成 {grown}，剪枝后剩 {n:,} 个{how}"),
+    "by folds": (" by {n}-fold cross-validation ({figure})", "（{n} 折交叉验证，{figure}）"),
+    "by hold-out": (" on held-out rows ({figure})", "（留出法，{figure}）"),
+    "error rate": ("error {figure}", "错误率 {figure}"),
+    "rmse": ("RMSE {figure}", "均方根误差 {figure}"),
+    "importance": ("Importance: {columns}", "重要性：{columns}"),
+    "and more": ("and {n:,} more", "另有 {n:,} 个"),
+    "training accuracy": ("Training accuracy: {figure}", "训练集准确率：{figure}"),
+    "training rmse": ("Training RMSE: {figure}", "训练集均方根误差：{figure}"),
+    "expect worse": ("{score}; expect worse on new rows", "{score}；在新样本上通常会差一些"),
     # Conditions
     "in": ("{column} in {levels}", "{column} ∈ {levels}"),
     "not in": ("{column} not in {levels}", "{column} ∉ {levels}"),

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, get_args, overload
 
 from gaintree.errors import ParameterError
-from gaintree.show.columns import html_table
+from gaintree.show.columns import for_notebook, html_table
 from gaintree.show.phrases import Language, Phrases
 from gaintree.show.rule import Rule, RuleWriter, figures_text
 from gaintree.show.wording import answer_text, check_max_depth, count_text
@@ -71,7 +71,7 @@ class Rules(Sequence[Rule]):
         )
         hidden = len(self) - len(shown)
         notes = [say("rules left out", n=hidden)] * bool(hidden) + self._notes()
-        return html_table(headings, rows, notes, right={0, *range(3, len(headings))})
+        return for_notebook(html_table(headings, rows, notes, right={0, *range(3, len(headings))}))
 
     def to_frame(self) -> "pl.DataFrame":
         """A polars table with a row for each rule, and its figures unrounded."""

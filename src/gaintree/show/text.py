@@ -8,6 +8,7 @@ from gaintree.show.wording import (
     answer_text,
     branch_text,
     check_max_depth,
+    leaves_text,
     rows_text,
     targets_text,
 )
@@ -50,7 +51,7 @@ def tree_text(
         if isinstance(node, Leaf):
             start += f" {strokes.arrow} {answer_text(model, node.prediction)}"
         elif node.depth == max_depth:
-            hidden = say("leaf" if node.n_leaves == 1 else "leaves", n=f"{node.n_leaves:,}")
+            hidden = leaves_text(node.n_leaves, say)
             start += f" {strokes.fold} {hidden}"
         rows = rows_text(node.rows, say)
         # The space keeps the digits of `1 row` under those of `2 rows`.

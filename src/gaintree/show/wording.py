@@ -62,6 +62,17 @@ def rows_text(rows: float, say: Phrases) -> str:
     return say("row" if count == "1" else "rows", n=count)
 
 
+def leaves_text(count: int, say: Phrases) -> str:
+    """Such as `1 leaf` or `1,204 leaves`."""
+    return say("leaf" if count == 1 else "leaves", n=f"{count:,}")
+
+
+def by_importance(model: Model) -> list[int]:
+    """The positions of the columns that lower impurity, the most important first."""
+    ranked = (-model.importances).argsort(kind="stable").tolist()
+    return [position for position in ranked if model.importances[position]]
+
+
 def classes_text(
     classes: Sequence[Label], amounts: Sequence[float], say: Phrases, *, counted: bool
 ) -> str:

@@ -24,7 +24,7 @@ from gaintree.show.picture.palette import (
 )
 from gaintree.show.picture.shapes import Block, Box, beside, framed, stack, words
 from gaintree.show.picture.wrapping import shorten, wrap, wrap_list
-from gaintree.show.wording import answer_text, percent_text, rows_text
+from gaintree.show.wording import answer_text, leaves_text, percent_text, rows_text
 from gaintree.tree.conditions import label_text
 from gaintree.tree.nodes import Model
 from gaintree.tree.views import Decision, Leaf
@@ -109,7 +109,7 @@ class Cards:
     def folded(self, nodes: Sequence[int]) -> Block:
         """How many leaves lie hidden below `nodes`, with their rows."""
         model, counts = self.model, labels.pooled_counts(self.model, nodes)
-        hidden = labels.leaves_text(int(model.nodes.leaves_below[list(nodes)].sum()), self.say)
+        hidden = leaves_text(int(model.nodes.leaves_below[list(nodes)].sum()), self.say)
         heading = words(f"+ {hidden}", BODY, MUTED, bold=True)
         figure = labels.spread_text(model, counts) if self.scale else ""
         body = self._body(counts, float(model.rows[list(nodes)].sum()), figure, heading.width)

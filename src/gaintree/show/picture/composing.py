@@ -24,7 +24,7 @@ def compose(model: Model, options: Options) -> Scene:
     """The picture of a tree."""
     highlight = Highlight() if options.highlight is None else follow(model, options.highlight)
     is_limited = options.full or (options.max_depth, options.max_leaves) != (None, None)
-    must_fit = not is_limited and model.nodes.leaves_below[0] > NEVER_FOLDED
+    must_fit = not is_limited and model.nodes.n_leaves > NEVER_FOLDED
     max_leaves = MOST_LEAVES if must_fit else options.max_leaves
     folding = fold(model, options.max_depth, max_leaves, highlight.path)
     X, y = options.X, options.y

@@ -89,13 +89,8 @@ def cell_text(column: Column, cell: float, say: Phrases) -> str:
     return label_text(column.levels[int(cell)])
 
 
-def leaves_text(count: int, say: Phrases) -> str:
-    """Such as `1 leaf` or `1,204 leaves`."""
-    return say("leaf" if count == 1 else "leaves", n=f"{count:,}")
-
-
 def folded_text(model: Model, folding: Folding, lang: Language) -> str:
     """How many of the tree's leaves are not drawn; empty if all are."""
-    total = int(model.nodes.leaves_below[0])
+    total = model.nodes.n_leaves
     hidden = total - int((model.nodes.split[folding.drawn] == LEAF).sum())
     return Phrases(lang)("folded", hidden=hidden, total=total) if hidden else ""

@@ -9,7 +9,7 @@ from gaintree.show.picture.layout import Slot, arrange
 from gaintree.show.picture.legend import legend
 from gaintree.show.picture.palette import EDGE, INK, PAPER, mix
 from gaintree.show.picture.shapes import Block, Edge, Part, Role, Scene, faded
-from gaintree.show.wording import rows_text, targets_text
+from gaintree.show.wording import leaves_text, rows_text, targets_text
 from gaintree.tree.conditions import label_text
 from gaintree.tree.constraints import Path
 from gaintree.tree.views import Decision, Leaf, node_at
@@ -67,7 +67,7 @@ def build_scene(cards: Cards) -> Scene:
     edges.sort(key=lambda edge: edge.colour == INK)
     below = top + layout.size[1] + _LEGEND_GAP
     parts.append(Part("legend", (width - key.width) / 2, below, key))
-    leaves = labels.leaves_text(int(model.nodes.leaves_below[0]), cards.say)
+    leaves = leaves_text(model.nodes.n_leaves, cards.say)
     title = f"{label_text(model.schema.target.name)}{cards.say['comma']}{leaves}"
     return Scene(round(width), round(below + key.height + _MARGIN), edges, parts, title)
 

@@ -5,9 +5,9 @@ import hashlib
 from importlib.resources import files
 
 import jinja2
-import numpy as np
 
 from gaintree.show import scores, wording
+from gaintree.show.columns import TABLE_STYLE
 from gaintree.show.phrases import Language
 from gaintree.show.picture import palette
 from gaintree.show.report.contents import Contents, Source
@@ -41,17 +41,18 @@ def report_html(contents: Contents, lang: Language = "en") -> str:
     environment.tests["of_classes"] = lambda found: isinstance(found, ClassScores)
     assets, model, say = files(__name__) / "assets", contents.model, Words(lang)
     script = "".join((assets / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
-    ranked = np.argsort(-model.importances, kind="stable")[: np.count_nonzero(model.importances)]
+    ranked = wording.by_importance(model)
     return environment.get_template("page.html").render(
         vars(contents),
         lang=lang,
         say=say,
         scoring=scores,
         palette=palette,
+        table_style=TABLE_STYLE,
         data=payload(contents, lang),
         curve=contents.pruning_path and pruning_curve(contents.pruning_path, model.schema),
         tested=set(model.nodes.column.tolist()),
-        ranked=ranked[:_MOST_IMPORTANCES].tolist(),
+        ranked=ranked[:_MOST_IMPORTANCES],
         n_unranked=len(ranked[_MOST_IMPORTANCES:]),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

@@ -18,7 +18,7 @@ from gaintree.show.report.words import Words
 from gaintree.show.rule import RuleWriter, figures_text
 from gaintree.show.rules import rules
 from gaintree.show.steps import html_by_node
-from gaintree.show.wording import answer_text, count_text, percent_text, rows_text
+from gaintree.show.wording import answer_text, count_text, leaves_text, percent_text, rows_text
 from gaintree.tree.conditions import label_text
 from gaintree.tree.constraints import Path
 from gaintree.tree.nodes import BLEND, CLASS_TIE, MEAN, THRESHOLD, VARIANCE, Model
@@ -95,7 +95,7 @@ def _node(node: Node, scale: palette.TargetScale | None, say: Phrases) -> Json:
         "answer": answer,
     }
     if isinstance(node, Decision):
-        record["leaves"] = labels.leaves_text(node.n_leaves, say)
+        record["leaves"] = leaves_text(node.n_leaves, say)
     if scale:
         colour, deviation = scale.colour(float(node.prediction)), math.sqrt(counts[VARIANCE])
         record["figure"] = labels.spread_text(model, counts, "" if "leaves" in record else answer)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from gaintree.show.columns import for_notebook
 from gaintree.show.phrases import Language, Phrases
 from gaintree.show.steps.content import node_section, sections
 from gaintree.show.steps.markdown import as_markdown
@@ -27,7 +28,7 @@ class WorkedSteps:
 
     def to_html(self) -> str:
         """An HTML fragment that needs no script, style sheet or network."""
-        return as_html(sections(self._working, self._say))
+        return for_notebook(as_html(sections(self._working, self._say)))
 
     def __repr__(self) -> str:
         return as_text(sections(self._working, self._say))

@@ -1,4 +1,4 @@
-"""Worked steps as HTML that needs no script, style sheet or network."""
+"""Worked steps as HTML."""
 
 from collections.abc import Iterable, Sequence
 from html import escape
@@ -23,8 +23,7 @@ def as_html(sections: Iterable[Section]) -> str:
         (f"<h4>{escape(heading)}</h4>\n" if heading else "") + _blocks(blocks)
         for heading, blocks in sections
     )
-    # The last two classes stop a notebook from typesetting a name such as $x$.
-    return f'<div class="gaintree-steps tex2jax_ignore mathjax_ignore">\n{body}</div>'
+    return f'<div class="gaintree-steps">\n{body}</div>'
 
 
 def _blocks(blocks: Sequence[Block]) -> str:
