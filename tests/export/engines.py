@@ -84,8 +84,10 @@ def run_duckdb(model, rows, setting=""):
     with library("duckdb").connect(config={"threads": 1}) as database:
         database.execute(setting)
         database.from_arrow(numbered(rows).to_arrow()).create('"my rows"')
-        # `sql` would bind the query twice, which takes seconds for a large tree.
-        found = database.execute(query(model, "duckdb")).to_arrow_table()
+        # DuckDB advises `sql`, to save a copy of the rows, but that is slower on a large tree.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Arrow output on a DB-API result")
+            found = database.execute(query(model, "duckdb")).to_arrow_table()
         return answers(model, rows, pl.from_arrow(found).rows())
 
 
