@@ -15,6 +15,7 @@ from gaintree.data.encode import training_table
 from gaintree.learn.fitting import fit
 from gaintree.learn.settings import Settings
 from gaintree.learn.steps import work_out
+from gaintree.show.columns import TABLE_STYLE
 from gaintree.show.phrases import PHRASES
 from gaintree.show.steps import html_by_node
 from gaintree.tree import steps as records
@@ -108,7 +109,9 @@ def test_a_large_tree_says_what_is_left_out():
 def test_names_stay_text_in_html():
     page = awkward().to_html()
     tree = ET.fromstring(page.replace("<details open", "<details"))
-    assert {each.tag for each in tree.iter()} <= {
+    style, steps = tree
+    assert style.text == TABLE_STYLE
+    assert {each.tag for each in steps.iter()} <= {
         *("div", "h4", "p", "small", "strong", "details", "summary", "math", "mfrac", "mn"),
         *("table", "thead", "tbody", "tr", "th", "td"),
     }

@@ -31,6 +31,7 @@ def explain(
 
 
 def cells_by_column(schema: Schema, cells: list[str]) -> dict[str, str]:
+    """Arguments such as `sky=rain`, as the text for each column."""
     row: dict[str, str] = {}
     for cell in cells:
         # Names and values may hold = themselves, as in `income=<=50K`.

@@ -44,13 +44,6 @@ class Evidence(NamedTuple):
         """Whether several signs, or a strong one, say header, and none says data."""
         return self.for_header >= 4 and not self.for_data
 
-    @property
-    def is_doubtful(self) -> bool:
-        """Whether it may well be data. Among words alone, any sign of that is enough."""
-        if self.over_figures:
-            return 4 * self.for_data > self.for_header
-        return not self.is_surely_header
-
 
 def is_figure(cell: str) -> bool:
     """Whether a cell looks like a number or a date, in any notation."""
@@ -74,6 +67,13 @@ def weigh(rows: Sequence[Record]) -> Evidence:
     if _is_numbering(first, has_names=votes["over_figures"] + votes["apart"] > 0):
         votes["apart"] += votes.pop("figures", 0)
     return Evidence(*(votes[field] for field in Evidence._fields))
+
+
+def is_doubtful(rows: Sequence[Record], evidence: Evidence) -> bool:
+    """Whether a header may well be data. Among words alone, it may unless it is surely not."""
+    if any(re.search(r"\d", "".join(row.cells)) for row in rows):
+        return 4 * evidence.for_data > evidence.for_header
+    return not evidence.is_surely_header
 
 
 def _vote(cell: str, below: dict[str, int]) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from gaintree.data.reading.blanks import is_blank_marker
 from gaintree.data.reading.grid import PADDING, Record
-from gaintree.data.reading.headers import is_figure, weigh
+from gaintree.data.reading.headers import is_doubtful, is_figure, weigh
 from gaintree.data.reading.limits import check_width
 from gaintree.data.reading.options import ReadOptions, name_key
 from gaintree.data.reading.records import usual_length
@@ -181,7 +181,7 @@ def _has_header(
             f"No header: {place} looks like data, so the columns are column_1, column_2, ... "
             "(--names to name them, --header if it is one)."
         )
-    elif evidence.is_doubtful:
+    elif is_doubtful(rows, evidence):
         notices.append(f"Took {place} for the header (--no-header if it is data).")
     return not is_data
 
