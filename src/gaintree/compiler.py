@@ -151,7 +151,7 @@ def _announce_compilation() -> None:
         def on_start(self, started: Any) -> None:  # noqa: ANN401
             if not self.given and started.data["dispatcher"].__module__.startswith("gaintree"):
                 self.given = True
-                _log.warning("Compiling gaintree's kernels; this happens once per installation.")
+                _log.warning("Compiling the kernels that this needs, each once per installation.")
 
         def on_end(self, ended: object) -> None:
             """Nothing to add."""

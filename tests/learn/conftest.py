@@ -1,12 +1,15 @@
 import pytest
 
-from gaintree.learn.growth import grower
+from gaintree.learn.growth import grower, slices
 
 
-@pytest.fixture(params=["sorted", "binned"])
+@pytest.fixture(params=["sorted", "binned", "sliced"])
 def path(request, monkeypatch):
     """Sends even a small table down each way of growing."""
-    if request.param == "binned":
+    if request.param == "sliced":
+        monkeypatch.setattr(grower, "LEAST_SLICED_ROWS", 0)
+        monkeypatch.setattr(slices, "_SLICE_ROWS", 3)
+    if request.param != "sorted":
         monkeypatch.setattr(grower, "LEAST_BINNED_CELLS", 0)
         monkeypatch.setattr(grower, "least_rows", lambda *_: 12)
         # Few samples make wide bins, so that the best cut is seldom at an edge.

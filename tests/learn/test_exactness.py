@@ -98,7 +98,7 @@ def test_compiled_and_uncompiled_kernels_give_one_tree(algorithm, path, monkeypa
     for choice in ("always", "never"):
         monkeypatch.setenv("GAINTREE_COMPILE", choice)
         prune = (
-            None if algorithm == "cart" or (algorithm, path) == ("auto", "binned") else "default"
+            None if algorithm == "cart" or (algorithm == "auto" and path != "sorted") else "default"
         )
         trees.append(fitted(X, y, weights, algorithm=algorithm, prune=prune))
     assert_same_tree(*trees)

@@ -71,7 +71,8 @@ def test_the_cheapest_subtrees_equal_brute_force(seed, alpha, size):
 @pytest.mark.parametrize("algorithm", ["id3", "cart"])
 @pytest.mark.parametrize("prune", ["pessimistic", "cost_complexity"])
 def test_a_pruned_tree_is_a_smaller_part_of_the_whole(algorithm, prune):
-    X, y, _ = random_table(0, 1500, 2, blanks=False, weighted=False)
+    X, amounts, _ = random_table(0, 1500, 0, blanks=False, weighted=False)
+    y = amounts > 0
     whole, pruned = (
         TreeClassifier(algorithm=algorithm, prune=p).fit(X, y).tree_ for p in (None, prune)
     )

@@ -14,7 +14,6 @@ from gaintree.cluster.narrowing import narrow
 from gaintree.cluster.partitions import Part
 from gaintree.cluster.workers import Futures, Workers
 from gaintree.learn.grown import Grown
-from gaintree.learn.growth.binned_search import TARGET
 from gaintree.learn.growth.bins import WIDE, Bins
 from gaintree.learn.growth.layers import LayerSearch
 from gaintree.learn.growth.records import view_records
@@ -191,12 +190,8 @@ def _fetch(
     part: Part,
     stored: _Stored,
 ) -> Fetched:
-    """`Shard.fetch`, with each target taken about its histogram's centre."""
     wanted = np.unpackbits(wanted_bits, axis=1).view(np.bool_)
-    fetched = _open(context, part, stored).fetch(segments, columns, wanted)
-    if centres.any():
-        fetched.rows[:, TARGET] -= np.repeat(centres, np.diff(fetched.starts))
-    return fetched
+    return _open(context, part, stored).fetch(segments, columns, wanted, centres)
 
 
 def _route(segments: Longs, splits: Grown, context: Context, part: Part, stored: _Stored) -> Routed:

@@ -245,7 +245,7 @@ class Fitter:
         ), path
 
     def _validate(self, fold: Fold, asked: Floats, n_trees: int) -> tuple[Floats, Floats] | None:
-        """A fold's risks at each alpha, and its weight by class; None if it has all rows or none."""
+        """A fold's risks at each alpha, and weight by class; None if it has all rows or none."""
         part = 0.49 if n_trees == 1 else 0.0
         tree = self._trim(self._grow(fold, part), [])
         if not tree.tallies.any():

@@ -56,6 +56,16 @@ class Grown(NamedTuple):
         """A copy of some nodes, whose links are left as they were."""
         return Grown(self.nodes.take(chosen), self.tallies.take(chosen, axis=0), self.levels)
 
+    def with_room(self, count: int) -> "Grown":
+        """A copy with `count` more nodes and levels, all zero."""
+
+        def longer(old: Array) -> Array:
+            new = np.zeros((len(old) + count, *old.shape[1:]), old.dtype)
+            new[: len(old)] = old
+            return new
+
+        return Grown(longer(self.nodes), longer(self.tallies), longer(self.levels))
+
     def cut_back(self, keeps_split: Flags | None = None) -> "Grown":
         """The nodes that can be reached through kept splits, breadth first."""
         if keeps_split is None:

@@ -32,7 +32,7 @@ class Recipe:
         criteria: Those that it can use for classes, its own first.
         multiway: A branch per level, and fractional rows for blanks. For classes only.
         j48: Follows the rules of J48, Weka's C4.5.
-        cautious: Charges each column for its search, prunes on estimated risk, and shrinks its values.
+        cautious: Charges each column for its search, prunes on estimated risk, and shrinks.
     """
 
     criteria: tuple[str, ...]

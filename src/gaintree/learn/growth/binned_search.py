@@ -56,7 +56,6 @@ class Layer(NamedTuple):
 
     nodes: Array
     tallies: Floats
-    centres: Floats
     histograms: Floats
     candidates: Array
     floors: Floats
@@ -138,8 +137,7 @@ def _list_entries(  # noqa: PLR0913, PLR0917
             while taken < len(fetched) and fetched[sorter.order[taken], VALUE] <= edge:
                 row = fetched[sorter.order[taken]]
                 key += taken == 0 or sorter.keys[taken] != sorter.keys[taken - 1]
-                target = row[TARGET] - layer.centres[index]
-                set_row(goal, sizes, rank, rows[count], target, row[FETCHED_WEIGHT])
+                set_row(goal, sizes, rank, rows[count], row[TARGET], row[FETCHED_WEIGHT])
                 listing.entries[count], listing.values[count] = entry(key, count), row[VALUE]
                 count += 1
                 taken += 1

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from gaintree.arrays import Array, Floats, Longs
-from gaintree.learn.grown import NODE, Graft, Grown, join, no_levels
+from gaintree.learn.grown import Graft, Grown, join, no_levels
 from gaintree.learn.growth.sorted_lists import Arena, new_arena
 from gaintree.learn.growth.subtrees import (
     DONE,
@@ -44,7 +44,7 @@ class Job:
             np.zeros(len(table.columns), CANDIDATE),
             np.empty(self._sizes[-1] + 1, np.int64),
         )
-        self._grown = Grown(roots.nodes, roots.tallies, no_levels())
+        self._grown = roots._replace(levels=no_levels())
         self._room: tuple[Arena, Bench] | None = None
         self.done = False
 
@@ -55,13 +55,13 @@ class Job:
             room = n_rows * (2 if self.plan.multiway else 1)
             arena = new_arena(n_columns, n_rows, room, n_branches)
             self._room = arena, new_bench(self.plan, self.table, n_rows)
-            self._add_nodes(min(len(self.batch.rows), 4096) + n_branches + 1)
+            self._grown = self._grown.with_room(min(len(self.batch.rows), 4096) + n_branches + 1)
         kernel = GROW_SUBTREES.sized(len(self.batch.rows) * n_columns * n_rows.bit_length() / 2)
         status = kernel(
             self.plan, self.table, self.batch, self._grown, *self._room, self.work, stride
         )
         if status == NEEDS_NODES:
-            self._add_nodes(2 * len(self._grown.nodes))
+            self._grown = self._grown.with_room(2 * len(self._grown.nodes))
         elif status == NEEDS_ROOM:
             self._widen_arena(*self._room)
         elif status == DONE:
@@ -109,15 +109,6 @@ class Job:
         if self._room is None:
             return np.empty(0, [("start", "i8"), ("stop", "i8")])
         return self._room[0].stack[: self.work.used[WAITING]]
-
-    def _add_nodes(self, count: int) -> None:
-        nodes, tallies, levels = self._grown
-        size = len(nodes) + count
-        self._grown = Grown(
-            np.zeros(size, NODE), np.empty((size, tallies.shape[1])), np.empty((size, 2), np.int32)
-        )
-        for new, old in zip(self._grown, (nodes, tallies, levels), strict=True):
-            new[: len(old)] = old
 
     def _widen_arena(self, arena: Arena, bench: Bench) -> None:
         n_columns, n_rows, n_branches = self._sizes

@@ -14,6 +14,7 @@ from gaintree.learn.growth.branching import OPEN, stop_before_search
 from gaintree.learn.growth.finishing import Job, finish
 from gaintree.learn.growth.layers import LayerSearch
 from gaintree.learn.growth.shard import Shard
+from gaintree.learn.growth.slices import thinned
 from gaintree.learn.growth.subtrees import Batch
 from gaintree.learn.growth.top import Frontier, TopGrower
 from gaintree.learn.plan import Plan, Table
@@ -27,6 +28,8 @@ ROWS_PER_BIN = 16
 LEAST_BINNED_ROWS = 2048
 # Rows that a thread fetches and searches at a time: few enough to stay in its cache.
 _FETCH_ROWS = 60_000
+# Fetched rows per request from which slicing them is cheaper than sorting them all.
+LEAST_SLICED_ROWS = 20_000
 _JOBS_PER_THREAD = 8
 _JOB_CELLS = 100_000
 
@@ -67,8 +70,12 @@ class LocalShard(Shard):
         """Score the requests with the rows of their wanted bins."""
 
         def score(run: tuple[Longs, Flags]) -> None:
-            nodes, columns = run[0].T.copy()
-            search.score(plan, run[0], self.fetch(frontier.segments[nodes], columns, run[1]))
+            some, wanted = run
+            nodes, columns = some.T.copy()
+            fetched = self.fetch(frontier.segments[nodes], columns, wanted, frontier.centres[nodes])
+            if len(fetched.rows) > LEAST_SLICED_ROWS * len(some):
+                fetched = thinned(search, plan, some, frontier.n_rows, fetched)
+            search.score(plan, some, fetched)
 
         self.threads.map(score, list(search.rounds(requests, frontier.n_rows, _FETCH_ROWS)))
 

@@ -46,7 +46,6 @@ class LayerSearch:
         self.layer = Layer(
             nodes.nodes,
             tallies,
-            centres,
             histograms,
             np.zeros(by_column, CANDIDATE),
             np.full(len(centres), -np.inf),

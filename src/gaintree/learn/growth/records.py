@@ -160,15 +160,24 @@ def _find(records: Records, pieces: Longs, columns: Longs, wanted: Flags, found:
 
 
 def _fetch(
-    table: Table, records: Records, pieces: Longs, columns: Longs, found: Ints, fetched: Floats
+    table: Table,
+    records: Records,
+    pieces: Longs,
+    columns: Longs,
+    centres: Floats,
+    found: Ints,
+    fetched: Floats,
 ) -> None:
     """Read the value, target and weight of each record that `_find` listed."""
     start = 0
     for piece in pieces:
         places, rows = found[start : start + piece[STOP]], fetched[start:]
-        column = columns[piece[OWNER]]
+        column, centre = columns[piece[OWNER]], centres[piece[OWNER]]
         for index, place in enumerate(places):
-            rows[index, 1], rows[index, 2] = records.targets[place], _weight(records, place)
+            rows[index, 1], rows[index, 2] = (
+                records.targets[place] - centre,
+                _weight(records, place),
+            )
             places[index] = records.rows[place]
         read_cells(table.places, column, places, rows[:, 0])
         start += piece[STOP]

@@ -126,8 +126,8 @@ class Shard:
             histograms[owners[piece]] += histograms[pieces[piece, OWNER]]
         return histograms[: len(first)]
 
-    def fetch(self, segments: Longs, columns: Longs, wanted: Flags) -> Fetched:
-        """For each request, the segment's rows whose bin in the column is wanted."""
+    def fetch(self, segments: Longs, columns: Longs, wanted: Flags, centres: Floats) -> Fetched:
+        """For each request, the segment's rows in the column's wanted bins, about its centre."""
         pieces = self._pieces(self.starts[segments], self.starts[segments + 1])
         sizes = pieces[:, STOP] - pieces[:, START]
         find, fetch = kernels.FIND.sized(np.inf), kernels.FETCH.sized(np.inf)
@@ -143,7 +143,15 @@ class Shard:
 
         def read(part: tuple[slice, Ints]) -> None:
             run, found = part
-            fetch(self.table, self.records, pieces[run], columns, found, rows[starts[run.start] :])
+            fetch(
+                self.table,
+                self.records,
+                pieces[run],
+                columns,
+                centres,
+                found,
+                rows[starts[run.start] :],
+            )
 
         self.threads.map(read, runs)
         return Fetched(

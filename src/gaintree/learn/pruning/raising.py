@@ -61,12 +61,7 @@ def prune_with_raising(
     while True:
         room *= 4
         spare = room * (n_nodes + n_branches) // 8
-        tree = Grown(
-            *(
-                np.concatenate((each, np.zeros((spare, *each.shape[1:]), each.dtype)))
-                for each in grown
-            )
-        )
+        tree = grown.with_room(spare)
         stack = _Stack(
             np.zeros(2 * len(tree.nodes), _FRAME),
             np.empty(4 * room * n_rows, _MEMBER),

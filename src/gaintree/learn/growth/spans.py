@@ -16,7 +16,7 @@ from gaintree.learn.growth.binned_search import (
     gain_needed,
 )
 from gaintree.learn.growth.bounds import mark_bins
-from gaintree.learn.growth.records import count_cell
+from gaintree.learn.growth.records import ROW_TILE, count_cell
 from gaintree.learn.growth.shard import Fetched
 from gaintree.learn.plan import Plan, Table
 from gaintree.learn.search.node import Bench
@@ -45,26 +45,38 @@ def _summarise(
     """Note each row's slice, or -1 if it is in no span, and add it to that slice's summary."""
     for request in range(len(slicing.first_span) - 1):
         first, stop = slicing.first_span[request], slicing.first_span[request + 1]
-        for place in range(fetched.starts[request], fetched.starts[request + 1]):
-            row = fetched.rows[place]
-            found = slices[place] = _slice_of(slicing, first, stop, row[VALUE])
-            if found >= 0:
-                summary = summaries[np.uint32(found)]
-                summary[LOW] = min(summary[LOW], row[VALUE])
-                summary[HIGH] = max(summary[HIGH], row[VALUE])
-                summary[ROWS] += 1
-                count_cell(plan, summary[TALLY:], row[TARGET], row[FETCHED_WEIGHT])
+        lows, end = slicing.low[first:stop], fetched.starts[request + 1]
+        for tile in range(fetched.starts[request], end, ROW_TILE):
+            tiled = slice(tile, min(tile + ROW_TILE, end))
+            rows, found = fetched.rows[tiled], slices[tiled]
+            _find_spans(lows, rows, found)
+            for place, row in enumerate(rows):
+                own = _slice_of(slicing, first + found[place], row[VALUE]) if len(lows) else -1
+                found[place] = own
+                if own >= 0:
+                    summary = summaries[np.uint32(own)]
+                    summary[LOW] = min(summary[LOW], row[VALUE])
+                    summary[HIGH] = max(summary[HIGH], row[VALUE])
+                    summary[ROWS] += 1
+                    count_cell(plan, summary[TALLY:], row[TARGET], row[FETCHED_WEIGHT])
 
 
 @inlined
-def _slice_of(slicing: Slicing, span: int, stop: int, value: float) -> int:
-    left = stop - span
-    if left == 0:
-        return -1
+def _find_spans(lows: Floats, rows: Floats, found: Ints) -> None:
+    """The last span that starts at or below each value. Each step is taken for all, branch-free."""
+    for place in range(len(rows)):
+        found[place] = 0
+    left = len(lows)
     while left > 1:
         half = left >> 1
-        span += half * int(slicing.low[np.uint64(span + half)] <= value)
+        ahead = lows[half:]
+        for place in range(len(rows)):
+            found[place] += half & -int(ahead[np.uint32(found[place])] <= rows[place, VALUE])
         left -= half
+
+
+@inlined
+def _slice_of(slicing: Slicing, span: int, value: float) -> int:
     low, high = slicing.low[span], slicing.high[span]
     if not low <= value <= high:
         return -1
