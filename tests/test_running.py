@@ -31,7 +31,9 @@ def test_a_forked_process_can_fit():
         assert pool.apply_async(fitted_text).get(timeout=120) == expected
 
 
-def test_a_kernel_called_in_a_loop_ends_up_compiled():
+def test_a_kernel_called_in_a_loop_ends_up_compiled(monkeypatch):
+    monkeypatch.setattr("gaintree.compiler.COLD_PATIENCE_SECONDS", 1.2)
+
     def total(numbers):
         result = 0.0
         for number in numbers:

@@ -29,6 +29,8 @@ TINY_WORK = 4_000
 # Once a kernel has spent this long uncompiled, it is being called in a loop. It gives up much
 # sooner if another kernel of its package is compiled, since the long wait is then over.
 PATIENCE_SECONDS, LATER_PATIENCE_SECONDS = 1.0, 0.001
+# If it is not in the cache, compiling takes about this long, and so is worth this much waiting.
+COLD_PATIENCE_SECONDS = 12.0
 
 _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _lock = threading.RLock()
@@ -75,14 +77,30 @@ class Kernel(Generic[P, R]):
             return self._uncompiled
         if self._compiled is not None:
             return self._compiled
-        is_later = self._package in _compiled_packages
-        patience = LATER_PATIENCE_SECONDS if is_later else PATIENCE_SECONDS
-        if choice != "always" and work <= TINY_WORK and self._seconds_uncompiled < patience:
+        if choice != "always" and work <= TINY_WORK and self._is_patient():
             return self._uncompiled
         with _lock:
-            self._compiled = self._compiled or _compile(self._function)
+            self._compiled = self._dispatcher
             _compiled_packages.add(self._package)
         return self._compiled
+
+    def _is_patient(self) -> bool:
+        spent = self._seconds_uncompiled
+        if self._package in _compiled_packages:
+            return spent < LATER_PATIENCE_SECONDS
+        return spent < PATIENCE_SECONDS or (spent < COLD_PATIENCE_SECONDS and not self._is_cached)
+
+    @functools.cached_property
+    def _dispatcher(self) -> Callable[P, R]:
+        """Numba's form of the kernel, which is loaded or compiled when it is first called."""
+        return _compile(self._function)
+
+    @functools.cached_property
+    def _is_cached(self) -> bool:
+        with _lock:
+            dispatcher: Any = self._dispatcher
+        folder, name = dispatcher.stats.cache_path, dispatcher.py_func.__qualname__
+        return folder is not None and any(Path(folder).glob(f"*{name}*"))
 
     def _uncompiled(self, *args: P.args, **kwargs: P.kwargs) -> R:
         # Processor time, so that a busy machine does not send a textbook table to the compiler.

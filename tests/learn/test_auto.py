@@ -71,6 +71,14 @@ def test_steps_without_noise_are_not_shrunk():
     assert set(TreeRegressor().fit(x, 1 + 4.0 * (x[:, 0] > 19)).predict(x)) == {1, 5}
 
 
+def test_validation_chooses_the_criterion_for_many_classes():
+    X, y = dataset("glass")
+    model = TreeClassifier().fit(X, y)
+    assert model.tree_.model.criterion == "gini"
+    assert str(model.tree_) == str(TreeClassifier(criterion="gini").fit(X, y).tree_)
+    assert "Gini" in str(model.steps(X, y))
+
+
 def test_the_path_marks_the_tree_that_was_kept():
     model = TreeClassifier().fit(*dataset("heart-c"))
     path = model.pruning_path_

@@ -10,7 +10,7 @@ from gaintree.data.encoded import TrainingTable
 from gaintree.data.values import some_names
 from gaintree.errors import DataError
 from gaintree.learn import fitting
-from gaintree.learn.fitting import Fit, Fitter
+from gaintree.learn.fitting import Fit, fit_sample
 from gaintree.learn.preparation import number_values, prepare
 from gaintree.learn.recipes import recipe_for
 from gaintree.learn.settings import Settings
@@ -37,7 +37,7 @@ def fit(
         _refuse_many_values(partitions)
     sample = SpreadSample(partitions, prepared, capacity)
     with Threads(thread_count(settings.n_jobs)) as threads:
-        return Fitter(sample, settings, threads, progress).run()
+        return fit_sample(sample, settings, threads, progress)
 
 
 def _fit_alone(schema: Schema, settings: Settings, *parts: Part) -> Fit:

@@ -23,6 +23,7 @@ from gaintree.learn.pruning.verdicts import (
     TRAINING_ERRORS,
     verdicts_of,
 )
+from gaintree.learn.recipes import IMPURITIES
 from gaintree.learn.sample import Fold, Learnable, Sample
 from gaintree.learn.search.node import TIE
 from gaintree.learn.settings import Settings
@@ -69,7 +70,41 @@ def fit(
     """Learn from a table in memory. `progress` is told the fraction done."""
     sample = Sample.prepare(table, settings)
     with Threads(thread_count(settings.n_jobs)) as threads:
-        return Fitter(sample, settings, threads, progress).run()
+        return fit_sample(sample, settings, threads, progress)
+
+
+def fit_sample(
+    sample: Learnable,
+    settings: Settings,
+    threads: Threads,
+    progress: Callable[[float], None] | None,
+) -> Fit:
+    """Learn from prepared rows, wherever they are.
+
+    With many classes, Gini and entropy grow quite different trees, and neither is always the
+    better. So on a small table `auto` validates both.
+    """
+    recipe, criteria = sample.recipe, [sample.recipe.criterion]
+    is_open = recipe.cautious and settings.criterion is None and len(_folds(sample, settings)) > 1
+    if is_open and np.count_nonzero(sample.class_totals) > 2:
+        criteria.append("gini")
+
+    def run(index: int) -> Fit:
+        report = progress and (lambda done: progress((index + done) / len(criteria)))
+        return Fitter(sample, settings, criteria[index], threads, report).run()
+
+    return min(map(run, range(len(criteria))), key=lambda fit: validation.price(fit.pruning_path))
+
+
+def _folds(sample: Learnable, settings: Settings) -> list[Fold]:
+    """The folds that validate the cost per leaf, if any do."""
+    if sample.recipe.prune != "cost_complexity" or settings.ccp_alpha is not None:
+        return []
+    n_rows = round(sample.class_totals.sum(), 6)
+    if n_rows >= HOLD_OUT_ROWS:
+        return [Fold(0, N_FOLDS)]
+    repeats = min(MOST_REPEATS, math.ceil(REPEAT_ROWS / n_rows))
+    return [Fold(fold, N_FOLDS, repeat) for repeat in range(repeats) for fold in range(N_FOLDS)]
 
 
 @dataclass
@@ -78,18 +113,20 @@ class Fitter:
 
     sample: Learnable
     settings: Settings
+    criterion: str
     threads: Threads
     progress: Callable[[float], None] | None = None
 
     def __post_init__(self) -> None:
-        self.plan, self.recipe = self.sample.plan, self.sample.recipe
+        self.plan = self.sample.plan._replace(impurity=IMPURITIES[self.criterion])
+        self.recipe = self.sample.recipe
         self._done = 0.0
         self._verdicts: list[Array] = []
 
     def run(self) -> Fit:
         """Grow and prune."""
         prune, path = self.recipe.prune, None
-        folds = self._folds()
+        folds = _folds(self.sample, self.settings)
         held = Fold(0, PRUNING_PARTS) if prune == "reduced_error" else None
         part = 1 / (1 + len(folds) + (prune == "pessimistic"))
         grown = self._grow(held, part)
@@ -152,7 +189,7 @@ class Fitter:
             self.values(grown),
             self.sample.table.size_per_weight,
             grown.nodes["low"] if final and self.recipe.j48 else None,
-            (self.settings.algorithm, self.recipe.criterion),
+            (self.settings.algorithm, self.criterion),
         )
 
     def _report(self, done: float) -> None:
@@ -194,15 +231,6 @@ class Fitter:
             # A printed threshold must part the held-out rows as the real one does.
             self._snap_to_table(grown)
         return grown
-
-    def _folds(self) -> list[Fold]:
-        if self.recipe.prune != "cost_complexity" or self.settings.ccp_alpha is not None:
-            return []
-        n_rows = round(self.sample.class_totals.sum(), 6)
-        if n_rows >= HOLD_OUT_ROWS:
-            return [Fold(0, N_FOLDS)]
-        repeats = min(MOST_REPEATS, math.ceil(REPEAT_ROWS / n_rows))
-        return [Fold(fold, N_FOLDS, repeat) for repeat in range(repeats) for fold in range(N_FOLDS)]
 
     @cached_property
     def _rate(self) -> float:

@@ -12,6 +12,7 @@ from gaintree.learn.pruning.subtrees import cheapest_subtree
 from gaintree.learn.search.node import gain_per_bit
 from gaintree.learn.tallies import weights_of
 from gaintree.tree.nodes import winning_class
+from gaintree.tree.results import PruningPath
 
 # A class tree's risk is its errors, plus its log loss in bits at this rate. Without the second, a
 # split that moves the probability of a rare class, but not the answer, would be worth nothing.
@@ -147,3 +148,12 @@ def choose_size(
     good = priced <= priced.min() + 1e-9 * risk[-1]
     errors, rates = np.maximum(validated[[_ERRORS, _RISK]] / weight, 0.0)
     return leaves, errors, rates, int(np.flatnonzero(good)[-1])
+
+
+def price(path: PruningPath | None) -> float:
+    """The chosen tree's validated risk with its leaves paid for, to compare it with another."""
+    if path is None:
+        return np.inf
+    doublings = np.log2(path.leaves[path.chosen])
+    # Rounded, so that two paths which differ by the order of their sums are tied.
+    return round(float(path.risks[path.chosen] + PRICE_OF_DOUBLING * path.risks[-1] * doublings), 9)

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from gaintree.learn.growth.grower import Rows
 from gaintree.learn.plan import BY_GAIN, BY_NET_GAIN, BY_RATIO, ENTROPY, GINI, SQUARED_ERROR
 from gaintree.learn.pruning import verdicts as codes
 from gaintree.learn.sample import Fold, Sample
-from gaintree.learn.settings import Settings
+from gaintree.learn.settings import Criterion, Settings
 from gaintree.learn.steps.sameness import OTHER_ROWS, check_schema, check_tally
 from gaintree.learn.steps.scoring import Scorer, turns_of
 from gaintree.learn.steps.selection import select
@@ -75,7 +76,10 @@ def work_out(
             large one. With `nodes`, the levels below each of them; by default none.
         nodes: Numbers of nodes in the final tree.
     """
-    sample = Sample.prepare(table, settings)
+    # `auto` may have chosen its criterion by validation.
+    sample = Sample.prepare(
+        table, replace(settings, criterion=cast("Criterion", fitted.model.criterion))
+    )
     check_schema(sample.schema, fitted.model.schema)
     # Without a `random_state`, only the root knows which seed was drawn.
     seed = int(fitted.grown.nodes["seed"][0])
