@@ -65,7 +65,7 @@ def ours(X, y, depth, algorithm="cart"):
 
 
 def time_case(name, learner, answers):
-    """Runs in a process of its own, which can be stopped. A first fit on few rows warms up."""
+    """Runs in a process of its own, which can be stopped. A first fit loads what it needs."""
     case = CASES[name]
     X, y = generated(case.shape, case.rows)
     fit = case.peers.get(learner, partial(ours, algorithm=case.algorithm))
@@ -73,7 +73,8 @@ def time_case(name, learner, answers):
         answers.send(None)
         answers.send(fit(X, y))
         return
-    fit(X, y, case.depth) if learner == "gaintree" else fit(X[:500], y[:500], case.depth)
+    step = 1 if learner == "gaintree" else len(X) // 500
+    fit(X[::step], y[::step], case.depth)
     answers.send(None)
     answers.send(best_time(lambda: fit(X, y, case.depth), seconds=1))
 
