@@ -11,6 +11,7 @@ def path(request, monkeypatch):
         monkeypatch.setattr(slices, "_SLICE_ROWS", 3)
     if request.param != "sorted":
         monkeypatch.setattr(grower, "LEAST_BINNED_CELLS", 0)
+        monkeypatch.setattr(grower, "MOST_SORTED_CELLS", 0)
         monkeypatch.setattr(grower, "least_rows", lambda *_: 12)
         # Few samples make wide bins, so that the best cut is seldom at an edge.
         monkeypatch.setattr(grower, "SAMPLE_ROWS", 9)

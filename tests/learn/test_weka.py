@@ -48,6 +48,7 @@ def assert_same_branches(own, expected):
         assert weight is None or own[path][1] == pytest.approx(weight, abs=0.0051), path
 
 
+@pytest.mark.usefixtures("path")
 @pytest.mark.parametrize("name", sorted(set(CLASSIFICATION_SETS) - {"glass"}))
 def test_pruned_c45_is_j48(name):
     tree = TreeClassifier(algorithm="c45").fit(*dataset(name)).tree_

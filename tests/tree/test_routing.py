@@ -194,3 +194,10 @@ def test_a_small_prediction_imports_nothing_slow(tmp_path, monkeypatch):
 def test_public_names():
     assert all(getattr(gaintree, name) for name in dir(gaintree))
     assert not hasattr(gaintree, "Forest")
+
+
+@pytest.mark.parametrize("blank", [None, np.nan, float("nan")])
+def test_any_blank_in_a_category_takes_the_blanks_branch(blank):
+    model = gaintree.TreeClassifier(algorithm="cart", prune=None)
+    tree = model.fit({"x": ["a", "a", "b", None]}, list("AABB")).tree_
+    assert [tree.predict_one({"x": cell}) for cell in (blank, "a", blank)] == list("BAB")

@@ -18,6 +18,8 @@ from gaintree.tree.schema import BLANK_CODE, Label
 from gaintree.tree.views import node_at
 
 _PLAIN_NUMBERS = frozenset({float, int, type(None), np.float64, np.float32, np.int64, np.int32})
+# A set finds a NaN only by identity. These are the ones that pandas and people use.
+_BLANKS = (None, np.nan, math.nan)
 # As the next node. Other negative numbers `n` mean that the row gets the answer of node `-n - 2`.
 _DECLINED = -1
 
@@ -35,7 +37,9 @@ class RowPredictor:
         columns = model.schema.columns
         tested = sorted(self._routes.tested.tolist(), key=lambda at: not columns[at].is_categorical)
         self._place = {position: place for place, position in enumerate(tested)}
-        self._known = [{None, *columns[at].codes} for at in tested if columns[at].is_categorical]
+        self._known = [
+            {*_BLANKS, *columns[at].codes} for at in tested if columns[at].is_categorical
+        ]
         self._numbers = slice(len(self._known), None)
         self._has_dates = any(columns[at].kind in {"date", "datetime"} for at in tested)
         self._all_names = frozenset(model.schema.positions)
@@ -98,7 +102,7 @@ class RowPredictor:
 
     def _learn_way(self, node: int, level: Label, ways: dict[Any, int]) -> int:
         column = self._model.schema.columns[self._model.nodes.column[node]]
-        ways[level] = self._follow(node, column.codes[level])
+        ways[level] = self._follow(node, column.codes.get(level, BLANK_CODE))
         return ways[level]
 
     def _follow(self, node: int, cell: float) -> int:

@@ -23,6 +23,8 @@ from gaintree.threads import Threads
 
 # A table of fewer cells is sorted whole: binning it would not repay the steps in Python.
 LEAST_BINNED_CELLS = 400_000
+# A larger node is searched a column at a time even so, to share the work and to answer Ctrl-C.
+MOST_SORTED_CELLS = 8_000_000
 # Rows per histogram entry of a column that make a node worth counting, with many levels to go.
 ROWS_PER_BIN = 16
 LEAST_BINNED_ROWS = 2048
@@ -102,7 +104,8 @@ def grow(
     if not is_open(plan, table, tree):
         return tree
     # C4.5 needs every distinct value of a node, which leaves nothing for bins to skip.
-    sorts = n_rows * n_columns < LEAST_BINNED_CELLS or (plan.j48 and table.columns["cut"].any())
+    floor = MOST_SORTED_CELLS / n_columns if plan.j48 and table.columns["cut"].any() else 0
+    sorts = n_rows * n_columns < LEAST_BINNED_CELLS or n_rows < floor
     bins = None if sorts else _bins_from_sample(table, data.columns, rows.numbers)
     top_share = 0.0
     if bins is None or n_rows < least_rows(plan, bins, start):
@@ -110,7 +113,12 @@ def grow(
     else:
         shard, whole = rows.shard(plan, table, bins, threads), rows.are_whole
         top = TopGrower(
-            plan, shard, tree, lambda depth: least_rows(plan, bins, depth), whole, most_splits
+            plan,
+            shard,
+            tree,
+            lambda depth: max(floor, least_rows(plan, bins, depth)),
+            whole,
+            most_splits,
         )
         del shard
         top_share = min(0.9, 7 / min(plan.max_depth, n_rows.bit_length()))
