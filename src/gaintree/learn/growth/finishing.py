@@ -1,6 +1,6 @@
 """Runs the subtree kernel: gives it room, shares its work among threads, and gathers the parts."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -114,9 +114,8 @@ class Job:
         n_columns, n_rows, n_branches = self._sizes
         room = len(arena.weights)
         wider = new_arena(n_columns, n_rows, 2 * room, n_branches)
-        pairs: Iterable[tuple[Array, Array]] = zip(wider, arena, strict=True)
-        for new, old in pairs:
-            new[..., : old.shape[-1]] = old
+        for name, old in arena._asdict().items():
+            getattr(wider, name)[..., : old.shape[-1]] = old
         self._room = wider, bench
 
 

@@ -96,10 +96,10 @@ def sliced(spans: Spans, n_slices: Longs, summaries: Floats) -> Spans:
     """The spans with each wanted one replaced by those of its slices that have rows."""
     copies = np.ones(len(spans.wanted), np.int64)
     copies[spans.wanted] = n_slices
-    spans = Spans._make(np.repeat(each, copies, axis=0) for each in spans)
+    spans = Spans._make(np.repeat(each, copies, axis=0) for each in spans._asdict().values())
     spans.summaries[spans.wanted] = summaries
     kept = spans.in_histogram | (spans.summaries[:, ROWS] > 0)
-    return Spans._make(each[kept] for each in spans)
+    return Spans._make(each[kept] for each in spans._asdict().values())
 
 
 def marked(search: LayerSearch, plan: Plan, requests: Longs, spans: Spans) -> Spans:

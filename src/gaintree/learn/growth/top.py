@@ -197,8 +197,11 @@ class TopGrower(Generic[R, B_co]):
         parents["level_start"] += len(tree.levels)
         parents["level_stop"] += len(tree.levels)
         tree.nodes[at] = parents
-        added = (slots.nodes[is_child], slots.tallies[is_child], splits.levels)
-        self.tree = Grown(*map(np.concatenate, zip(tree, added, strict=True)))
+        self.tree = Grown(
+            np.concatenate((tree.nodes, slots.nodes[is_child])),
+            np.concatenate((tree.tallies, slots.tallies[is_child])),
+            np.concatenate((tree.levels, splits.levels)),
+        )
         return np.where(is_child, len(tree.nodes) + np.cumsum(is_child) - 1, -1)
 
     def _tighten(self, priorities: Floats) -> float:
