@@ -54,7 +54,7 @@ def cross_validate(
         if progress is not None:
             progress(len(tested) / n_folds)
     scores = _scores(table.schema.target, *map(np.concatenate, zip(*tested, strict=True)))
-    return Evaluation(model.algorithm, int(model.nodes.leaves_below[0]), scores, len(tested))
+    return Evaluation(model.algorithm, model.nodes.n_leaves, scores, len(tested))
 
 
 def deal(table: TrainingTable, n_folds: int, seed: int) -> Iterator[Floats]:

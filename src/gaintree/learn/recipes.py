@@ -114,10 +114,7 @@ _VALID: dict[str, tuple[Callable[[Any], bool], str]] = {
     "ccp_alpha": (lambda value: _between(value, 0, math.inf), "a number from 0 up"),
     "confidence": (lambda value: _fraction(value) and value <= 0.5, "above 0 and at most 0.5"),
     "class_weight": (_class_weights, "'balanced', or a dict of each class's weight from 0 up"),
-    "random_state": (
-        lambda value: _whole(value, 0) or isinstance(value, np.random.RandomState),
-        "a whole number from 0 up",
-    ),
+    "random_state": (lambda value: _whole(value, 0), "a whole number from 0 up"),
 }
 _OPTIONAL = {field.name for field in fields(Settings) if NoneType in get_args(field.type)}
 
@@ -212,7 +209,5 @@ def _columns_drawn(settings: Settings, n_columns: int) -> int:
 
 def seed_of(settings: Settings) -> int:
     """The number behind every random choice."""
-    state: object = settings.random_state
-    if isinstance(state, np.random.RandomState):
-        return int(state.randint(2**31))
-    return int(np.random.default_rng().integers(2**31) if state is None else state) % 2**62  # type: ignore[call-overload, no-any-return]
+    state = settings.random_state
+    return int(np.random.default_rng().integers(2**31) if state is None else state) % 2**62

@@ -67,7 +67,7 @@ def _default_depth(model: Model, grown: Nodes) -> int:
     n_columns = len(model.schema.columns)
     for nodes in (grown, model.nodes):
         if len(nodes) * n_columns <= SMALL_TREE:
-            return len(nodes.layers) - 1
+            return nodes.height
     return sum(layer.stop * n_columns <= TOP_OF_TREE for layer in model.nodes.layers[1:])
 
 
