@@ -1,6 +1,7 @@
 import dataclasses
 import datetime as dt
 import json
+import pickle
 
 import numpy as np
 import pytest
@@ -101,6 +102,22 @@ def test_format_1_files_keep_their_answers(name):
         assert documented_value(document(name), case["row"]) == pytest.approx(case["value"])
         if tree.classes:
             assert tree.predict_proba([case["row"]])[0] == pytest.approx(case["value"])
+
+
+@pytest.mark.parametrize("name", ["tree", "typed", "classifier", "regressor"])
+def test_format_1_pickles_keep_their_answers(name):
+    """Like the files, these were made by the first release, and must never be written again."""
+    model = pickle.loads((SAVED / f"{name}.pickle").read_bytes())
+    cases = list(map(json.loads, (SAVED / f"{name}.answers.jsonl").read_text().splitlines()))
+    rows = [case["row"] for case in cases]
+    for each in (model, pickle.loads(pickle.dumps(model))):
+        assert each.predict(rows).tolist() == [case["prediction"] for case in cases]
+        if name != "regressor":
+            assert each.predict_proba(rows).tolist() == [case["value"] for case in cases]
+    if name in {"classifier", "regressor"}:
+        path = model.pruning_path_
+        assert path.leaves[path.chosen] == model.get_n_leaves()
+        assert model.get_params()["max_depth"] == {"classifier": 4, "regressor": None}[name]
 
 
 def test_layout_and_key_order_do_not_matter():
