@@ -30,6 +30,8 @@ class Grid:
         separator: Of delimited text.
         unnamed: The columns that neither the file nor the user named.
         header: The row that named the columns, if there was one.
+        stored: For a text column in which the file types only some cells, those cells in their
+            type, and null for the others. Their entries in `cells` are only for showing.
     """
 
     cells: pl.DataFrame
@@ -39,6 +41,7 @@ class Grid:
     separator: str = ""
     unnamed: frozenset[str] = frozenset()
     header: list[str] | None = None
+    stored: Mapping[str, pl.Series] = field(default_factory=dict)
 
     def without(self, unwanted: pl.Series, *notices: str) -> "Grid":
         """The grid less some rows, with the rest still known by their places."""
@@ -48,6 +51,7 @@ class Grid:
         return replace(
             self,
             cells=self.cells[kept],
+            stored={name: cells[kept] for name, cells in self.stored.items()},
             place=lambda row: place(kept[row]),
             notices=(*self.notices, *notices),
         )
