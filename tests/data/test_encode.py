@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
+import gaintree
 from gaintree.cells import DTYPES
 from gaintree.data import columns as columns_module
 from gaintree.data.encode import encode_columns, training_table
@@ -267,3 +268,28 @@ def test_too_many_levels(monkeypatch):
     monkeypatch.setattr(columns_module, "MAX_LEVELS", 2)
     with pytest.raises(DataError, match="'a' has 3 levels"):
         encoded({"a": ["x", "y", "z"]})
+
+
+@pytest.mark.parametrize(
+    ("levels", "scored"),
+    [
+        (["FALSE", "TRUE"], [False, True]),
+        (["no", "yes"], [False, True]),
+        (["F", "T"], [0, 1]),
+        (["N", "Y"], ["false", "True"]),
+        ([False, True], ["FALSE", "TRUE"]),
+        ([False, True], ["no", "Yes"]),
+        ([False, True], [0.0, 1.0]),
+    ],
+)
+def test_booleans_match_however_they_were_loaded(levels, scored):
+    tree = gaintree.Tree.from_dict({"x": dict(zip(levels, "ab", strict=True))})
+    assert tree.predict(pl.DataFrame({"x": scored})).tolist() == ["a", "b"]
+    assert [tree.predict_one({"x": each}) for each in scored] == ["a", "b"]
+
+
+@pytest.mark.parametrize(("levels", "scored"), [(["F", "M"], 0), (["n", "y"], "t")])
+def test_a_letter_that_may_mean_something_else_is_no_boolean(levels, scored):
+    tree = gaintree.Tree.from_dict({"x": dict(zip(levels, "ab", strict=True))})
+    with pytest.warns(gaintree.UnseenValueWarning):
+        tree.predict([[scored]])

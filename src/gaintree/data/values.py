@@ -142,6 +142,8 @@ def as_code(value: Value, column: Column) -> int:
         return BLANK_CODE
     if not isinstance(value, dt.date) and value in column.codes:
         return column.codes[value]
+    if not isinstance(value, dt.date) and (level := column.level_meant(value)) is not None:
+        return column.codes[level]
     if column.levels and type(column.levels[0]) in {int, float}:
         if not isinstance(value, int | float):
             raise wrong_type(column, repr(value))

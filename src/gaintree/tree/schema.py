@@ -13,6 +13,12 @@ Kind = Literal["number", "date", "datetime", "category", "ordered"]
 BLANK_CODE = -1
 UNSEEN_CODE = -2
 
+# How tables write a boolean, in lower case. Programs that load them turn these into real ones.
+TRUTHS = {
+    **dict.fromkeys(("true", "t", "yes", "y", "1", "1.0"), True),
+    **dict.fromkeys(("false", "f", "no", "n", "0", "0.0"), False),
+}
+
 EPOCH = dt.datetime(1970, 1, 1)  # noqa: DTZ001 - times with a zone are held as UTC
 
 
@@ -45,6 +51,27 @@ class Column:
         """The code of each level, and of each of its other spellings."""
         codes = {level: code for code, level in enumerate(self.levels)}
         return {text: codes[level] for text, level in self.spellings.items()} | codes
+
+    @cached_property
+    def booleans(self) -> dict[bool, Label]:
+        """The level that a real boolean stands for: the only one that spells it, if one does."""
+        spelt: dict[bool | None, list[Label]] = {True: [], False: [], None: []}
+        for level in self.levels:
+            spelt[TRUTHS.get(str(level).lower())].append(level)
+        return {truth: spelt[truth][0] for truth in (False, True) if len(spelt[truth]) == 1}
+
+    def level_meant(self, value: Label) -> Label | None:
+        """The level that a boolean stands for, in whatever form a loader gave it.
+
+        Any column knows real booleans and the words `true` and `false`. One whose levels are all
+        `booleans` knows 1 and 0 too, and one of real booleans knows all of `TRUTHS`.
+        """
+        text = str(value).lower()
+        is_two_valued = len(self.booleans) == len(self.levels) > 0
+        is_known = text in {"true", "false"} or (
+            is_two_valued and (text[:1] in "01" or isinstance(self.levels[0], bool))
+        )
+        return self.booleans.get(TRUTHS[text]) if is_known and text in TRUTHS else None
 
     def decode(self, number: float) -> float | dt.date | dt.datetime:
         """The date or time that an encoded number stands for; a plain number is itself."""
