@@ -57,10 +57,12 @@ def gains(
     return table_gains(table)
 
 
-def table_gains(table: TrainingTable) -> list[dict[str, Any]]:
-    """`gains` of a table that is already encoded."""
+def table_gains(
+    table: TrainingTable, numeric: frozenset[str] = frozenset()
+) -> list[dict[str, Any]]:
+    """`gains` of a table that is already encoded. `numeric` is as in `Settings`."""
     algorithm: Algorithm = "cart" if table.schema.is_regression else "id3"
-    sample = Sample.prepare(table, Settings(algorithm=algorithm))
+    sample = Sample.prepare(table, Settings(algorithm=algorithm, numeric=numeric))
     with Threads(thread_count(None)) as threads:
         trials = survey(sample, sample.plan, sample.rows(), threads)
     weight = float(sample.class_totals.sum())

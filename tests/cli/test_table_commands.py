@@ -113,6 +113,7 @@ def test_every_setting_has_an_option_that_reaches_the_learner(run, monkeypatch):
         random_state=7, min_weight_fraction_leaf=0.05,
     )  # fmt: skip
     typed = dataclasses.asdict(wanted) | {"prune": "none", "class_weight": "soft=2,no lenses=0.5"}
+    del typed["numeric"]  # it names columns, and has a test of its own
     seen, fit = [], fitting.fit
     monkeypatch.setattr(fitting, "fit", lambda *given: seen.append(given[1]) or fit(*given))
     run("fit", LENSES, *(f"--{key.replace('_', '-')}={value}" for key, value in typed.items()))

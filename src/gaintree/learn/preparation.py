@@ -1,6 +1,6 @@
 """Readies a training table for its recipe: weights, class weights and column types."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple, Protocol, Self, TypeVar
@@ -15,7 +15,7 @@ from gaintree.learn.recipes import Recipe, make_plan, recipe_for, seed_of
 from gaintree.learn.settings import Settings
 from gaintree.tree.schema import BLANK_CODE, Column, Schema
 
-# Under ID3, a column of at most this many distinct whole numbers is a category.
+# Under ID3, a column of at most this many consecutive whole numbers holds codes, not amounts.
 FEW_VALUES = 10
 # A column with more distinct values costs no more to search than one with this many.
 MANY_VALUES = 256
@@ -92,13 +92,34 @@ def prepare(parts: P, settings: Settings) -> tuple[P, Prepared]:
     all_one = lightest == weighing.heaviest * scale == 1
     parts = parts.changed(partial(_with_scaled_weights, scale=None if all_one else scale))
     if settings.algorithm == "id3":
-        few = number_values(parts, FEW_VALUES)
-        parts = parts.changed(partial(_with_whole_numbers_as_levels, values=few))
+        parts = _with_codes_as_levels(parts, settings)
     weight = float(totals.sum())
     values = number_values(parts, MANY_VALUES) if recipe.cautious else None
     columns = _describe_columns(parts.schema, recipe, weight, values)
     plan = make_plan(settings, recipe, parts.schema, weight, float(lightest))
     return parts, Prepared(recipe, plan, columns, by_class, totals, seed_of(settings))
+
+
+def _with_codes_as_levels(parts: P, settings: Settings) -> P:
+    """The table with a category for each column of numbers that ID3 takes for codes."""
+    codes = {
+        column.name: values
+        for column, values in zip(
+            parts.schema.columns, number_values(parts, FEW_VALUES), strict=True
+        )
+        if column.kind == "number" and column.name not in settings.numeric and _are_codes(values)
+    }
+    return parts.changed(partial(_with_levels, codes=codes))
+
+
+def coded_columns(table: TrainingTable, settings: Settings) -> list[str]:
+    """The columns of numbers that learning will take as categories."""
+    if settings.algorithm != "id3":
+        return []
+    pairs = zip(
+        table.schema.columns, prepare(Whole(table), settings)[0].schema.columns, strict=True
+    )
+    return [given.name for given, taken in pairs if given.kind != taken.kind]
 
 
 class _Weighing(NamedTuple):
@@ -203,19 +224,23 @@ def _few_values(cells: Array, most: int) -> Floats | None:
     return np.asarray(values[~np.isnan(values)])
 
 
-def _with_whole_numbers_as_levels(
-    table: TrainingTable, values: list[Floats | None]
-) -> TrainingTable:
-    """The table with a category for each number column whose few `values` are all whole."""
+def _are_codes(values: Floats | None) -> bool:
+    return values is not None and bool(
+        len(values) and values[0] % 1 == 0 and (np.diff(values) == 1).all()
+    )
+
+
+def _with_levels(table: TrainingTable, codes: Mapping[str, Floats | None]) -> TrainingTable:
+    """The table with each column that `codes` names as a category of those whole numbers."""
     columns = []
-    for column, cells, few in zip(table.schema.columns, table.columns, values, strict=True):
-        if column.kind == "number" and few is not None and len(few) and (few % 1 == 0).all():
-            codes = np.searchsorted(few, cells).astype(np.int8)
-            codes[codes == len(few)] = BLANK_CODE
-            levels = tuple(map(int, few))
-            columns.append((replace(column, kind="category", levels=levels), codes))
-        else:
+    for column, cells in zip(table.schema.columns, table.columns, strict=True):
+        if (values := codes.get(column.name)) is None:
             columns.append((column, cells))
+            continue
+        positions = np.searchsorted(values, cells).astype(np.int8)
+        positions[positions == len(values)] = BLANK_CODE
+        levels = tuple(map(int, values))
+        columns.append((replace(column, kind="category", levels=levels), positions))
     return _with_columns(table, columns)
 
 

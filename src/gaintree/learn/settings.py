@@ -13,7 +13,11 @@ Prune = Literal["default", "pessimistic", "cost_complexity", "reduced_error"]
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """What to learn and when to stop. `TreeClassifier` describes each field."""
+    """What to learn and when to stop. `TreeClassifier` describes the fields.
+
+    Attributes:
+        numeric: The columns of whole numbers that ID3 must cut, though they look like codes.
+    """
 
     algorithm: Algorithm = "auto"
     criterion: Criterion | None = None
@@ -28,5 +32,6 @@ class Settings:
     ccp_alpha: float | None = None
     confidence: float = 0.25
     class_weight: Mapping[Label, float] | Literal["balanced"] | None = None
+    numeric: frozenset[str] = frozenset()
     n_jobs: int | None = None
     random_state: int | None = 0
