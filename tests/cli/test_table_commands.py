@@ -1,54 +1,23 @@
 """`fit`, `gains` and `predict`, run as a user runs them."""
 
 import codecs
-import csv
 import dataclasses
-import io
 import json
 import os
 import signal
 import subprocess
 import sys
-from typing import NamedTuple
 
 import polars as pl
 import pytest
 
 import gaintree
-from gaintree.cli import main
-from gaintree.cli.identifiers import is_identifier
 from gaintree.learn import fitting
 from gaintree.learn.settings import Settings
 from tests.support import EXAMPLES, shared
 
 LENSES, MELONS = EXAMPLES / "lenses.csv", EXAMPLES / "watermelon.csv"
 COMMAND = [sys.executable, "-m", "gaintree"]
-
-
-class Result(NamedTuple):
-    status: int
-    out: str
-    err: str
-
-    @property
-    def rows(self):
-        return list(csv.reader(io.StringIO(self.out.removeprefix("\ufeff"))))
-
-
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
-    """Runs a command in an empty folder. An argument with a line break is a file's contents."""
-    monkeypatch.chdir(tmp_path)
-
-    def command(*arguments):
-        words = list(map(str, arguments))
-        for at, word in enumerate(words):
-            if "\n" in word:
-                (tmp_path / "data.csv").write_text(word, encoding="utf-8")
-                words[at] = "data.csv"
-        return Result(main(words), *capsys.readouterr())
-
-    return command
 
 
 def test_fit_prints_the_tree_and_says_what_it_assumed(run):
@@ -67,33 +36,6 @@ def test_fit_says_how_it_pruned(run):
     assert "pruned to 2 by 5-fold cross-validation" in out
     # Of five flipped labels, the one at the boundary only moves the cut.
     assert "Training accuracy: 96%" in out
-
-
-@pytest.mark.parametrize("rows", [slice(None), slice(None, None, -3), slice(7, 9)])
-def test_the_row_number_is_not_the_tree(run, rows):
-    table = pl.read_csv(MELONS)[rows].write_csv()
-    _, out, err = run("fit", table, "-a", "id3")
-    assert "编号" not in out
-    assert "Left out '编号'" in err
-    assert "Left out" not in run("fit", table, "--keep", "编号").err
-
-
-@pytest.mark.parametrize(
-    ("name", "cells", "expected"),
-    [
-        ("who", ["ann", "bo", "cy", "di"], True),
-        ("who", ["ann", "bo", "cy", "ann"], False),
-        ("n", [1, 2, 3, 4], True),
-        ("PassengerId", [9, 2, 70, 4], True),
-        ("学号", [9, 2, 70, 4], True),
-        ("id", [9, 2, 9, 4], False),
-        ("paid", [9, 2, 70, 4], False),
-        ("year", list(range(1990, 2024)), False),
-        ("x", [0.5, 1.5, 2.5, 3.5], False),
-    ],
-)
-def test_identifiers(name, cells, expected):
-    assert is_identifier(pl.Series(name, cells), is_index=False) == expected
 
 
 @pytest.mark.parametrize(("n_values", "task"), [(10, "classification"), (11, "regression")])

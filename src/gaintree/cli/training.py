@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from gaintree.cli.identifiers import is_identifier, is_whole
+from gaintree.cli.identifiers import find_identifiers, is_whole, without_identifiers
 from gaintree.cli.learning_options import LearningOptions
 from gaintree.cli.reading_options import ColumnOptions, FileOptions, Task
 from gaintree.data.encode import training_table
@@ -92,11 +92,7 @@ def read_examples(data: Path, file: FileOptions, columns: ColumnOptions) -> Exam
     index = names[0] if grid.header and names[0] in grid.unnamed else None
     inputs = [name for name in source.frame.columns if name not in {target, weight}]
     keep = find_columns(columns.keep or (), names, "--keep")
-    found = [
-        name
-        for name in inputs
-        if name not in keep and is_identifier(source.frame[name], is_index=name == index)
-    ]
+    found = find_identifiers(source.frame[[name for name in inputs if name not in keep]], index)
     inputs = without_identifiers(inputs, found, notices)
     frame = _rows_with_target(source, target, weight, notices)
     y = frame[target]
@@ -133,21 +129,6 @@ def choose_target(columns: ColumnOptions, names: list[str], weight: str | None) 
             f"{target!r} is the --target, so it cannot be ignored or be the weight."
         )
     return target
-
-
-def without_identifiers(inputs: list[str], found: list[str], notices: list[str]) -> list[str]:
-    """The inputs less the identifiers that were `found`, unless that leaves none."""
-    if len(found) == len(inputs):
-        notices.append(
-            f"Kept {some_names(found)}, though different on every row: there is no other column."
-        )
-        return found
-    if found:
-        notices.append(
-            f"Left out {some_names(found)}: different on every row, like an identifier "
-            "(--keep to use)."
-        )
-    return [name for name in inputs if name not in found]
 
 
 def _rows_with_target(

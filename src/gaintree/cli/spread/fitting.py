@@ -2,37 +2,31 @@
 
 import math
 import sys
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import dask
 import pandas as pd
 import polars as pl
 
 from gaintree.cli.console import notice
-from gaintree.cli.identifiers import is_identifier
+from gaintree.cli.identifiers import Sign, find_identifiers, without_identifiers
 from gaintree.cli.learning_options import LearningOptions
 from gaintree.cli.reading_options import ColumnOptions, FileOptions
 from gaintree.cli.spread.session import table_on_cluster
 from gaintree.cli.summary import Errors
-from gaintree.cli.training import (
-    LAST_COLUMN,
-    NO_TARGETS,
-    choose_target,
-    choose_task,
-    without_identifiers,
-)
+from gaintree.cli.training import LAST_COLUMN, NO_TARGETS, choose_target, choose_task
 from gaintree.cluster.fitting import fit
 from gaintree.cluster.partitions import Partitions
 from gaintree.data.limits import MAX_CLASSES
+from gaintree.data.raw import GLANCE_ROWS
 from gaintree.data.reading.options import find_column, find_columns
 from gaintree.data.series import Native
 from gaintree.errors import DataError, ParameterError
 from gaintree.learn.fitting import Fit
 from gaintree.public import Tree
 from gaintree.show.progress import progress_bar
-
-# Rows that nominate the identifiers, which the whole table must then confirm.
-_GLANCE_ROWS = 10_000
 
 
 def fit_on_cluster(
@@ -76,16 +70,40 @@ def fit_on_cluster(
         return fitted, _score(Tree(fitted.model), X, y, weights)
 
 
-def _identifiers(table: Native, names: list[str]) -> list[str]:
-    tops = table[names].map_partitions(pd.DataFrame.head, _GLANCE_ROWS, enforce_metadata=False)
+def _identifiers(table: Native, names: list[str]) -> dict[str, Sign]:
+    tops = table[names].map_partitions(pd.DataFrame.head, GLANCE_ROWS, enforce_metadata=False)
     glance = pl.DataFrame()
     for top in tops.partitions if names else ():
         glance = pl.concat((glance, pl.from_pandas(top.compute())), how="diagonal_relaxed")
-        if glance.height >= _GLANCE_ROWS:
+        if glance.height >= GLANCE_ROWS:
             break
-    named = [column.name for column in glance if is_identifier(column, is_index=False)]
-    (differ,) = dask.compute([table[name].nunique() == table[name].count() for name in named])
-    return [name for name, on_every_row in zip(named, differ, strict=True) if on_every_row]
+    return find_identifiers(glance, whole=lambda name: _SpreadColumn(table[name]))
+
+
+class _SpreadColumn:
+    """A Dask Series as a `WholeColumn`. Nothing is computed until it is asked for."""
+
+    def __init__(self, column: Native) -> None:
+        self._column = column
+
+    @cached_property
+    def _extent(self) -> tuple[Any, ...]:
+        column = self._column
+        is_number = pd.api.types.is_numeric_dtype(column.dtype)
+        ends = (column.min(), column.max()) if is_number else ()
+        return tuple(dask.compute(column.count(), *ends))
+
+    def count(self) -> int:
+        return int(self._extent[0])
+
+    def min(self) -> float:
+        return float(self._extent[1])
+
+    def max(self) -> float:
+        return float(self._extent[2])
+
+    def n_unique(self) -> int:
+        return int(self._column.nunique().compute())
 
 
 def _rows_with_target(table: Native, target: str, notices: list[str]) -> tuple[Native, pl.Series]:
