@@ -65,7 +65,7 @@ def show(
 ) -> None:
     """Print a saved tree as text, as a dict or as rules."""
     from gaintree.show.rules import rules
-    from gaintree.show.text import tree_text
+    from gaintree.show.text import tree_lines
     from gaintree.tree.nested import dict_text, to_dict
     from gaintree.tree.storage import load
 
@@ -73,7 +73,8 @@ def show(
         raise ParameterError("--class, --sort, --merge and --all-blanks need --format rules.")
     tree = load(model)
     if form == "text":
-        emit(tree_text(tree, max_depth, ascii_only=ascii_only, lang=lang))
+        for line in tree_lines(tree, max_depth, ascii_only=ascii_only, lang=lang):
+            emit(line)
     elif form == "dict":
         emit(dict_text(to_dict(tree, max_depth)))
     else:

@@ -1,5 +1,7 @@
 """A tree as indented text."""
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from gaintree.show.columns import aligned
@@ -31,10 +33,22 @@ class Strokes(NamedTuple):
 BOX_STROKES = Strokes("├─ ", "└─ ", "│  ", "   ", "→", "…")
 ASCII_STROKES = Strokes("|- ", "`- ", "|  ", "   ", "->", "...")
 
+# A deeper line gives its depth as a number, or the text would grow as the square of the depth.
+_MOST_INDENTS = 50
+# Lines are aligned a page at a time, so that a large tree is never held as text.
+_PAGE_LINES = 10_000
+
 
 def tree_text(
     model: Model, max_depth: int | None = None, *, ascii_only: bool = False, lang: Language = "en"
 ) -> str:
+    """The lines of `tree_lines`, as one text."""
+    return "\n".join(tree_lines(model, max_depth, ascii_only=ascii_only, lang=lang))
+
+
+def tree_lines(
+    model: Model, max_depth: int | None = None, *, ascii_only: bool = False, lang: Language = "en"
+) -> Iterator[str]:
     """A line for each node: its condition, a leaf's answer, and its training rows.
 
     Args:
@@ -44,8 +58,15 @@ def tree_text(
         lang: The language of the words.
     """
     check_max_depth(max_depth)
-    say, nodes = Phrases(lang), model.nodes
-    strokes = ASCII_STROKES if ascii_only else BOX_STROKES
+    rows = _rows(model, max_depth, ASCII_STROKES if ascii_only else BOX_STROKES, Phrases(lang))
+    while page := list(islice(rows, _PAGE_LINES)):
+        yield from aligned(page, right={1})
+
+
+def _rows(
+    model: Model, max_depth: int | None, strokes: Strokes, say: Phrases
+) -> Iterator[tuple[str, ...]]:
+    nodes = model.nodes
 
     def line(start: str, node: Node) -> tuple[str, str, str]:
         if isinstance(node, Leaf):
@@ -57,7 +78,7 @@ def tree_text(
         # The space keeps the digits of `1 row` under those of `2 rows`.
         return start, rows + " " * rows.endswith("row"), targets_text(node, say)
 
-    lines = [line(label_text(model.schema.target.name), node_at(model, 0))]
+    yield line(label_text(model.schema.target.name), node_at(model, 0))
     margins = [""]
     for branch in depth_first(model, max_depth):
         node = branch.node
@@ -65,8 +86,8 @@ def tree_text(
         is_last = node.index == nodes.children(parent)[-1]
         del margins[node.depth :]
         condition = branch_text(branch, say, saw_blank=nodes.saw_blank.item(parent))
-        lines.append(
-            line(margins[-1] + (strokes.last if is_last else strokes.fork) + condition, node)
-        )
-        margins.append(margins[-1] + (strokes.clear if is_last else strokes.trunk))
-    return "\n".join(aligned(lines, right={1}))
+        is_deep = node.depth > _MOST_INDENTS
+        margin = f"{margins[-1]}[{node.depth}] " if is_deep else margins[-1]
+        yield line(margin + (strokes.last if is_last else strokes.fork) + condition, node)
+        if not is_deep:
+            margins.append(margin + (strokes.clear if is_last else strokes.trunk))
