@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+import gaintree
 from gaintree.cli.identifiers import find_identifiers
 from tests.support import EXAMPLES, shared
 
@@ -115,6 +116,10 @@ def test_one_repeated_row_does_not_make_the_id_the_tree(run):
     assert [row[-1] for row in rows[1:]] == ["b", "b", "a"]
 
 
+def test_a_counter_with_gaps_is_left_out(run):
+    assert "Left out 'Rank'" in run("fit", shared("faults", "counter_with_gaps.csv")).err
+
+
 def test_a_nameless_index_that_restarts_is_left_out(run):
     table = ",x,y\n" + "".join(f"{n % 10},{n % 3},{n % 10 < 5}\n" for n in range(30))
     assert "a numbering of the rows, like an identifier (--keep" in run("gains", table).err
@@ -131,16 +136,10 @@ def test_the_only_input_is_kept_though_it_counts(run):
     [
         ("datasets", set()),
         ("business", {"instant"}),
-        ("faults", {"id", "Rank"}),
         ("textbooks", {"编号", "RID", "ID", "Day", "x"}),
     ],
 )
 def test_real_tables_lose_only_their_labels(folder, expected):
-    tables = (
-        pl.read_csv(path, infer_schema_length=None, try_parse_dates=True)
-        for path in shared(folder).glob("*.csv")
-        if not path.name.startswith("single_quotes")
-    )
-    # Only gaintree's reader takes an income of 125K for a number.
+    tables = map(gaintree.read_table, shared(folder).glob("*.csv"))
     found = {name for table in tables for name in find_identifiers(table[:, :-1])}
     assert found - {"Annual Income"} == expected

@@ -1,6 +1,7 @@
 """Prediction of a Dask DataFrame, and the commands' --scheduler option."""
 
 import os
+import re
 
 import numpy as np
 import polars as pl
@@ -28,7 +29,7 @@ def table():
 
 
 @pytest.fixture
-def run(table, tmp_path, monkeypatch, capsys):
+def run(table, tmp_path, monkeypatch, capfd):
     """Runs a command in a folder that has the table whole, and in parts."""
     monkeypatch.chdir(tmp_path)
     table.write_parquet("whole.parquet")
@@ -36,7 +37,7 @@ def run(table, tmp_path, monkeypatch, capsys):
         part.write_parquet(f"parts/{number}.parquet", mkdir=True)
 
     def run(command):
-        return main(command.split()), *capsys.readouterr()
+        return main(command.split()), *capfd.readouterr()
 
     return run
 
@@ -113,3 +114,36 @@ def test_a_local_cluster_listens_on_loopback_only(client):
     ours = [psutil.Process(), *map(psutil.Process, client.run(os.getpid).values())]
     sockets = [each for process in ours for each in process.net_connections()]
     assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
+
+
+def test_predict_warns_once_of_the_whole_table(run):
+    library("distributed")
+    pl.DataFrame({"sky": ["sun", "rain"] * 2, "y": ["a", "b"] * 2}).write_parquet("t.parquet")
+    run("fit t.parquet -a id3 -o m.json")
+    for number, cells in enumerate([["sun", "fog"], [None, None], ["fog", "hail"]]):
+        pl.DataFrame({"sky": cells}, {"sky": pl.String}).write_parquet(
+            f"new/{number}.pq", mkdir=True
+        )
+    assert run("predict m.json new --scheduler local -o scored")[2].splitlines() == [
+        "Never seen in training: 'fog', 'hail' in column 'sky'.",
+        "Wrote the predictions to scored.",
+    ]
+
+
+def test_identifiers_are_judged_on_all_the_partitions(client, run):
+    rng, n = np.random.default_rng(0), 12_000
+    columns = {
+        "shuffled": rng.permutation(n),
+        "amount": rng.integers(n, size=n),
+        "user_id": np.arange(n) // 200,
+        "store_id": np.arange(n) % 12,
+        "contact": [f"{at % 11_900}@example.com" for at in range(n)],
+        "town": [f"town {at % 5000}" for at in range(n)],
+        "y": rng.integers(2, size=n),
+    }
+    for number, part in enumerate(pl.DataFrame(columns).iter_slices(3000)):
+        part.write_parquet(f"ids/{number}.parquet", mkdir=True)
+    notices = run(
+        f"fit ids --max-depth 1 -a cart --prune none --scheduler {client.scheduler.address}"
+    )[2]
+    assert re.findall(r"Left out (.*?):", notices) == ["'shuffled'", "'contact'", "'user_id'"]

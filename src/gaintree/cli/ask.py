@@ -4,7 +4,7 @@ import sys
 import warnings
 from typing import TYPE_CHECKING
 
-from gaintree.cli.console import emit, notice
+from gaintree.cli.console import aside, emit, notice
 from gaintree.cli.options import ModelFile
 from gaintree.cli.show import Lang
 from gaintree.errors import DataError, UnseenValueWarning
@@ -35,7 +35,7 @@ def ask(model: ModelFile, *, lang: Lang = "en") -> None:
         warnings.simplefilter("ignore", UnseenValueWarning)
         while column := _next_question(tree, row):
             row[column.name] = _put(tree.schema, column, say)
-        sys.stderr.write("\n")
+        aside("\n")
         emit(str(explain(tree, row, lang=lang)))
 
 
@@ -79,7 +79,7 @@ def _put(schema: Schema, column: Column, say: Phrases) -> object:
 def _introduce(column: Column, say: Phrases) -> dict[str, str]:
     """Print the question, and give the level that each number on its menu stands for."""
     name, levels = label_text(column.name), column.levels
-    sys.stderr.write("\n")
+    aside("\n")
     if not column.is_categorical:
         notice(f"{name}? ({say[column.kind]})")
         return {}
@@ -99,10 +99,9 @@ def _introduce(column: Column, say: Phrases) -> dict[str, str]:
 
 
 def _reply(column: Column, say: Phrases) -> str:
-    sys.stderr.write("> ")
-    sys.stderr.flush()
+    aside("> ")
     line = sys.stdin.readline()
     if not line:
-        sys.stderr.write("\n")
+        aside("\n")
         raise DataError(say("input ended", column=repr(column.name)))
     return line.strip()

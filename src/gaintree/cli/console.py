@@ -2,13 +2,15 @@
 
 import io
 import logging
+import os
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from gaintree.errors import ParameterError
+from gaintree.files import STANDARD_OUTPUT, descriptor_of, destination
 from gaintree.tree.conditions import label_text
 
 
@@ -18,38 +20,90 @@ def emit(text: str) -> None:
     sys.stdout.flush()
 
 
+def aside(text: str) -> None:
+    """Write to standard error. The work goes on though nobody is reading."""
+    with suppress(OSError):
+        sys.stderr.write(text)
+        sys.stderr.flush()
+
+
 def notice(*lines: str) -> None:
     """Print lines for the user, with any control characters spelt out."""
-    sys.stderr.writelines(f"{label_text(line)}\n" for line in lines)
+    aside("".join(f"{label_text(line)}\n" for line in lines))
+
+
+def is_standard_output(output: Path | None) -> bool:
+    """Whether -o was given `-`, `/dev/stdout` or another name for it."""
+    return output is not None and descriptor_of(output) == STANDARD_OUTPUT
 
 
 def guard_output(output: Path, *inputs: Path) -> None:
     """Refuse, before any work is done, an output that is a folder or one of the inputs."""
-    if output.is_dir():
+    target = destination("/dev/stdout" if str(output) == "-" else output)
+    if target.is_dir():
         raise ParameterError(f"{output} is a folder. Give -o the name of a file.")
-    sources = [Path("/dev/stdin") if str(each) == "-" else each for each in inputs]
-    if output.is_file() and any(each.exists() and each.samefile(output) for each in sources):
+    if target.is_file() and any(_is_read_from(target, each) for each in inputs):
         raise ParameterError(f"{output} is an input of this command. Give -o another name.")
 
 
+def _is_read_from(file: Path, source: Path) -> bool:
+    # The reader takes `~` for the home folder, even where the shell did not.
+    names = ["/dev/stdin"] if str(source) == "-" else [str(source), os.path.expanduser(source)]  # noqa: PTH111
+    return any(Path(name).exists() and file.samefile(name) for name in names)
+
+
 class _Notices(logging.Handler):
+    """Shows each log record and warning once, however many folds or passes repeat it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        notice(record.getMessage())
+        self.show(record.getMessage())
+
+    def show(self, message: object, *_: object, **__: object) -> None:
+        if (text := str(message)) not in self._shown:
+            self._shown.add(text)
+            notice(text)
 
 
 @contextmanager
 def session() -> Iterator[None]:
     """Make the standard streams take any text, and show logs and warnings as notices."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # A terminal shows what it can. A file or a pipe gets every character.
-            encoding = stream.encoding if stream.isatty() else "utf-8"
-            stream.reconfigure(encoding=encoding, errors="backslashreplace")
-    log, handler = logging.getLogger("gaintree"), _Notices()
-    log.addHandler(handler)
-    try:
-        with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: notice(str(message))
+    log, notices = logging.getLogger("gaintree"), _Notices()
+    with _standard_streams(), warnings.catch_warnings():
+        # PYTHONWARNINGS must neither hide a notice nor turn it into a traceback.
+        warnings.simplefilter("always", UserWarning)
+        warnings.showwarning = notices.show
+        log.addHandler(notices)
+        try:
             yield
-    finally:
-        log.removeHandler(handler)
+        finally:
+            log.removeHandler(notices)
+
+
+@contextmanager
+def _standard_streams() -> Iterator[None]:
+    with ExitStack() as stack:
+        for name in ("stdin", "stdout", "stderr"):
+            if getattr(sys, name) is None:
+                # This also takes the closed stream's descriptor, which a saved file would get.
+                stack.callback(setattr, sys, name, None)
+                setattr(sys, name, stack.enter_context(Path(os.devnull).open("r+")))
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                # A terminal shows what it can. A file or a pipe gets every character.
+                encoding = stream.encoding if stream.isatty() else "utf-8"
+                stream.reconfigure(encoding=encoding, errors="backslashreplace")
+                stack.callback(_drain, stream)
+        yield
+
+
+def _drain(stream: io.TextIOWrapper) -> None:
+    """Drop what a broken stream still holds, or Python would complain of it on exit."""
+    try:
+        stream.flush()
+    except OSError:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), stream.fileno())

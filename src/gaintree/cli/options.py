@@ -5,6 +5,13 @@ from typing import Annotated
 
 import typer
 
+from gaintree.cli.console import is_standard_output
+
+
+def _file_or_none(output: Path | None) -> Path | None:
+    return None if is_standard_output(output) else output
+
+
 DataFile = Annotated[
     Path,
     typer.Argument(
@@ -26,5 +33,11 @@ Scheduler = Annotated[
 ]
 OutputFile = Annotated[
     Path | None,
-    typer.Option("--output", "-o", metavar="FILE", help="Write here, not to standard output."),
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="Write here, not to standard output.",
+        callback=_file_or_none,
+    ),
 ]

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from gaintree.cli.console import guard_output, notice
+from gaintree.cli.console import emit, guard_output, is_standard_output, notice
 from gaintree.cli.explain import cells_by_column
 from gaintree.cli.options import ModelFile
 from gaintree.cli.reading_options import FileOptions
@@ -36,7 +36,10 @@ def plot(
     model: ModelFile,
     *,
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="An .svg, .png or .pdf file.")
+        Path,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="An .svg, .png or .pdf file, or - to print SVG."
+        ),
     ],
     direction: Annotated[
         Literal["auto", "down", "right"],
@@ -58,7 +61,9 @@ def plot(
     from gaintree.show.picture import Options, Picture, file_kind
     from gaintree.tree.storage import load
 
-    file_kind(output)
+    prints_svg = is_standard_output(output) and not output.suffix
+    if not prints_svg:
+        file_kind(output)
     guard_output(output, model, *([data] if data else []))
     tree = load(model)
     row = None
@@ -76,6 +81,9 @@ def plot(
         tree = replace(tree, schema=replace(tree.schema, named=True))
     options = Options(direction=direction, highlight=row, X=X, y=y, lang=lang, **asdict(size))
     picture = Picture(tree, options)
-    picture.save(output)
+    if prints_svg:
+        emit(picture.svg)
+    else:
+        picture.save(output)
     if size == Size() and any(part.role == "folded" for part in picture.scene.parts):
         notice("The tree is folded to fit a screen. Use --full, --max-leaves or --max-depth.")

@@ -18,6 +18,10 @@ def predict(
     data: DataFile,
     *,
     proba: Annotated[bool, typer.Option("--proba", help="Add each class's probability.")] = False,
+    raw: Annotated[
+        bool,
+        typer.Option("--raw", help="Put no apostrophe before text that a spreadsheet would run."),
+    ] = False,
     output: OutputFile = None,
     scheduler: Scheduler = None,
     file: FileOptions,
@@ -67,4 +71,4 @@ def predict(
     given = table.as_typed.columns
     added = answer_names(given, schema.classes if proba else ())
     header = ["" if name in table.unnamed else name for name in given] + added
-    write_csv(header, [*table.as_typed, *answers], output)
+    write_csv(header, [*table.as_typed, *answers], output, raw=raw)

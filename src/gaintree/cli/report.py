@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gaintree.cli.console import guard_output, notice
+from gaintree.cli.console import guard_output, is_standard_output, notice
 from gaintree.cli.evaluate import Folds, fold_notices, given_options, validated
 from gaintree.cli.learning_options import LearningOptions
 from gaintree.cli.options import DataFile
@@ -30,7 +30,10 @@ def report(
     data: DataFile,
     *,
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="The .html file to write.")
+        Path,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="The .html file, or - for standard output."
+        ),
     ],
     folds: Folds = None,
     lang: Lang = "en",
@@ -85,7 +88,8 @@ def report(
     page = report_html(contents, lang)
     with atomic_writer(output) as stream:
         stream.write(page.encode())
-    notice(f"Wrote the report to {output}.")
+    if not is_standard_output(output):
+        notice(f"Wrote the report to {output}.")
 
 
 def _heaviest(model: Model) -> list[int]:

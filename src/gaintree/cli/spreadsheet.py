@@ -8,7 +8,8 @@ from pathlib import Path
 
 import polars as pl
 
-from gaintree.cli.console import emit
+from gaintree.cli.console import emit, notice
+from gaintree.data.values import some_names
 from gaintree.files import atomic_writer
 from gaintree.tree.conditions import label_text
 
@@ -16,47 +17,84 @@ _FORMULA = r"^\s*[-+=@＝]"
 # Signed numbers, in any country's notation, and signs that stand alone.
 _HARMLESS = r"^\s*(?:[-+]+|[-+] ?\p{Sc}?[0-9.,' \u00a0\u202f]+(?:[eE][-+]?[0-9]+)? ?[%\p{Sc}]?)\s*$"
 _BATCH_ROWS = 100_000
+_CLOCK = "%H:%M:%S%.f"
 
 
-def write_csv(header: Sequence[str], columns: Sequence[pl.Series], output: Path | None) -> None:
-    """Write the columns to a file, or to standard output."""
-    names = _cells(pl.Series(header, dtype=pl.String))
-    body = pl.DataFrame([_cells(each).alias(str(at)) for at, each in enumerate(columns)])
+def write_csv(
+    header: Sequence[str], columns: Sequence[pl.Series], output: Path | None, *, raw: bool = False
+) -> None:
+    """Write the columns to a file, or to standard output. Formulas are guarded unless `raw`."""
+    names, *cells = map(_written, [pl.Series(header, dtype=pl.String), *columns])
+    if not raw:
+        names, cells = _guarded_table(names, cells)
+    body = pl.DataFrame([each.alias(str(at)) for at, each in enumerate(cells)])
+    if output is None and sys.stdout.isatty():
+        for batch in _batches(names, body):
+            emit("\n".join(map(label_text, batch.decode().removesuffix("\n").split("\n"))))
+        return
     # Excel reads UTF-8 only after this mark. Other programs stumble on it, so ASCII goes without.
     texts = [names, *(each for each in body if each.dtype == pl.String)]
     is_ascii = all(each.str.len_bytes().sum() == each.str.len_chars().sum() for each in texts)
-    mark = b"" if is_ascii else codecs.BOM_UTF8
-    if output is not None and str(output) != "-":
-        with atomic_writer(output) as stream:
-            stream.write(mark)
-            stream.writelines(_batches(names, body))
-    elif sys.stdout.isatty():
-        for batch in _batches(names, body):
-            emit("\n".join(map(label_text, batch.decode().removesuffix("\n").split("\n"))))
-    else:
-        stdout = sys.stdout.buffer
-        is_new_file = stdout.seekable() and stdout.tell() == 0
-        stdout.write(mark * is_new_file)
-        stdout.writelines(_batches(names, body))
-        stdout.flush()
+    with atomic_writer(output or "-") as stream:
+        if not is_ascii and stream.seekable() and stream.seek(0, io.SEEK_END) == 0:
+            stream.write(codecs.BOM_UTF8)
+        stream.writelines(_batches(names, body))
 
 
-def _cells(column: pl.Series) -> pl.Series:
-    """The column as it is to be written. An apostrophe makes a spreadsheet take a cell as text."""
-    if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration):
+def _written(column: pl.Series) -> pl.Series:
+    """Anything but numbers, booleans and times as text."""
+    dtype = column.dtype
+    if dtype.is_nested() or dtype == pl.Binary:
         cells = [None if cell is None else str(cell) for cell in column.to_list()]
-        column = pl.Series(cells, dtype=pl.String)
-    if column.dtype not in (pl.String, pl.Categorical, pl.Enum):
+        return pl.Series(cells, dtype=pl.String)
+    if dtype in (pl.String, pl.Categorical, pl.Enum):
+        return column.cast(pl.String).replace("", None)
+    return column
+
+
+def _guarded_table(names: pl.Series, cells: list[pl.Series]) -> tuple[pl.Series, list[pl.Series]]:
+    """Put an apostrophe, which makes a spreadsheet take a cell as text, before each formula."""
+    parts = [names, *cells]
+    count = 0
+    places: list[str] = []
+    for at, part in enumerate(parts):
+        if part.dtype == pl.String and (is_formula := _is_formula(part)).any():
+            parts[at] = ("'" + part).zip_with(is_formula, part)
+            count += int(is_formula.sum())
+            places += [names[at - 1] or ""] if at else names.filter(is_formula).to_list()
+    if count:
+        notice(
+            f"Put an apostrophe before {count:,} cell{'s' * (count > 1)} in "
+            f"{some_names(list(dict.fromkeys(places)))} that a spreadsheet would run as a formula "
+            "(--raw to write them as they are)."
+        )
+    return parts[0], parts[1:]
+
+
+def _is_formula(text: pl.Series) -> pl.Series:
+    starts_so = text.str.contains(_FORMULA).fill_null(False)
+    return starts_so & ~text.str.contains(_HARMLESS) if starts_so.any() else starts_so
+
+
+def _clocked(column: pl.Series) -> pl.Series:
+    """Times and durations as a spreadsheet shows them, with a fraction only if they have one."""
+    dtype = column.dtype
+    if isinstance(dtype, pl.Datetime):
+        return column.dt.to_string(f"%Y-%m-%d {_CLOCK}{'%:z' if dtype.time_zone else ''}")
+    if dtype == pl.Time:
+        return column.dt.to_string(_CLOCK)
+    if not isinstance(dtype, pl.Duration):
         return column
-    text = column.cast(pl.String).replace("", None)
-    is_formula = text.str.contains(_FORMULA).fill_null(False)
-    if not is_formula.any():
-        return text
-    return ("'" + text).zip_with(is_formula & ~text.str.contains(_HARMLESS).fill_null(True), text)
+    length = pl.first().abs()
+    hours = length.dt.total_hours()
+    rest = (length - pl.duration(hours=hours, time_unit=dtype.time_unit)).dt.total_nanoseconds()
+    sign = pl.when(pl.first().to_physical() < 0).then(pl.lit("-")).otherwise(pl.lit(""))
+    text = pl.concat_str(sign, hours, rest.cast(pl.Time).dt.to_string(":%M:%S%.f"))
+    return column.to_frame().select(text.alias(column.name)).to_series()
 
 
 def _batches(names: pl.Series, body: pl.DataFrame) -> Iterator[bytes]:
     for frame in (names.to_frame().transpose(), *body.iter_slices(_BATCH_ROWS)):
         batch = io.BytesIO()
-        frame.write_csv(batch, include_header=False)
+        pl.DataFrame(list(map(_clocked, frame))).write_csv(batch, include_header=False)
         yield batch.getvalue()

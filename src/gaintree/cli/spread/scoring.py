@@ -1,8 +1,9 @@
 """`gaintree predict --scheduler`: adds the answers to each partition, and writes it as Parquet."""
 
-import secrets
-import shutil
+from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from gaintree.cli.answers import answer_names
 from gaintree.cli.console import notice
@@ -11,18 +12,22 @@ from gaintree.cli.spread.session import table_on_cluster
 from gaintree.cluster.prediction import as_column
 from gaintree.data.series import Native
 from gaintree.errors import ParameterError
+from gaintree.files import destination, draft_of
 from gaintree.public import Tree
 from gaintree.tree.nodes import Model
+from gaintree.tree.routing import routes_of
+from gaintree.tree.schema import Column
 
 
 def predict_on_cluster(
     scheduler: str, model: Model, data: Path, file: FileOptions, output: Path | None, *, proba: bool
 ) -> None:
     """Write the folder `output` whole or not at all."""
-    if output is None or (output.exists() and (output.is_file() or any(output.iterdir()))):
+    folder = destination(output) if output else None
+    if folder is None or (folder.exists() and (not folder.is_dir() or any(folder.iterdir()))):
         raise ParameterError("With --scheduler, predict writes Parquet. Give -o a new folder.")
-    folder = output.resolve()
-    with table_on_cluster(scheduler, data, file) as table:
+    # The workers are let go before a draft is removed, so that they do not write it again.
+    with draft_of(folder) as draft, table_on_cluster(scheduler, data, file) as table:
         names = answer_names(list(table.columns), model.schema.classes if proba else ())
         tree = Tree(model)
         scored = table.map_partitions(
@@ -31,13 +36,29 @@ def predict_on_cluster(
             names,
             meta=_with_answers(table._meta, tree, names),  # noqa: SLF001
         )
-        draft = folder.with_name(f".gaintree-{secrets.token_hex(6)}")
-        try:
-            scored.to_parquet(draft, write_index=False)
-            draft.replace(folder)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
+        _warn_as_in_memory(tree, table)
+        scored.to_parquet(draft, write_index=False)
     notice(f"Wrote the predictions to {output}.")
+
+
+def _warn_as_in_memory(tree: Tree, table: Native) -> None:
+    """Score here a few rows that stand for all. A worker sees one part, and warns unheard."""
+    tested = [tree.columns[at] for at in routes_of(tree.model).tested]
+    names = [column.name for column in tested]
+    if names and set(names) <= set(table.columns):
+        named = Tree(replace(tree.model, schema=replace(tree.model.schema, named=True)))
+        named.predict(
+            table[names].map_partitions(_telling_rows, tested, meta=table[names]).compute()
+        )
+
+
+def _telling_rows(frame: Native, tested: list[Column]) -> Native:
+    """The first row with each level, with a number, and with a blank."""
+    is_telling = np.zeros(len(frame), bool)
+    for column in tested:
+        cells = frame[column.name] if column.is_categorical else frame[column.name].isna()
+        is_telling |= ~cells.duplicated().to_numpy()
+    return frame[is_telling]
 
 
 def _with_answers(frame: Native, tree: Tree, names: list[str]) -> Native:

@@ -1,6 +1,7 @@
 """Connects to a cluster, and opens the files that it is to read."""
 
 import logging
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -64,7 +65,10 @@ def _open(data: Path) -> Native:
 
 def _connect(scheduler: str, stack: ExitStack) -> Client:
     if scheduler == "local":
-        return Client(stack.enter_context(local_cluster()))
+        client = Client(stack.enter_context(local_cluster()))
+        # These workers share our standard error, and would warn once for each partition.
+        client.run(warnings.simplefilter, "ignore", UserWarning)
+        return client
     try:
         return Client(scheduler)
     except (OSError, ValueError):
