@@ -1,4 +1,4 @@
-"""Encodings, workbooks, Parquet, ARFF and the shared files."""
+"""Encodings, Parquet, ARFF and the shared files."""
 
 import datetime as dt
 import gzip
@@ -12,7 +12,7 @@ from polars.testing import assert_frame_equal
 
 from gaintree import read_table
 from gaintree.errors import DataError, ParameterError
-from tests.support import DATASETS, EXAMPLES, dataset, library, program, shared
+from tests.support import DATASETS, EXAMPLES, dataset, program, shared
 
 MELONS = (EXAMPLES / "watermelon.csv").read_text(encoding="utf-8")
 ARFF = """% A comment
@@ -80,53 +80,6 @@ def test_encodings(saved, encoding, text):
     assert_frame_equal(read_table(saved(text.encode(encoding))), clean)
     assert_frame_equal(read_table(saved(gzip.compress(text.encode(encoding)))), clean)
     assert_frame_equal(read_table(saved(text.encode(encoding)), encoding=encoding), clean)
-
-
-def write_workbook(path, sheets):
-    if path.suffix == ".xls":
-        book = library("xlwt").Workbook()
-        for name, rows in sheets.items():
-            sheet = book.add_sheet(name)
-            for row, cells in enumerate(rows):
-                for column, cell in enumerate(cells):
-                    sheet.write(row, column, cell)
-        book.save(path)
-        return
-    pandas = library("pandas")
-    library("odf" if path.suffix == ".ods" else "openpyxl")
-    with pandas.ExcelWriter(path) as writer:
-        for name, rows in sheets.items():
-            frame = pandas.DataFrame([dict(enumerate(row)) for row in rows], dtype=object)
-            frame.to_excel(writer, sheet_name=name, header=False, index=False)
-
-
-@pytest.mark.parametrize("suffix", [".xlsx", ".xls", ".ods"])
-def test_workbooks(tmp_path, suffix):
-    path, clean = tmp_path / f"book{suffix}", pl.read_csv(MELONS.encode())
-    melons = [[None, "西瓜"], [], *([None, *row] for row in [clean.columns, *clean.rows()])]
-    exact = [["x", "code"], [1e-12, "007"], [0.1234567890123, "12"], ["n/a", 5]]
-    stray = [["x", "y"], *([n + 0.5, 1] for n in range(20)), ["oops", 1]]
-    write_workbook(path, {"empty": [], "melons": melons, "exact": exact, "stray": stray})
-    assert_frame_equal(read_table(path), clean)
-    for sheet in ("exact", 3, "3"):
-        assert read_table(path, sheet=sheet).rows() == [
-            (1e-12, "007"),
-            (0.1234567890123, "12"),
-            (None, "5"),
-        ]
-    with pytest.raises(DataError, match="'oops' in row 22"):
-        read_table(path, sheet="stray")
-    with pytest.raises(ParameterError, match="'melons'"):
-        read_table(path, sheet="nope")
-
-
-def test_a_sheets_dates_and_errors(tmp_path):
-    day, moment = dt.date(2024, 2, 1), dt.datetime(2024, 2, 1, 8, 30)  # noqa: DTZ001
-    write_workbook(
-        path := tmp_path / "a.xlsx",
-        {"s": [["d", "t", "x"], [day, moment, "#DIV/0!"], [None, None, 2]]},
-    )
-    assert read_table(path).rows() == [(day, moment, None), (None, None, 2)]
 
 
 def test_parquet_keeps_its_types(tmp_path):

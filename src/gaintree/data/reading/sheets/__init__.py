@@ -1,0 +1,166 @@
+"""Reads one sheet of an xlsx, xls or ods workbook into a grid."""
+
+import io
+import struct
+import zipfile
+import zlib
+from collections.abc import Collection
+from dataclasses import replace
+from xml.etree.ElementTree import ParseError
+
+import fastexcel
+import polars as pl
+
+from gaintree.data.reading.body import only_data
+from gaintree.data.reading.grid import PADDING, Grid, Record
+from gaintree.data.reading.layout import column_names, find_layout
+from gaintree.data.reading.limits import check_unpacked
+from gaintree.data.reading.options import ReadOptions, find_columns, match_names
+from gaintree.data.reading.records import HEAD_RECORDS
+from gaintree.data.reading.sheets import ods, xls, xlsx
+from gaintree.data.reading.sheets.cells import SheetColumn, load_columns
+from gaintree.data.reading.sheets.marks import ERROR, UNSAVED, Marks, Merge
+from gaintree.data.values import some_names
+from gaintree.errors import DataError, GaintreeError, ParameterError
+
+_DAMAGE = (
+    *(fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, struct.error, ParseError),
+    *(RuntimeError, LookupError, ValueError, OverflowError),
+)
+_RECALCULATE = "Open the workbook in a spreadsheet program, recalculate it, and save it"
+
+
+def read_sheet(data: bytes, options: ReadOptions, expected: Collection[str] | None) -> Grid:
+    """The grid of the chosen sheet, or of the first visible one that holds anything."""
+    try:
+        book = _open(data)
+        name = _sheet_name(book, options.sheet)
+        marks = _marks(data, book.sheet_names.index(name))
+        columns = load_columns(book, name, marks)
+    except GaintreeError:
+        raise
+    except _DAMAGE:
+        raise DataError(
+            "The file is no readable workbook: it is damaged, has a password, or is an archive. "
+            "Unpack it, or save it again as xlsx or CSV."
+        ) from None
+    grid = only_data(_table(columns, marks.merges, options, expected or ()), expected)
+    if options.sheet is None and (others := [each for each in book.sheet_names if each != name]):
+        chosen = f"Read sheet {name!r} (--sheet for {some_names(others)})."
+        grid = replace(grid, notices=(chosen, *grid.notices))
+    return _settled(_with_blanks(grid, options, expected) if marks.cells else grid)
+
+
+def _open(data: bytes) -> fastexcel.ExcelReader:
+    if data.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            check_unpacked(sum(part.file_size for part in archive.infolist()), len(data))
+            xlsx.check_size(archive)
+    return fastexcel.read_excel(data)
+
+
+def _marks(data: bytes, position: int) -> Marks:
+    if not data.startswith(b"PK"):
+        return xls.read_marks(data, position)
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if xlsx.WORKBOOK in archive.namelist():
+            return xlsx.read_marks(archive, position)
+        return ods.read_marks(archive, position) if ods.CONTENT in archive.namelist() else Marks()
+
+
+def _sheet_name(book: fastexcel.ExcelReader, wanted: str | int | None) -> str:
+    names = book.sheet_names
+    if wanted is None:
+        for name in names[:-1]:
+            sheet = book.load_sheet(name, header_row=None, dtypes="string")
+            if sheet.visible == "visible" and sheet.height:
+                return name
+        return names[-1]
+    if isinstance(wanted, str) and (found := match_names([wanted], names)):
+        return found[wanted]
+    if str(wanted).isdecimal() and 1 <= int(wanted) <= len(names):
+        return names[int(wanted) - 1]
+    raise ParameterError(f"--sheet: there is no sheet {wanted!r}. There are {some_names(names)}.")
+
+
+def _table(
+    columns: dict[int, SheetColumn],
+    merges: Collection[Merge],
+    options: ReadOptions,
+    expected: Collection[str],
+) -> Grid:
+    """The table that lies in a sheet, as text, with the typed cells of every column stored."""
+    filled = pl.Series([False])
+    for text, _ in columns.values():
+        filled |= text.str.strip_chars(PADDING).fill_null("") != ""
+    # Rows that hold nothing but the lower parts of merged cells are no rows of their own.
+    rows = filled.arg_true()
+    rows = rows.filter(rows >= (options.skip_rows or 0))
+    first = rows.head(HEAD_RECORDS)
+    by_column: dict[int, list[Merge]] = {}
+    for merge in merges:
+        by_column.setdefault(merge.column, []).append(merge)
+    sheet = [column.filled_down(by_column.get(at, ())) for at, column in columns.items()]
+    head = [
+        Record(row + 1, [cell or "" for cell in cells])
+        for row, *cells in zip(first, *(text[first] for text, _ in sheet), strict=True)
+    ]
+    layout = find_layout(head, options, "row", expected)
+    rows = rows.filter(rows >= layout.start - 1) if layout.start else rows.clear()
+    sheet = [SheetColumn(text[rows], stored[rows]) for text, stored in sheet]
+    given = layout.names + [""] * (len(sheet) - len(layout.names))
+    if options.names:
+        sheet, given = _named_part(sheet, len(options.names)), layout.names
+    named = dict(zip(column_names(given), sheet, strict=True))
+    return Grid(
+        pl.DataFrame([column.text.alias(name) for name, column in named.items()]),
+        lambda row: f"row {rows[row] + 1:,}",
+        layout.notices,
+        unnamed=frozenset(name for name, text in zip(named, given, strict=True) if not text),
+        header=layout.header.cells if layout.header else None,
+        stored={name: column.stored.alias(name) for name, column in named.items()},
+    )
+
+
+def _named_part(sheet: list[SheetColumn], n_names: int) -> list[SheetColumn]:
+    """The columns that --names is for: all of them, or all that hold anything."""
+    used = [column for column in sheet if column.text.count()]
+    if n_names not in {len(sheet), len(used)}:
+        raise ParameterError(
+            f"--names gives {n_names} names, but the sheet has {len(used)} columns."
+        )
+    return sheet if len(sheet) == n_names else used
+
+
+def _with_blanks(grid: Grid, options: ReadOptions, expected: Collection[str] | None) -> Grid:
+    """The grid with errors as blanks. A formula with no value is refused where it is needed."""
+    names = grid.cells.columns
+    if UNSAVED in names:
+        raise DataError(f"The header holds a formula with no saved value. {_RECALCULATE}.")
+    needed = set(names if expected is None else match_names(expected, names).values())
+    ignored = find_columns(options.ignore, names, "--ignore")
+    notices, columns = list(grid.notices), []
+    for column in grid.cells:
+        for mark, what in ((UNSAVED, "a formula with no saved value"), (ERROR, "an error")):
+            if column.name in ignored or not len(rows := (column == mark).arg_true()):
+                continue
+            more = f" (and {len(rows) - 1:,} more)" * (len(rows) > 1)
+            found = f"Column {column.name!r} holds {what} in {grid.place(rows[0])}{more}"
+            if mark == UNSAVED and column.name in needed:
+                raise DataError(f"{found}. {_RECALCULATE}.")
+            notices.append(f"{found}, read as a blank.")
+        columns.append(column.replace([UNSAVED, ERROR], None))
+    return replace(grid, cells=pl.DataFrame(columns), notices=tuple(notices))
+
+
+def _settled(grid: Grid) -> Grid:
+    """The grid with each column whose cells all have one type in that type."""
+    columns, mixed = [], {}
+    for column in grid.cells:
+        cells, stored = column, grid.stored[column.name]
+        if stored.count():
+            cells, stored = SheetColumn(column, stored).settled()
+            if cells.dtype == pl.String:
+                mixed[column.name] = stored
+        columns.append(cells.alias(column.name))
+    return replace(grid, cells=pl.DataFrame(columns), stored=mixed)
