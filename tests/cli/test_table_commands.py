@@ -108,6 +108,42 @@ def test_gains_are_the_textbooks(run):
     assert "entropy 0.9975" in run("gains", MELONS).out
 
 
+def test_id3_cuts_the_textbooks_numbers(run):
+    temperature, golf = shared("textbooks", "temperature.csv"), shared("textbooks", "golf.csv")
+    _, out, err = run("fit", temperature, "-a", "id3")
+    assert ("Temperature <= 54 " in out.splitlines()[1], "--numeric" in err) == (True, False)
+    assert json.loads(run("gains", temperature, "--format", "json").out)[0]["threshold"] == 54
+    assert "outlook = " in run("fit", golf, "-a", "id3").out.splitlines()[1]
+    scores = json.loads(run("gains", golf, "--format", "json").out)
+    assert [round(each["gain"], 3) for each in scores] == [0.247, 0.113, 0.102, 0.048]
+
+
+GRADES = "Grade,y\n" + "1,a\n2,a\n3,b\n4,b\n" * 3
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "fit -a id3",
+        "gains",
+        "evaluate --folds 2 -a id3",
+        "evaluate --folds 2 --compare",
+        "evaluate --folds 2 --compare -a id3",
+        "report --folds 2 -a id3 -o -",
+    ],
+)
+def test_codes_are_announced_and_numeric_overrides_them(run, command):
+    coded, cut = run(*command.split(), GRADES), run(*command.split(), GRADES, "--numeric", "grade")
+    assert coded.err.count("whole numbers of 'Grade' as categories (--numeric") == 1
+    assert (cut.status, "--numeric" in cut.err) == (0, False)
+    assert cut.out != coded.out
+
+
+def test_other_algorithms_take_no_numbers_for_codes(run):
+    assert "--numeric" not in run("fit", GRADES).err
+    assert "Grade <= 2" in run("fit", GRADES, "-a", "id3", "--numeric", "Grade").out
+
+
 def test_dates_print_as_dates(run):
     table = "day,y\n" + "".join(f"{day}/03/2024,{day > 15}\n" for day in (11, 14, 16, 19))
     assert "day <= 2024-03-15" in run("fit", table, "-a", "id3").out

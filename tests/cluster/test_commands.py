@@ -90,6 +90,7 @@ def test_predict_writes_partitioned_parquet(client, run, table, tmp_path):
         ("text.csv", "needs sound Parquet files"),
         ("parts --steps", "Drop --scheduler"),
         ("parts --separator ;", "read as it is typed"),
+        ("parts --numeric size", "cannot make numbers of 'size'"),
         ("parts --target nose", "Did you mean 'noise'"),
     ],
 )
@@ -147,3 +148,10 @@ def test_identifiers_are_judged_on_all_the_partitions(client, run):
         f"fit ids --max-depth 1 -a cart --prune none --scheduler {client.scheduler.address}"
     )[2]
     assert re.findall(r"Left out (.*?):", notices) == ["'shuffled'", "'contact'", "'user_id'"]
+
+
+def test_id3_names_its_codes_and_numeric_cuts_them(client, run):
+    pl.DataFrame({"grade": [1, 2, 3, 4] * 2, "y": list("aabb") * 2}).write_parquet("t.parquet")
+    command = f"fit t.parquet -a id3 --scheduler {client.scheduler.address}"
+    assert "whole numbers of 'grade' as categories" in run(command)[2]
+    assert "grade <= 2" in run(f"{command} --numeric grade")[1]

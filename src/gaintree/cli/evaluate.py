@@ -104,6 +104,8 @@ def fold_notices(training: "Training", folds: int | None, found: Evaluation) -> 
 
 def _compared(training: "Training", folds: int | None) -> list[Evaluation]:
     """Every algorithm that suits the task and the options, on the same folds."""
+    from gaintree.cli.training import code_notices
+    from gaintree.learn.preparation import coded_columns
     from gaintree.learn.recipes import RECIPES, recipe_for
 
     regression = training.table.schema.is_regression
@@ -120,6 +122,9 @@ def _compared(training: "Training", folds: int | None) -> list[Evaluation]:
     if not suited:
         raise refusals["auto"]
     notice(*(f"Left out {algorithm}: {error}" for algorithm, error in refusals.items()))
+    for each in suited:
+        if each.settings != training.settings:
+            notice(*code_notices(coded_columns(each.table, each.settings)))
     return [validated(each, folds) for each in suited]
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import typer
@@ -30,17 +31,14 @@ def gains(
     variance.
     """
     from gaintree import measures
-    from gaintree.cli.training import read_examples
+    from gaintree.cli.learning_options import LearningOptions
+    from gaintree.cli.training import code_notices, prepare_training
+    from gaintree.learn.preparation import coded_columns
 
-    examples = read_examples(data, file, columns)
-    notice(*examples.notices)
-    scores = measures.gains(
-        examples.X,
-        examples.y,
-        categorical_features=examples.categorical,
-        sample_weight=examples.weights,
-        regression=examples.regression,
-    )
+    table, settings, notices, examples = prepare_training(data, file, columns, LearningOptions())
+    coded = [] if examples.regression else coded_columns(table, replace(settings, algorithm="id3"))
+    notice(*notices, *code_notices(coded))
+    scores = measures.table_gains(table, settings.numeric)
     if form == "json":
         emit(json.dumps(scores, ensure_ascii=False, indent=2, default=str))
         return

@@ -16,6 +16,7 @@ from gaintree.data.reading.inference import TypedTable, infer_types
 from gaintree.data.reading.options import find_column, find_columns
 from gaintree.data.values import some_names
 from gaintree.errors import DataError, ParameterError
+from gaintree.learn.preparation import coded_columns
 from gaintree.learn.settings import Settings
 
 LAST_COLUMN = "Target: {!r}, the last column (--target to choose another)."
@@ -29,6 +30,7 @@ class Examples:
 
     Attributes:
         categorical: The columns of `X` that hold integers as categories.
+        numeric: The columns that must stay numbers, though they look like codes.
         notices: What was assumed or left out, a line each.
         source: The whole file as it was read.
     """
@@ -38,6 +40,7 @@ class Examples:
     weights: pl.Series | None
     regression: bool
     categorical: list[str]
+    numeric: frozenset[str]
     notices: list[str]
     source: TypedTable
 
@@ -64,7 +67,18 @@ def prepare_training(
         categorical_features=examples.categorical,
     )
     table = replace(table, schema=examples.source.describe(table.schema))
-    return Training(table, learning.settings(table.schema), examples.notices, examples)
+    settings = replace(learning.settings(table.schema), numeric=examples.numeric)
+    notices = [*examples.notices, *code_notices(coded_columns(table, settings))]
+    return Training(table, settings, notices, examples)
+
+
+def code_notices(names: list[str]) -> list[str]:
+    """Says which columns of numbers ID3 takes as categories, if any."""
+    line = (
+        f"ID3 takes the few consecutive whole numbers of {some_names(names)} as categories "
+        "(--numeric to cut them at a threshold)."
+    )
+    return [line] if names else []
 
 
 def read_examples(data: Path, file: FileOptions, columns: ColumnOptions) -> Examples:
@@ -104,6 +118,7 @@ def read_examples(data: Path, file: FileOptions, columns: ColumnOptions) -> Exam
         weights=frame[weight] if weight else None,
         regression=regression,
         categorical=[each.name for each in coded],
+        numeric=frozenset(find_columns(options.numeric, names, "--numeric")),
         notices=notices,
         source=source,
     )

@@ -2,6 +2,7 @@
 
 import math
 import sys
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,13 +17,14 @@ from gaintree.cli.learning_options import LearningOptions
 from gaintree.cli.reading_options import ColumnOptions, FileOptions
 from gaintree.cli.spread.session import table_on_cluster
 from gaintree.cli.summary import Errors
-from gaintree.cli.training import LAST_COLUMN, NO_TARGETS, choose_target, choose_task
+from gaintree.cli.training import LAST_COLUMN, NO_TARGETS, choose_target, choose_task, code_notices
 from gaintree.cluster.fitting import fit
 from gaintree.cluster.partitions import Partitions
 from gaintree.data.limits import MAX_CLASSES
 from gaintree.data.raw import GLANCE_ROWS
 from gaintree.data.reading.options import find_column, find_columns
 from gaintree.data.series import Native
+from gaintree.data.values import some_names
 from gaintree.errors import DataError, ParameterError
 from gaintree.learn.fitting import Fit
 from gaintree.public import Tree
@@ -33,9 +35,9 @@ def fit_on_cluster(
     scheduler: str, data: Path, file: FileOptions, columns: ColumnOptions, learning: LearningOptions
 ) -> tuple[Fit, float | Errors]:
     """The fit, and its score on the training rows."""
-    if columns.numeric or columns.merge_case:
+    if columns.merge_case:
         raise ParameterError(
-            "With --scheduler, columns are read as they are typed. Drop --numeric and --merge-case."
+            "With --scheduler, columns are read as they are typed. Drop --merge-case."
         )
     with table_on_cluster(scheduler, data, file) as table:
         names = list(table.columns)
@@ -65,8 +67,20 @@ def fit_on_cluster(
             sample_weight=weights,
             categorical_features=[name for name in inputs if name in categorical],
         )
+        given = partitions.schema
+        numeric = frozenset(find_columns(columns.numeric or (), names, "--numeric"))
+        if text := [
+            each.name for each in given.columns if each.name in numeric and each.kind != "number"
+        ]:
+            raise ParameterError(
+                f"With --scheduler, columns are read as they are typed, so --numeric cannot make "
+                f"numbers of {some_names(text)}. Store them as numbers."
+            )
+        settings = replace(learning.settings(given), numeric=numeric)
         with progress_bar("Learning", sys.stderr.isatty()) as progress:
-            fitted = fit(partitions, learning.settings(partitions.schema), progress)
+            fitted = fit(partitions, settings, progress)
+        pairs = zip(given.columns, fitted.model.schema.columns, strict=True)
+        notice(*code_notices([read.name for read, taken in pairs if read.kind != taken.kind]))
         return fitted, _score(Tree(fitted.model), X, y, weights)
 
 
