@@ -79,13 +79,13 @@ def find_identifiers(
         whole: Gives a column, less its blanks, of a table that is not in memory.
     """
     signs = {
-        column.name: _sign(
-            column.head(GLANCE_ROWS),
-            whole(column.name) if whole else column.drop_nulls(),
-            "index" if column.name == index else _words(column.name),
+        top.name: _sign(
+            top,
+            whole(top.name) if whole else frame[top.name].drop_nulls(),
+            "index" if top.name == index else _words(top.name),
         )
-        for column in frame
-        if column.dtype in (pl.String, pl.Categorical) or is_whole(column.head(GLANCE_ROWS))
+        for top in frame.head(GLANCE_ROWS)
+        if top.dtype in (pl.String, pl.Categorical) or is_whole(top)
     }
     return {name: sign for name, sign in signs.items() if sign}
 
@@ -147,8 +147,9 @@ def _nearly_distinct(n_known: int, n_distinct: int) -> bool:
 
 def _counts_up(numbers: pl.Series) -> bool:
     """Whether the rows count from 0 or 1, but for a few gaps, repeats or fresh starts."""
-    steps = numbers.cast(pl.Float64).diff().drop_nulls()
-    return len(steps) > 1 and numbers[0] in {0, 1} and (steps == 1).sum() >= 0.75 * len(steps)
+    if len(numbers) < 3 or numbers[0] not in {0, 1}:
+        return False
+    return (numbers.cast(pl.Float64).diff() == 1).sum() >= 0.75 * (len(numbers) - 1)
 
 
 def _may_be_counter(top: pl.Series, whole: WholeColumn) -> bool:
