@@ -211,20 +211,42 @@ def _read_through_narwhals(native: Native, name: str) -> Cells:
 
 
 def _read_polars(series: Native, name: str) -> Cells:
+    """Casts and copies only: polars's expressions wait for threads that a forked process lacks."""
     import polars as pl
 
     dtype = series.dtype
-    if dtype.is_float() or (dtype == pl.Int64 and not series.has_nulls()):
+    if isinstance(dtype, pl.String | pl.Categorical | pl.Enum):
+        return _read_polars_text(series, name)
+    if dtype.is_decimal() and dtype.scale:
+        # Through text, as a direct cast may miss the nearest double.
+        return _read_array(series.cast(pl.String).cast(pl.Float64).to_numpy(), name)
+    if dtype.is_float() or dtype in (pl.Date, pl.Datetime, pl.Duration):
         return _read_array(series.to_numpy(), name)
-    if not isinstance(dtype, pl.String | pl.Categorical | pl.Enum):
-        return _read_through_narwhals(series, name)
+    if dtype == pl.Boolean or (dtype.is_integer() and dtype not in (pl.Int128, pl.UInt128)):
+        if not series.has_nulls():
+            return _read_array(series.to_numpy(), name)
+        return _with_blanks(_filled(series, 0), series.is_null().to_numpy(), name)
+    return _read_objects(series.to_list(), name)
+
+
+def _filled(series: Native, blank: int) -> Array:
+    """The integers or booleans of a polars column, with `blank` for each null."""
+    if series.has_nulls():
+        filler = sys.modules["polars"].Series([blank]).cast(series.dtype)
+        series = series.zip_with(series.is_not_null(), filler)
+    return np.asarray(series.to_numpy())
+
+
+def _read_polars_text(series: Native, name: str) -> Coded:
+    import polars as pl
+
     if series.dtype == pl.String:
         # Categories of its own keep this column out of polars's global dictionary.
         series = series.cast(pl.Categorical(pl.Categories.random()))
     ordered = series.dtype == pl.Enum
     distinct = series.dtype.categories if ordered else series.dtype.categories.to_series()
     signed = pl.Int8 if len(distinct) <= np.iinfo(np.int8).max else pl.Int32
-    codes = series.to_physical().cast(signed).fill_null(BLANK_CODE).to_numpy()
+    codes = _filled(series.to_physical().cast(signed), BLANK_CODE)
 
     def fetch(used: Array | None) -> list[Any]:
         return list((distinct if used is None else distinct.gather(used)).to_list())
