@@ -4,6 +4,7 @@ import datetime as dt
 import gzip
 import json
 import subprocess
+import sys
 from pathlib import Path
 
 import polars as pl
@@ -12,7 +13,7 @@ from polars.testing import assert_frame_equal
 
 from gaintree import read_table
 from gaintree.errors import DataError, ParameterError
-from tests.support import DATASETS, EXAMPLES, dataset, program, shared
+from tests.support import DATASETS, EXAMPLES, dataset, library, program, shared
 
 MELONS = (EXAMPLES / "watermelon.csv").read_text(encoding="utf-8")
 ARFF = """% A comment
@@ -87,6 +88,58 @@ def test_parquet_keeps_its_types(tmp_path):
     frame = pl.DataFrame({"code": ["1", "2"], "x": [0.5, None], "ok": [True, False], "size": size})
     frame.write_parquet(path := tmp_path / "a[1].parquet")
     assert_frame_equal(read_table(path), frame)
+
+
+@pytest.mark.parametrize("has_pandas_notes", [True, False])
+def test_an_ordered_category_keeps_its_order(tmp_path, has_pandas_notes):
+    pandas, levels = library("pandas"), ["low", "unused", "mid", "high"]
+    cells = ["mid", "high", None, "low"]
+    frame = pandas.DataFrame(
+        {"a": pandas.Categorical(cells, levels, ordered=True), "b": pandas.Categorical(cells)}
+    )
+    table = library("pyarrow").Table.from_pandas(frame)
+    table = table if has_pandas_notes else table.replace_schema_metadata()
+    library("pyarrow.parquet").write_table(table, path := tmp_path / "a", row_group_size=2)
+    read = read_table(path)
+    assert read.schema == {"a": pl.Enum(levels), "b": pl.String}
+    assert read["a"].to_list() == cells
+
+
+def test_an_order_is_not_lost_for_want_of_pyarrow(tmp_path, monkeypatch):
+    pandas = library("pandas")
+    pandas.DataFrame({"a": pandas.Categorical(["x"], ordered=True)}).to_parquet(tmp_path / "a")
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    with pytest.raises(DataError, match=r"'a' is an ordered .* install pyarrow"):
+        read_table(tmp_path / "a")
+
+
+@pytest.mark.parametrize("zone", ["+05:30", "-03:30", "+02:00", "Z"])
+def test_a_zone_that_is_an_offset(tmp_path, zone):
+    pandas, moment = library("pandas"), dt.datetime.fromisoformat(f"2024-01-01T10:00{zone}")
+    wait = dt.timedelta(hours=30)
+    pandas.DataFrame({"at": [moment], "wait": [wait]}).to_parquet(path := tmp_path / "a")
+    assert read_table(path).rows() == [(moment, wait)]
+
+
+def test_times_as_spark_writes_them(tmp_path):
+    moments = [dt.datetime.fromisoformat(day) for day in ("9999-12-31", "0001-01-01", "2024-01-31")]
+    library("pyarrow.parquet").write_table(
+        library("pyarrow").table({"from": moments, "to": moments[::-1]}),
+        path := tmp_path / "a",
+        use_deprecated_int96_timestamps=True,
+        store_schema=False,
+    )
+    assert read_table(path).to_dict(as_series=False) == {"from": moments, "to": moments[::-1]}
+
+
+def test_only_a_named_pandas_index_is_a_column(tmp_path):
+    pandas, path = library("pandas"), tmp_path / "a"
+    frame = pandas.DataFrame({"x": [5, 6, 7], "y": ["a", "b", "a"]})
+    for rows in ([2, 0, 1], slice(None)):
+        frame.iloc[rows].to_parquet(path)
+        assert read_table(path).columns == ["x", "y"]
+        (named := frame.iloc[rows].rename_axis("id")).to_parquet(path)
+        assert read_table(path).rows() == list(named.itertuples(name=None))
 
 
 def test_arff_keeps_its_types(read):

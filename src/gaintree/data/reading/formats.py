@@ -1,21 +1,20 @@
 """Tells a file's format by its contents."""
 
-import io
+import os
 import re
 from collections.abc import Collection
 from dataclasses import replace
-
-import polars as pl
+from functools import cache
 
 from gaintree.data.reading.arff import is_arff, read_arff
 from gaintree.data.reading.body import only_data
 from gaintree.data.reading.delimited import read_delimited
-from gaintree.data.reading.grid import PADDING, Grid
+from gaintree.data.reading.grid import Grid
 from gaintree.data.reading.layout import column_names
-from gaintree.data.reading.limits import MAX_PACKED_CELLS, check_cells, check_width
 from gaintree.data.reading.options import ReadOptions
+from gaintree.data.reading.parquet import read_parquet
 from gaintree.data.reading.source import as_utf8, read_bytes
-from gaintree.errors import DataError, ParameterError
+from gaintree.errors import DataError, GaintreeError, ParameterError
 from gaintree.files import PathLike
 
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -27,6 +26,7 @@ def read_grid(
     path: PathLike, options: ReadOptions, expected: Collection[str] | None = None
 ) -> Grid:
     """The cells of a file. For scoring, `expected` holds the names of the model's columns."""
+    _refuse_a_forked_process()
     data = read_bytes(path)
     if not data:
         raise DataError("The file holds no table: it is empty.")
@@ -37,7 +37,7 @@ def read_grid(
     if options.sheet is not None:
         raise ParameterError("--sheet is for xlsx, xls and ods files, and this is none of them.")
     if data.startswith(_PARQUET_MARK) and (data.endswith(_PARQUET_MARK) or data[4:5] < b" "):
-        return _renamed(_read_parquet(data), options)
+        return _renamed(read_parquet(data, needs_order=expected is None), options)
     data, encoding = as_utf8(data, options.encoding)
     if _NOT_A_TABLE.match(data):
         raise DataError("The file is JSON, XML or HTML, not a table. Save the data as CSV or xlsx.")
@@ -51,19 +51,6 @@ def read_grid(
     return replace(grid, notices=(guess, *grid.notices))
 
 
-def _read_parquet(data: bytes) -> Grid:
-    try:
-        scan = pl.scan_parquet(io.BytesIO(data))
-        check_width(width := len(scan.collect_schema()))
-        check_cells(scan.select(pl.len()).collect().item(), width, MAX_PACKED_CELLS)
-        cells = scan.collect()
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
-        raise DataError("The Parquet file is damaged. Fetch or write it again.") from None
-    cells.columns = column_names([name.strip(PADDING) for name in cells.columns])
-    texts = [name for name, dtype in cells.schema.items() if dtype in (pl.String, pl.Categorical)]
-    return Grid(cells, lambda row: f"row {row + 1:,}", declared=dict.fromkeys(texts, "category"))
-
-
 def _renamed(grid: Grid, options: ReadOptions) -> Grid:
     """A grid whose format has its own names, under those of --names."""
     if not options.names:
@@ -75,3 +62,17 @@ def _renamed(grid: Grid, options: ReadOptions) -> Grid:
     new = dict(zip(grid.cells.columns, column_names(options.names), strict=True))
     declared = {new[name]: kind for name, kind in grid.declared.items()}
     return replace(grid, cells=grid.cells.rename(new), declared=declared)
+
+
+@cache
+def _first_reader() -> int:
+    return os.getpid()
+
+
+def _refuse_a_forked_process() -> None:
+    """A fork does not copy the threads that polars started, and would wait for them for ever."""
+    if _first_reader() != os.getpid():
+        raise GaintreeError(
+            "A process that was forked after a table was read cannot read another. Read the tables "
+            "first, or start the processes with multiprocessing.get_context('spawn')."
+        )
