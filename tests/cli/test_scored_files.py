@@ -8,6 +8,8 @@ from zoneinfo import ZoneInfo
 import polars as pl
 import pytest
 
+from tests.support import library
+
 SIGNED = "change,y\n" + "-5 kg or so,-ve\nsame,+ve\n" * 3
 MOMENT = datetime.fromisoformat("2024-01-31 09:30")
 
@@ -51,6 +53,16 @@ def test_typed_cells_are_written_as_a_spreadsheet_shows_them(run, cell, dtype, t
     table = pl.DataFrame({"x": [1.5, 2.5], "other": pl.Series([cell, None], dtype=dtype)})
     table.write_parquet("t.parquet")
     assert run("predict", "m.json", "t.parquet").rows[1:] == [["1.5", text, "a"], ["2.5", "", "b"]]
+
+
+def test_a_workbooks_numbers_come_out_as_they_were_typed(run):
+    book = library("openpyxl").Workbook()
+    for row in (["x", "n"], [3, 10], [-2.5, 20], [-100, None]):
+        book.active.append(row)
+    book.save("t.xlsx")
+    run("fit", "x,y\n1.5,a\n2.5,b\n", "-a", "id3", "-o", "m.json")
+    result = run("predict", "m.json", "t.xlsx")
+    assert result.rows[1:] == [["3", "10", "b"], ["-2.5", "20", "a"], ["-100", "", "a"]]
 
 
 @pytest.mark.parametrize("filtered", ["ignore", "error", "always"])

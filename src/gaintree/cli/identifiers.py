@@ -156,7 +156,7 @@ def _may_be_counter(top: pl.Series, whole: WholeColumn) -> bool:
     """Whether numbers fill their range as a counter's do, even if rows were dropped or shuffled."""
     if len(top) < _FEWEST_ROWS:
         return False
-    low, high, n_known = int(whole.min()), int(whole.max()), whole.count()
+    low, high, n_known = float(whole.min()), float(whole.max()), whole.count()
     step = (high - low + 1) / n_known
     starts_low = 0 <= low <= 1 + 4 * step
     # A short run that starts elsewhere is more likely ages or years.
@@ -164,7 +164,7 @@ def _may_be_counter(top: pl.Series, whole: WholeColumn) -> bool:
     if not 0.8 <= step <= (10 if starts_low else 2 if is_far else 0):
         return False
     # Even steps, such as 5, 10 and 15, are the settings of an experiment.
-    return math.gcd(*(int(number) - low for number in top.to_list())) == 1
+    return math.gcd(*(int(number) - int(low) for number in top.to_list())) == 1
 
 
 def _avoids_repeats(whole: WholeColumn, n_distinct: int) -> bool:

@@ -34,7 +34,7 @@ def predict(
     import polars as pl
 
     from gaintree.cli.answers import answer_names
-    from gaintree.cli.spreadsheet import write_csv
+    from gaintree.cli.spreadsheet import plain_wholes, write_csv
     from gaintree.data.matching import match_table
     from gaintree.data.reading import read_for
     from gaintree.tree.batch import BatchPredictor
@@ -71,4 +71,4 @@ def predict(
     given = table.as_typed.columns
     added = answer_names(given, schema.classes if proba else ())
     header = ["" if name in table.unnamed else name for name in given] + added
-    write_csv(header, [*table.as_typed, *answers], output, raw=raw)
+    write_csv(header, [*map(plain_wholes, table.as_typed), *answers], output, raw=raw)

@@ -41,6 +41,15 @@ def write_csv(
         stream.writelines(_batches(names, body))
 
 
+def plain_wholes(column: pl.Series) -> pl.Series:
+    """A whole number among fractions as it was typed: `3`, where polars would write `3.0`."""
+    if not column.dtype.is_float() or not column.is_finite().all():
+        return column
+    is_whole = column == column.floor()
+    is_mixed = is_whole.any() and not is_whole.all()
+    return column.cast(pl.String).str.strip_suffix(".0") if is_mixed else column
+
+
 def _written(column: pl.Series) -> pl.Series:
     """Anything but numbers, booleans and times as text."""
     dtype = column.dtype
