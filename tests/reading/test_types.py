@@ -5,7 +5,12 @@ import datetime as dt
 import polars as pl
 import pytest
 
-from gaintree.errors import DataError
+import gaintree
+from gaintree.cli.reading_options import FileOptions
+from gaintree.data.reading import ReadOptions, read_typed
+from gaintree.data.reading.inference import infer_types
+from gaintree.errors import DataError, ParameterError
+from tests.support import shared
 
 MANY = [f"{each}.5" for each in range(40)]
 JAN_31, FEB_1 = dt.date(2024, 1, 31), dt.date(2024, 2, 1)
@@ -36,6 +41,10 @@ def column(read):
         (["$1,200.50", "($30.00)", "-$4"], [1200.5, -30.0, -4.0]),
         (["1,5 €", "2 €"], [1.5, 2.0]),
         ([f"{each} kg" for each in range(12)], list(range(12))),
+        (["950", "12", "1.5K", "20k", "3M", "2 bn"], [950.0, 12.0, 1500.0, 2e4, 3e6, 2e9]),
+        ([f"${each}M" for each in range(6)], [each * 10**6 for each in range(6)]),
+        ([f"{each}万" for each in range(6)], [each * 10**4 for each in range(6)]),
+        (["'-ve", "-ve", "'tis"], ["-ve", "-ve", "'tis"]),
         (["1e-3", "+2", ".5"], [0.001, 2.0, 0.5]),
         (["1", "NA", "n/a", "#DIV/0!", "#N/A", "?", "", "NaN"], [1, *[None] * 7]),
         (["9007199254740993", "NULL"], [9007199254740993, None]),
@@ -72,6 +81,10 @@ def test_cells_are_read_as_meant(column, cells, values):
         ["2", "3", "5more"],
         ["none", "1", "2"],
         ["4G", "5G"],
+        ["2K", "4K", "8K"],
+        ["003.1", "03.1", "250.5"],
+        [f"0{each}" for each in range(2100, 2140)],
+        [f"{each:03}" for each in range(1, 21)] * 5,
         ["1.2.10", "1.3.11"],
         ["10-19", "20-29"],
         ["+", "-"],
@@ -106,7 +119,11 @@ def test_a_late_cell_counts_as_much_as_an_early_one(column, separator, late, val
         (["01/02/2024", "03/04/2024"], "'01/02/2024' in line 2.*--date-order"),
         (["2024-01-31", "2024-02-01", "2024-02-30"], "'2024-02-30' in line 4"),
         (["31/01/2024", "30/01/2024", "01/31/2024"], "'01/31/2024' in line 4"),
-        (["31/01/2024", "01/31/2024"], "line 2"),
+        (["31/01/2024", "01/31/2024"], "'01/31/2024' in line 3.*--date-order"),
+        (["5%", "0.5"], "'0.5' in line 3, among percentages"),
+        ([*range(30), "12B"], "'12B' in line 32"),
+        ([*range(10000, 10030), "10000-20000"], "'10000-20000' in line 32"),
+        (["Gene AA Road", "Gene Aa road"], "--keep-case"),
         (["AA", "Aa", "aa"], "--keep-case.*--merge-case"),
         (["AABB", "aabb", "AaBb"], "--keep-case"),
     ],
@@ -147,7 +164,8 @@ def test_many_words_among_many_numbers_are_categories_with_a_notice(read):
     [
         ([*range(30), "07"], "'07' in line 32"),
         ([*[1, 2, 3] * 10, "2x"], "'2x' in line 32"),
-        ([500, *(f"{each}k" for each in range(30))], "'0k' in line 3"),
+        ([500, *(f"{each}w" for each in range(30))], "'0w' in line 3"),
+        ([*range(94100, 94130), "94107-1234"], "'94107-1234' in line 32"),
         ([f"{each} {unit}" for each in range(30) for unit in ("g", "kg")], "'0 g' in line 2"),
     ],
 )
@@ -173,3 +191,104 @@ def test_late_cells_count_among_ids_and_iso_times(column):
 
 def test_spellings_are_reported(read):
     assert read("v,k\nyes,1\nyes,2\nYES ,3\n").spellings["v"] == {"YES ": "yes"}
+
+
+def sample(folder, name, **options):
+    return read_typed(shared(folder, name), ReadOptions(**options))
+
+
+def test_a_multiplier_is_part_of_the_number():
+    table = sample("textbooks", "tan_default.csv")
+    assert table.frame["Annual Income"].to_list()[:3] == [125000, 100000, 70000]
+    assert "5K is 5000" in table.notices[0]
+
+
+def test_a_level_that_looks_like_a_blank_gets_a_notice(read):
+    (notice,) = sample("textbooks", "watermelon2a.csv").notices
+    assert "'色泽'" in notice
+    assert "--missing=-" in notice
+    assert not sample("textbooks", "watermelon2a.csv", missing=["-"]).notices
+    assert "--missing=NA" in read("x,y\n1,yes\n2,NA\n3,no\n").notices[0]
+    assert not read("x,y,z\n1,+,none\n2,-,car\n").notices
+
+
+@pytest.mark.parametrize("missing", ["b=0", ["B = 0"], {"b": 0}, {"b": ["0.0", "tbd"]}])
+def test_a_blank_may_be_for_one_column(saved, missing):
+    frame = gaintree.read_table(saved("a,b\n0,0\n1,90\n"), missing=missing)
+    assert frame.rows() == [(0, None), (1, 90)]
+
+
+def test_the_commands_lists_of_blanks(read):
+    given = FileOptions(missing=["a=0,-1,b=9", "x,y", "c,d=5", "=<=0"]).for_reader()
+    assert given.missing_by_column("abcd") == {
+        "a": ["0", "-1", "x", "y", "<=0"],
+        "b": ["9", "x", "y", "<=0"],
+        **dict.fromkeys("cd", ["x", "y", "5", "<=0"]),  # noqa: RUF024
+    }
+    with pytest.raises(ParameterError, match="Did you mean 'insulin'"):
+        read("kids,insulin\n0,0\n", missing=["insuline=0"])
+
+
+def test_numeric_blanks_the_odd_cells_and_counts_them(column):
+    table = sample("faults", "few_ranges.csv", numeric=["area"])
+    assert table.frame["area"].null_count() == 6
+    assert "6 such cells" in table.notices[0]
+    assert column(["70K", "80K"], numeric=["v"]) == [70000, 80000]
+    assert column(["7 kg", "8 kg", "heavy"], numeric=["v"]) == [7, 8, None]
+    for cells in (["low", "high"], ["1.5", "2.5", "3,5"]):
+        with pytest.raises(DataError, match="in line"):
+            column(cells, numeric=["v"])
+
+
+def test_codes_places_and_padded_amounts():
+    assert "94107-1234" in sample("faults", "zip_plus4.csv").frame["zip_code"]
+    assert sample("faults", "place_case.csv").frame["place"].n_unique() == 2
+    assert sample("faults", "declared_case.arff").frame["sound"].n_unique() == 2
+    table = sample("faults", "padded_amounts.csv")
+    assert table.frame["amount"].to_list()[:2] == [35, 139]
+    assert "'00035' in line 2" in table.notices[0]
+
+
+def test_codes_that_are_one_number_get_a_notice(mixed):
+    table = infer_types(mixed(["1.1", "1.2", "1.10"]), ReadOptions())
+    assert "'1.10' in row 3" in table.notices[0]
+    assert not infer_types(mixed(["1.10", "1.25", "2", "2.0"]), ReadOptions()).notices
+
+
+@pytest.mark.parametrize(
+    "years",
+    [(2029, 2030), (2024, 2031, 2038), (1945, 2024), (1931, 1999), tuple(range(1915, 1996, 4))],
+)
+def test_two_digit_years_stay_neighbours(column, years):
+    assert [day.year for day in column([f"15-Jan-{year % 100:02}" for year in years])] == [*years]
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        ([1.234, 2.625, "1,5"], [1.234, 2.625, 1.5]),
+        ([1.234, "1.234", "0,5"], [1.234, 1234, 0.5]),
+        ([0.1 + 0.2, "NA", None], [0.1 + 0.2, None, None]),
+        ([0.12, "15%"], [0.12, 0.15]),
+        ([2, 3, "5more"], ["2", "3", "5more"]),
+        ([94107, "01234"], ["94107", "01234"]),
+        ([True, "?", False], [True, None, False]),
+        ([FEB_1, "31/01/2024"], [FEB_1, JAN_31]),
+        (
+            [dt.timedelta(hours=30), "-", "8:30"],
+            [dt.timedelta(hours=30), None, dt.timedelta(hours=8.5)],
+        ),
+        ([dt.time(9), "2:00 PM"], [dt.timedelta(hours=9), dt.timedelta(hours=14)]),
+    ],
+)
+def test_only_the_text_of_a_mixed_column_is_parsed(mixed, cells, values):
+    assert infer_types(mixed(cells), ReadOptions()).frame["v"].to_list() == values
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [([*range(30), "4o"], "'4o' in row 31"), ([12, 14, "15%"], "12 in row 1, among percentages")],
+)
+def test_a_doubt_in_a_mixed_column_names_the_cell(mixed, cells, message):
+    with pytest.raises(DataError, match=message):
+        infer_types(mixed(cells), ReadOptions())

@@ -1,5 +1,6 @@
 """The options that say how a file is read, and what its columns are for."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -15,6 +16,17 @@ _FILE, _COLUMNS = "Reading the file", "Columns (COLS is a list with commas; opti
 
 def _columns(about: str, *names: str) -> Any:  # noqa: ANN401
     return option(_COLUMNS, about, *names, metavar="COLS")
+
+
+def _blank_texts(argument: str) -> Iterator[str]:
+    """`a=0,-1,b=9` as `a=0`, `a=-1` and `b=9`."""
+    column, sign, texts = argument.partition("=") if "=" in argument else ("", "", argument)
+    first, *others = texts.split(",")
+    yield column + sign + first
+    for text in others:
+        if "=" in text:
+            column, sign, text = text.partition("=")  # noqa: PLW2901
+        yield column + sign + text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,14 +57,14 @@ class FileOptions:
         str | None, option(_FILE, "Such as utf-8, gbk or cp1252.", metavar="NAME")
     ] = None
     missing: Annotated[
-        list[str] | None, option(_FILE, "More texts that mean a blank.", metavar="TEXTS")
+        list[str] | None,
+        option(_FILE, "More texts that mean a blank; COL=TEXTS for one column.", metavar="TEXTS"),
     ] = None
     decimal: Annotated[Decimal | None, option(_FILE, "The decimal mark.")] = None
     date_order: Annotated[DateOrder | None, option(_FILE, "How to read 01/02/03.")] = None
 
     def for_reader(self) -> ReadOptions:
         """These options as the reader takes them."""
-        missing = self.missing or []
         return ReadOptions(
             names=self.names.replace("，", ",").split(",") if self.names else (),
             header=self.header,
@@ -60,7 +72,7 @@ class FileOptions:
             skip_rows=self.skip_rows,
             separator=self.separator,
             encoding=self.encoding,
-            missing=[text for texts in missing for text in texts.split(",")],
+            missing=[text for texts in self.missing or () for text in _blank_texts(texts)],
             decimal=self.decimal,
             date_order=self.date_order,
         )
@@ -96,6 +108,8 @@ class ColumnOptions:
         None
     )
     categorical: Annotated[list[str] | None, _columns("Read these as categories.")] = None
-    numeric: Annotated[list[str] | None, _columns("Read these as numbers.")] = None
+    numeric: Annotated[
+        list[str] | None, _columns("Read these as numbers, and any other cell in them as a blank.")
+    ] = None
     merge_case: Annotated[list[str] | None, _columns("In these, AA and aa are the same.")] = None
     keep_case: Annotated[list[str] | None, _columns("In these, AA and aa differ.")] = None

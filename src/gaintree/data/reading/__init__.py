@@ -36,7 +36,7 @@ def read_table(path: PathLike, **options: Unpack[ReadKeywords]) -> pl.DataFrame:
     Raises:
         DataError: The file is damaged, ragged or ambiguous. The message names the place.
     """
-    table = read_typed(path, ReadOptions(**options))
+    table = read_typed(path, ReadOptions(**options))  # type: ignore[arg-type]
     for notice in table.notices:
         logging.getLogger("gaintree").warning("%s", notice)
     return table.frame

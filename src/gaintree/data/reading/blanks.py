@@ -8,6 +8,7 @@ import polars as pl
 
 from gaintree.data.raw import GLANCE_ROWS
 from gaintree.data.reading.grid import PADDING
+from gaintree.data.reading.options import GUARD
 
 # In any column.
 BLANKS = frozenset({"", "?", "？"})
@@ -36,8 +37,16 @@ def vague_blanks(texts: pl.Series) -> pl.Series:
     return texts.str.to_lowercase().is_in(VAGUE_BLANKS)
 
 
+def first_blank_lookalike(levels: pl.Series) -> str | None:
+    """A level that other programs write for a missing value. `none` is too often an answer."""
+    short = levels.filter(levels.str.len_bytes() < 12)
+    is_alike = number_blanks(short) | vague_blanks(short)
+    answers = ["none", "nil", *["-", "--"] * (short == "+").any()]
+    return next(iter(short.filter(is_alike & ~short.str.to_lowercase().is_in(answers))), None)
+
+
 class Distinct(NamedTuple):
-    """A column's distinct cells that are not blank: `raw`, and as `text` without padding."""
+    """The distinct cells that are not blank: `raw`, and as `text` with no padding or guard."""
 
     raw: pl.Series
     text: pl.Series
@@ -52,7 +61,7 @@ class Distinct(NamedTuple):
 def distinct_texts(column: pl.Series, missing: Collection[str]) -> Distinct:
     """The distinct cells of a text column, in the order in which they first occur."""
     raw = _unique(column).drop_nulls()
-    text = raw.str.strip_chars(PADDING)
+    text = raw.str.strip_chars(PADDING).str.replace(GUARD, "$1")
     is_blank = text.is_in(BLANKS.union(missing))
     if numbers := missing_numbers(missing):
         is_blank |= text.cast(pl.Float64, strict=False).is_in(numbers).fill_null(False)
@@ -66,6 +75,14 @@ def _unique(column: pl.Series) -> pl.Series:
         return first
     is_complete = 8 * len(first) < GLANCE_ROWS and column.is_in(first.implode()).all()
     return first if is_complete else column.unique(maintain_order=True)
+
+
+def as_texts(column: pl.Series) -> pl.Series:
+    """Typed cells as text, with whole numbers as integers."""
+    if column.dtype == pl.Duration:
+        return column.dt.to_string("iso")
+    texts = column.cast(pl.String)
+    return texts.str.strip_suffix(".0") if column.dtype.is_float() else texts
 
 
 def missing_numbers(missing: Collection[str]) -> list[float]:

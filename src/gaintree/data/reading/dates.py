@@ -1,11 +1,16 @@
 """Reads dates and times as people write them."""
 
 import re
+from collections.abc import Iterable
+from itertools import pairwise
+from math import inf
+from typing import get_args
 
 import polars as pl
 
 from gaintree.data.reading.notation import Notation, Reading, halfwidth
 from gaintree.data.reading.options import DateOrder
+from gaintree.data.values import MICROSECONDS_A_DAY
 
 _MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
@@ -16,18 +21,24 @@ _MONTH_NUMBERS = {
 }
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _PIECE = r"[0-9]{1,4}|[a-z]{3,9}"
+_CLOCK = r"(?<minute>[0-9]{2})(?::(?<seconds>[0-9]{2}(?:[.,][0-9]+)?))? ?(?<half>[ap]m)?"
+_DURATION = (
+    rf"^(?:(?<days>-?[0-9]{{1,6}}) days?,? ?)?(?:(?<sign>[-+])?(?<hour>[0-9]{{1,6}}):{_CLOCK})?$"
+)
 _PARTS = (
     rf"^{_WEEKDAY}(?<first>{_PIECE})(?:st|nd|rd|th)?(?<mark>[-/. 年년] ?)"
     rf"(?<second>{_PIECE})(?:st|nd|rd|th)?[-/., 月월] ?(?<third>[0-9]{{1,4}})[日号일.]?"
-    r"(?:(?:t|,? +)(?<hour>[0-9]{1,2}):(?<minute>[0-9]{2})"
-    r"(?::(?<seconds>[0-9]{2}(?:[.,][0-9]+)?))?"
-    r" ?(?<half>[ap]m)? ?(?:z|utc|gmt)?"
+    rf"(?:(?:t|,? +)(?<hour>[0-9]{{1,2}}):{_CLOCK} ?(?:z|utc|gmt)?"
     r"(?:(?<zone_hour>[-+][0-9]{2}):?(?<zone_minute>[0-9]{2})?)?)?$"
 )
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:(?P<mark>[T ])\d\d:\d\d:\d\d(?P<fraction>\.\d+)?)?")
 _YEAR_AND_MONTH = r"^((?:19|20)[0-9]{2})[-/年](0?[1-9]|1[0-2])月?$"
-# Spreadsheets take the two-digit years before this one for 20xx.
-_CENTURY_PIVOT = 30
+# Spreadsheets take two digits for a year from this one on.
+_USUAL_CENTURY = 1930
+# As in POSIX, they never stand for a later year than this.
+_LAST_YEAR = 2068
+_NEIGHBOURS = 10
+_SPARE_YEARS = 20
 
 
 def plain_dates(column: pl.Series) -> pl.Series | None:
@@ -45,17 +56,17 @@ def plain_dates(column: pl.Series) -> pl.Series | None:
     return values if is_modern and values.null_count() == column.null_count() else None
 
 
-def read_dates(texts: pl.Series, order: DateOrder | None) -> Reading | None:
-    """Distinct texts as dates, or as UTC times if any has a time; None unless most look like dates.
+def read_dates(
+    texts: pl.Series, orders: Iterable[DateOrder], trained: Notation | None
+) -> dict[str, Reading]:
+    """Distinct texts as dates in each order, or as UTC times if any has a time.
 
-    Dates that start with the year, or that name the month, need no `order`. For the others, None
-    means the order under which the most are real dates.
+    Dates that start with the year, or that name the month, are the same in every order.
     """
     if texts.str.contains(_YEAR_AND_MONTH).all():
         texts = texts.str.replace(_YEAR_AND_MONTH, "$1-$2-1")
-    start = halfwidth(texts.head(100)).str.to_lowercase()
-    if not start.str.contains(_PARTS).any():
-        return None
+    if not halfwidth(texts.head(100)).str.to_lowercase().str.contains(_PARTS).any():
+        return {"": Reading(pl.Series(dtype=pl.Date).clear(len(texts)))}
     parts = halfwidth(texts).str.to_lowercase().str.extract_groups(_PARTS).struct.unnest()
     first, second, third = parts["first"], parts["second"], parts["third"]
     year_first = first.str.contains("^[0-9]{4}$")
@@ -67,43 +78,82 @@ def read_dates(texts: pl.Series, order: DateOrder | None) -> Reading | None:
     )
     spaced_digits = (parts["mark"] == " ") & ~day_named & ~named_day
     shaped = ((year_first | year_last) & ~spaced_digits).fill_null(False)
-    if not shaped.any():
+    needs_order = (shaped & ~(year_first | day_named | named_day)).any()
+    arranged = {
+        order: pl.DataFrame(dict(zip(order, (first, second, third), strict=True)))
+        .select(pl.struct("y", "m", "d"))
+        .to_series()
+        for order in get_args(DateOrder)
+    }
+    time = _time_of_day(parts) if parts["hour"].count() else None
+
+    def read(order: DateOrder | None) -> Reading:
+        pieces = arranged[order or "ymd"]
+        for own, is_own in (("dmy", day_named), ("mdy", named_day), ("ymd", year_first)):
+            pieces = arranged[own].zip_with(is_own.fill_null(False), pieces)
+        year, month, day = pieces.struct.unnest()
+        years, century = _years(year.set(~shaped, None), trained)
+        text = years.cast(pl.String).str.zfill(4) + "-" + month.replace(_MONTH_NUMBERS) + "-" + day
+        days = text.str.to_date("%Y-%m-%d", strict=False)
+        values = days if time is None else days.cast(pl.Datetime("us")) + time
+        return Reading(values, Notation(order=order, century=century))
+
+    return {order: read(order) for order in orders} if needs_order else {"": read(None)}
+
+
+def is_in_usual_century(dates: pl.Series) -> bool:
+    """Whether a spreadsheet would read these dates rightly from two-digit years."""
+    return dates.dt.year().is_between(_USUAL_CENTURY, _USUAL_CENTURY + 99).all()
+
+
+def century_around(first: int, last: int) -> int | None:
+    """Where a hundred years start that hold these, with room to spare; None for the usual start."""
+    start = min(
+        range(last - 99, first + 1),
+        key=lambda year: (
+            year % 10 > 0,
+            -min(first - year, year + 99 - last, _SPARE_YEARS),
+            abs(year - _USUAL_CENTURY),
+        ),
+        default=_USUAL_CENTURY,
+    )
+    return None if start == _USUAL_CENTURY else start
+
+
+def _years(texts: pl.Series, trained: Notation | None) -> tuple[pl.Series, int | None]:
+    """The years in full, and the century that those of two digits were put in."""
+    written, is_short = texts.cast(pl.Int32, strict=False), texts.str.len_bytes().eq_missing(2)
+    century = trained.century if trained else _century_of(written.filter(is_short))
+    start = century or _USUAL_CENTURY
+    years = (start + (written - start) % 100).zip_with(is_short, written)
+    return years.set((years < 1).fill_null(False), None), century
+
+
+def _century_of(short_years: pl.Series) -> int | None:
+    """The usual century, unless its ends would part neighbours: then the widest gap parts them."""
+    years = sorted(
+        _USUAL_CENTURY + (year - _USUAL_CENTURY) % 100 for year in short_years.drop_nulls().unique()
+    )
+    if not years:
         return None
-    needs_order = shaped & ~(year_first | day_named | named_day)
-
-    def days(order: DateOrder) -> pl.Series:
-        pieces = {
-            "ymd": _days(first, second, third),
-            "mdy": _days(third, first, second),
-            "dmy": _days(third, second, first),
-        }
-        chosen = pieces["dmy"].zip_with(day_named.fill_null(False), pieces[order])
-        chosen = pieces["mdy"].zip_with(named_day.fill_null(False), chosen)
-        return pieces["ymd"].zip_with(year_first.fill_null(False), chosen).set(~shaped, None)
-
-    rival = None
-    if order is None and needs_order.any():
-        day_first, month_first = days("dmy"), days("mdy")
-        order = "mdy" if month_first.count() > day_first.count() else "dmy"
-        differ = day_first.ne_missing(month_first)
-        if day_first.count() == month_first.count() and differ.any():
-            rival = texts.filter(differ)[0]
-    values = days(order or "ymd")
-    if parts["hour"].count():
-        values = values.cast(pl.Datetime("us")) + _time_of_day(parts)
-    return Reading(values, Notation(order=order if needs_order.any() else None), rival)
+    first, last = years[0], years[-1]
+    before, after = max(pairwise(years), key=lambda pair: pair[1] - pair[0], default=(0, 0))
+    if first + 100 - last <= _NEIGHBOURS and after - before > 2 * (first + 100 - last):
+        first, last = (after, before + 100) if before + 100 <= _LAST_YEAR else (after - 100, before)
+    return century_around(first, last)
 
 
-def _days(year: pl.Series, month: pl.Series, day: pl.Series) -> pl.Series:
-    number = year.cast(pl.Int32, strict=False)
-    century = (number < _CENTURY_PIVOT).cast(pl.Int32) * 100 + 1900
-    number += century * (year.str.len_bytes() == 2).cast(pl.Int32)
-    number = number.set((number < 1).fill_null(False), None)
-    text = number.cast(pl.String).str.zfill(4) + "-" + month.replace(_MONTH_NUMBERS) + "-" + day
-    return text.str.to_date("%Y-%m-%d", strict=False)
+def read_durations(texts: pl.Series) -> dict[str, Reading]:
+    """Distinct texts as durations, as pandas and spreadsheets write them or times of day."""
+    parts = halfwidth(texts).str.to_lowercase().str.extract_groups(_DURATION).struct.unnest()
+    clock = _time_of_day(parts.with_columns(zone_hour=pl.lit("0"), zone_minute=pl.lit("0")), inf)
+    days = parts["days"].cast(pl.Int64).fill_null(0) * MICROSECONDS_A_DAY
+    values = (-clock).zip_with(parts["sign"].eq_missing("-"), clock) + days.cast(pl.Duration("us"))
+    is_none = parts["days"].is_null() & parts["hour"].is_null()
+    return {"": Reading(values.set(is_none, None), Notation(clock=True))}
 
 
-def _time_of_day(parts: pl.DataFrame) -> pl.Series:
+def _time_of_day(parts: pl.DataFrame, hours: float = 24) -> pl.Series:
     """The time since midnight, less the zone's offset; null where the clock has no such time."""
 
     def number(name: str) -> pl.Expr:
@@ -120,5 +170,5 @@ def _time_of_day(parts: pl.DataFrame) -> pl.Series:
         (hour - number("zone_hour")) * 60 + number("minute") - zone_sign * number("zone_minute")
     )
     microseconds = ((minutes * 60 + number("seconds")) * 1e6).round().cast(pl.Int64)
-    is_real = (number("hour") < 24) & (number("minute") < 60) & (number("seconds") < 61)
+    is_real = (number("hour") < hours) & (number("minute") < 60) & (number("seconds") < 61)
     return parts.select(pl.when(is_real).then(microseconds).cast(pl.Duration("us"))).to_series()

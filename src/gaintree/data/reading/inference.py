@@ -1,23 +1,44 @@
 """Judges the type of each column of a grid, on all of its cells."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 
 import polars as pl
 
-from gaintree.data.reading.blanks import Distinct, distinct_texts
-from gaintree.data.reading.dates import plain_dates
+from gaintree.data.reading.blanks import (
+    Distinct,
+    as_texts,
+    distinct_texts,
+    first_blank_lookalike,
+    number_blanks,
+    vague_blanks,
+)
+from gaintree.data.reading.choice import Habit
+from gaintree.data.reading.dates import century_around, is_in_usual_century, plain_dates
 from gaintree.data.reading.grid import PADDING, Grid
 from gaintree.data.reading.notation import Notation
-from gaintree.data.reading.numbers import plain_numbers
+from gaintree.data.reading.numbers import (
+    FEW_LEVELS,
+    are_padded_amounts,
+    first_code,
+    first_twin,
+    plain_numbers,
+)
 from gaintree.data.reading.options import ReadOptions, find_columns
-from gaintree.data.reading.quantities import Doubt, Quantities, QuantityReader, read_with_habit
+from gaintree.data.reading.quantities import (
+    ColumnReader,
+    Draft,
+    TypedColumn,
+    notices_of,
+    quantity_of,
+    read_columns,
+)
 from gaintree.data.reading.words import Case, are_clean_labels, read_words
 from gaintree.data.values import some_names
-from gaintree.errors import DataError, ParameterError
+from gaintree.errors import ParameterError
 from gaintree.tree.schema import Column, Schema
 
-_ORDER_WORDS = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
+_INFINITY = r"^(?i)[-+]?(?:inf|infinity|∞)$"
 
 
 @dataclass(frozen=True)
@@ -43,7 +64,7 @@ class TypedTable:
         return replace(schema, columns=columns, target=self._describe(schema.target))
 
     def _describe(self, column: Column) -> Column:
-        spellings = self.spellings.get(column.name, {})
+        spellings = self.spellings[column.name]
         return replace(
             column,
             spellings={text: level for text, level in spellings.items() if level in column.codes},
@@ -60,6 +81,7 @@ def infer_types(grid: Grid, options: ReadOptions) -> TypedTable:
     if both := sorted(categorical & numeric):
         raise ParameterError(f"{some_names(both)} cannot be both categorical and numeric.")
     case: dict[str, Case] = {
+        **{name: "declared" for name, kind in grid.declared.items() if kind == "category"},
         **dict.fromkeys(find_columns(options.merge_case, names, "--merge-case"), "merge"),
         **dict.fromkeys(find_columns(options.keep_case, names, "--keep-case"), "keep"),
     }
@@ -68,108 +90,148 @@ def infer_types(grid: Grid, options: ReadOptions) -> TypedTable:
         **dict.fromkeys(categorical, "category"),
         **dict.fromkeys(numeric, "number"),
     }
-    kept = [name for name in names if name not in ignored]
-    judge = _Judge(dict(zip(names, grid.cells, strict=True)), kinds, case)
-    read_with_habit(QuantityReader(grid, options), kept, judge.read)
-    notations = {
-        name: judge.notations[name]._replace(missing=tuple(options.missing)) for name in kept
-    }
-    notices = (*grid.notices, *_conventions(notations), *filter(None, map(judge.notices.get, kept)))
-    frame = pl.DataFrame([judge.columns[name] for name in kept])
-    return TypedTable(frame, notices, judge.spellings, notations, grid.place)
+    missing = options.missing_by_column(names)
+
+    def read(name: str, habit: Habit | None) -> TypedColumn:
+        reader = ColumnReader(grid, name, options, missing[name], habit)
+        if column := _quickly_typed(reader, kinds.get(name)):
+            return _with_century(column)
+        if kinds.get(name) == "number":
+            return reader.demand("number", lenient=name in numeric)
+        return _with_century(_from_text(reader, case.get(name), may_count=name not in kinds))
+
+    columns = read_columns(grid, [name for name in names if name not in ignored], read)
+    return TypedTable(
+        pl.DataFrame([column.values for column in columns.values()]),
+        (*grid.notices, *notices_of(columns)),
+        {name: column.spellings for name, column in columns.items()},
+        {name: each.notation.but(missing=tuple(missing[name])) for name, each in columns.items()},
+        grid.place,
+    )
 
 
-@dataclass
-class _Judge:
-    """Replaces each of `columns` by its typed form, and notes how it was written."""
+def _quickly_typed(reader: ColumnReader, kind: str | None) -> TypedColumn | None:
+    """A column that the file typed, or of plain numbers or ISO dates; None for any other."""
+    cells = reader.cells
+    if cells.dtype == pl.Categorical or reader.name in reader.grid.stored:
+        return None
+    values: pl.Series | None = cells
+    if cells.dtype == pl.String:
+        if kind == "category":
+            return None
+        values = None if reader.options.decimal == "comma" else plain_numbers(cells)
+        if values is None:
+            values = None if kind or reader.missing else plain_dates(cells)
+        elif values.dtype.is_float() and not kind and first_twin(cells):
+            return None
+    if values is None:
+        return None
+    values = reader.without_blanks(values)
+    if kind == "category" and values.dtype != pl.Enum:
+        return TypedColumn(as_texts(values))
+    # Only text has a decimal mark.
+    shown = {"point": True} if values.dtype.is_float() and reader.grid.separator else {}
+    return TypedColumn(values, Notation(clock=quantity_of(values) == "time"), shown)
 
-    columns: dict[str, pl.Series]
-    kinds: Mapping[str, str]
-    case: Mapping[str, Case]
-    spellings: dict[str, Mapping[str, str]] = field(default_factory=dict)
-    notations: dict[str, Notation] = field(default_factory=dict)
-    notices: dict[str, str] = field(default_factory=dict)
 
-    def read(self, reader: QuantityReader, name: str) -> Notation:
-        self.columns[name], self.notations[name] = self._typed(reader, self.columns[name])
-        return self.notations[name]
-
-    def _typed(self, reader: QuantityReader, column: pl.Series) -> Quantities:
-        name, missing, kind = column.name, reader.options.missing, self.kinds.get(column.name)
-        column = _quickly_typed(reader, column, is_category=kind == "category")
-        if column.dtype == pl.String and kind is None and not missing:
-            column = column if (dates := plain_dates(column)) is None else dates
-        if column.dtype != pl.String:
-            return Quantities(column, Notation("point" if column.dtype.is_float() else None))
-        if kind == "number":
-            return reader.demand(name, "number", missing, None)
-        if not missing and are_clean_labels(column):
-            return Quantities(column, Notation())
-        distinct = distinct_texts(column, missing)
-        if kind is None and distinct.raw.is_empty():
-            return Quantities(pl.Series(name, dtype=pl.Float64).clear(len(column)), Notation())
-        judged = None if kind == "category" else reader.judge(name, distinct)
-        if isinstance(judged, Quantities):
-            return judged
-        if isinstance(judged, Doubt):
-            self.notices[name] = (
-                f"{reader.grid.cell(name, judged.text)}, {judged.reason}, so the column is read "
-                "as categories (--numeric to read numbers, --missing for a blank)."
-            )
-        return Quantities(self._words(reader.grid, column, distinct), Notation())
-
-    def _words(self, grid: Grid, column: pl.Series, distinct: Distinct) -> pl.Series:
-        name = column.name
-        column, self.spellings[name] = read_words(column, distinct, self.case.get(name), grid.place)
-        for text, level in self.spellings[name].items():
-            if name not in self.case and _differ_in_case(text.strip(PADDING), level):
-                self.notices[name] = (
-                    f"In column {name!r}, letter case makes no difference: {text.strip()!r} is "
-                    f"{level!r} (--keep-case to keep them apart)."
-                )
-                break
+def _with_century(column: TypedColumn) -> TypedColumn:
+    """Dates beyond the usual century, with one that would hold their years in two digits."""
+    if quantity_of(column.values) != "date" or is_in_usual_century(column.values):
         return column
+    if (start := column.notation.century) is None:
+        years = column.values.dt.year().drop_nulls().sort()
+        century = century_around(years[0], years[-1])
+        return replace(column, notation=column.notation.but(century=century))
+    window = f"Read two-digit years as {start} to {start + 99} in {{}}."
+    return replace(column, assumptions=(*column.assumptions, window))
 
 
-def _quickly_typed(reader: QuantityReader, column: pl.Series, *, is_category: bool) -> pl.Series:
-    """A column that the file typed, or of plain numbers, in its final type; any other as text."""
-    if column.dtype.is_nested():
-        raise DataError(
-            f"Column {column.name!r} holds lists or records. Leave it out with --ignore."
+def _from_text(reader: ColumnReader, case: Case | None, *, may_count: bool) -> TypedColumn:
+    """A text column as numbers or dates if it may hold them and does, or else as categories."""
+    cells, stored = reader.cells.cast(pl.String), reader.grid.stored.get(reader.name)
+    if not reader.missing and are_clean_labels(cells):
+        return TypedColumn(cells)
+    distinct = distinct_texts(cells, reader.missing)
+    if not may_count or reader.cells.dtype != pl.String:
+        return _words(reader, cells, distinct, case)
+    texts = distinct.raw if stored is None else cells.filter(stored.is_null())
+    if not texts.is_in(distinct.raw.implode()).any():
+        typed = pl.Series(dtype=pl.Float64).clear(len(cells)) if stored is None else stored
+        notation = Notation(clock=quantity_of(typed) == "time")
+        return TypedColumn(reader.without_blanks(typed).alias(reader.name), notation)
+    judged = _judge(reader, distinct) if distinct.text.str.contains(r"\d").any() else ""
+    if isinstance(judged, TypedColumn):
+        return judged
+    words = _words(reader, cells, distinct, case)
+    remedy = (
+        ", so the column is read as categories (--numeric to read numbers, --missing for a blank)."
+    )
+    return replace(words, notice=judged + remedy) if judged else words
+
+
+def _judge(reader: ColumnReader, distinct: Distinct) -> TypedColumn | str:
+    """A column's numbers or dates; or else, if it only looks like numbers, the reason why not."""
+    known = distinct.where(~number_blanks(distinct.text))
+    if len(known.text) > FEW_LEVELS or known.text.str.contains(r"\d[-/.,:]\d").any():
+        known = known.where(~vague_blanks(known.text))
+    stored = reader.grid.stored.get(reader.name)
+    is_time = stored is not None and quantity_of(stored) == "time"
+    draft = reader.draft("time" if is_time else "date", known)
+    remedy = "--missing TEXT, or --categorical to keep text"
+    if draft.n_values and 2 * draft.n_values >= len(known.text):
+        return reader.finish(draft, remedy)
+
+    draft = reader.draft("number", known)
+    strays = draft.strays
+    numbers = known.text.filter(~known.text.is_in(strays.implode()))
+    notice = ""
+    if code := first_code(numbers):
+        if not are_padded_amounts(numbers, reader.cells.count()):
+            return f"{reader.cell(code)}, which is a code" * (len(known.text) > FEW_LEVELS)
+        notice = f"{reader.cell(code)}, which is read as a number (--categorical to keep codes)."
+    elif twin := first_twin(numbers):
+        notice = (
+            f"{reader.cell(twin)}, and the same number written otherwise. They are read as one "
+            "(--categorical to keep them apart)."
         )
-    missing = reader.options.missing
-    if column.dtype == pl.String:
-        may_be_plain = not is_category and reader.options.decimal != "comma"
-        numbers = plain_numbers(column) if may_be_plain else None
-        return column if numbers is None else reader.finite(numbers, missing)
-    column = reader.finite(column, missing)
-    if is_category and column.dtype.is_numeric():
-        return column.cast(pl.String).str.strip_suffix(".0")
-    is_text = column.dtype == pl.Categorical or (is_category and column.dtype != pl.Enum)
-    return column.cast(pl.String) if is_text else column
+    if len(strays) and not _are_slips(reader, draft, numbers):
+        is_rare = reader.cells.count() > FEW_LEVELS and (reader.cells == strays[0]).sum() == 1
+        is_lone = len(numbers) > len(strays) == 1 and is_rare
+        is_odd = is_lone or known.text.str.contains(r"^\W?[\d.,]+ ?\p{L}*$").sum() > FEW_LEVELS
+        return f"{reader.cell(strays[0])}, which is no number" * is_odd
+    return replace(reader.finish(draft, f"--numeric to blank it, {remedy}"), notice=notice)
 
 
-def _conventions(notations: Mapping[str, Notation]) -> list[str]:
-    """A line for each way of writing numbers or dates that could have been taken otherwise."""
-    columns: dict[str, list[str]] = {}
-    for name, notation in notations.items():
-        for way in _ways(notation):
-            columns.setdefault(way, []).append(name)
-    return [way.format(some_names(names)) for way, names in columns.items()]
+def _are_slips(reader: ColumnReader, draft: Draft, numbers: pl.Series) -> bool:
+    """Whether the texts that are no numbers are mistakes, not levels of a category."""
+    strays = draft.strays
+    if strays.str.contains(_INFINITY).all() or len(draft.choice.foreign) == len(strays):
+        return len(numbers) > 0
+    if len(numbers) > FEW_LEVELS:
+        # A code of a fixed width may have a suffix, as 94107-1234 has; a range has equal ends.
+        width = len(numbers[0])
+        is_fixed = width > 3 and numbers.str.contains(f"^[0-9]{{{width}}}$").all()
+        if is_fixed and strays.str.contains(f"^[0-9]{{{width}}}[- ]\\w{{1,{width - 1}}}$").all():
+            return False
+        return len(strays) <= max(3, len(numbers) // 10)
+    # Measurements have fractions and seldom repeat; levels do.
+    is_measured = numbers.str.contains("[.,%]").any() and 2 * len(numbers) > reader.cells.count()
+    return is_measured and len(numbers) > len(strays)
 
 
-def _ways(notation: Notation) -> Iterator[str]:
-    if notation.decimal == "comma":
-        yield "Read decimal commas in {} (--decimal to override)."
-    elif notation.grouped:
-        yield "Read commas as thousands marks in {} (--decimal to override)."
-    if notation.unit == "%":
-        yield "Read percentages as fractions in {}: 5% is 0.05."
-    elif notation.unit:
-        yield "Read the numbers in {} without their unit (--categorical to keep text)."
-    if notation.order:
-        yield f"Read dates as {_ORDER_WORDS[notation.order]} in {{}} (--date-order to override)."
-
-
-def _differ_in_case(text: str, other: str) -> bool:
-    return text != other and text.lower() == other.lower()
+def _words(
+    reader: ColumnReader, cells: pl.Series, distinct: Distinct, case: Case | None
+) -> TypedColumn:
+    levels, spellings = read_words(cells, distinct, case, reader.grid.place)
+    column = TypedColumn(levels, spellings=spellings)
+    if case != "declared" and (text := first_blank_lookalike(distinct.text)):
+        kept = f"Read {text!r} as a category in {{}} (--missing={text} if it means a blank)."
+        column = replace(column, assumptions=(kept,))
+    for spelt, level in spellings.items() if case is None else ():
+        if (text := spelt.strip(PADDING)) != level and text.lower() == level.lower():
+            notice = (
+                f"In column {reader.name!r}, letter case makes no difference: {text!r} is "
+                f"{level!r} (--keep-case to keep them apart)."
+            )
+            return replace(column, notice=notice)
+    return column

@@ -1,60 +1,87 @@
 """How a file wrote a column's numbers, dates and blanks. A model keeps this for scoring."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
 from urllib.parse import parse_qs, urlencode
 
+import msgspec
 import polars as pl
 
 from gaintree.data.reading.options import DateOrder, Decimal
+from gaintree.errors import ModelFileError
+
+_ORDER_WORDS = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
 
 
-class Notation(NamedTuple):
+class Notation(msgspec.Struct, frozen=True, omit_defaults=True):
     """What the cells showed; None or empty for what they did not.
 
     Attributes:
+        decimal: The decimal mark that the cells had, or that their thousands mark implies.
         grouped: Whether thousands were marked.
+        whole: Whether that was their only mark.
         unit: A percent sign, currency or unit that was written beside the numbers.
+        scaled: How many of the numbers had a multiplier, as in `125K`.
+        century: The first of the hundred years that two digits stand for, if not the usual one.
+        clock: Whether the cells were times of day or durations.
+        lenient: Whether --numeric blanked cells that were no numbers.
         missing: The texts that --missing named.
     """
 
     decimal: Decimal | None = None
     grouped: bool = False
+    whole: bool = False
     unit: str = ""
+    scaled: Literal["some", "all"] | None = None
     order: DateOrder | None = None
+    century: int | None = None
+    clock: bool = False
+    lenient: bool = False
     missing: tuple[str, ...] = ()
 
     def text(self) -> str:
         """Such as `decimal=comma&unit=kg`; empty for plain numbers and ISO dates."""
         is_plain = self.decimal == "point" and not self.grouped
-        fields = self._replace(decimal=None) if is_plain else self
-        return urlencode({key: value for key, value in fields._asdict().items() if value}, True)
+        return urlencode(msgspec.to_builtins(self.but(decimal=None) if is_plain else self), True)
 
     @classmethod
     def parse(cls, text: str) -> "Notation":
         """The reverse of `text`."""
-        fields = parse_qs(text)
-        decimals: tuple[Decimal, ...] = ("point", "comma")
-        orders: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
-        return cls(
-            decimal=next((each for each in decimals if [each] == fields.get("decimal")), None),
-            grouped="grouped" in fields,
-            unit=fields.get("unit", [""])[0],
-            order=next((each for each in orders if [each] == fields.get("order")), None),
-            missing=tuple(fields.get("missing", ())),
-        )
+        fields = {
+            key: each if key == "missing" else each[0] for key, each in parse_qs(text).items()
+        }
+        try:
+            return msgspec.convert(fields, cls, strict=False)
+        except msgspec.ValidationError as error:
+            raise ModelFileError(
+                f"The model's notation is damaged: {error}. Fit it again."
+            ) from None
+
+    def but(self, **changes: object) -> "Notation":
+        """A copy with other values in some fields."""
+        return msgspec.structs.replace(self, **changes)
+
+    def assumptions(self) -> Iterator[str]:
+        """A notice for each thing that could be taken otherwise, with `{}` for the columns."""
+        if self.decimal == "comma":
+            yield "Read decimal commas in {} (--decimal to override)."
+        elif self.grouped:
+            yield "Read commas as thousands marks in {} (--decimal to override)."
+        if self.unit == "%":
+            yield "Read percentages as fractions in {}: 5% is 0.05."
+        elif self.unit:
+            yield "Read the numbers in {} without their unit (--categorical to keep text)."
+        if self.scaled:
+            yield "Multiplied out the numbers in {}: 5K is 5000 (--categorical to keep text)."
+        if self.order:
+            yield f"Read dates as {_ORDER_WORDS[self.order]} in {{}} (--date-order to override)."
 
 
 class Reading(NamedTuple):
-    """Texts read as numbers or dates.
-
-    Attributes:
-        values: Null for each text that is none.
-        rival: A text whose value depends on a choice that the texts do not settle.
-    """
+    """Texts read in one notation: `values` is null for each that does not fit it."""
 
     values: pl.Series
     notation: Notation = Notation()
-    rival: str | None = None
 
 
 def halfwidth(texts: pl.Series) -> pl.Series:

@@ -1,27 +1,45 @@
 """Reads numbers as people write them."""
 
+from collections.abc import Iterable
+
 import polars as pl
 
 from gaintree.data.reading.notation import Notation, Reading, halfwidth
 from gaintree.data.reading.options import Decimal
 
+# Up to this many numbers may be levels, like 2 and 3 beside 5more, or 4G and 5G.
+FEW_LEVELS = 10
+PERCENT = "[%％]"
+
 _CURRENCY = r"(?:US|R|HK|NT|[AC])?\p{Sc}"
+_POWERS = {
+    "k": 3,
+    "K": 3,
+    "千": 3,
+    "万": 4,
+    "萬": 4,
+    "M": 6,
+    "mn": 6,
+    "亿": 8,
+    "億": 8,
+    "B": 9,
+    "bn": 9,
+}
 _PARTS = (
     rf"^(?<sign>[-+(])? ?(?<before>{_CURRENCY})? ?(?<late_sign>[-(])?"
     r"(?<digits>[0-9.,' ]*[0-9][.,]?)(?:[eE](?<power>[-+]?[0-9]{1,3}))?"
-    r" ?(?<after>%|\p{Sc}|[\p{L}\p{So}][\p{L}/²³]{0,9})?(?<close>\))?$"
+    rf" ?(?:(?<times>{'|'.join(_POWERS)}) ?(?<currency>\p{{Sc}})?"
+    r"|(?<after>%|\p{Sc}|[\p{L}\p{So}][\p{L}/²³]{0,9}))?(?<close>\))?$"
 )
 # Groups of three, or of two and then three as in India.
-_WHOLE = r"(?:[0-9]+|[1-9][0-9]{0,2}(?:[MARKS][0-9]{3})+|[1-9][0-9]?(?:,[0-9]{2})+[MARKS][0-9]{3})"
-_GROUP_MARKS: dict[Decimal, str] = {"point": ", '", "comma": ". '"}
+_WHOLE = r"(?:[0-9]+|[1-9][0-9]{0,2}(?:[, '][0-9]{3})+|[1-9][0-9]?(?:,[0-9]{2})+[, '][0-9]{3})"
 _SHAPES: dict[Decimal, str] = {
-    "point": rf"^{_WHOLE}?(?:\.[0-9]*)?$".replace("MARKS", _GROUP_MARKS["point"]),
+    "point": rf"^{_WHOLE}?(?:\.[0-9]*)?$",
     "comma": r"^(?:[0-9]+|[1-9][0-9]{0,2}(?:[. '][0-9]{3})+)?(?:,[0-9]+)?$",
 }
-# Leaving one of these out would change the number.
-_MULTIPLIERS = {"k", "K", "M", "B", "bn", "mn", "w", "千", "万", "萬", "亿", "億"}
+# The decimal mark, and the one that then parts thousands.
+MARKS: dict[Decimal, tuple[str, str]] = {"point": (".", ","), "comma": (",", ".")}
 _LEADING_ZERO = r"^0[0-9]"
-_PLAIN_WHOLE = r"^[-+]?[0-9]+$"
 # Which readings of a text with one mark and three digits after it both hold.
 _MAYBE_THOUSANDS = r"^[-+]?(?:[1-9][0-9]{0,2}\.[0-9]{3}|[0-9]+)$"
 
@@ -39,83 +57,119 @@ def plain_numbers(column: pl.Series) -> pl.Series | None:
     return real if is_sure and real.null_count() == column.null_count() else None
 
 
+def first_twin(texts: pl.Series) -> str | None:
+    """A text that only spare zeros tell from another, as `03.1` from `3.1` or `1.10` from `1.1`."""
+    padded = texts.filter(texts.str.contains(r"^0[0-9]|\.[0-9]*[1-9]0+$"))
+    padded = padded.unique(maintain_order=True)
+    bare = padded.str.replace(r"^0+([0-9])", "$1").str.replace(r"(\.[0-9]*[1-9])0+$", "$1")
+    written_bare = texts.filter(texts.is_in(bare.implode()))
+    twins = padded.filter(bare.is_duplicated() | bare.is_in(written_bare.implode()))
+    return next(iter(twins), None)
+
+
 def first_code(texts: pl.Series) -> str | None:
-    """Among texts that are all whole numbers, one that would lose zeros or digits as a number."""
+    """Among distinct texts that are all numbers, one that would lose zeros or digits as such."""
     digits = halfwidth(texts)
-    if not digits.str.contains(_PLAIN_WHOLE).all():
-        return None
-    too_long = digits.cast(pl.Int64, strict=False).is_null()
-    return next(iter(texts.filter(too_long | digits.str.contains(_LEADING_ZERO))), None)
+    is_padded = digits.str.contains(_LEADING_ZERO)
+    if not digits.str.contains(r"^[-+]?[0-9]+$").all():
+        return next(iter(texts.filter(is_padded)), None) if first_twin(digits) else None
+    return next(iter(texts.filter(is_padded | digits.cast(pl.Int64, strict=False).is_null())), None)
 
 
-def read_numbers(texts: pl.Series, decimal: Decimal | None, unit: str | None = None) -> Reading:
-    """Distinct texts as numbers.
+def are_padded_amounts(texts: pl.Series, n_cells: int) -> bool:
+    """Whether distinct texts are amounts in a fixed width: postcodes and phones are not so padded.
+
+    Amounts are many, or seldom repeat.
+    """
+    return (
+        len(texts) > max(FEW_LEVELS, min(n_cells // 2, 100))
+        and texts.str.starts_with("00").any()
+        and 4 * texts.str.starts_with("0").sum() > len(texts)
+        and texts.cast(pl.Int64, strict=False).drop_nulls().n_unique() == len(texts)
+    )
+
+
+def read_numbers(
+    texts: pl.Series, decimals: Iterable[Decimal], trained: Notation | None, *, is_sure: bool
+) -> dict[str, Reading]:
+    """Distinct texts as numbers, under each decimal mark.
 
     Args:
         texts: Without padding or blanks.
-        decimal: The decimal mark; None for the one under which the most texts are numbers.
-        unit: What may stand beside the digits, besides a percent sign; None to find out.
+        decimals: The marks to try.
+        trained: Says which unit and multipliers may stand beside the digits; None to find out.
+        is_sure: Whether the user called the texts numbers, so that even a few may have a unit.
     """
     parts = halfwidth(texts).str.extract_groups(_PARTS).struct.unnest()
-    units = parts["before"].fill_null("") + parts["after"].fill_null("")
-    unit = _unit_of(units.filter(parts["digits"].is_not_null())) if unit is None else unit
-    opens = (parts["sign"].fill_null("") + parts["late_sign"].fill_null("")).str.contains(
-        "(", literal=True
-    )
+    after = parts["after"].fill_null(parts["currency"])
+    units = parts["before"].fill_null("") + after.fill_null("")
+    fewest = 0 if is_sure else FEW_LEVELS
+    unit = trained.unit if trained else ""
+    unit = unit or _unit_of(units.filter(parts["digits"].is_not_null()), fewest)
+    opens = (parts["sign"] == "(").fill_null(False) | parts["late_sign"].eq_missing("(")
     fits = units.is_in(["", "%", unit]) & (opens == parts["close"].is_not_null())
-    rival = None
-    values = {
-        mark: _values(parts, mark).set(~fits, None) for mark in _SHAPES if decimal in {None, mark}
-    }
-    if decimal is None:
-        point, comma = values["point"], values["comma"]
-        decimal = "comma" if comma.count() > point.count() else "point"
-        differ = (point != comma).fill_null(False)
-        if comma.count() == point.count() and differ.any():
-            rival = texts.filter(differ)[0]
-    is_number = values[decimal].is_not_null()
-    digits = parts["digits"].filter(is_number)
-    numbers = values[decimal]
+    if not (trained.scaled if trained else _are_scaled(parts, units, fewest)):
+        fits &= parts["times"].is_null()
     # Through text, so that integers too large for a double keep every digit.
     exact = texts.cast(pl.Int64, strict=False)
-    if exact.count() == numbers.count():
-        numbers = exact
-    elif _are_whole(parts.filter(is_number), numbers, decimal):
-        numbers = numbers.cast(pl.Int64)
-    notation = Notation(
-        decimal=decimal if digits.str.contains("[.,]").any() else None,
-        grouped=digits.str.contains("," if decimal == "point" else ".", literal=True).any(),
-        unit="%" if (units.filter(is_number) == "%").any() else unit,
-    )
-    return Reading(numbers, notation, rival)
+    readings: dict[str, Reading] = {}
+    for decimal in decimals:
+        numbers = _values(parts, decimal).set(~fits, None)
+        read = parts.filter(numbers.is_not_null())
+        has_fraction, grouped = (
+            read["digits"].str.contains(mark, literal=True).any() for mark in MARKS[decimal]
+        )
+        has_percent = (read["after"] == "%").any()
+        if exact.count() == numbers.count():
+            numbers = exact
+        elif not (
+            has_fraction or has_percent or read["power"].count() or (numbers.abs() > 2**53).any()
+        ):
+            numbers = numbers.cast(pl.Int64)
+        n_scaled = read["times"].count()
+        notation = Notation(
+            decimal=decimal if has_fraction or grouped else None,
+            grouped=grouped,
+            whole=grouped and not has_fraction,
+            unit="%" if has_percent else unit * (units == unit).any(),
+            scaled=("all" if n_scaled == len(read) else "some") if n_scaled else None,
+        )
+        readings[decimal] = Reading(numbers, notation)
+    return readings
 
 
-def _unit_of(units: pl.Series) -> str:
+def _unit_of(units: pl.Series, fewest: int) -> str:
     """The one currency among numbers, or the one unit that most of them carry."""
-    written = units.filter(~units.is_in(["", "%"]))
+    # A w may stand for 万, and leaving that out would change the number.
+    written = units.filter(~units.is_in(["", "%", "w"]))
     if written.is_empty():
         return ""
     unit = str(written.mode().min())
     is_currency = pl.Series([unit]).str.contains(rf"^{_CURRENCY}$").item()
-    # A few levels such as 2, 3 and 5more, or 4G and 5G, are words.
-    is_usual = 2 * (written == unit).sum() > max(len(units), 20)
-    return unit if is_currency or (is_usual and unit not in _MULTIPLIERS) else ""
+    return unit if is_currency or (written == unit).sum() > max(len(units) / 2, fewest) else ""
+
+
+def _are_scaled(parts: pl.DataFrame, units: pl.Series, fewest: int) -> bool:
+    """Whether letters multiply: not in a few levels such as 4K and 8K, or in seat 12B."""
+    is_scaled = parts["times"].is_not_null()
+    is_amount = is_scaled & (
+        ~parts["times"].is_in(["M", "B"]) | parts["digits"].str.contains("[.,]") | (units != "")
+    )
+    if is_scaled.sum() > max(len(parts) / 2, fewest):
+        return True
+    return is_amount.any() and is_scaled.sum() > fewest // 5 and len(parts) > fewest // 2
 
 
 def _values(parts: pl.DataFrame, decimal: Decimal) -> pl.Series:
     digits = parts["digits"]
-    bare = digits.str.replace_all(f"[{_GROUP_MARKS[decimal]}]", "").str.replace(",", ".")
+    bare = digits.str.replace_all(f"[{MARKS[decimal][1]} ']", "").str.replace(",", ".")
     # Moving the exponent gives the double nearest to a percentage; dividing may not.
-    hundredths = parts["after"].eq_missing("%").cast(pl.Int64)
-    power = parts["power"].cast(pl.Int64).fill_null(0) - 2 * hundredths
+    power = (
+        parts["power"].cast(pl.Int64).fill_null(0)
+        + parts["times"].replace_strict(_POWERS, default=0, return_dtype=pl.Int64)
+        - 2 * parts["after"].eq_missing("%").cast(pl.Int64)
+    )
     values = (bare + "e" + power.cast(pl.String)).cast(pl.Float64, strict=False)
     negative = parts["sign"].is_in(["-", "("]).fill_null(False) | parts["late_sign"].is_not_null()
     values = (-values).zip_with(negative, values)
     return values.set(~digits.str.contains(_SHAPES[decimal]).fill_null(False), None)
-
-
-def _are_whole(parts: pl.DataFrame, numbers: pl.Series, decimal: Decimal) -> bool:
-    """Whether the numbers were written as integers, and a double holds them exactly."""
-    mark = "." if decimal == "point" else ","
-    has_fraction = parts["digits"].str.contains(mark, literal=True) | parts["after"].eq_missing("%")
-    return not (has_fraction.any() or parts["power"].count() or (numbers.abs() > 2**53).any())

@@ -1,8 +1,9 @@
 """What a user can tell the reader, and how the column names that they type are found."""
 
 import difflib
+import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypedDict, get_args
 
@@ -12,6 +13,8 @@ from gaintree.errors import ParameterError
 Decimal = Literal["point", "comma"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
+# The apostrophe that `predict` writes where a spreadsheet would take a text for a formula.
+GUARD = r"^'(\s*[-+=@＝＋－＠])"
 _LISTS = ("names", "categorical", "numeric", "ignore", "missing", "merge_case", "keep_case")
 
 
@@ -29,7 +32,7 @@ class ReadOptions:
         categorical: Columns to keep as text.
         numeric: Columns to read as numbers.
         ignore: Columns to leave out.
-        missing: More texts that mean a blank, in any column.
+        missing: More texts that mean a blank: `TEXT` in any column, or `COL=TEXT` in one.
         decimal: The decimal mark.
         date_order: The order of day, month and year in dates written with digits.
         merge_case: Columns in which letter case makes no difference.
@@ -54,11 +57,29 @@ class ReadOptions:
     def __post_init__(self) -> None:
         for option in _LISTS:
             given = getattr(self, option)
-            items = [] if given is None else [given] if isinstance(given, str) else given
-            object.__setattr__(self, option, tuple(as_text(str(item)).strip() for item in items))
+            if isinstance(given, Mapping) and option == "missing":
+                given = [f"{name}={text}" for name in given for text in _listed(given[name])]
+            items = tuple(as_text(str(item)).strip() for item in _listed(given))
+            object.__setattr__(self, option, items)
         for option, choices in (("decimal", Decimal), ("date_order", DateOrder)):
             if getattr(self, option) not in (None, *get_args(choices)):
                 raise ParameterError(f"{option} must be one of {some_names(get_args(choices))}.")
+
+    def missing_by_column(self, names: Sequence[str]) -> dict[str, list[str]]:
+        """The texts that mean a blank in each column. `=TEXT` is for any, and may hold `=`."""
+        texts: dict[str, list[str]] = {name: [] for name in names}
+        for entry in self.missing:
+            starts = [entry[:at] for at, sign in enumerate(entry) if sign == "="] or [""]
+            start = next(filter(texts.__contains__, starts), starts[0])
+            for name in find_columns([start], names, "--missing") if start else names:
+                texts[name].append(entry.removeprefix(f"{start}=").strip())
+        return texts
+
+
+def _listed(given: object) -> Iterable[object]:
+    if given is None:
+        return ()
+    return given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 class ReadKeywords(TypedDict, total=False):
@@ -73,7 +94,7 @@ class ReadKeywords(TypedDict, total=False):
     categorical: Sequence[str]
     numeric: Sequence[str]
     ignore: Sequence[str]
-    missing: Sequence[str]
+    missing: Sequence[str] | Mapping[str, object]
     decimal: Decimal | None
     date_order: DateOrder | None
     merge_case: Sequence[str]
@@ -86,8 +107,9 @@ def as_text(argument: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """A name without its letter case, spacing or Unicode form."""
-    return " ".join(unicodedata.normalize("NFKC", as_text(name)).casefold().split())
+    """A name without its letter case, spacing, Unicode form or guard."""
+    name = re.sub(GUARD, r"\1", as_text(name))
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def match_names(wanted: Iterable[str], names: Collection[str]) -> dict[str, str]:

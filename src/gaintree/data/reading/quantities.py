@@ -1,196 +1,273 @@
-"""Reads one column as numbers or dates, and names the cell that stands in the way."""
+"""Reads one column as numbers, dates or durations, and names the cell that stands in the way."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 import polars as pl
 
 from gaintree.data.reading.blanks import (
     Distinct,
+    as_texts,
     distinct_texts,
     missing_numbers,
     number_blanks,
     spread,
     vague_blanks,
 )
-from gaintree.data.reading.dates import read_dates
-from gaintree.data.reading.grid import AmbiguityError, Grid
+from gaintree.data.reading.choice import Choice, Habit, choose
+from gaintree.data.reading.dates import read_dates, read_durations
+from gaintree.data.reading.grid import PADDING, AmbiguityError, Grid
 from gaintree.data.reading.notation import Notation, Reading
-from gaintree.data.reading.numbers import first_code, read_numbers
+from gaintree.data.reading.numbers import MARKS, PERCENT, read_numbers
 from gaintree.data.reading.options import ReadOptions
+from gaintree.data.values import some_names
 from gaintree.errors import DataError
 from gaintree.threads import Threads, thread_count
 
-# Up to this many numbers may be levels, like 2 and 3 beside 5more.
-FEW_LEVELS = 10
+Quantity = Literal["number", "date", "time"]
+
 _THREADED_ROWS = 50_000
-_INFINITY = r"^(?i)[-+]?(?:inf|infinity|∞)$"
 
 
-class Quantities(NamedTuple):
-    """A column of numbers or dates, and how they were written."""
-
-    values: pl.Series
-    notation: Notation
-
-
-class Doubt(NamedTuple):
-    """Why a column that looks like numbers was left as text."""
-
-    text: str
-    reason: str
-
-
-class QuantityReader(NamedTuple):
-    """Reads the columns of one grid.
+@dataclass(frozen=True)
+class TypedColumn:
+    """A column in its type, and how it was written.
 
     Attributes:
-        habit: Settles a column that has two readings.
-        settled: Whether there is no more to learn from other columns, so that custom must decide.
+        shown: What it tells of the file's notation.
+        assumptions: Notices that other columns may share, with `{}` for their names.
+        notice: One that is about this column alone.
+        spellings: The level that each other spelling was read as.
+    """
+
+    values: pl.Series
+    notation: Notation = field(default_factory=Notation)
+    shown: Habit = field(default_factory=dict)
+    assumptions: tuple[str, ...] = ()
+    notice: str = ""
+    spellings: Mapping[str, str] = field(default_factory=dict)
+
+
+class Draft(NamedTuple):
+    """An attempt to read a column.
+
+    Attributes:
+        known: The distinct text cells, which `choice` is about.
+        stored: The cells that the file typed, if they are of the kind that was tried.
+    """
+
+    kind: Quantity
+    known: Distinct
+    choice: Choice
+    stored: pl.Series | None
+
+    @property
+    def strays(self) -> pl.Series:
+        """The texts that were not read."""
+        return self.known.text.filter(self.choice.values.is_null())
+
+    @property
+    def n_values(self) -> int:
+        """How many distinct cells were read or are stored."""
+        n_stored = 0 if self.stored is None else self.stored.drop_nulls().n_unique()
+        return self.choice.values.count() + n_stored
+
+
+class ColumnReader(NamedTuple):
+    """Reads one column of a grid.
+
+    Attributes:
+        missing: More texts that mean a blank in it.
+        habit: What the file's other columns show; None until they have been read.
+        trained: In scoring, how the training file wrote the column.
     """
 
     grid: Grid
+    name: str
     options: ReadOptions
-    habit: Notation = Notation()
-    settled: bool = False
+    missing: Sequence[str]
+    habit: Habit | None
+    trained: Notation | None = None
 
-    def judge(self, name: str, distinct: Distinct) -> Quantities | Doubt | None:
-        """A text column as numbers or dates, if that is what it holds."""
-        has_digit = distinct.text.str.contains(r"\d")
-        if not has_digit.any():
-            return None
-        known = distinct.where(~number_blanks(distinct.text))
-        if len(known.text) > FEW_LEVELS or known.text.str.contains(r"\d[-/.,]\d").any():
-            known = known.where(~vague_blanks(known.text))
-        reading = self._dates(known.text)
-        if reading is None or 2 * reading.values.count() < len(known.text):
-            reading = self._numbers(known.text, None)
-        is_read = reading.values.is_not_null()
-        strays = known.text.filter(~is_read)
-        is_many = len(known.text) > FEW_LEVELS
-        if reading.values.dtype.is_numeric() and (code := first_code(known.text.filter(is_read))):
-            return Doubt(code, "which is a code") if is_many else None
-        if len(strays) and not self._are_slips(name, reading, strays):
-            starts_with_number = known.text.str.contains(r"^\W?[\d.,]+ ?\p{L}*$")
-            is_lone = is_read.sum() > len(strays) == 1 and self._is_rare(name, strays[0])
-            is_odd = is_lone or starts_with_number.sum() > FEW_LEVELS
-            return Doubt(strays[0], "which is no number") if is_odd else None
-        return self._finish(name, known, reading, "--missing TEXT, or --categorical to keep text")
+    @property
+    def cells(self) -> pl.Series:
+        """The column as the file has it."""
+        return self.grid.cells[self.name]
 
-    def demand(
-        self, name: str, kind: Literal["number", "date"], missing: Collection[str], unit: str | None
-    ) -> Quantities:
-        """A text column that must hold numbers, or must hold dates."""
-        distinct = distinct_texts(self.grid.cells[name], missing)
-        known = distinct.where(~(number_blanks(distinct.text) | vague_blanks(distinct.text)))
-        reading = self._dates(known.text) if kind == "date" else self._numbers(known.text, unit)
-        no_dates = Reading(pl.Series(dtype=pl.Date).clear(len(known.text)))
-        return self._finish(name, known, reading or no_dates, "--missing TEXT")
+    def cell(self, text: str) -> str:
+        """Names the first cell that holds a distinct text, for the start of a message."""
+        is_guarded = not as_texts(self.cells).str.strip_chars(PADDING).eq_missing(text).any()
+        return self.grid.cell(self.name, "'" * is_guarded + text)
 
-    def finite(self, column: pl.Series, missing: Collection[str]) -> pl.Series:
-        """A typed column with NaN, and the numbers of --missing, as blanks. Refuses infinity."""
-        if column.dtype.is_numeric() and (numbers := missing_numbers(missing)):
-            column = column.set(column.cast(pl.Float64).is_in(numbers).fill_null(False), None)
+    def row(self, is_odd: pl.Series, values: pl.Series) -> str:
+        """Names the first odd one of the column's values, for the start of a message."""
+        row = is_odd.arg_true()[0]
+        return f"Column {self.name!r} holds {values[row]} in {self.grid.place(row)}"
+
+    def without_blanks(self, column: pl.Series) -> pl.Series:
+        """Typed cells with NaN, and the values of --missing, as blanks. Refuses infinity."""
+        if column.dtype.is_nested():
+            raise DataError(
+                f"Column {self.name!r} holds lists or records, not single values."
+                + " Leave it out with --ignore." * (self.trained is None)
+            )
+        if self.missing:
+            is_missing = (
+                column.cast(pl.Float64).is_in(missing_numbers(self.missing))
+                if column.dtype.is_numeric()
+                else as_texts(column).is_in(self.missing)
+            )
+            column = column.clear(len(column)).zip_with(is_missing.fill_null(False), column)
         if not column.dtype.is_float() or column.is_finite().all():
             return column
         if len(rows := column.is_infinite().arg_true()):
             raise DataError(
-                f"Column {column.name!r} holds infinity in {self.grid.place(rows[0])}. Give a "
+                f"Column {self.name!r} holds infinity in {self.grid.place(rows[0])}. Give a "
                 f"finite number, or read it as a blank with --missing={column[rows[0]]}."
             )
         return column.fill_nan(None)
 
-    def _numbers(self, texts: pl.Series, unit: str | None) -> Reading:
-        reading = read_numbers(texts, self.options.decimal, unit)
-        if reading.rival is None:
-            return reading
-        decimal = self.habit.decimal
-        if decimal is None and self.settled:
-            # A file with commas between its fields has points in its numbers. Elsewhere a point
-            # is a decimal point too, except where semicolons show a country that has commas.
-            separator = self.grid.separator
-            is_custom = separator == "," or (separator != ";" and "," not in reading.rival)
-            decimal = "point" if is_custom else None
-        return reading if decimal is None else read_numbers(texts, decimal, unit)
+    def demand(self, kind: Quantity, *, lenient: bool = False) -> TypedColumn:
+        """A text column that must hold `kind`. If `lenient`, cells that do not are blanks."""
+        distinct = distinct_texts(self.cells, self.missing)
+        known = distinct.where(~(number_blanks(distinct.text) | vague_blanks(distinct.text)))
+        draft = self.draft(kind, known, is_sure=self.trained is None)
+        lenient = lenient and (self.trained is not None or draft.n_values > 0)
+        return self.finish(draft, "--missing TEXT", lenient=lenient)
 
-    def _dates(self, texts: pl.Series) -> Reading | None:
-        reading = read_dates(texts, self.options.date_order)
-        if reading and reading.rival and self.habit.order:
-            return read_dates(texts, self.habit.order)
-        return reading
+    def draft(self, kind: Quantity, known: Distinct, *, is_sure: bool = False) -> Draft:
+        """Those of the distinct cells that the file did not type, read as `kind`."""
+        stored = self.grid.stored.get(self.name)
+        if stored is not None and quantity_of(stored) == kind:
+            known = known.where(known.raw.is_in(self.cells.filter(stored.is_null()).implode()))
+        else:
+            stored = None
+        readings = self._readings(kind, known.text, is_sure=is_sure)
 
-    def _is_rare(self, name: str, text: str) -> bool:
-        cells = self.grid.cells[name]
-        return cells.count() > FEW_LEVELS and (cells == text).sum() == 1
+        def n_cells(among: pl.Series) -> int:
+            return int(self.cells.is_in(known.raw.filter(among).implode()).sum())
 
-    def _are_slips(self, name: str, reading: Reading, strays: pl.Series) -> bool:
-        """Whether the texts that are no numbers are mistakes, not levels of a category."""
-        values = reading.values.drop_nulls()
-        if strays.str.contains(_INFINITY).all() or values.dtype.is_temporal():
-            return len(values) > 0
-        if len(values) > FEW_LEVELS:
-            return len(strays) <= max(3, len(values) // 10) or _other_mark_reads(strays, reading)
-        # Measurements have fractions and seldom repeat; levels do.
-        is_measured = values.dtype.is_float() and 2 * len(values) > self.grid.cells[name].count()
-        return (is_measured and len(values) > len(strays)) or _other_mark_reads(strays, reading)
+        choice = choose(
+            known.text, readings, self.trained, self.habit, self.grid.separator, n_cells
+        )
+        return Draft(kind, known, choice, stored)
 
-    def _finish(self, name: str, known: Distinct, reading: Reading, options: str) -> Quantities:
-        values, is_date = reading.values, reading.values.dtype.is_temporal()
-        if reading.rival is not None:
-            choice = (
-                "whose day and month cannot be told apart. Give --date-order dmy or mdy"
-                if is_date
-                else "where the mark may part thousands or decimals. Give --decimal point or comma"
+    def finish(self, draft: Draft, remedy: str, *, lenient: bool = False) -> TypedColumn:
+        """The column that a draft reads, unless a cell is in doubt."""
+        kind, known, choice, stored = draft
+        option = "--date-order dmy or mdy" if kind == "date" else "--decimal point or comma"
+        if choice.doubt is not None:
+            doubt = (
+                "whose day and month cannot be told apart"
+                if kind == "date"
+                else "where the mark may part thousands or decimals"
             )
-            raise AmbiguityError(f"{self.grid.cell(name, reading.rival)}, {choice}.")
-        if len(strays := known.text.filter(values.is_null())):
-            more = f" (and {len(strays) - 1:,} more like it)" * (len(strays) > 1)
+            raise AmbiguityError(f"{self.cell(choice.doubt)}, {doubt}. Give {option}.")
+        if len(choice.foreign):
+            others = "the training file" if self.trained and not choice.shown else "other cells"
             raise DataError(
-                f"{self.grid.cell(name, strays[0])}{more}, where a "
-                f"{'date' if is_date else 'number'} should be. Mend the cell, or give {options}."
+                f"{self._cells(choice.foreign)}, a {kind} in another notation than {others}. "
+                f"Mend the cell, or give {option} if the whole column is written so."
             )
-        if reading.notation.unit == "%":
-            bare = known.text.filter(~known.text.str.contains("[%％]") & (values.abs() > 1))
-            if len(bare):
+        notation, notice = choice.notation, ""
+        if len(strays := draft.strays):
+            if not lenient:
+                unit = self.trained.unit if self.trained else ""
                 raise DataError(
-                    f"{self.grid.cell(name, bare[0])}, among percentages. "
-                    "Write % after every number of the column, or after none."
+                    f"{self._cells(strays)}, where a {kind}{f' in {unit!r}' * bool(unit)} should "
+                    f"be. Mend the cell, or give {remedy}."
                 )
-        column = spread(self.grid.cells[name], known.raw, values)
-        return Quantities(self.finite(column, ()), reading.notation)
+            count = self.cells.is_in(known.raw.filter(choice.values.is_null()).implode()).sum()
+            notation = notation.but(lenient=True)
+            notice = (
+                f"{self.cell(strays[0])}, which is no number. Read {count:,} such "
+                f"cell{'s' * (count > 1)} as blank, by --numeric."
+            )
+        if notation.unit == "%":
+            self._check_percentages(draft)
+        column = spread(self.cells, known.raw, choice.values)
+        if stored is not None:
+            stored = stored.cast(pl.Duration("us")) if kind == "time" else stored
+            column = pl.select(pl.coalesce(stored, column).alias(self.name)).to_series()
+        assumptions = (*notation.assumptions(),)
+        return TypedColumn(self.without_blanks(column), notation, choice.shown, assumptions, notice)
+
+    def check_fractions(self, numbers: pl.Series, among: str, *, strictly: bool = False) -> None:
+        """Refuse bare numbers that stand for percentages, unless they are plainly fractions.
+
+        A workbook stores 120% as 1.2, so of typed numbers only most need be no more than 1.
+        """
+        is_over = numbers != 0 if strictly and numbers.dtype.is_integer() else numbers.abs() > 1
+        if is_over.sum() > (0 if strictly else (numbers != 0).sum() / 2):
+            raise DataError(
+                f"{self.row(is_over, numbers)}, {among}. Write 12% with its sign, or as 0.12."
+            )
+
+    def _check_percentages(self, draft: Draft) -> None:
+        texts, values = draft.known.text, draft.choice.values
+        has_sign = texts.str.contains(PERCENT)
+        if self.trained and self.trained.unit != "%":
+            raise DataError(
+                f"{self._cells(texts.filter(has_sign))}, but had no percentages in training. "
+                "Write the numbers as they were then, without %."
+            )
+        if len(bare := texts.filter(~has_sign & (values != 0))):
+            raise DataError(
+                f"{self._cells(bare)}, among percentages. "
+                "Write % after every number of the column, or after none."
+            )
+        if draft.stored is not None:
+            self.check_fractions(draft.stored, "among percentages")
+
+    def _readings(self, kind: Quantity, texts: pl.Series, *, is_sure: bool) -> dict[str, Reading]:
+        decimal, order, trained = self.options.decimal, self.options.date_order, self.trained
+        if kind == "number":
+            return read_numbers(texts, [decimal] if decimal else MARKS, trained, is_sure=is_sure)
+        if kind == "time":
+            return read_durations(texts)
+        if order:
+            return read_dates(texts, [order], trained)
+        is_ymd = trained is not None and trained.order == "ymd"
+        return read_dates(texts, ["dmy", "mdy", "ymd"] if is_ymd else ["dmy", "mdy"], trained)
+
+    def _cells(self, texts: pl.Series) -> str:
+        return self.cell(texts[0]) + f" (and {len(texts) - 1:,} more like it)" * (len(texts) > 1)
 
 
-def _other_mark_reads(strays: pl.Series, reading: Reading) -> bool:
-    """Whether the column mixes decimal points with decimal commas."""
-    if reading.notation.decimal is None:
-        return False
-    other = read_numbers(strays, "comma" if reading.notation.decimal == "point" else "point")
-    return not other.values.has_nulls()
+def quantity_of(column: pl.Series) -> Quantity | None:
+    """What a typed column holds."""
+    if column.dtype in (pl.Time, pl.Duration):
+        return "time"
+    if column.dtype.is_temporal():
+        return "date"
+    return "number" if column.dtype.is_numeric() else None
 
 
-def read_with_habit(
-    reader: QuantityReader,
-    names: Sequence[str],
-    read: Callable[[QuantityReader, str], Notation],
-) -> None:
-    """Call `read` on each column. Those with two readings go last, and follow the others."""
+def read_columns(
+    grid: Grid, names: Sequence[str], read: Callable[[str, Habit | None], TypedColumn]
+) -> dict[str, TypedColumn]:
+    """Call `read` on each column. Those with two readings go last, and are told of the others."""
 
-    def attempt(name: str) -> Notation | None:
+    def attempt(name: str) -> TypedColumn | None:
         try:
-            return read(reader, name)
+            return read(name, None)
         except AmbiguityError:
             return None
 
-    is_long = reader.grid.cells.height >= _THREADED_ROWS
-    with Threads(thread_count(None) if is_long else 1) as threads:
-        attempts = threads.map(attempt, names)
-    notations = [each for each in attempts if each is not None]
-    waiting = [name for name, each in zip(names, attempts, strict=True) if each is None]
-    decimals = {each.decimal for each in notations} - {None}
-    orders = {each.order for each in notations} - {None}
-    habit = Notation(
-        decimal=decimals.pop() if len(decimals) == 1 else None,
-        order=orders.pop() if len(orders) == 1 else None,
-    )
-    for name in waiting:
-        read(reader._replace(habit=habit, settled=True), name)
+    with Threads(thread_count(None) if grid.cells.height >= _THREADED_ROWS else 1) as threads:
+        attempts = dict(zip(names, threads.map(attempt, names), strict=True))
+    habit: dict[str, bool] = {}
+    for column in filter(None, attempts.values()):
+        habit |= {way: is_plain or habit.get(way, False) for way, is_plain in column.shown.items()}
+    return {name: column or read(name, habit) for name, column in attempts.items()}
+
+
+def notices_of(columns: Mapping[str, TypedColumn]) -> list[str]:
+    """What was assumed: a line for all the columns that share an assumption, and then their own."""
+    sharing: dict[str, list[str]] = {}
+    for name, column in columns.items():
+        for assumption in column.assumptions:
+            sharing.setdefault(assumption, []).append(name)
+    shared = [assumption.format(some_names(names)) for assumption, names in sharing.items()]
+    return shared + [column.notice for column in columns.values() if column.notice]

@@ -1,25 +1,31 @@
 """Reads a file, or typed text, by a model's column types, with no new guesses."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
 
-from gaintree.data.reading.blanks import distinct_texts, number_blanks, spread
+from gaintree.data.reading.blanks import BLANKS, as_texts, distinct_texts, number_blanks, spread
+from gaintree.data.reading.choice import Habit
 from gaintree.data.reading.formats import read_grid
-from gaintree.data.reading.grid import Grid
+from gaintree.data.reading.grid import PADDING, Grid
 from gaintree.data.reading.notation import Notation
 from gaintree.data.reading.numbers import plain_numbers
 from gaintree.data.reading.options import ReadOptions, as_text, find_column, match_names
-from gaintree.data.reading.quantities import Quantities, QuantityReader, read_with_habit
-from gaintree.data.reading.words import is_word, text_key
+from gaintree.data.reading.quantities import (
+    ColumnReader,
+    Quantity,
+    TypedColumn,
+    notices_of,
+    quantity_of,
+    read_columns,
+)
+from gaintree.data.reading.words import match_levels
 from gaintree.data.values import some_names
 from gaintree.errors import DataError
 from gaintree.files import PathLike
 from gaintree.tree.schema import Column, Schema
-
-_BOOLEANS = {"true": True, "false": False, "1": True, "0": False, "1.0": True, "0.0": False}
 
 
 @dataclass(frozen=True)
@@ -72,39 +78,51 @@ def read_for(
             f"The model needs {some_names(lacking)}, which the file lacks: its columns are "
             f"{some_names(grid.cells.columns)}. {remedy}."
         )
-    frame = _typed(grid, {sources[column.name]: column for column in wanted}, options)
+    frame, notices = _typed(grid, {sources[column.name]: column for column in wanted}, options)
     unnamed = grid.unnamed if grid.header else frozenset()
-    return ScoringTable(grid.cells, frame, grid.notices, unnamed)
+    return ScoringTable(grid.cells, frame, (*grid.notices, *notices), unnamed)
 
 
-def parse_row(schema: Schema, cells: Mapping[str, str]) -> dict[str, Any]:
-    """Typed texts, by column name, as the values that they would be in a file."""
-    names = list(schema.positions)
-    texts = {find_column(typed.strip(), names, "The row"): text for typed, text in cells.items()}
-    return {
-        name: _parse_cell(schema.columns[schema.positions[name]], as_text(text))
-        for name, text in texts.items()
-    }
+def parse_row(
+    schema: Schema, cells: Mapping[str, str], tested: Collection[int] | None = None
+) -> dict[str, Any]:
+    """Typed texts, by column name, as the values that they would be in a file.
+
+    Given the positions of the `tested` columns, any other is left out, whatever it holds.
+    """
+    row = {}
+    for typed, text in cells.items():
+        at = schema.positions[find_column(typed.strip(), list(schema.positions), "The row")]
+        if tested is None or at in tested:
+            row[schema.columns[at].name] = _parse_cell(schema.columns[at], as_text(text))
+    return row
 
 
 def _parse_cell(column: Column, text: str) -> object:
     grid = Grid(pl.DataFrame({column.name: [text]}), lambda _: "the row")
+    # Someone who types a cell would rather hear of a slip than have it blanked.
+    trained = Notation.parse(column.notation).but(lenient=False)
+    reader = ColumnReader(grid, column.name, ReadOptions(), trained.missing, {}, trained)
     try:
-        return _typed(grid, {column.name: column}, ReadOptions()).item()
+        return _read_as(reader, column, trained).values.item()
     except DataError:
         # The reader's own remedies are options that only a file has.
         raise DataError(
             f"Column {column.name!r} holds {text[:60]!r} in the row. "
-            f"Write {_example(column)}, or ? for a blank."
+            f"Write {_example(column, trained)}, or ? for a blank."
         ) from None
 
 
-def _example(column: Column) -> str:
+def _example(column: Column, trained: Notation) -> str:
     if column.kind in {"date", "datetime"}:
         return f"a date such as 2024-01-31{' 09:30' * (column.kind == 'datetime')}"
     if column.levels and isinstance(column.levels[0], bool):
         return "true or false"
-    return f"a number such as {'12.5%' if Notation.parse(column.notation).unit == '%' else 1234.5}"
+    if trained.clock:
+        return "a time such as 09:30"
+    suffix = "%" if trained.unit == "%" else "K" * bool(trained.scaled)
+    number = f"12.5{suffix}" if suffix else "1234.5"
+    return f"a number such as {number.replace('.', ',') if trained.decimal == 'comma' else number}"
 
 
 def _named_by_position(grid: Grid, schema: Schema) -> Grid:
@@ -113,7 +131,7 @@ def _named_by_position(grid: Grid, schema: Schema) -> Grid:
     if (schema.named and grid.unnamed != set(names)) or match_names(schema.positions, names):
         return grid
     ends_with_classes = len(names) == n_inputs + 1 and set(
-        distinct_texts(grid.cells.to_series(-1).cast(pl.String), ()).text
+        distinct_texts(as_texts(grid.cells.to_series(-1)), ()).text
     ) <= set(map(str, schema.target.codes))
     if len(names) != n_inputs and not ends_with_classes:
         return grid
@@ -122,97 +140,101 @@ def _named_by_position(grid: Grid, schema: Schema) -> Grid:
     notices.append(
         f"Took the columns by position as {some_names(list(new.values()))} (--names to override)."
     )
-    return replace(grid, cells=grid.cells.rename(new), notices=tuple(notices), unnamed=frozenset())
-
-
-def _typed(grid: Grid, columns: Mapping[str, Column], options: ReadOptions) -> pl.DataFrame:
-    """The grid's columns, each read as the model's column that it stands for."""
-    typed: dict[str, pl.Series] = {}
-
-    def read(reader: QuantityReader, source: str) -> Notation:
-        column = columns[source]
-        values, notation = _read_as(reader, grid.cells[source], column)
-        typed[source] = values.alias(column.name)
-        return notation
-
-    read_with_habit(QuantityReader(grid, options), list(columns), read)
-    return pl.DataFrame([typed[source] for source in columns])
-
-
-def _read_as(reader: QuantityReader, cells: pl.Series, column: Column) -> Quantities:
-    trained = Notation.parse(column.notation)
-    missing = (*trained.missing, *reader.options.missing)
-    level_type = type(column.levels[0]) if column.levels else float
-    if cells.dtype != pl.String and not cells.dtype.is_nested():
-        cells = reader.finite(cells, missing)
-        if level_type is not str and cells.dtype not in (pl.Categorical, pl.Enum):
-            return Quantities(cells, Notation())
-        cells = cells.cast(pl.String)
-    if cells.dtype != pl.String:
-        raise DataError(f"Column {cells.name!r} holds lists or records, not single values.")
-    if level_type is str:
-        return Quantities(_levels(cells, column, missing), Notation())
-    if level_type is bool:
-        return Quantities(_booleans(reader.grid, cells, missing), Notation())
-    is_date = column.kind in {"date", "datetime"}
-    plain = None if is_date or reader.options.decimal == "comma" else plain_numbers(cells)
-    if plain is not None:
-        decimal = Notation("point" if plain.dtype.is_float() else None)
-        return Quantities(reader.finite(plain, missing), decimal)
-    reader = reader._replace(habit=_habit(reader, trained, cells))
-    return reader.demand(cells.name, "date" if is_date else "number", missing, trained.unit or None)
-
-
-def _habit(reader: QuantityReader, trained: Notation, cells: pl.Series) -> Notation:
-    """What settles a column with two readings: the file's other columns, and then training."""
-    if not reader.settled:
-        return reader.habit
-    # Training speaks only for the marks that it saw.
-    own_mark = "," if trained.decimal == "comma" else "."
-    speaks = trained.grouped or cells.str.contains(own_mark, literal=True).any()
-    decimal = (trained.decimal or "point") if speaks else None
-    return Notation(reader.habit.decimal or decimal, order=reader.habit.order or trained.order)
-
-
-def _levels(cells: pl.Series, column: Column, missing: Sequence[str]) -> pl.Series:
-    """Each cell as the level that it spells; one that spells none stays as it is."""
-    raw, text, _ = distinct_texts(cells, missing)
-    # A model fitted in Python may have a level that a file would take for a blank.
-    blank_levels = pl.Series(
-        [each for each in ("?", "？") if each in column.codes], dtype=pl.String
+    return replace(
+        grid,
+        cells=grid.cells.rename(new),
+        notices=tuple(notices),
+        declared={new[name]: kind for name, kind in grid.declared.items()},
+        unnamed=frozenset(),
+        stored={new[name]: cells for name, cells in grid.stored.items()},
     )
-    raw, text = pl.concat([raw, blank_levels]), pl.concat([text, blank_levels])
-    levels = pl.Series(column.levels, dtype=pl.String)
-    found = raw.set(~raw.is_in(levels.implode()), None)
-    if found.has_nulls():
-        spelt = pl.Series([*column.levels, *column.spellings], dtype=pl.String)
-        meant = pl.Series([*column.levels, *column.spellings.values()], dtype=pl.String)
-        keys, known = text_key(text), text_key(spelt).str.strip_chars()
-        found = found.fill_null(_lookup(keys, known, meant))
-        if any(map(is_word, levels.head(1000))):
-            found = found.fill_null(
-                _lookup(keys.str.to_lowercase(), known.str.to_lowercase(), meant)
+
+
+def _typed(
+    grid: Grid, columns: Mapping[str, Column], options: ReadOptions
+) -> tuple[pl.DataFrame, list[str]]:
+    """The grid's columns, each read as the model's column that it stands for, and notices."""
+    missing = options.missing_by_column(grid.cells.columns)
+
+    def read(source: str, habit: Habit | None) -> TypedColumn:
+        column = columns[source]
+        trained = Notation.parse(column.notation)
+        blanks = [*trained.missing, *missing[source]]
+        return _read_as(
+            ColumnReader(grid, source, options, blanks, habit, trained), column, trained
+        )
+
+    typed = read_columns(grid, list(columns), read)
+    frame = pl.DataFrame([typed[source].values.alias(columns[source].name) for source in columns])
+    return frame, notices_of(typed)
+
+
+def _read_as(reader: ColumnReader, column: Column, trained: Notation) -> TypedColumn:
+    cells = reader.cells
+    is_text = cells.dtype in (pl.String, pl.Categorical, pl.Enum)
+    if not is_text:
+        cells = reader.without_blanks(cells)
+    if column.is_categorical and not (column.levels and type(column.levels[0]) in {int, float}):
+        return TypedColumn(_levels(reader, as_texts(cells), column))
+    if not is_text:
+        return _as_trained(reader, TypedColumn(cells), trained)
+    cells = cells.cast(pl.String)
+    reader = reader._replace(grid=replace(reader.grid, cells=cells.to_frame()))
+    if column.kind in {"date", "datetime"}:
+        return _as_trained(reader, reader.demand("date"), trained)
+    has_points = (reader.options.decimal or trained.decimal) != "comma"
+    is_plain = has_points and reader.name not in reader.grid.stored
+    if is_plain and (numbers := plain_numbers(cells)) is not None:
+        return _as_trained(reader, TypedColumn(reader.without_blanks(numbers)), trained)
+    if not cells.head(100).str.contains("[0-9]").any():
+        # A loader makes booleans of a column of 0 and 1, and writes them back as words.
+        distinct = distinct_texts(cells, reader.missing)
+        raw, text, _ = distinct.where(~number_blanks(distinct.text))
+        if len(raw) and (words := text.str.to_lowercase()).is_in(["true", "false"]).all():
+            return TypedColumn(spread(cells, raw, (words == "true").cast(pl.Int64)))
+    kind: Quantity = "time" if trained.clock else "number"
+    return _as_trained(reader, reader.demand(kind, lenient=trained.lenient), trained)
+
+
+def _as_trained(reader: ColumnReader, column: TypedColumn, trained: Notation) -> TypedColumn:
+    """Numbers or dates, with a notice of each way in which they are written unlike training's."""
+    found, values = column.notation, column.values
+    news = [each for each in column.assumptions if each not in set(trained.assumptions())]
+    if found.decimal == "point" and trained.decimal == "comma":
+        news.append("Read decimal points in {} (--decimal to override).")
+    if quantity_of(values) == "number" and values.count():
+        is_typed = reader.cells.dtype != pl.String or reader.name in reader.grid.stored
+        if trained.unit == "%" and not found.unit:
+            among = "but held percentages in training"
+            reader.check_fractions(values, among, strictly=not is_typed)
+            news.append("Read the numbers in {} as fractions: 0.05 is 5%.")
+        elif trained.unit and not found.unit and not is_typed:
+            news.append(f"Took the numbers in {{}} to be in {trained.unit!r}, as in training.")
+        is_small = values.abs().is_between(0, 1000, closed="none")
+        if trained.scaled == "all" and not found.scaled and 2 * is_small.sum() > values.count():
+            raise DataError(
+                f"{reader.row(is_small, values)}, but its numbers had multipliers in training. "
+                "Write 125K with its letter, or as 125000."
             )
-        found = found.fill_null(_lookup(_whole_text(keys), _whole_text(known), meant))
-    return spread(cells, raw, found.fill_null(text))
+    return replace(column, assumptions=tuple(news))
 
 
-def _whole_text(texts: pl.Series) -> pl.Series:
-    """`2.0` as `2`, which is what a tool that took the levels for numbers makes of them."""
-    return texts.str.replace(r"^(-?[0-9]+)\.0+$", "$1")
-
-
-def _lookup(keys: pl.Series, known: pl.Series, levels: pl.Series) -> pl.Series:
-    """The level of each key; null if none, or more than one, has that key."""
-    pairs = pl.DataFrame({"key": known, "level": levels}).unique()
-    pairs = pairs.filter(pl.col("key").is_unique())
-    return spread(keys, pairs["key"], pairs["level"])
-
-
-def _booleans(grid: Grid, cells: pl.Series, missing: Sequence[str]) -> pl.Series:
-    distinct = distinct_texts(cells, missing)
-    raw, text, _ = distinct.where(~number_blanks(distinct.text))
-    values = pl.Series([_BOOLEANS.get(each.lower()) for each in text], dtype=pl.Boolean)
-    if len(strays := text.filter(values.is_null())):
-        raise DataError(f"{grid.cell(cells.name, strays[0])}. Give true, false or a blank.")
-    return spread(cells, raw, values)
+def _levels(reader: ColumnReader, cells: pl.Series, column: Column) -> pl.Series:
+    """Each cell as the level that it spells. One that spells none stays as it is."""
+    distinct = distinct_texts(cells, reader.missing)
+    if column.levels and isinstance(column.levels[0], bool):
+        raw, text, _ = distinct.where(~number_blanks(distinct.text))
+        truths = pl.Series(list(map(column.level_meant, text)), dtype=pl.Boolean)
+        if len(strays := text.filter(truths.is_null())):
+            raise DataError(f"{reader.cell(strays[0])}. Give true, false or a blank.")
+        return spread(cells, raw, truths)
+    stored = reader.grid.stored.get(reader.name, reader.cells)
+    numbers = cells.filter(stored.is_not_null()) if stored.dtype.is_numeric() else cells.clear()
+    raw, levels = distinct.raw, match_levels(distinct, column, numbers)
+    # A model fitted in Python may have a level that a file would take for a blank. Only in a
+    # format that types its text does an empty one differ from none.
+    is_typed = reader.grid.declared.get(reader.name) == "category" or reader.cells.dtype == pl.Enum
+    own = pl.Series(column.levels, dtype=pl.String)
+    own = own.filter(own.str.strip_chars(PADDING).is_in(BLANKS) & ((own != "") | is_typed))
+    own = own.filter(~own.is_in(reader.missing))
+    return spread(cells, pl.concat([raw, own]), pl.concat([levels, own]))

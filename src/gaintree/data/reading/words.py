@@ -11,8 +11,9 @@ from gaintree.data.raw import GLANCE_ROWS
 from gaintree.data.reading.blanks import Distinct, spread
 from gaintree.data.reading.limits import MAX_CELL_CHARACTERS, cell_too_long
 from gaintree.errors import DataError
+from gaintree.tree.schema import TRUTHS, Column
 
-Case = Literal["merge", "keep"]
+Case = Literal["merge", "keep", "declared"]
 
 _LETTERS = re.compile(r"[^\W\d_]+")
 # Genotypes and ratings: AAbb, aaa.
@@ -53,7 +54,10 @@ def are_clean_labels(column: pl.Series) -> bool:
 def read_words(
     column: pl.Series, distinct: Distinct, case: Case | None, place: Callable[[int], str]
 ) -> tuple[pl.Series, dict[str, str]]:
-    """The column with each level in its commonest spelling, and what the other spellings mean."""
+    """The column with each level in its commonest spelling, and what the other spellings mean.
+
+    Levels that the file itself `declared` stay as they are.
+    """
     raw, text = distinct.raw, distinct.text
     if len(raw) > MAX_LEVELS:
         raise DataError(
@@ -62,6 +66,8 @@ def read_words(
         )
     if len(too_long := raw.filter(raw.str.len_chars() > MAX_CELL_CHARACTERS)):
         raise cell_too_long(place(column.index_of(too_long[0]) or 0))
+    if case == "declared":
+        return spread(column, raw, raw) if distinct.has_blanks else column, {}
     level = text.str.normalize("NFC")
     key = text_key(text)
     folded = key if case == "keep" else key.str.to_lowercase()
@@ -72,6 +78,37 @@ def read_words(
     respelt = raw != level
     spellings = dict(zip(raw.filter(respelt), level.filter(respelt), strict=True))
     return spread(column, raw, level) if spellings or distinct.has_blanks else column, spellings
+
+
+def match_levels(distinct: Distinct, column: Column, numbers: pl.Series) -> pl.Series:
+    """The level of a model's column that each distinct cell spells, or else the cell's text.
+
+    The cells among `numbers` were typed, and so have lost any zeros that their level has.
+    """
+    raw, text, _ = distinct
+    found = raw.set(~raw.is_in(pl.Series(column.levels, dtype=pl.String).implode()), None)
+    if not found.has_nulls():
+        return found
+    spelt = pl.Series([*column.levels, *column.spellings], dtype=pl.String)
+    meant = pl.Series([*column.levels, *column.spellings.values()], dtype=pl.String)
+    keys, known = text_key(text), text_key(spelt).str.strip_chars()
+
+    def lookup(keys: pl.Series, known: pl.Series) -> pl.Series:
+        """Fills in each level that is the only one with its key."""
+        pairs = pl.DataFrame({"key": known, "level": meant}).drop_nulls().unique()
+        pairs = pairs.filter(pl.col("key").is_unique())
+        return found.fill_null(spread(keys, pairs["key"], pairs["level"]))
+
+    found = lookup(keys, known)
+    if any(map(is_word, meant.head(1000))):
+        found = lookup(keys.str.to_lowercase(), known.str.to_lowercase())
+    # A tool that took the levels for numbers writes 2 as 2.0.
+    found = lookup(*(each.str.replace(r"^([-0-9: ]+)\.0+$", "$1") for each in (keys, known)))
+    typed = text.set(~raw.is_in(numbers.implode()), None)
+    found = lookup(*(each.cast(pl.Float64, strict=False) for each in (typed, known)))
+    truths = {each: level for each in TRUTHS if (level := column.level_meant(each)) is not None}
+    truth = text.str.to_lowercase().replace_strict(truths, default=None, return_dtype=pl.String)
+    return found.fill_null(truth).fill_null(text)
 
 
 def _commonest(column: pl.Series, raw: pl.Series, level: pl.Series, group: pl.Series) -> pl.Series:
@@ -88,7 +125,7 @@ def _refuse_meaningful_case(name: str, key: pl.Series, folded: pl.Series) -> Non
     clashing = spellings.filter(pl.col("folded").is_duplicated())
     among_words = any(map(is_word, folded.head(1000)))
     for forms in clashing.group_by("folded", maintain_order=True).agg("key")["key"].to_list():
-        if not _is_one_word(forms, among_words=among_words):
+        if not (_is_one_word(forms, among_words=among_words) or _is_one_phrase(forms)):
             raise DataError(
                 f"Column {name!r} holds {' and '.join(map(repr, forms[:3]))}, and letter case may "
                 f"be their meaning. Give --keep-case {name!r} if they are different, "
@@ -104,3 +141,11 @@ def _is_one_word(forms: list[str], *, among_words: bool) -> bool:
         return len(odd) <= (len(lower) >= _LONG_WORD)
     # Beside yes, no is a word too.
     return among_words and not odd and lower.isalpha() and len(set(lower)) > 1
+
+
+def _is_one_phrase(forms: list[str]) -> bool:
+    """Whether texts of several words differ only in words that would be merged alone."""
+    words = [set(each) for each in zip(*map(_LETTERS.findall, forms), strict=False)]
+    return is_word(forms[0]) and all(
+        len(each) == 1 or _is_one_word(list(each), among_words=True) for each in words
+    )

@@ -1,0 +1,109 @@
+"""Chooses between a column's readings: decimal point or comma, and day or month first."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import polars as pl
+
+from gaintree.data.reading.notation import Notation, Reading
+from gaintree.data.reading.numbers import MARKS
+
+# The decimal marks and date orders that columns show, and whether they show them plainly.
+Habit = Mapping[str, bool]
+
+# Fewer texts than this may be slips of the pen.
+_PLAIN_TEXTS = 3
+
+
+class Choice(NamedTuple):
+    """The reading of a column's distinct texts.
+
+    Attributes:
+        foreign: The texts that only another reading fits.
+        shown: The mark or order that the texts prove, unless training had it too.
+        doubt: A text whose value depends on a choice that nothing settles.
+    """
+
+    values: pl.Series
+    notation: Notation
+    foreign: pl.Series
+    shown: Habit
+    doubt: str | None = None
+
+
+def choose(
+    texts: pl.Series,
+    readings: Mapping[str, Reading],
+    trained: Notation | None,
+    habit: Habit | None,
+    separator: str,
+    n_cells: Callable[[pl.Series], int],
+) -> Choice:
+    """The reading that fits the most texts; in scoring, the trained one unless another plainly is.
+
+    Args:
+        texts: The column's distinct texts.
+        readings: Of `texts`, by decimal mark or date order.
+        trained: In scoring, how the training file wrote the column.
+        habit: What the file's other columns show; None until they have been read.
+        separator: Of delimited text.
+        n_cells: Counts the cells that hold the texts of a mask.
+    """
+    if len(readings) == 1:
+        return Choice(*next(iter(readings.values())), texts.clear(), {})
+    usual = None
+    if trained:
+        usual = (trained.decimal or "point") if "point" in readings else trained.order
+    counts = {way: reading.values.count() for way, reading in readings.items()}
+    best, rival = sorted(readings, key=lambda way: (-counts[way], way != usual))[:2]
+    two_faced = texts.filter(readings[best].values != readings[rival].values)
+    custom = _custom(two_faced, separator) if "point" in readings else None
+    expected = usual if trained and (custom == usual or _has_seen(trained, two_faced)) else None
+
+    way: str | None = best
+    if counts[best] == counts[rival] and len(two_faced):
+        fallback = expected if trained else custom
+        way = None if habit is None else _by_habit((best, rival), habit, fallback, expected)
+    elif expected and best != expected:
+        values, expected_values = readings[best].values, readings[expected].values
+        gained = values.is_not_null() & expected_values.is_null()
+        changed = expected_values.is_not_null() & values.ne_missing(expected_values)
+        if changed.any() and (gained.sum() < _PLAIN_TEXTS or n_cells(gained) <= n_cells(changed)):
+            way = expected
+    values, notation = readings[way or best]
+    others = readings[rival if (way or best) == best else best].values
+    n_proofs = (values.is_not_null() & others.is_null()).sum()
+    if not n_proofs and two_faced.is_empty():
+        notation = notation.but(order=None)  # 01/01/2024 says nothing of the order
+    return Choice(
+        values,
+        notation,
+        foreign=texts.filter(values.is_null() & others.is_not_null()),
+        shown={way: n_proofs >= _PLAIN_TEXTS} if way and n_proofs and way != usual else {},
+        doubt=None if way else two_faced[0],
+    )
+
+
+def _custom(two_faced: pl.Series, separator: str) -> str | None:
+    """The decimal mark that the kind of file suggests for texts such as `1,234` and `1.234`."""
+    # A file with commas between its fields has points in its numbers. Elsewhere a point is a
+    # decimal point too, except where semicolons show a country that has commas.
+    has_comma = two_faced.str.contains("[,，]").any()
+    return "point" if separator == "," or not (separator == ";" or has_comma) else None
+
+
+def _has_seen(trained: Notation, two_faced: pl.Series) -> bool:
+    """Whether training showed what such texts mean: it speaks only for the marks that it had."""
+    decimal, group = MARKS[trained.decimal or "point"]
+    marks = decimal * (not trained.whole) + group * trained.grouped
+    return bool(trained.order) or two_faced.is_empty() or two_faced.str.contains(f"[{marks}]").any()
+
+
+def _by_habit(
+    ways: tuple[str, str], habit: Habit, fallback: str | None, expected: str | None
+) -> str | None:
+    """The way that other columns show. It takes more than a slip in them to overrule training."""
+    shown = [way for way in ways if way in habit]
+    if len(shown) != 1:
+        return fallback if fallback in ways else None
+    return shown[0] if habit[shown[0]] or expected in {None, shown[0]} else None
