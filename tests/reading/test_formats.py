@@ -160,17 +160,29 @@ def test_a_bad_arff_row_is_named(read, row):
         read(f"{ARFF}{row}\n")
 
 
+def test_declared_values_are_never_merged(read):
+    text = "@relation r\n@attribute sound {bid,bId,Bid.}\n@data\nbid\nbid\nbId\nBid.\n"
+    assert read(text).frame["sound"].to_list() == ["bid", "bid", "bId", "Bid."]
+
+
+def weka(converter, *arguments):
+    program("weka")
+    java = [program("java"), "-cp", Path("/usr/share/java/weka.jar")]
+    command = [*java, f"weka.core.converters.{converter}", *arguments]
+    return subprocess.run(command, capture_output=True, check=True).stdout
+
+
 def test_arff_as_weka_writes_it(saved):
     source = shared("datasets", "labor.csv")
-    program("weka")
-    loader = [
-        program("java"),
-        "-cp",
-        Path("/usr/share/java/weka.jar"),
-        "weka.core.converters.CSVLoader",
-    ]
-    arff = subprocess.run([*loader, source], capture_output=True, check=True).stdout
-    assert_frame_equal(read_table(saved(arff)), read_table(source))
+    assert_frame_equal(read_table(saved(weka("CSVLoader", source))), read_table(source))
+
+
+def test_csv_as_weka_writes_it(saved, tmp_path):
+    jobs = ["'clerk, senior'", "'shop owner'", r"'O\'Brien'", r"'5\" 9\%'", "cook", "?"]
+    rows = "".join(f"{job},{n}\n" for n, job in enumerate(jobs))
+    text = f"@relation r\n@attribute 'the job' string\n@attribute n real\n@data\n{rows}"
+    weka("CSVSaver", "-i", source := saved(text, "a.arff"), "-o", csv := tmp_path / "a.csv")
+    assert_frame_equal(read_table(csv), read_table(source))
 
 
 @pytest.mark.parametrize(

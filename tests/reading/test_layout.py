@@ -1,5 +1,7 @@
 """Delimited text, laid out as people and programs lay it out."""
 
+import re
+
 import pytest
 
 from gaintree.errors import DataError, ParameterError
@@ -24,6 +26,8 @@ QUIET = {
     "margin": "".join(f",{line}\n" for line in CLEAN.splitlines()),
     "padding": CLEAN.replace(",", " , "),
     "padded quotes": CLEAN.replace(",yes", ', "yes" '),
+    "single quotes": re.sub(r"(\w+)", r"'\1'", CLEAN),
+    "single quotes and spaces": re.sub(r"([a-z]+)", r"'\1'", CLEAN).replace(",", " "),
     "sep line": "sep=:\n" + CLEAN.replace(",", ":"),
     "bars": CLEAN.replace(",", "|"),
     "chinese commas": CLEAN.replace(",", "，"),
@@ -143,6 +147,29 @@ def test_quoted_separators_cannot_hide_a_short_row(read):
 
 def test_inch_marks_are_text(read):
     assert read('size,n\n5" disk,1\n3" disk,2\n').frame["size"].to_list() == ['5" disk', '3" disk']
+
+
+@pytest.mark.parametrize("before", [0, 2000])
+@pytest.mark.parametrize(
+    ("line", "cells"),
+    [
+        ("'clerk, senior',b", ("clerk, senior", "b")),
+        ("'office clerk', 'b'", ("office clerk", "b")),
+        (r"'O\'Brien','5\" \% \\'", ("O'Brien", '5" % \\')),
+        ("'O''Brien',O'Brien", ("O'Brien", "O'Brien")),
+        ("'t Hooft,'b c'", ("'t Hooft", "b c")),
+        ("'t Hooft,6'", ("'t Hooft", "6'")),
+        ("5' 3,'80s", ("5' 3", "'80s")),
+        ("\"'a','b',c\",b", ("'a','b',c", "b")),
+    ],
+)
+def test_single_quotes_are_told_from_apostrophes(read, before, line, cells):
+    assert read("job,y\n" + "a,b\n" * before + f"{line}\n" * 2).frame.row(-1) == cells
+
+
+def test_quotes_among_bare_phrases_belong_to_the_text(read):
+    titles = ["Low", "'Heroes'", "Station to Station"]
+    assert read("\n".join(["title,n", *(f"{t},1" for t in titles)])).frame[:, 0].to_list() == titles
 
 
 def test_aligned_values_may_hold_a_space(read):

@@ -83,7 +83,12 @@ def _token_lines(data: bytes) -> Iterator[tuple[int, list[str]]]:
 def _text(token: str) -> str:
     if len(token) < 2 or token[0] not in "'\"" or token[-1] != token[0]:
         return token
-    return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), token[1:-1])
+    return unescaped(token[1:-1])
+
+
+def unescaped(text: str) -> str:
+    """What Weka means by the backslashes between its quotes."""
+    return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), text)
 
 
 def _attribute(tokens: list[str], number: int) -> _Attribute:

@@ -1,34 +1,40 @@
 """Clears away the rows and columns of a table that are not data."""
 
 import re
-from collections.abc import Collection
 from dataclasses import replace
 
 import polars as pl
 
-from gaintree.data.reading.blanks import is_blank_marker
-from gaintree.data.reading.grid import PADDING, Grid
-from gaintree.data.reading.options import match_names
+from gaintree.data.reading.grid import PADDING, Expected, Grid, is_expected
+from gaintree.data.reading.headers import is_figure, says_nothing
+from gaintree.data.reading.records import HEAD_RECORDS
 
 _TOTAL = re.compile(
-    r"((grand |sub)?totals?|sum|summe|gesamt|totale|totaal|итого"
-    r"|合\s*[计計]|总\s*计|總\s*計|総計)[:：]?",
-    re.IGNORECASE,
+    r"(?i)((grand |sub)?totals?|sum|summe|gesamt|totale|totaal|итого"
+    r"|合\s*[计計]|总\s*计|總\s*計|総計)[:：]?"
 )
 _NOTE = re.compile(r"(sources?|notes?|(数据|资料)?来源|备?注|说明)\s*[:：]|[*#] |©", re.IGNORECASE)
+# A report adds its figures before it rounds them.
+_ROUNDING = 0.01
 
 
-def only_data(grid: Grid, expected: Collection[str] | None) -> Grid:
-    """The grid without empty margins and rows, repeated headers, or a footer."""
+def only_data(grid: Grid, expected: Expected | None) -> Grid:
+    """The grid without empty margins, repeated headers or a footer. Scoring keeps empty rows."""
     if grid.unnamed and grid.cells.height and (grid.header or not grid.separator):
         used = [each for each in grid.cells if each.name not in grid.unnamed or _filled(each).any()]
         stored = {each.name: grid.stored[each.name] for each in used if each.name in grid.stored}
         grid = replace(grid, cells=pl.DataFrame(used), stored=stored)
-    # Where a file has nothing but a model's columns, a row of blanks is a row to score.
-    names = grid.cells.columns
-    if expected is None or len(match_names(names, expected)) < len(names):
-        grid = grid.without(_empty_rows(grid.cells))
-    return _without_footer(_without_repeated_header(grid))
+    grid = _without_repeated_header(grid)
+    is_empty = _empty_rows(grid.cells)
+    grid = _without_footer(grid, (~is_empty).arg_true(), expected or {})
+    is_empty = is_empty.head(grid.cells.height)
+    if expected is None:
+        return grid.without(is_empty)
+    if not len(rows := is_empty.arg_true()) or grid.cells.width == 1:
+        return grid
+    more = f" (and {len(rows) - 1:,} more)" * (len(rows) > 1)
+    notice = f"Every cell is empty in {grid.place(rows[0])}{more}, which is read as a row."
+    return replace(grid, notices=(*grid.notices, notice))
 
 
 def _filled(column: pl.Series) -> pl.Series:
@@ -66,22 +72,56 @@ def _without_repeated_header(grid: Grid) -> Grid:
     return grid.without(repeats, f"Skipped the header where it is repeated, first in {place}.")
 
 
-def _without_footer(grid: Grid) -> Grid:
-    """The grid less the totals and source notes that end a report."""
-    while grid.cells.height > 2 and grid.cells.width > 1 and (label := _footer_label(grid.cells)):
-        is_last = pl.int_range(grid.cells.height, eager=True) == grid.cells.height - 1
-        grid = grid.without(is_last, f"Skipped the row {label[:40]!r} below the table.")
+def _without_footer(grid: Grid, rows: pl.Series, expected: Expected) -> Grid:
+    """The grid less the totals and source notes that end a report, among its filled `rows`."""
+    while grid.cells.width > 1 and len(rows) > 2:
+        texts = [_text(cell) for cell in grid.cells.row(rows[-1])]
+        label, *others = [text for text in texts if not says_nothing(text)] or [""]
+        is_total = _TOTAL.fullmatch(label) and all(re.search(r"\d", text) for text in others)
+        is_note = _NOTE.match(texts[0]) and not others
+        if not (is_total or is_note) or is_expected(label, expected.values()):
+            break
+        column = grid.cells.to_series(texts.index(label))
+        if (column == column[rows[-1]]).sum() > 1:
+            break
+        row = f"{label[:40]!r} in {grid.place(rows[-1])}"
+        if others and not _sums_up(grid.cells[rows[:-1]], texts, texts.index(label)):
+            kept = f"Kept the row {row} as data: its figures are not the sums of those above."
+            return replace(grid, notices=(*grid.notices, kept))
+        rows = rows[:-1]
+        is_below = pl.int_range(grid.cells.height, eager=True) > rows[-1]
+        grid = grid.without(is_below, f"Skipped the row {row}, below the table.")
     return grid
 
 
-def _footer_label(cells: pl.DataFrame) -> str | None:
-    """The first text of the last row, if that row is no data."""
-    texts = ["" if cell is None else str(cell).strip(PADDING) for cell in cells.row(-1)]
-    label, *others = [text for text in texts if text] or [""]
-    is_total = _TOTAL.fullmatch(label) and all(
-        re.search(r"\d", text) or is_blank_marker(text) for text in others
-    )
-    if not (is_total or (_NOTE.match(label) and not others)):
-        return None
-    column = cells.to_series(texts.index(label))
-    return label if (column == column[-1]).sum() == 1 else None
+def _text(cell: object) -> str:
+    return "" if cell is None else str(cell).strip(PADDING)
+
+
+def _sums_up(above: pl.DataFrame, texts: list[str], label_at: int) -> bool:
+    """Whether a row that is labelled as a total is one. Total may also be a name like any other."""
+    is_subtotal = above.to_series(label_at).str.contains(rf"{_TOTAL.pattern}\s*$").fill_null(False)
+    for at, (column, text) in enumerate(zip(above.filter(~is_subtotal), texts, strict=True)):
+        cells = list(map(_text, column.head(HEAD_RECORDS)))
+        has_figures = 2 * sum(map(is_figure, cells)) > len(cells)
+        if at == label_at:
+            is_sign = has_figures
+        elif says_nothing(text):
+            is_sign = not has_figures and not any(map(says_nothing, cells))
+        else:
+            is_sign = _is_sum(text, column)
+        if is_sign:
+            return True
+    return False
+
+
+def _is_sum(text: str, column: pl.Series) -> bool:
+    """Whether a figure is the sum of a column, under either decimal mark."""
+    texts = pl.concat([pl.Series([text]), column.cast(pl.String)])
+    for mark in ".,":
+        digits = texts.str.replace_all(f"[^-0-9{mark}]", "").str.replace(",", ".")
+        numbers = digits.cast(pl.Float64, strict=False).fill_null(0)
+        total, parts = numbers[0], numbers[1:]
+        if (parts != 0).sum() > 1 and abs(total - parts.sum()) <= _ROUNDING * abs(total):
+            return True
+    return False

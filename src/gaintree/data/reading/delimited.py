@@ -3,15 +3,16 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 import polars as pl
 
-from gaintree.data.reading.grid import PADDING, Grid, Record
+from gaintree.data.reading.grid import PADDING, Expected, Grid, Record
 from gaintree.data.reading.layout import Layout, column_names, find_layout, is_rule
 from gaintree.data.reading.options import ReadOptions, find_columns
+from gaintree.data.reading.quotes import with_double_quotes
 from gaintree.data.reading.records import (
     SPACES,
     choose_separator,
@@ -26,13 +27,14 @@ from gaintree.errors import DataError
 _MOST_LINES_NAMED = 5
 
 
-def read_delimited(data: bytes, options: ReadOptions, expected: Collection[str] | None) -> Grid:
+def read_delimited(data: bytes, options: ReadOptions, expected: Expected | None) -> Grid:
     """The grid of UTF-8 text. Given the `expected` names of a model, every cell stays text."""
     separator, skip = choose_separator(data, options.separator, options.skip_rows)
     if options.separator is None and next(lines_of(data), "").strip(PADDING) in (expected or ()):
         separator = "\t"  # a lone column, whose commas and spaces belong to its values
+    data = with_double_quotes(data, separator, skip, expected or {})
     head = head_of(split_records(lines_of(data), separator, skip))
-    layout = find_layout(head, options, "line", expected or ())
+    layout = find_layout(head, options, "line", expected or {})
     names = column_names(layout.names)
     body = [record for record in head if layout.start and record.line >= layout.start]
     rows = _Rows(
@@ -46,6 +48,7 @@ def read_delimited(data: bytes, options: ReadOptions, expected: Collection[str] 
             cells = strict.parse_with_numbers(body, as_text)
         else:
             cells = strict.parse()
+    n_strict = None if cells is None else cells.height
     if cells is None:
         cells = _parse_tidied(rows, names)
     notices = layout.notices
@@ -53,7 +56,7 @@ def read_delimited(data: bytes, options: ReadOptions, expected: Collection[str] 
         notices += (f"Took the words at the end of each line as one value of {names[-1]!r}.",)
     return Grid(
         cells,
-        lambda row: f"line {next(islice(rows, row, None)).line:,}",
+        lambda row: f"line {rows.line_of(row, n_strict):,}",
         notices,
         separator=separator,
         unnamed=frozenset(
@@ -98,6 +101,13 @@ class _Rows:
                 yield Record(line, cells[:width])
             elif not is_rule(record):
                 raise self._ragged(record)
+
+    def line_of(self, row: int, n_strict: int | None) -> int:
+        """A row's line. Where the text is strict and has a line for each row, that is quick."""
+        start = self.layout.start or 1
+        if n_strict == self.data.rstrip(b"\r\n").count(b"\n") + 2 - start:
+            return start + row
+        return next(islice(self, row, None)).line
 
     def _records(self) -> Iterator[Record]:
         if self.layout.start is None:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cache
 
@@ -22,10 +22,12 @@ _PARQUET_MARK = b"PAR1"
 _NOT_A_TABLE = re.compile(rb'\s*(?:\[\s*)?\{\s*"|\s*<(?:\?xml|!doctype|html|table)', re.IGNORECASE)
 
 
-def read_grid(
-    path: PathLike, options: ReadOptions, expected: Collection[str] | None = None
-) -> Grid:
-    """The cells of a file. For scoring, `expected` holds the names of the model's columns."""
+def read_grid(path: PathLike, options: ReadOptions, known: Collection[str] | None = None) -> Grid:
+    """The cells of a file.
+
+    For scoring, `known` holds the names of the model's columns, or is an `Expected`.
+    """
+    expected = known if known is None or isinstance(known, Mapping) else dict.fromkeys(known, ())
     _refuse_a_forked_process()
     data = read_bytes(path)
     if not data:

@@ -1,6 +1,6 @@
 """A file's cells in named columns, before their types are judged."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
@@ -10,6 +10,15 @@ from gaintree.errors import DataError
 
 # Spaces of every kind, with the invisible characters that exports and web pages leave.
 PADDING = " \t\r\n\v\f\0\x1a\xa0\u2002\u2003\u2009\u200b\u200e\u200f\u202f\u2060\u3000\ufeff"
+
+# For a file to be scored: the names of the model's columns, and the cells that each knows.
+Expected = Mapping[str, Collection[object]]
+
+
+def is_expected(text: str, columns: Iterable[Collection[object]]) -> bool:
+    """Whether any of the columns knows a text, in any letter case, so that it is surely data."""
+    known = (str(cell).casefold() for cells in columns for cell in cells)
+    return text.casefold() in known
 
 
 class Record(NamedTuple):

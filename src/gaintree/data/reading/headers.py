@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from gaintree.data.reading.blanks import is_blank_marker
+from gaintree.data.reading.blanks import VAGUE_BLANKS, is_blank_marker
 from gaintree.data.reading.grid import Record
 
 # Columns beyond these add time and no more evidence.
@@ -50,6 +50,11 @@ def is_figure(cell: str) -> bool:
     return _FIGURE.fullmatch(cell) is not None
 
 
+def says_nothing(cell: str) -> bool:
+    """Whether a cell may stand for a blank, and so is no name, unit or figure."""
+    return is_blank_marker(cell) or cell.lower() in VAGUE_BLANKS
+
+
 def weigh(rows: Sequence[Record]) -> Evidence:
     """What the rows beneath it say of the first row."""
     first = rows[0].cells
@@ -60,7 +65,7 @@ def weigh(rows: Sequence[Record]) -> Evidence:
         body = others
     votes = Counter[str]()
     for at, cell in enumerate(first[:_WITNESS_COLUMNS]):
-        if not is_blank_marker(cell):
+        if not says_nothing(cell):
             below = Counter(cells[at] for cells in body if at < len(cells))
             known = {text: count for text, count in below.items() if not is_blank_marker(text)}
             votes[_vote(cell, known)] += 1

@@ -6,9 +6,8 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from gaintree.data.reading.blanks import is_blank_marker
-from gaintree.data.reading.grid import PADDING, Record
-from gaintree.data.reading.headers import is_doubtful, is_figure, weigh
+from gaintree.data.reading.grid import PADDING, Expected, Record, is_expected
+from gaintree.data.reading.headers import is_doubtful, is_figure, says_nothing, weigh
 from gaintree.data.reading.limits import check_width
 from gaintree.data.reading.options import ReadOptions, name_key
 from gaintree.data.reading.records import usual_length
@@ -37,7 +36,7 @@ class Layout:
 
 
 def find_layout(
-    head: Sequence[Record], options: ReadOptions, unit: str, expected: Collection[str] = ()
+    head: Sequence[Record], options: ReadOptions, unit: str, expected: Expected
 ) -> Layout:
     """The layout of a table that starts with `head`.
 
@@ -45,7 +44,7 @@ def find_layout(
         head: The first records.
         options: What the user has said.
         unit: What the records' numbers count: `line` or `row`.
-        expected: Names that the header probably holds.
+        expected: What a model knows; empty for training.
     """
     trimmed = (Record(line, [cell.strip(PADDING) for cell in cells]) for line, cells in head)
     rows = [row for row in trimmed if any(row.cells) and not is_rule(row)]
@@ -55,7 +54,7 @@ def find_layout(
     named = None
     if options.header is not False:
         named = _row_naming(rows, options.names or expected, in_full=bool(options.names))
-    top = 0 if options.skip_rows is not None else _top(rows) if named is None else named
+    top = 0 if options.skip_rows is not None else _top(rows, expected) if named is None else named
     notices = []
     if top:
         span = f"{unit} {rows[0].line}" if top == 1 else f"the {top} {unit}s"
@@ -68,16 +67,16 @@ def find_layout(
     if has_header is None:
         has_header = named == top or _has_header(rows, options, notices, unit, expected)
     header, body = (rows[0], rows[1:]) if has_header else (None, rows)
-    if header and _is_units(body):
+    if header and _is_units(body) and not _holds_a_value(body[0], header, expected, options):
         notices.append(f"Skipped {unit} {body[0].line}, which holds units or notes, not data.")
         body = body[1:]
     names = list(options.names) or _names(header, body)
     check_width(len(names))
-    start = body[0].line if body else None
-    if header and body:
-        skipped = rows[-len(body) - 1].line
-        # Rows of bare separators are rows too, for whoever wants them.
-        start = next(each.line for each in head if each.line > skipped and not is_rule(each))
+    # Rows of bare separators are rows too, for whoever wants them.
+    above = rows[-len(body) - 1].line if header else rows[0].line - 1 if top else 0
+    start = next((each.line for each in head if each.line > above and not is_rule(each)), None)
+    if expected and (rules := [each.line for each in head if above < each.line < (start or 0)]):
+        notices.append(f"Skipped {unit} {rules[0]}, which is a rule, not data.")
     return Layout(names, start, header, tuple(notices))
 
 
@@ -123,7 +122,7 @@ def _row_naming(rows: Sequence[Record], names: Collection[str], *, in_full: bool
     return best if enough and (best == 0 or not weigh(rows[best:]).is_data) else None
 
 
-def _top(rows: Sequence[Record]) -> int:
+def _top(rows: Sequence[Record], expected: Expected) -> int:
     """The position of the table's first row, below any titles, notes or group headings."""
     length, _ = usual_length(rows)
     fullest = max(_filled(row) for row in rows if len(row.cells) == length)
@@ -137,7 +136,7 @@ def _top(rows: Sequence[Record]) -> int:
         elif _filled(rows[at]) == fullest:
             break
     # Sparse rows just above data are the header with names missing, or data with blanks.
-    while top and _is_sparse_row(rows[top - 1], length) and weigh(rows[top:]).is_data:
+    while top and _is_sparse_row(rows[top - 1 :], length, expected) and weigh(rows[top:]).is_data:
         top -= 1
     return top
 
@@ -155,9 +154,11 @@ def _outranks(row: Record, above: Record, length: int) -> bool:
     return len(above.cells) > length or (has_fewer and not is_labelled)
 
 
-def _is_sparse_row(row: Record, length: int) -> bool:
-    is_title = _filled(row) == 1 and row.cells[0] and not is_figure(row.cells[0])
-    return len(row.cells) == length and not is_title
+def _is_sparse_row(rows: Sequence[Record], length: int, expected: Expected) -> bool:
+    """Whether the first row is one of the table's, not a title."""
+    row, first = rows[0], rows[0].cells[0]
+    is_value = is_figure(first) or says_nothing(first) or is_expected(first, expected.values())
+    return len(row.cells) == length and (_filled(row) > 1 or is_value or weigh(rows).repeated > 0)
 
 
 def _has_header(
@@ -165,7 +166,7 @@ def _has_header(
     options: ReadOptions,
     notices: list[str],
     unit: str,
-    expected: Collection[str],
+    expected: Expected,
 ) -> bool:
     evidence, place = weigh(rows), f"{unit} {rows[0].line}"
     if options.names:
@@ -176,6 +177,7 @@ def _has_header(
     is_data = evidence.is_data or (
         bool(expected) and not evidence.for_header and all(map(_UNNAMED.fullmatch, expected))
     )
+    is_data |= all(is_expected(word, expected.values()) for word in _words(rows[0]))
     if is_data:
         notices.append(
             f"No header: {place} looks like data, so the columns are column_1, column_2, ... "
@@ -188,10 +190,23 @@ def _has_header(
 
 def _is_units(rows: Sequence[Record]) -> bool:
     """Whether the first row has words above the columns of figures, and nothing else."""
-    if len(rows) < 3 or _filled(rows[0]) >= max(map(_filled, rows[1:])):
+    if len(rows) < 3 or (n_words := len(_words(rows[0]))) >= max(map(_filled, rows[1:])):
         return False
-    words = [cell for cell in rows[0].cells if not is_blank_marker(cell)]
-    return 0 < weigh(rows).over_figures == len(words)
+    return 0 < weigh(rows).over_figures == n_words
+
+
+def _holds_a_value(row: Record, header: Record, expected: Expected, options: ReadOptions) -> bool:
+    """Whether a word of the row is known to be a level of its column, or a blank."""
+    known = {name_key(name): cells for name, cells in expected.items()}
+    return any(
+        is_expected(cell, [known.get(name_key(name), ()), options.missing])
+        for name, cell in zip(header.cells, row.cells, strict=False)
+        if not says_nothing(cell)
+    )
+
+
+def _words(row: Record) -> list[str]:
+    return [cell for cell in row.cells if not says_nothing(cell)]
 
 
 def _names(header: Record | None, body: Sequence[Record]) -> list[str]:

@@ -61,7 +61,7 @@ def read_for(
             default, whichever of the model's columns it has.
     """
     options = options or ReadOptions()
-    grid = read_grid(path, options, list(schema.positions))
+    grid = read_grid(path, options, {each.name: _known_cells(each) for each in schema.columns})
     grid = _named_by_position(grid, schema)
     known = [*schema.positions, schema.target.name]
     sources = match_names(known, grid.cells.columns)
@@ -123,6 +123,10 @@ def _example(column: Column, trained: Notation) -> str:
     suffix = "%" if trained.unit == "%" else "K" * bool(trained.scaled)
     number = f"12.5{suffix}" if suffix else "1234.5"
     return f"a number such as {number.replace('.', ',') if trained.decimal == 'comma' else number}"
+
+
+def _known_cells(column: Column) -> tuple[object, ...]:
+    return (*column.levels, *Notation.parse(column.notation).missing)
 
 
 def _named_by_position(grid: Grid, schema: Schema) -> Grid:

@@ -4,7 +4,7 @@ import io
 import struct
 import zipfile
 import zlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from xml.etree.ElementTree import ParseError
 
@@ -12,8 +12,8 @@ import fastexcel
 import polars as pl
 
 from gaintree.data.reading.body import only_data
-from gaintree.data.reading.grid import PADDING, Grid, Record
-from gaintree.data.reading.layout import column_names, find_layout
+from gaintree.data.reading.grid import PADDING, Expected, Grid, Record
+from gaintree.data.reading.layout import Layout, column_names, find_layout
 from gaintree.data.reading.limits import check_unpacked
 from gaintree.data.reading.options import ReadOptions, find_columns, match_names
 from gaintree.data.reading.records import HEAD_RECORDS
@@ -30,7 +30,7 @@ _DAMAGE = (
 _RECALCULATE = "Open the workbook in a spreadsheet program, recalculate it, and save it"
 
 
-def read_sheet(data: bytes, options: ReadOptions, expected: Collection[str] | None) -> Grid:
+def read_sheet(data: bytes, options: ReadOptions, expected: Expected | None) -> Grid:
     """The grid of the chosen sheet, or of the first visible one that holds anything."""
     try:
         book = _open(data)
@@ -44,7 +44,7 @@ def read_sheet(data: bytes, options: ReadOptions, expected: Collection[str] | No
             "The file is no readable workbook: it is damaged, has a password, or is an archive. "
             "Unpack it, or save it again as xlsx or CSV."
         ) from None
-    grid = only_data(_table(columns, marks.merges, options, expected or ()), expected)
+    grid = only_data(_table(columns, marks.merges, options, expected or {}), expected)
     if options.sheet is None and (others := [each for each in book.sheet_names if each != name]):
         chosen = f"Read sheet {name!r} (--sheet for {some_names(others)})."
         grid = replace(grid, notices=(chosen, *grid.notices))
@@ -87,13 +87,10 @@ def _table(
     columns: dict[int, SheetColumn],
     merges: Collection[Merge],
     options: ReadOptions,
-    expected: Collection[str],
+    expected: Expected,
 ) -> Grid:
     """The table that lies in a sheet, as text, with the typed cells of every column stored."""
-    filled = pl.Series([False])
-    for text, _ in columns.values():
-        filled |= text.str.strip_chars(PADDING).fill_null("") != ""
-    # Rows that hold nothing but the lower parts of merged cells are no rows of their own.
+    filled = _filled(columns.values())
     rows = filled.arg_true()
     rows = rows.filter(rows >= (options.skip_rows or 0))
     first = rows.head(HEAD_RECORDS)
@@ -106,7 +103,7 @@ def _table(
         for row, *cells in zip(first, *(text[first] for text, _ in sheet), strict=True)
     ]
     layout = find_layout(head, options, "row", expected)
-    rows = rows.filter(rows >= layout.start - 1) if layout.start else rows.clear()
+    rows = _rows_of_data(filled, sheet, layout)
     sheet = [SheetColumn(text[rows], stored[rows]) for text, stored in sheet]
     given = layout.names + [""] * (len(sheet) - len(layout.names))
     if options.names:
@@ -122,6 +119,25 @@ def _table(
     )
 
 
+def _rows_of_data(filled: pl.Series, sheet: list[SheetColumn], layout: Layout) -> pl.Series:
+    """The rows from the table's start to the last that is `filled`, empty ones included."""
+    rows = filled.arg_true()
+    if layout.start is None:
+        return rows.clear()
+    above = rows.filter(rows < layout.start - 1)
+    first = above[-1] + 1 if layout.header else layout.start - 1
+    rows = pl.int_range(first, rows[-1] + 1, eager=True)
+    # A row that holds nothing but the lower parts of merged cells is no row of its own.
+    return rows.filter(filled[rows] | ~_filled(sheet)[rows])
+
+
+def _filled(sheet: Iterable[SheetColumn]) -> pl.Series:
+    filled = pl.Series([False])
+    for text, _ in sheet:
+        filled |= text.str.strip_chars(PADDING).fill_null("") != ""
+    return filled
+
+
 def _named_part(sheet: list[SheetColumn], n_names: int) -> list[SheetColumn]:
     """The columns that --names is for: all of them, or all that hold anything."""
     used = [column for column in sheet if column.text.count()]
@@ -132,7 +148,7 @@ def _named_part(sheet: list[SheetColumn], n_names: int) -> list[SheetColumn]:
     return sheet if len(sheet) == n_names else used
 
 
-def _with_blanks(grid: Grid, options: ReadOptions, expected: Collection[str] | None) -> Grid:
+def _with_blanks(grid: Grid, options: ReadOptions, expected: Expected | None) -> Grid:
     """The grid with errors as blanks. A formula with no value is refused where it is needed."""
     names = grid.cells.columns
     if UNSAVED in names:
