@@ -145,3 +145,16 @@ def test_bad_arguments():
         fitted(partitioned(table[:0], 2))
     with pytest.raises(ParameterError, match="max_depth"):
         fitted(spread, max_depth=0)
+
+
+@pytest.mark.parametrize("dtype", ["int64", "Int64", "uint64"])
+def test_integers_that_collide_only_across_partitions_are_refused(client, dtype):
+    def learn(numbers):
+        table = pd.DataFrame({"id": pd.array(numbers, dtype), "y": [0, 1] * 4})
+        spread = library("dask.dataframe").from_pandas(table, npartitions=4)
+        return TreeClassifier(**UNPRUNED).fit(spread[["id"]], spread["y"])
+
+    assert client.status == "running"
+    assert learn([2**53 + 2 * at for at in range(8)]).get_n_leaves() == 8
+    with pytest.raises(DataError, match=r"'id' holds integers beyond 2\*\*53"):
+        learn([2**53, 1, 2, 3, 4, 5, 6, 2**53 + 1])

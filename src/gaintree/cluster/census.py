@@ -36,6 +36,7 @@ class Census(NamedTuple):
     target: Column
     named: bool
     has_weight: bool
+    has_large_integers: bool
     marks: dict[int, Mark]
 
     @property
@@ -48,7 +49,7 @@ def merge_censuses(censuses: list[Census | None]) -> Census | None:
     """The census of them all; None if none has rows."""
     if not (taken := [each for each in censuses if each is not None]):
         return None
-    columns, targets, named, has_weight, marks = zip(*taken, strict=True)
+    columns, targets, named, has_weight, has_large_integers, marks = zip(*taken, strict=True)
     target = targets[0]
     if target.is_categorical:
         labels = [label for each in targets for label in each.levels]
@@ -60,6 +61,7 @@ def merge_censuses(censuses: list[Census | None]) -> Census | None:
         target,
         named[0],
         any(has_weight),
+        any(has_large_integers),
         {number: mark for each in marks for number, mark in each.items()},
     )
 

@@ -1,5 +1,6 @@
 """A Dask DataFrame as encoded partitions on the workers."""
 
+import math
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -8,16 +9,19 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 import dask.dataframe as dd
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 from distributed import Future
 
 from gaintree.arrays import Array, Floats
 from gaintree.cluster.census import Census, Mark, Seen, conform, merge_censuses
 from gaintree.cluster.workers import Futures, Workers
+from gaintree.data.columns import large_integers, refuse_merging
 from gaintree.data.encode import ColumnChoice, training_table
 from gaintree.data.encoded import TrainingTable
 from gaintree.data.raw import plain_list
 from gaintree.data.series import Native
+from gaintree.data.tables import open_table
 from gaintree.data.target import encode_weights
 from gaintree.data.values import as_levels
 from gaintree.errors import DataError
@@ -66,10 +70,11 @@ def _end_to_end(columns: Sequence[Array]) -> Array:
 
 
 class _Read(NamedTuple):
-    """A partition, encoded by its own census."""
+    """A partition, encoded by its own census. `large` has each column's `large_integers`."""
 
     part: Part
     census: Census
+    large: dict[str, Array]
 
 
 @dataclass(frozen=True)
@@ -123,6 +128,10 @@ class Partitions:
         if not census.has_weight:
             encode_weights(0, 1)  # refuses them
         reads = [reads[number] for number in sorted(census.marks)]
+        if census.has_large_integers:
+            n_buckets = math.isqrt(len(reads))
+            buckets = workers.exchange(partial(_large_by_bucket, n_buckets), n_buckets, reads)
+            workers.client.gather(workers.each(_refuse_merging, *buckets))
         no_codes = np.empty(0, np.int32)
         empty = TrainingTable(census.schema, [no_codes] * len(census.columns), no_codes)
         return cls(workers.near(reads), reads, census, empty)
@@ -206,7 +215,29 @@ def _encode(
     part = Part(table.columns, table.target, np.zeros(len(X)) if weightless else table.weights)
     schema, marks = table.schema, {number: _mark(part)}
     seen = [_seen(table, X, position) for position in range(len(table.columns))]
-    return _Read(part, Census(seen, schema.target, schema.named, not weightless, marks))
+    given = open_table(X)
+    large = {
+        column.name: integers
+        for at, column in enumerate(schema.columns)
+        if column.kind == "number" and len(integers := large_integers(given.read(at, column.name)))
+    }
+    census = Census(seen, schema.target, schema.named, not weightless, bool(large), marks)
+    return _Read(part, census, large)
+
+
+def _large_by_bucket(n_buckets: int, read: _Read) -> list[dict[str, Array]]:
+    """Integers that are the same double go to the same bucket, whichever partitions hold them."""
+    buckets: list[dict[str, Array]] = [{} for _ in range(n_buckets)]
+    for name, integers in read.large.items():
+        homes = pd.util.hash_array(integers.astype(np.float64)) % np.uint64(n_buckets)
+        for number, bucket in enumerate(buckets):
+            bucket[name] = integers[homes == number]
+    return buckets
+
+
+def _refuse_merging(*buckets: dict[str, Array]) -> None:
+    for name in {name for bucket in buckets for name in bucket}:
+        refuse_merging(np.concatenate([each[name] for each in buckets if name in each]), name)
 
 
 def _seen(table: TrainingTable, X: Native, position: int) -> Seen:

@@ -1,7 +1,5 @@
 """Decides what a training column is, and encodes its cells."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from gaintree.arrays import Array
@@ -16,7 +14,7 @@ from gaintree.data.raw import (
     recode,
     used_values,
 )
-from gaintree.data.values import EXACT_INTEGERS, as_levels, as_number, kind_of
+from gaintree.data.values import EXACT_INTEGERS, as_levels, kind_of
 from gaintree.errors import DataError
 from gaintree.tree.schema import BLANK_CODE, Column, Label
 
@@ -34,8 +32,6 @@ def training_column(
     """
     if isinstance(cells, Numbers) and not categorical:
         column, values = Column(name, cells.kind), cells.values
-        if cells.kind == "number" and has_inexact_integers(values):
-            _refuse_merging(np.unique(values).tolist(), name)
     else:
         coded = as_coded(cells, name)
         kind = coded.kind or ("category" if categorical else kind_of(coded.distinct))
@@ -43,21 +39,31 @@ def training_column(
         if column.is_categorical:
             return _category(coded, column)
         values = numbers_of(coded, column)
-        if kind == "number" and (np.abs(values) >= EXACT_INTEGERS).any():
-            _refuse_merging(
-                [each for each in coded.distinct if isinstance(each, int | float)], name
-            )
     if not finite and values.dtype.kind == "f" and np.isinf(values).any():
         raise DataError(
             f"Column {name!r} holds infinity, first in row {np.isinf(values).argmax()}. "
             "Replace it with a blank or a finite number."
         )
+    if len(large := large_integers(cells)):
+        refuse_merging(large, name)
     return column, values
 
 
-def _refuse_merging(numbers: Sequence[float], name: str) -> None:
-    column = Column(name)
-    if len({as_number(number, column) for number in numbers}) < len(set(numbers)):
+def large_integers(cells: Cells) -> Array:
+    """A column's whole numbers from 2**53 out, where two may be the same double."""
+    if isinstance(cells, Coded):
+        numbers = (each for each in used_values(cells) if isinstance(each, int | float))
+        return np.array([int(each) for each in numbers if abs(each) >= EXACT_INTEGERS], object)
+    values = cells.values
+    if cells.kind != "number" or not has_inexact_integers(values):
+        return np.empty(0, np.int64)
+    return np.asarray(values[(values >= EXACT_INTEGERS) | (values <= -EXACT_INTEGERS)])
+
+
+def refuse_merging(integers: Array, name: str) -> None:
+    """Raise a `DataError` if two different integers of a column are the same double."""
+    doubles = np.unique(integers).astype(np.float64)
+    if (doubles[1:] == doubles[:-1]).any():
         raise DataError(
             f"Column {name!r} holds integers beyond 2**53 that double precision cannot tell apart. "
             "Subtract an offset from them, or treat the column as categorical."

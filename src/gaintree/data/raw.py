@@ -99,4 +99,4 @@ def has_inexact_integers(values: Array) -> bool:
     """Whether some of these are integers that a double may not hold exactly."""
     if values.dtype.kind not in "iu" or values.itemsize < 8:
         return False
-    return bool(values.max(initial=0) > EXACT_INTEGERS or values.min(initial=0) < -EXACT_INTEGERS)
+    return bool(values.max(initial=0) >= EXACT_INTEGERS or values.min(initial=0) <= -EXACT_INTEGERS)
