@@ -2,11 +2,13 @@
 
 import math
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from gaintree.tree.nested import from_dict
 from gaintree.tree.nodes import LEAF, THRESHOLD, Model
 from gaintree.tree.records import (
     GroupsRecord,
@@ -87,13 +89,20 @@ def chain_model(depth):
     for step in range(depth + 1):
         if step < depth:
             node = 2 * step
-            test = ("x", [node + 1, node + 2], 1, False, 1.0, [], [], step + 0.5, (step, step + 1))
+            test = ("x", [node + 1, node + 2], 1, False, 1.0, [], [], step + 0.5)
             records.append(ThresholdRecord(node, *test))
         records.append(LeafRecord(len(records), 1.0, [1.0 - step % 2, float(step % 2)], []))
     add_up(records, regression=False)
     if depth:
         records[-3].blank = 0  # its two leaves weigh the same
     return _model(Schema((Column("x"),), Column("parity", "category", ("even", "odd"))), records)
+
+
+def counted(nested):
+    """The tree of classes that a dict describes, with one training row in each leaf."""
+    model = from_dict(nested)
+    counts = (model.nodes.value * model.nodes.leaves_below[:, None]).round()
+    return replace(model, nodes=replace(model.nodes, counts=counts))
 
 
 def random_rows(model, n, seed):
@@ -172,7 +181,7 @@ def _cut(rng, kind, start, stop):
         low, threshold, high = (float(math.floor(each)) for each in (low, threshold, high))
     if threshold >= high:
         low = high = threshold
-    return (threshold, (low, high)), [(start, low), (high, stop)]
+    return (threshold,), [(start, low), (high, stop)]
 
 
 def saved_model(name):

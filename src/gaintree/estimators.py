@@ -141,7 +141,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         else:
             settings = self._settings()
             refitted = fit(table, settings)
-            check_refit(refitted.model, model)
+            check_refit(refitted, model)
             learned = replace(refitted, model=model)
         nodes = None if node is None else [node]
         working = work_out(table, settings, learned, max_depth=max_depth, nodes=nodes)

@@ -7,13 +7,13 @@ import numpy as np
 
 from gaintree.data.encode import ColumnChoice, training_table
 from gaintree.data.encoded import TrainingTable
-from gaintree.learn.conversion import midpoints
 from gaintree.learn.criteria import losses_of, tally_loss
 from gaintree.learn.plan import ENTROPY, GINI, Plan
 from gaintree.learn.sample import Sample
 from gaintree.learn.settings import Algorithm, Settings
 from gaintree.learn.survey import Trial, survey
 from gaintree.learn.tallies import tally_of
+from gaintree.learn.thresholds import place_thresholds
 from gaintree.threads import Threads, thread_count
 from gaintree.tree.nodes import THRESHOLD
 from gaintree.tree.schema import Column
@@ -70,7 +70,7 @@ def table_gains(
         {
             "column": column.name,
             **_scores(sample.plan, trial, weight),
-            "threshold": _threshold(column, trial),
+            "threshold": _threshold(sample, column, trial),
         }
         for column, trial in zip(sample.schema.columns, trials, strict=True)
     ]
@@ -97,10 +97,10 @@ def _scores(plan: Plan, trial: Trial, weight: float) -> dict[str, float]:
     }
 
 
-def _threshold(column: Column, trial: Trial) -> object:
+def _threshold(sample: Sample, column: Column, trial: Trial) -> object:
     if trial.stump.nodes["split"][0] != THRESHOLD:
         return None
-    number = float(midpoints(trial.stump.nodes[:1])[0])
+    number = float(place_thresholds(sample.schema, trial.stump.nodes, sample.recipe.placement)[0])
     return column.levels[int(number)] if column.is_categorical else column.decode(number)
 
 

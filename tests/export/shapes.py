@@ -22,7 +22,7 @@ def _built(root, split, target, blend):
             continue
         cut, *parts = made
         test = ("x", [len(queue), len(queue) + 1], "blend" if blend else node % 2, True)
-        records.append(ThresholdRecord(node, *test, 1.0, [], [], cut, (cut, cut)))
+        records.append(ThresholdRecord(node, *test, 1.0, [], [], cut))
         queue += parts
     schema = Schema((Column("x"),), target)
     add_up(records, regression=schema.is_regression)

@@ -7,7 +7,7 @@ from gaintree.tree.conditions import label_text
 from gaintree.tree.nested import from_dict
 from tests.export.shapes import staircase
 from tests.support import AWKWARD_NAMES, program
-from tests.trees import random_model
+from tests.trees import counted, random_model
 
 NAMES = [
     *AWKWARD_NAMES,
@@ -50,7 +50,7 @@ def test_graphviz_reads_a_very_long_name():
 
 
 def test_mermaid_of_a_small_tree():
-    assert export(from_dict({"x": {"<= 1.5": "low", "> 1.5 or blank": "high"}}), "mermaid") == (
+    assert export(counted({"x": {"<= 1.5": "low", "> 1.5 or blank": "high"}}), "mermaid") == (
         "flowchart TD\n"
         '  n0["x<br>2 rows"]\n'
         '  n0 -->|"≤ 1.5"| n1\n'

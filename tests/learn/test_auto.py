@@ -14,7 +14,7 @@ def test_flipped_labels_leave_one_cut():
     x = np.arange(1000)
     tree = TreeClassifier().fit(x[:, None], (x >= 500) ^ (x % 20 == 10)).tree_
     assert tree.n_leaves == 2
-    assert tree.root.branches[0].condition.threshold == 499.5
+    assert tree.root.branches[0].condition.threshold == 499
 
 
 def test_a_split_that_only_moves_probabilities_is_kept():
@@ -57,6 +57,25 @@ def test_many_levels_of_noise_lose_to_a_weak_signal(kind):
     y = 0.3 * (X["weak"].to_numpy() > 0.5) + random.standard_normal(5000)
     tree = kind().fit(X, y > 0 if kind is TreeClassifier else y).tree_
     assert tree.importances == {"noise": 0, "weak": 1}
+
+
+def test_an_unpruned_tree_passes_over_a_split_that_gains_nothing():
+    table = pl.read_csv(shared("business", "lending.csv")).drop("int_rate")
+    X, y = table.drop("Class"), table["Class"]
+    model = TreeClassifier(max_depth=4, prune=None).fit(X, y)
+    nodes = model.tree_.model.nodes
+    rates = (nodes.counts[:, 0] / nodes.counts.sum(axis=1)).round(3)
+    first = nodes.first_child[nodes.n_children > 0]
+    assert (rates[first] != rates[first + 1]).all()
+    assert "next to no gain" in str(model.steps(X, y, node=6))
+
+
+def test_a_split_that_gains_nothing_is_made_only_for_those_below_it():
+    X, y = np.indices((2, 2)).reshape(2, -1).T, [0, 1, 1, 0]
+    assert TreeClassifier(prune=None).fit(X, y).score(X, y) == 1
+    stump = TreeClassifier(prune=None, max_depth=1).fit(X, y)
+    assert stump.get_n_leaves() == 1
+    assert "gain next to nothing, so it becomes a leaf" in str(stump.steps(X, y))
 
 
 def test_shrinking_keeps_each_class_and_claims_no_certainty():

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
+from sklearn.tree import DecisionTreeRegressor
 
 from gaintree import TreeClassifier, TreeRegressor
 from gaintree.data.encode import training_table
@@ -102,10 +103,32 @@ def test_a_weight_equals_copies_in_any_order(algorithm, prune):
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
-def test_small_weights_are_scaled_to_average_one(algorithm):
+def test_small_weights_give_the_same_tree_with_their_true_totals(algorithm):
     X, y, _ = random_table(6, 256, 2, blanks=True, weighted=False)
-    model = TreeClassifier(algorithm=algorithm)
-    assert_same_tree(model.fit(X, y).tree_, model.fit(X, y, np.full(256, 1 / 256)).tree_)
+    model, weights = TreeClassifier(algorithm=algorithm), np.full(256, 1 / 256)
+    whole, small = model.fit(X, y).tree_, model.fit(X, y, weights).tree_
+    assert small.to_dict() == whole.to_dict()
+    assert small.model.nodes.value == pytest.approx(whole.model.nodes.value)
+    assert small.model.nodes.counts == pytest.approx(whole.model.nodes.counts / 256)
+    assert model.steps(X, y, weights).nodes[0].rows.weight == pytest.approx(1)
+
+
+def test_exposures_keep_their_totals():
+    random = np.random.default_rng(0)
+    x, exposure = random.random(200), random.random(200)
+    tree = TreeRegressor(max_depth=1).fit(x[:, None], (x > 0.5) * 2.0, exposure).tree_
+    totals = [exposure[x <= 0.5].sum(), exposure[x > 0.5].sum()]
+    assert [branch.node.rows for branch in tree.root.branches] == pytest.approx(totals)
+
+
+def test_the_paths_alphas_are_the_critical_values():
+    random = np.random.default_rng(0)
+    X, y = random.random((60, 3)).astype(np.float32), random.random(60)
+    path = TreeRegressor(algorithm="cart").fit(X, y).pruning_path_
+    theirs = DecisionTreeRegressor().cost_complexity_pruning_path(X, y).ccp_alphas
+    assert path.alphas == pytest.approx(theirs)
+    for alpha, leaves in zip(path.alphas, path.leaves, strict=True):
+        assert TreeRegressor(algorithm="cart", ccp_alpha=alpha).fit(X, y).get_n_leaves() == leaves
 
 
 def test_folds_share_out_each_rows_weight():

@@ -51,11 +51,6 @@ def test_the_answer_is_predicts_on_real_tables(name, algorithm):
     assert_answers_as_predict(loads(dumps(model)), X[[*order[blanks][:150], *order[~blanks][:150]]])
 
 
-def test_a_threshold_is_exact_only_when_the_short_one_would_be_false():
-    assert "x <= 0 " in str(explain(chain_model(1), [-1]))
-    assert "x <= 0.5 " in str(explain(chain_model(1), [0.25]))
-
-
 def test_a_blank_shows_each_branch_and_its_weight():
     model = from_dict({"sky": {"rain": "in", "sunny": {"wind": {0: "out", 1: "out", 2: "in"}}}})
     explained = explain(model, {"wind": 1})

@@ -17,9 +17,8 @@ from gaintree.show.phrases import PHRASES
 from gaintree.show.rules import rules
 from gaintree.show.text import tree_text
 from gaintree.show.wording import count_text, measure_text, percent_text
-from gaintree.tree.nested import from_dict
 from tests.support import AWKWARD_NAMES, EXAMPLES
-from tests.trees import SAVED_NAMES, chain_model, random_model, saved_model
+from tests.trees import SAVED_NAMES, chain_model, counted, random_model, saved_model
 
 pytestmark = pytest.mark.filterwarnings("ignore::gaintree.errors.UnseenValueWarning")
 
@@ -65,20 +64,20 @@ def test_rare_rates_differ_visibly():
 
 def test_long_lists_of_levels_and_classes_are_shortened():
     many = {"z": {level: f"c{level}" for level in range(40)}}
-    lines = tree_text(from_dict({"x": {tuple(range(100)): "c7", (100,): many}})).splitlines()
+    lines = tree_text(counted({"x": {tuple(range(100)): "c7", (100,): many}})).splitlines()
     assert lines[0].endswith("c7 2 (4.9%), c0 1 (2.4%), c1 1 (2.4%), +37 more")
     assert lines[1].startswith("├─ x in {0, 1, 2, 3, 4, 5, +94 more} → c7")
 
 
 def test_a_lone_leaf_and_a_folded_root():
-    assert tree_text(from_dict("yes")) == "class → yes  1 row   yes 1 (100%)"
+    assert tree_text(counted("yes")) == "class → yes  1 row   yes 1 (100%)"
     assert tree_text(chain_model(3), 0).startswith("parity … 4 leaves  4 rows")
 
 
 def test_depth_is_no_limit():
     model = chain_model(2000)
     assert len(tree_text(model).splitlines()) == 4001
-    assert str(rules(model)[-2]).startswith("if 1998 < x <= 1999 then parity = odd")
+    assert str(rules(model)[-2]).startswith("if 1998.5 < x <= 1999.5 then parity = odd")
     assert len(str(explain(model, [5000])).splitlines()) == 2004
 
 

@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gaintree
-from gaintree import Tree
+from gaintree import Tree, TreeRegressor
 from gaintree.errors import ParameterError
 from gaintree.show.rules import rules
 from gaintree.tree.nested import from_dict
 from tests.support import dataset
-from tests.trees import random_model, random_rows
+from tests.trees import counted, random_model, random_rows
 
 pytestmark = pytest.mark.filterwarnings("ignore::gaintree.errors.UnseenValueWarning")
 
@@ -83,9 +83,13 @@ def test_printed_rules_and_figures_match_the_training_rows(name):
         assert rule.lift == pytest.approx(confidence / (y == rule.prediction).mean())
 
 
-def test_bounds_merge_and_are_short():
+def test_bounds_merge():
     X = pl.DataFrame({"age": [20.0, 29.73, 30.81, 44.9, 45.6, 60.0]})
-    assert conditions(cart(X, list("aabbcc"))) == ["age <= 30", "30 < age <= 45", "age > 45"]
+    assert conditions(cart(X, list("aabbcc"))) == [
+        "age <= 30.27",
+        "30.27 < age <= 45.25",
+        "age > 45.25",
+    ]
 
 
 def test_only_reachable_levels_are_listed():
@@ -110,7 +114,7 @@ def test_float32_cells_meet_the_exact_threshold():
 
 
 def test_merging_joins_siblings_and_whole_subtrees():
-    model = from_dict({"x": {"a": "no", "b": "yes", "c": {"z": {0: "no", 1: "no"}}}})
+    model = counted({"x": {"a": "no", "b": "yes", "c": {"z": {0: "no", 1: "no"}}}})
     assert conditions(model, merge=True) == ["x in {a, c}", "x = b"]
     assert str(rules(model, merge=True)[0]) == (
         "if x in {a, c} then class = no  [3 rows, support 75%, confidence 100%, lift 1.33]"
@@ -134,7 +138,11 @@ def test_a_false_class_can_be_chosen_and_keeps_its_type():
 
 
 def test_regression_rules():
-    found = rules(from_dict({"x": {"a": 1.0, "b": 3.0}}), sort="prediction", max_depth=1)
+    found = rules(
+        TreeRegressor(prune=None).fit({"x": ["a", "b"]}, [1.0, 3.0]).tree_.model,
+        sort="prediction",
+        max_depth=1,
+    )
     assert found.to_frame().drop("leaves").rows() == [
         ("x = b", 3.0, 1.0, 0.5, 0.0),
         ("x = a", 1.0, 1.0, 0.5, 0.0),

@@ -66,7 +66,7 @@ def check_against_tree(model, worked):
             assert steps.stop or "cut" in [each.outcome for each in steps.verdicts]
             continue
         winner = steps.search.best[0]
-        assert (winner.column, steps.stop) == (node.column, None)
+        assert (winner.column.name, steps.stop) == (node.column.name, None)
         if steps.grown_path is not None:
             continue
         split = winner.split

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gaintree
-from gaintree import Tree
+from gaintree import Tree, TreeClassifier
 from gaintree.errors import DataError
 from gaintree.tree.nested import dict_text, from_dict, to_dict
 from gaintree.tree.storage import dumps, loads
@@ -57,15 +57,15 @@ def test_a_dict_comes_back_as_it_was(nested):
     assert repr(to_dict(loads(dumps(from_dict(nested))))) == repr(nested)
 
 
-def test_each_leaf_counts_as_one_row():
+def test_there_are_no_counts_and_each_leaf_weighs_the_same():
     tree = Tree.from_dict(LENSES)
     assert (tree.n_leaves, tree.depth) == (9, 4)
-    assert tree.root.counts == {"hard": 2, "no lenses": 4, "soft": 3}
+    assert (tree.root.rows, tree.root.counts) == (0, {})
     assert tree.predict_proba([dict.fromkeys(column.name for column in tree.columns)])[0] == (
         pytest.approx([2 / 9, 4 / 9, 3 / 9])
     )
     root = Tree.from_dict({"x": {"a": 1.0, "b": {"z": {0: 2.0, 1: 6.0}}}}).root
-    assert (root.mean, root.variance) == pytest.approx((3, np.var([1, 2, 6])))
+    assert (root.prediction, root.mean, root.variance) == (3, None, None)
 
 
 def test_keys_route_as_they_read():
@@ -156,3 +156,19 @@ def test_endless_and_vast_dicts_are_refused():
         doubling = {"a": {1: doubling, 2: doubling}}
     with pytest.raises(DataError, match="limit"):
         from_dict(doubling)
+
+
+@given(st.integers(0, 10**6), st.sampled_from(["auto", "cart", "id3"]))
+def test_an_ordered_column_gives_the_same_dict_again(seed, algorithm):
+    random, sizes = np.random.default_rng(seed), ["XS", "S", "M", "L", "XL", "XXL"]
+    cells = [random.choice([*sizes, None], 40).tolist() for _ in range(2)]
+    X = pl.DataFrame(cells, dict.fromkeys("ab", pl.Enum(sizes)), orient="col")
+    learner = TreeClassifier(algorithm=algorithm, prune=None)
+    nested = learner.fit(X, random.integers(3, size=40)).tree_.to_dict()
+    assert Tree.from_dict(nested).to_dict() == nested
+
+
+def test_groups_in_no_one_order_are_a_plain_category():
+    inner = {"x": {("a",): "p", ("c", "b"): "q"}}
+    column = Tree.from_dict({"x": {("b", "a", "c"): inner, ("d",): "r"}}).columns[0]
+    assert (column.kind, column.levels) == ("category", tuple("abcd"))

@@ -2,13 +2,14 @@ import dataclasses
 import datetime as dt
 import json
 import pickle
+import warnings
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gaintree import Tree
+from gaintree import Tree, TreeClassifier
 from gaintree.errors import ModelFileError
 from gaintree.show.rules import rules
 from gaintree.show.text import tree_text
@@ -39,7 +40,7 @@ def document(name):
 def test_round_trip_keeps_every_bit(seed, regression, blend, n_leaves, awkward):
     names = AWKWARD_NAMES * awkward
     model = random_model(seed, regression=regression, blend=blend, n_leaves=n_leaves, names=names)
-    assert_same(loads(dumps(model)), model)
+    assert_same(loads(dumps(model)), model.without_unused_values())
 
 
 @given(st.floats(allow_nan=False, allow_infinity=False))
@@ -120,6 +121,42 @@ def test_format_1_pickles_keep_their_answers(name):
         assert model.get_params()["max_depth"] == {"classifier": 4, "regressor": None}[name]
 
 
+@pytest.mark.parametrize("name", SAVED_NAMES)
+def test_format_1_files_open_whole(name):
+    old, model = document(name), saved_model(name)
+    assert [list(each.levels) for each in model.schema.columns] == [
+        each.get("levels", []) for each in old["columns"]
+    ]
+    for node in old["nodes"]:
+        node.pop("gap", None)
+    new = json.loads(dumps(model))
+    assert new == old | {"gaintree_format": 2, "columns": new["columns"]}
+
+
+def test_a_format_1_tree_from_a_dict_loses_its_invented_counts():
+    assert "row" not in str(pickle.loads((SAVED / "typed.pickle").read_bytes()))
+
+
+@pytest.mark.parametrize("blanks", [False, True])
+def test_values_that_no_test_needs_are_not_kept(blanks):
+    """The addresses are not tested at all, or are only asked whether they are blank."""
+    mails = [None if blanks and at < 100 else f"user{at}@example.org" for at in range(200)]
+    X, y = {"mail": mails, "x": [0 if blanks else at for at in range(200)]}, np.arange(200) < 100
+    model = TreeClassifier(algorithm="cart" if blanks else "auto").fit(X, y)
+    assert model.tree_.root.column.name == ("mail" if blanks else "x")
+    assert model.tree_.columns[0] == Column("mail", "category")
+    assert b"example.org" not in pickle.dumps(model)
+    with warnings.catch_warnings(action="error"):
+        assert model.score(X, y) == 1
+    for each in (model, pickle.loads(pickle.dumps(model))):
+        assert "user" in str(each.steps(X, y)) or blanks
+
+
+def test_a_format_1_file_loses_unused_values_when_it_is_saved_again():
+    assert b'"NL"' in (SAVED / "classifier.pickle").read_bytes()
+    assert b'"NL"' not in pickle.dumps(pickle.loads((SAVED / "classifier.pickle").read_bytes()))
+
+
 def test_layout_and_key_order_do_not_matter():
     text = json.dumps(document("groups"), indent=4, sort_keys=True)
     assert_same(loads(text), saved_model("groups"))
@@ -141,8 +178,8 @@ def test_other_files_are_refused(data):
 
 
 def test_a_newer_file_says_so_whatever_it_holds():
-    with pytest.raises(ModelFileError, match=r"format 2, which is newer.*Upgrade"):
-        loads(b'{"forest": [], "gaintree_format": 2}')
+    with pytest.raises(ModelFileError, match=r"format 3, which is newer.*Upgrade"):
+        loads(b'{"forest": [], "gaintree_format": 3}')
 
 
 @pytest.mark.parametrize(
@@ -165,10 +202,11 @@ def test_a_newer_file_says_so_whatever_it_holds():
         ("groups", "leaf", {"value": [None, 0, 1]}, "Expected `float`"),
         ("groups", "leaf", {"value": [float("nan"), 0, 1]}, "no gaintree model file"),
         ("groups", "leaf", {"value": [10**400, 0, 1]}, "out of range"),
-        ("groups", "leaf", {"code": "\x1b[2J"}, "unknown field `code`"),
+        ("groups", "leaf", {"code": "\x1b[2J"}, "later release.*unknown field `code`"),
+        ("groups", "leaf", {"counts": []}, "needs 3 counts"),
+        ("groups", "threshold", {"gap": [0, 1]}, "unknown field `gap`"),
         ("groups", "threshold", {"column": "colour"}, "wrong kind of split"),
-        ("groups", "threshold", {"threshold": 1e300}, "outside its gap"),
-        ("groups", "threshold", {"column": "day", "threshold": 1e9, "gap": [1e9, 1e9]}, "no date"),
+        ("groups", "threshold", {"column": "day", "threshold": 1e9}, "no date"),
         ("groups", "groups", {"column": "x"}, "wrong kind of split"),
         ("groups", "groups", {"column": "size", "groups": [["S"], ["S"]]}, "'S' twice"),
         ("groups", "groups", {"column": "size", "groups": [["S"], ["XS"]]}, "no level of 'size'"),
@@ -189,7 +227,7 @@ def test_a_newer_file_says_so_whatever_it_holds():
     ],
 )
 def test_edits_are_refused(name, part, change, message):
-    file = document(name)
+    file = json.loads(dumps(saved_model(name))) | {"columns": document(name)["columns"]}
     parts = {node["split"]: node for node in file["nodes"]}
     parts |= {"root": file["nodes"][0], "target": file["target"], "column": file["columns"][0]}
     (parts | {"file": file})[part].update(change)

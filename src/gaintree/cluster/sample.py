@@ -63,6 +63,7 @@ class SpreadSample:
     def __init__(self, partitions: Partitions, prepared: Prepared, capacity: Capacity) -> None:
         self.recipe, self.plan = prepared.recipe, prepared.plan
         self.class_totals, self.schema = prepared.class_totals, partitions.schema
+        self.weight_scale = prepared.weight_scale
         self._capacity, self._seed, self._n_rows = capacity, prepared.seed, partitions.n_rows
         glimpse = partitions.measure(partial(_glimpse, SAMPLE_ROWS / self._n_rows), Part.joined)
         self._bins = make_bins(prepared.columns, glimpse.columns.__getitem__)
@@ -110,10 +111,10 @@ class SpreadSample:
         work, merge = partial(_held_out, model, fold), partial(merge_all, self.plan)
         return np.array(self._workers.total(work, merge, self._context, self._parts, self._dealt()))
 
-    def neighbours(self, columns: Longs, thresholds: Floats) -> tuple[Floats, Floats]:
-        """The highest value in each column that is at most its threshold, and the next above."""
-        work = partial(_neighbours, columns, thresholds)
-        return self._workers.total(work, _nearest, self._context, self._parts)
+    def values_below(self, columns: Longs, thresholds: Floats) -> Floats:
+        """The highest value in each column that is at most its threshold."""
+        work = partial(_values_below, columns, thresholds)
+        return self._workers.total(work, np.maximum.reduce, self._context, self._parts)
 
     def prune_with_raising(self, grown: Grown, confidence: float) -> tuple[Grown, Array]:
         """C4.5's pruning, which sends rows down branches that they were not grown on."""
@@ -148,12 +149,5 @@ def _held_out(model: Model, fold: Fold, context: Context, part: Part, dealt: Dea
     return context.sample(part, dealt).held_out(model, fold)
 
 
-def _neighbours(
-    columns: Longs, thresholds: Floats, context: Context, part: Part
-) -> tuple[Floats, Floats]:
-    return context.sample(part).neighbours(columns, thresholds)
-
-
-def _nearest(pairs: list[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
-    low, high = zip(*pairs, strict=True)
-    return np.max(low, axis=0), np.min(high, axis=0)
+def _values_below(columns: Longs, thresholds: Floats, context: Context, part: Part) -> Floats:
+    return context.sample(part).values_below(columns, thresholds)

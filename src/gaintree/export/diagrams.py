@@ -63,13 +63,18 @@ def _boxes(model: Model) -> Iterator[tuple[Leaf | Decision, list[str], list[tupl
         node = node_at(model, index)
         rows = f"{round(node.rows, 2):,}".removesuffix(".0") + (" row" + "s" * (node.rows != 1))
         if isinstance(node, Decision):
-            edges = [(each.node.index, _edge_text(node, each)) for each in node.branches]
-            yield node, [label_text(node.column.name), rows], edges
+            title = label_text(node.column.name)
         elif model.schema.is_regression:
-            yield node, [f"{node.prediction:.10g}", rows], []
+            title = f"{node.prediction:.10g}"
         else:
-            probability = node.probabilities[node.prediction]
-            yield node, [label_text(node.prediction), f"p = {probability:.4g}, {rows}"], []
+            title = label_text(node.prediction)
+            rows = f"p = {node.probabilities[node.prediction]:.4g}, {rows}"
+        edges = (
+            [(each.node.index, _edge_text(node, each)) for each in node.branches]
+            if isinstance(node, Decision)
+            else []
+        )
+        yield node, [title, rows] if model.has_counts else [title], edges
 
 
 def _edge_text(decision: Decision, branch: Branch) -> str:

@@ -2,19 +2,13 @@
 
 import numpy as np
 
-from gaintree.arrays import Array, Floats, Longs, ranges
+from gaintree.arrays import Floats, Longs, ranges
 from gaintree.learn.grown import Grown
 from gaintree.learn.plan import Plan
 from gaintree.learn.tallies import WEIGHT, errors_of, means_of
+from gaintree.learn.thresholds import Placement, place_thresholds
 from gaintree.tree.nodes import GROUPS, LEAF, THRESHOLD, Model, Nodes
 from gaintree.tree.schema import Schema
-
-
-def midpoints(nodes: Array) -> Floats:
-    """Halfway across each cut; its lower value if there is no double in between."""
-    low, high = nodes["low"], nodes["high"]
-    middle = low / 2 + high / 2
-    return np.where((low <= middle) & (middle < high), middle, low)
 
 
 def plain_values(plan: Plan, tallies: Floats) -> Floats:
@@ -29,24 +23,23 @@ def to_model(
     plan: Plan,
     grown: Grown,
     values: Floats,
-    size_per_weight: Floats,
-    thresholds: Floats | None = None,
+    count_per_weight: Floats,
+    placement: Placement,
     names: tuple[str, str] = ("", ""),
 ) -> Model:
-    """The model of a breadth-first tree. `names` are its algorithm's and its criterion's."""
+    """The model of a breadth-first tree.
+
+    `count_per_weight` turns each class's tally into the user's own weights, and `names` are the
+    algorithm's and the criterion's.
+    """
     records = grown.nodes
     split = records["split"].astype(np.uint8)
     is_test, is_cut = split != LEAF, split == THRESHOLD
     column = np.where(is_test, records["column"], np.int32(-1))
-    threshold = np.where(is_cut, midpoints(records) if thresholds is None else thresholds, 0.0)
-    gap = np.where(is_cut[:, None], np.stack((records["low"], records["high"]), axis=1), 0.0)
+    threshold = place_thresholds(schema, records, placement)
     starts, lengths = records["level_start"], records["level_stop"] - records["level_start"]
     levels = grown.levels
-    kinds = {each.kind for each in schema.columns}
-    if kinds & {"date", "datetime"}:
-        is_time = np.array([each.kind in {"date", "datetime"} for each in schema.columns])[column]
-        threshold[is_time] = np.floor(threshold[is_time])
-    if "ordered" in kinds:
+    if any(each.kind == "ordered" for each in schema.columns):
         is_ordered = is_cut & np.array([each.kind == "ordered" for each in schema.columns])[column]
         first, stop = (each[is_ordered] for each in _reachable_codes(schema, grown, threshold))
         codes = ranges(first, stop - first)
@@ -55,35 +48,35 @@ def to_model(
         starts[is_ordered] = len(levels) + np.cumsum(stop - first) - (stop - first)
         lengths[is_ordered] = stop - first
         levels = np.concatenate((levels, np.stack((codes, branches), axis=1, dtype=np.int32)))
-        split[is_ordered], threshold[is_ordered], gap[is_ordered] = GROUPS, 0.0, 0.0
+        split[is_ordered], threshold[is_ordered] = GROUPS, 0.0
     level_code, level_branch = levels.take(ranges(starts, lengths), axis=0).T.copy()
     nodes = Nodes(
         split=split,
         column=column,
         n_children=records["n_children"].copy(),
         threshold=threshold,
-        gap=gap,
         blank_branch=records["blank_branch"] * is_test,
         saw_blank=(records["saw_blank"] > 0) & is_test,
         level_start=np.concatenate(([0], np.cumsum(lengths))),
         level_code=level_code,
         level_branch=level_branch,
         share=records["share"].copy(),
-        counts=_counts(plan, grown.tallies, size_per_weight),
+        counts=_counts(plan, grown.tallies, count_per_weight),
         value=values,
     )
     gains = np.bincount(column[is_test], records["gain"][is_test], len(schema.columns))
     return Model(schema, nodes, *names, gains / (gains.sum() or 1.0))
 
 
-def _counts(plan: Plan, tallies: Floats, size_per_weight: Floats) -> Floats:
+def _counts(plan: Plan, tallies: Floats, count_per_weight: Floats) -> Floats:
     if plan.n_classes == 0:
         weights = tallies[:, WEIGHT]
-        return np.stack((weights, means_of(tallies), errors_of(tallies) / weights), axis=1)
-    if (size_per_weight == 1).all():
+        moments = means_of(tallies), errors_of(tallies) / weights
+        return np.stack((weights * count_per_weight, *moments), axis=1)
+    if (count_per_weight == 1).all():
         return tallies
     # Taking class weights back out leaves whole counts a rounding error away from whole.
-    counts = tallies * size_per_weight
+    counts = tallies * count_per_weight
     return np.where(np.abs(counts - counts.round()) < 1e-9 * counts, counts.round(), counts)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from gaintree.arrays import Array, Flags, Floats, Longs
 from gaintree.data.encoded import TrainingTable
-from gaintree.learn.conversion import midpoints, plain_values, to_model
+from gaintree.learn.conversion import plain_values, to_model
 from gaintree.learn.criteria import losses_of
 from gaintree.learn.grown import Grown
 from gaintree.learn.pruning import pessimistic, subtrees, validation
@@ -18,6 +18,7 @@ from gaintree.learn.pruning.shrinkage import shrunk_values
 from gaintree.learn.pruning.verdicts import (
     ALPHA,
     ESTIMATED_ERRORS,
+    GAIN,
     HELD_OUT_ERRORS,
     LEAF_LIMIT,
     TRAINING_ERRORS,
@@ -25,9 +26,10 @@ from gaintree.learn.pruning.verdicts import (
 )
 from gaintree.learn.recipes import IMPURITIES
 from gaintree.learn.sample import Fold, Learnable, Sample
-from gaintree.learn.search.node import TIE
+from gaintree.learn.search.node import TIE, negligible_gain
 from gaintree.learn.settings import Settings
 from gaintree.learn.tallies import weights_of
+from gaintree.learn.thresholds import midpoints
 from gaintree.threads import Threads, thread_count
 from gaintree.tree.nodes import LEAF, THRESHOLD, Model
 from gaintree.tree.results import PruningPath
@@ -148,7 +150,7 @@ class Fitter:
             alphas = self._alphas(tree, losses_of(self.plan, tree.tallies))
             tree = _cut(tree, self._verdicts, ALPHA, alphas > alpha, alphas, alpha)
         self._report(1.0)
-        model = self.model(tree, final=True)
+        model = self.model(tree, final=True).without_unused_values()
         return Fit(model, grown, tree.nodes["origin"].copy(), self._verdicts, path)
 
     def _grow(self, without: Fold | None, part: float) -> Grown:
@@ -170,6 +172,11 @@ class Fitter:
             else:
                 keeps = subtrees.best_first(grown, limit)
             grown = _cut(grown, verdicts, LEAF_LIMIT, keeps, np.nan, np.nan)
+        if self.recipe.cautious and self.recipe.prune is None:
+            losses = losses_of(self.plan, grown.tallies)
+            least = negligible_gain(self.plan, losses, weights_of(self.plan, grown.tallies))
+            keeps = subtrees.cheapest_subtree(grown, losses, 0.0, least)[0]
+            grown = _cut(grown, verdicts, GAIN, keeps, np.nan, np.nan)
         if self.recipe.j48:
             grown = _cut(grown, verdicts, TRAINING_ERRORS, *pessimistic.useful_splits(grown))
         return grown
@@ -181,14 +188,14 @@ class Fitter:
         return plain_values(self.plan, grown.tallies)
 
     def model(self, grown: Grown, *, final: bool = False) -> Model:
-        """The model of a tree. Only a `final` C4.5 tree has had its thresholds moved to values."""
+        """The model of a tree. Only a `final` one has its thresholds placed for reading."""
         return to_model(
             self.sample.schema,
             self.plan,
             grown,
             self.values(grown),
-            self.sample.table.size_per_weight,
-            grown.nodes["low"] if final and self.recipe.j48 else None,
+            self.sample.table.size_per_weight / self.sample.weight_scale,
+            self.recipe.placement if final else "exact",
             (self.settings.algorithm, self.criterion),
         )
 
@@ -198,12 +205,11 @@ class Fitter:
             self.progress(done)
 
     def _snap_to_table(self, grown: Grown) -> None:
-        """Narrow each cut to the whole table's values on either side of its midpoint."""
+        """Raise each cut's lower value to the whole table's last one before the midpoint."""
         nodes = grown.nodes
         cuts = np.flatnonzero(nodes["split"] == THRESHOLD)
         cuts = cuts[self.sample.table.columns["n_levels"][nodes["column"][cuts]] == 0]
-        around = self.sample.neighbours(nodes["column"][cuts], midpoints(nodes[cuts]))
-        nodes["low"][cuts], nodes["high"][cuts] = around
+        nodes["low"][cuts] = self.sample.values_below(nodes["column"][cuts], midpoints(nodes[cuts]))
 
     def _prune_pessimistic(self, grown: Grown) -> Grown:
         confidence = self.settings.confidence
@@ -226,11 +232,7 @@ class Fitter:
             for tallies in self.sample.held_out(model, fold)
         )
         keeps, below = subtrees.cheapest_subtree(grown, as_leaf, TIE * as_leaf[0], kept)
-        grown = _cut(grown, self._verdicts, HELD_OUT_ERRORS, keeps, as_leaf, below)
-        if not self.recipe.j48:
-            # A printed threshold must part the held-out rows as the real one does.
-            self._snap_to_table(grown)
-        return grown
+        return _cut(grown, self._verdicts, HELD_OUT_ERRORS, keeps, as_leaf, below)
 
     @cached_property
     def _rate(self) -> float:
@@ -253,8 +255,9 @@ class Fitter:
         self, grown: Grown, folds: list[Fold]
     ) -> tuple[Grown, PruningPath | None]:
         alphas = self._alphas(grown, self._costs(grown))
-        asked = validation.path_alphas(alphas)
-
+        critical = validation.critical_alphas(alphas)
+        # A fold's tree has other critical values, so it is asked at a price inside each interval.
+        asked = np.append(np.sqrt(critical[:-1] * critical[1:]), np.inf)
         results = self.threads.map(lambda fold: self._validate(fold, asked, len(folds)), folds)
         repeats = folds[-1].repeat + 1
         usable = [result for result in results if result is not None]
@@ -266,11 +269,9 @@ class Fitter:
         leaves, errors, risks, chosen = validation.choose_size(
             self.plan, grown, alphas, asked, validated, held, bits
         )
-        shown = np.minimum(asked, 2 * alphas[0])
-        path = PruningPath(leaves, shown, errors, risks, chosen, len(folds) // repeats)
-        return _cut(
-            grown, self._verdicts, ALPHA, alphas > asked[chosen], alphas, shown[chosen]
-        ), path
+        path = PruningPath(leaves, critical, errors, risks, chosen, len(folds) // repeats)
+        alpha = critical[chosen]
+        return _cut(grown, self._verdicts, ALPHA, alphas > alpha, alphas, alpha), path
 
     def _validate(self, fold: Fold, asked: Floats, n_trees: int) -> tuple[Floats, Floats] | None:
         """A fold's risks at each alpha, and weight by class; None if it has all rows or none."""

@@ -66,13 +66,19 @@ P = TypeVar("P", bound=Parts)
 
 
 class Prepared(NamedTuple):
-    """What preparation decides for a whole table. `columns` are `COLUMN` records."""
+    """What preparation decides for a whole table.
+
+    Attributes:
+        columns: `COLUMN` records.
+        weight_scale: What the user's weights were multiplied by.
+    """
 
     recipe: Recipe
     plan: Plan
     columns: Array
     class_weights: Floats
     class_totals: Floats
+    weight_scale: float
     seed: int
 
 
@@ -97,7 +103,7 @@ def prepare(parts: P, settings: Settings) -> tuple[P, Prepared]:
     values = number_values(parts, MANY_VALUES) if recipe.cautious else None
     columns = _describe_columns(parts.schema, recipe, weight, values)
     plan = make_plan(settings, recipe, parts.schema, weight, float(lightest))
-    return parts, Prepared(recipe, plan, columns, by_class, totals, seed_of(settings))
+    return parts, Prepared(recipe, plan, columns, by_class, totals, float(scale), seed_of(settings))
 
 
 def _with_codes_as_levels(parts: P, settings: Settings) -> P:

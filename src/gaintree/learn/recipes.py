@@ -21,6 +21,7 @@ from gaintree.learn.plan import (
     Plan,
 )
 from gaintree.learn.settings import Algorithm, Criterion, Prune, Settings
+from gaintree.learn.thresholds import Placement
 from gaintree.tree.schema import Schema
 
 
@@ -30,6 +31,7 @@ class Recipe:
 
     Attributes:
         criteria: Those that it can use for classes, its own first.
+        placement: Where in its gap a threshold lies.
         multiway: A branch per level, and fractional rows for blanks. For classes only.
         j48: Follows the rules of J48, Weka's C4.5.
         cautious: Charges each column for its search, prunes on estimated risk, and shrinks.
@@ -37,6 +39,7 @@ class Recipe:
 
     criteria: tuple[str, ...]
     prune: Prune | None
+    placement: Placement = "midpoint"
     multiway: bool = False
     j48: bool = False
     cautious: bool = False
@@ -49,9 +52,9 @@ class Recipe:
 
 RECIPES = {
     "id3": Recipe(("entropy", "gain_ratio", "gini"), None, multiway=True),
-    "c45": Recipe(("gain_ratio", "entropy"), "pessimistic", multiway=True, j48=True),
+    "c45": Recipe(("gain_ratio", "entropy"), "pessimistic", "lower value", multiway=True, j48=True),
     "cart": Recipe(("gini", "entropy"), "cost_complexity"),
-    "auto": Recipe(("entropy", "gini"), "cost_complexity", cautious=True),
+    "auto": Recipe(("entropy", "gini"), "cost_complexity", "round number", cautious=True),
 }
 IMPURITIES = {
     "gini": GINI,

@@ -55,6 +55,10 @@ class Learnable(Protocol):
         """The weight of each class, without class weights."""
 
     @property
+    def weight_scale(self) -> float:
+        """What the user's weights were multiplied by."""
+
+    @property
     def schema(self) -> Schema:
         """The columns and target, as the model will have them."""
 
@@ -71,8 +75,8 @@ class Learnable(Protocol):
     def held_out(self, model: Model, fold: Fold) -> Floats:
         """`tally_nodes` for the rows of a fold."""
 
-    def neighbours(self, columns: Longs, thresholds: Floats) -> tuple[Floats, Floats]:
-        """The highest value in each column that is at most its threshold, and the next above."""
+    def values_below(self, columns: Longs, thresholds: Floats) -> Floats:
+        """The highest value in each column that is at most its threshold."""
 
     def prune_with_raising(self, grown: Grown, confidence: float) -> tuple[Grown, Array]:
         """C4.5's pruning, which sends rows down branches that they were not grown on."""
@@ -88,6 +92,7 @@ class Sample:
     table: Table
     class_weights: Floats
     class_totals: Floats
+    weight_scale: float
     seed: int
     dealt: Dealing | None = None
 
@@ -100,10 +105,10 @@ class Sample:
     @classmethod
     def of(cls, data: TrainingTable, prepared: Prepared, dealt: Dealing | None = None) -> "Sample":
         """Rows that are prepared already: a whole table, or a part of one with its dealing."""
-        recipe, plan, columns, by_class, totals, seed = prepared
+        recipe, plan, columns, by_class, totals, scale, seed = prepared
         places = locate([*data.columns, data.target])
         table = Table(places, columns, 1 / np.where(by_class > 0, by_class, 1.0))
-        return cls(data, recipe, plan, table, by_class, totals, seed, dealt)
+        return cls(data, recipe, plan, table, by_class, totals, scale, seed, dealt)
 
     @property
     def schema(self) -> Schema:
@@ -132,16 +137,14 @@ class Sample:
         """`tally_nodes` for the rows of a fold."""
         return tally_nodes(self.plan, self.table, model, self.rows(self._held(fold)))
 
-    def neighbours(self, columns: Longs, thresholds: Floats) -> tuple[Floats, Floats]:
-        """The highest value in each column that is at most its threshold, and the next above."""
-        low, high = np.empty((2, len(columns)))
+    def values_below(self, columns: Longs, thresholds: Floats) -> Floats:
+        """The highest value in each column that is at most its threshold."""
+        found = np.empty(len(columns))
         for column in np.unique(columns):
             asked = columns == column
-            values = np.concatenate(([-np.inf, np.inf], self.data.columns[column]))
-            values.sort()
-            above = np.searchsorted(values, thresholds[asked], side="right")
-            low[asked], high[asked] = values[above - 1], values[above]
-        return low, high
+            values = np.sort(np.concatenate(([-np.inf], self.data.columns[column])))
+            found[asked] = values[np.searchsorted(values, thresholds[asked], side="right") - 1]
+        return found
 
     def prune_with_raising(self, grown: Grown, confidence: float) -> tuple[Grown, Array]:
         """C4.5's pruning, which sends rows down branches that they were not grown on."""

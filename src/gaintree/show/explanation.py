@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from gaintree.data.row import Row, encode_row, row_cells
-from gaintree.data.values import Value, as_number, plain
+from gaintree.data.values import Value, plain
 from gaintree.show.columns import aligned, for_notebook, html_table
 from gaintree.show.phrases import Language, Phrases
 from gaintree.show.text import BOX_STROKES
@@ -18,11 +18,11 @@ from gaintree.show.wording import (
     percent_text,
     targets_text,
 )
-from gaintree.tree.conditions import Comparison, Membership, label_text, levels_text
+from gaintree.tree.conditions import Membership, label_text, levels_text
 from gaintree.tree.constraints import listed_levels
 from gaintree.tree.nodes import Model, winning_class
 from gaintree.tree.routing import Visit, answer, routes_of, trace
-from gaintree.tree.schema import UNSEEN_CODE, Label
+from gaintree.tree.schema import Label
 from gaintree.tree.views import Branch, Decision, Node, node_at
 
 
@@ -68,13 +68,9 @@ class Explanation:
         return for_notebook(html_table(self._headings(), self._table(), self._ending(), right={2}))
 
     def _headings(self) -> list[str]:
-        target = label_text(self._model.schema.target.name)
-        return [
-            self._say["test"],
-            self._say["this row"],
-            self._say["rows heading"].capitalize(),
-            target,
-        ]
+        say, model = self._say, self._model
+        training = [say["rows heading"].capitalize(), label_text(model.schema.target.name)]
+        return [say["test"], say["this row"], *training * model.has_counts]
 
     def _table(self) -> list[list[str]]:
         say, strokes = self._say, BOX_STROKES
@@ -97,13 +93,13 @@ class Explanation:
             table.append([margin + test, _value_text(step, say), *self._training(branch.node)])
         return table
 
-    def _training(self, node: Node) -> tuple[str, str]:
-        return count_text(node.rows), targets_text(node, self._say)
+    def _training(self, node: Node) -> list[str]:
+        return [count_text(node.rows), targets_text(node, self._say)] * self._model.has_counts
 
     def _ending(self) -> list[str]:
         say, colon = self._say, self._say["colon"]
         last = say["answer"] + colon + label_text(self.prediction)
-        if not self.probabilities:
+        if not (self.probabilities and self._model.has_counts):
             return [last]
         classes, shares = zip(*self.probabilities.items(), strict=True)
         return [
@@ -139,7 +135,7 @@ def _steps(
             value = None if math.isnan(cell) else column.decode(cell)
             return Step(decision, branch, value, False, weight)
         level = column.levels[int(cell)] if cell >= 0 else plain(cells[position], column.name)
-        return Step(decision, branch, level, cell == UNSEEN_CODE, weight)
+        return Step(decision, branch, level, column.is_unseen(cell), weight)
 
     for visit in visits:
         if visit.node:
@@ -153,18 +149,14 @@ def _steps(
 
 def _test_text(step: Step, branch: Branch, say: Phrases) -> str:
     """The branch's condition, worded so that it is true of the row."""
-    decision, condition = step.decision, branch.condition
+    decision = step.decision
     if step.value is None:
         return branch_text(branch, say, saw_blank=True)
     if _is_unlisted(step):
         others = listed_levels([each for each in decision.branches if not each.takes_other])
         levels = levels_text(others, MOST_LEVELS, say["more"])
         return say("not in", column=label_text(decision.column.name), levels=levels)
-    # The row may lie between the exact threshold and the short one.
-    exact = isinstance(condition, Comparison) and condition.above != (
-        as_number(step.value, condition.column) > condition.shown
-    )
-    return branch_text(branch, say, saw_blank=decision.saw_blank, exact=exact)
+    return branch_text(branch, say, saw_blank=decision.saw_blank)
 
 
 def _is_unlisted(step: Step) -> bool:

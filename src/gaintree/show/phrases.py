@@ -63,6 +63,7 @@ PHRASES = {
     "this row": ("This row", "本样本"),
     "start": ("(start)", "（开始）"),
     "blank": ("blank", "缺失"),
+    "known": ("not blank", "不缺失"),
     "weight": ("weight {weight}", "权重 {weight}"),
     "unseen": ("unseen in training", "训练中未出现"),
     "unlisted": ("unseen at this node", "此结点未出现过"),
@@ -160,8 +161,8 @@ PHRASES = {
     "root": ("the root", "根结点"),
     "column working": ("Column {column}", "属性 {column}"),
     "best cut": (
-        "The best cut is between {low} and {high} (midpoint {middle}).",
-        "最优划分点在 {low} 与 {high} 之间（中点 {middle}）。",
+        "The best cut is between {low} and {high}, at {threshold}.",
+        "最优划分点在 {low} 与 {high} 之间，取 {threshold}。",
     ),
     "shared blanks": (
         "Blank in {rows}: left out of this table, then shared among the branches.",
@@ -176,6 +177,7 @@ PHRASES = {
     "not drawn": ("not drawn by max_features", "未被 max_features 抽中"),
     "not worth cost": ("gain not above its cost", "增益不超过搜索代价"),
     "below average": ("gain below average", "增益低于平均"),
+    "negligible": ("next to no gain", "几乎没有增益"),
     "redrawn": (
         "No column that max_features drew could split the node, so all were tried.",
         "max_features 抽中的属性都无法划分，因此改为考察全部属性。",
@@ -251,7 +253,11 @@ PHRASES = {
         "the split is worth keeping while α is under {leaf}, and α is {kept}",
         "α 小于 {leaf} 时该划分才值得保留，而 α = {kept}",
     ),
-    "no room": (
+    "pruning: gain": (
+        "the split and those below it gain next to nothing",
+        "该划分及其下的划分几乎没有增益",
+    ),
+    "pruning: leaf limit": (
         "max_leaf_nodes is better spent on other splits",
         "max_leaf_nodes 的名额留给了更好的划分",
     ),

@@ -1,6 +1,7 @@
 """One rule: its merged conditions, its answer and its figures."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -32,7 +33,7 @@ class Rule:
     Attributes:
         conditions: One for each tested column, in the order of the path.
         nodes: The node that the rule describes, or the siblings merged into it.
-        rows: The training rows covered, by weight.
+        rows: The training rows covered, by weight. If there are none, the last three are None.
         support: Their share of all training rows.
         confidence: The share of them in the predicted class. None for regression.
         lift: `confidence` over that class's share of all training rows. None for regression.
@@ -61,7 +62,7 @@ class Rule:
         return [node for node in below if not nodes.n_children[node]]
 
     def matches(self, X: "TableLike") -> Flags:
-        """Which rows of a table meet the rule, by the tree's exact thresholds."""
+        """Which rows of a table meet the rule."""
         from gaintree.data.encode import encode_columns
         from gaintree.data.tables import open_table
 
@@ -125,8 +126,9 @@ class RuleWriter:
         say, target = self._say, label_text(rule.model.schema.target.name)
         answer = f"{target} = {answer_text(rule.model, rule.prediction)}"
         figures = [f"{say[name]} {text}" for name, text in figures_text(rule).items()]
+        text = say("then", answer=answer) if rule.conditions else answer
         listed = say["comma"].join([rows_text(rule.rows, say), *figures])
-        return f"{say('then', answer=answer) if rule.conditions else answer}  [{listed}]"
+        return f"{text}  [{listed}]" if rule.model.has_counts else text
 
     def _condition(self, constraint: Constraint, brackets: str) -> str:
         say, name = self._say, label_text(constraint.column.name)
@@ -142,7 +144,7 @@ class RuleWriter:
     def _known(self, constraint: Constraint, name: str) -> str:
         column, lower, upper = constraint.column, constraint.lower, constraint.upper
         if lower and upper:
-            return f"{value_text(column, lower.shown)} < {name} {upper.text()}"
+            return f"{value_text(column, lower.threshold)} < {name} {upper.text()}"
         if bound := lower or upper:
             return f"{name} {bound.text()}"
         if constraint.allowed is None:
@@ -156,8 +158,12 @@ class RuleWriter:
 
 
 def figures_text(rule: Rule) -> dict[str, str]:
-    """A rule's support, then its confidence and lift or its standard deviation."""
-    figures = {"support": percent_text(rule.support)}
-    if rule.confidence is None or rule.lift is None:
-        return figures | {"sd": measure_text(rule.sd or 0.0)}
-    return figures | {"confidence": percent_text(rule.confidence), "lift": f"{rule.lift:,.2f}"}
+    """Whichever of its support, confidence, lift and standard deviation a rule has."""
+    wordings: dict[str, Callable[[float], str]] = {
+        "support": percent_text,
+        "confidence": percent_text,
+        "lift": "{:,.2f}".format,
+        "sd": measure_text,
+    }
+    figures = {name: getattr(rule, name) for name in wordings}
+    return {name: wordings[name](each) for name, each in figures.items() if each is not None}

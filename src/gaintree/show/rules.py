@@ -1,7 +1,6 @@
 """A tree as a list of rules, one for each leaf."""
 
 import math
-import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, get_args, overload
@@ -57,18 +56,18 @@ class Rules(Sequence[Rule]):
 
     def _repr_html_(self) -> str:
         say, writer, shown = self._say, self._writer(), self._rules[:_MOST_IN_NOTEBOOK]
-        headings = ["", say["if heading"], say["then heading"], say["rows heading"]]
-        headings += [say[name] for name in self._figure_names()]
-        rows = (
-            [
+        names = self._figure_names()
+        headings = ["", say["if heading"], say["then heading"]]
+        headings += [say["rows heading" if name == "rows" else name] for name in names]
+        rows = []
+        for number, rule in enumerate(shown, 1):
+            figures = {"rows": count_text(rule.rows), **figures_text(rule)}
+            words = [
                 str(number),
                 writer.conditions(rule),
                 answer_text(self._model, rule.prediction),
-                count_text(rule.rows),
-                *figures_text(rule).values(),
             ]
-            for number, rule in enumerate(shown, 1)
-        )
+            rows.append(words + [figures.get(name, "") for name in names])
         hidden = len(self) - len(shown)
         notes = [say("rules left out", n=hidden)] * bool(hidden) + self._notes()
         return for_notebook(html_table(headings, rows, notes, right={0, *range(3, len(headings))}))
@@ -85,15 +84,17 @@ class Rules(Sequence[Rule]):
                 pl.Series("prediction", [rule.prediction for rule in rules], answers, strict=False),
                 *(
                     pl.Series(name, [getattr(rule, name) for rule in rules], pl.Float64)
-                    for name in ("rows", *self._figure_names())
+                    for name in self._figure_names()
                 ),
                 pl.Series("leaves", [rule.leaves for rule in rules], pl.List(pl.Int64)),
             ]
         )
 
     def _figure_names(self) -> tuple[str, ...]:
-        is_regression = self._model.schema.is_regression
-        return ("support", "sd") if is_regression else ("support", "confidence", "lift")
+        if not self._model.has_counts:
+            return ()
+        own = ("sd",) if self._model.schema.is_regression else ("confidence", "lift")
+        return ("rows", "support", *own)
 
     def _writer(self) -> RuleWriter:
         return RuleWriter(self._say, all_blanks=self._all_blanks)
@@ -137,7 +138,7 @@ def rules(
     if sort == "prediction" and not model.schema.is_regression:
         found.sort(key=lambda rule: model.schema.target.codes[rule.prediction])
     elif sort != "tree":
-        found.sort(key=operator.attrgetter(sort, "rows"), reverse=True)
+        found.sort(key=lambda rule: (getattr(rule, sort) or 0.0, rule.rows), reverse=True)
     return Rules(model, tuple(found), say, all_blanks)
 
 
@@ -206,11 +207,13 @@ def _joined(
 def _rule(model: Model, nodes: tuple[int, ...], path: Path, answer: Label) -> Rule:
     counts, all_rows = model.nodes.counts, model.rows.item(0)
     rows = sum(map(model.rows.item, nodes))
-    common = (model, tuple(path.values()), nodes, answer, rows, rows / all_rows)
+    common = (model, tuple(path.values()), nodes, answer, rows, rows and rows / all_rows)
+    if not rows:
+        return Rule(*common)
     if model.schema.is_regression:
         return Rule(*common, sd=math.sqrt(counts.item(nodes[0], VARIANCE)))
     code = model.schema.target.codes[answer]
     right = sum(counts.item(node, code) for node in nodes)
-    confidence = right / rows if right else 0.0
+    confidence = right / rows
     lift = confidence * all_rows / counts.item(0, code) if right else 0.0
     return Rule(*common, confidence=confidence, lift=lift)

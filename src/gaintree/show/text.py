@@ -68,12 +68,14 @@ def _rows(
 ) -> Iterator[tuple[str, ...]]:
     nodes = model.nodes
 
-    def line(start: str, node: Node) -> tuple[str, str, str]:
+    def line(start: str, node: Node) -> tuple[str, ...]:
         if isinstance(node, Leaf):
             start += f" {strokes.arrow} {answer_text(model, node.prediction)}"
         elif node.depth == max_depth:
             hidden = leaves_text(node.n_leaves, say)
             start += f" {strokes.fold} {hidden}"
+        if not model.has_counts:
+            return (start,)
         rows = rows_text(node.rows, say)
         # The space keeps the digits of `1 row` under those of `2 rows`.
         return start, rows + " " * rows.endswith("row"), targets_text(node, say)

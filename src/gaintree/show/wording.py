@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from gaintree.errors import ParameterError
 from gaintree.show.phrases import Phrases
 from gaintree.tree.conditions import Comparison, Presence, label_text, levels_text
-from gaintree.tree.nodes import VARIANCE, Model
+from gaintree.tree.nodes import Model
 from gaintree.tree.schema import Label
 from gaintree.tree.views import Branch, Node
 
@@ -52,7 +52,7 @@ def measure_text(number: float, spread: float = 0.0) -> str:
 def answer_text(model: Model, answer: Label) -> str:
     """A class, or a predicted number with as many digits as tell the tree's answers apart."""
     if model.schema.is_regression:
-        return measure_text(float(answer), math.sqrt(model.nodes.counts[0, VARIANCE]))
+        return measure_text(float(answer), model.target_sd)
     return label_text(answer)
 
 
@@ -93,7 +93,9 @@ def classes_text(
 
 
 def targets_text(node: Node, say: Phrases) -> str:
-    """The classes of a node's training rows, or their mean and standard deviation."""
+    """The classes of a node's training rows, or their mean and standard deviation, if any."""
+    if not node.rows:
+        return ""
     model = node.model
     counts = model.nodes.counts[node.index].tolist()
     if not model.schema.is_regression:
@@ -111,14 +113,14 @@ def membership_text(name: str, levels: Sequence[Label], say: Phrases, most: int 
     return say("in", column=name, levels=levels_text(levels, most, say["more"]))
 
 
-def branch_text(branch: Branch, say: Phrases, *, saw_blank: bool, exact: bool = False) -> str:
+def branch_text(branch: Branch, say: Phrases, *, saw_blank: bool) -> str:
     """A branch's condition with its column's name, and `or blank` if training sent blanks here."""
     condition = branch.condition
     name = label_text(condition.column.name)
     if isinstance(condition, Presence):
         return say(condition.text(), column=name)
     if isinstance(condition, Comparison):
-        text = f"{name} {condition.text(exact=exact)}"
+        text = f"{name} {condition.text()}"
     else:
         text = membership_text(name, condition.levels, say, MOST_LEVELS)
     return say("or blank", condition=text) if saw_blank and branch.takes_blank else text

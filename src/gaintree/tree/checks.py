@@ -47,7 +47,7 @@ def _check_levels(column: Column) -> None:
 def check_figures(model: Model) -> None:
     """Raise `TreeFaultError` unless thresholds, shares, counts and values are possible."""
     nodes = model.nodes
-    figures = np.column_stack((nodes.threshold, nodes.gap, nodes.share, nodes.counts, nodes.value))
+    figures = np.column_stack((nodes.threshold, nodes.share, nodes.counts, nodes.value))
     _require(np.isfinite(figures).all(axis=1), "has a number that is not finite")
     importances = model.importances
     if not ((importances >= 0).all() and importances.max(initial=0) <= 1 + _OF_NODE):
@@ -60,7 +60,7 @@ def check_figures(model: Model) -> None:
         _require(nodes.share >= 0, "has a negative share")
         _require(nodes.share[:1] == 1, "is the root, so its share must be 1")
         _require_sum(nodes, nodes.share, np.ones(len(nodes)), _OF_NODE, "shares")
-        _require(np.isfinite(model.rows[:1]) & (model.rows[:1] > 0), "has no rows")
+        _require(np.isfinite(model.rows[:1]), "has too many rows to count")
         slack = _OF_NODE * model.rows + _OF_ROOT * model.rows[0]
         if model.schema.is_regression:
             _check_moments(nodes, slack)
@@ -69,9 +69,7 @@ def check_figures(model: Model) -> None:
 
 
 def _check_thresholds(schema: Schema, nodes: Nodes) -> None:
-    threshold, (low, high) = nodes.threshold, nodes.gap.T
-    inside = (low <= threshold) & ((threshold < high) | (low == high))
-    _require(inside & (threshold <= high), "has a threshold outside its gap")
+    threshold = nodes.threshold
     for kind, step in _TIME_STEPS.items():
         positions = [at for at, column in enumerate(schema.columns) if column.kind == kind]
         earliest = (dt.datetime.min - EPOCH) // step  # noqa: DTZ901
@@ -93,8 +91,9 @@ def _check_moments(nodes: Nodes, slack: Floats) -> None:
     weight, mean, variance = nodes.counts[:, [WEIGHT, MEAN, VARIANCE]].T
     _require((weight >= 0) & (variance >= 0), "has a negative weight or variance")
     _require_sum(nodes, weight, weight, slack, "counts")
-    part, scale = weight / weight[0], (abs(mean) + np.sqrt(variance)).max()
-    _require_sum(nodes, part * mean, part * mean, slack / weight[0] * scale, "means")
+    total = weight[0] or 1.0
+    part, scale = weight / total, (abs(mean) + np.sqrt(variance)).max()
+    _require_sum(nodes, part * mean, part * mean, slack / total * scale, "means")
 
 
 def _require_sum(

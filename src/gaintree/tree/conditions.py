@@ -1,16 +1,9 @@
 """What a row must hold to take a branch, and how that is said."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
-from functools import cached_property
 
 from gaintree.tree.schema import Column, Label
-
-# Days, hours, minutes, seconds and milliseconds, in microseconds.
-_TIME_UNITS = (86_400_000_000, 3_600_000_000, 60_000_000, 1_000_000, 1_000)
-_MOST_DECIMALS = 340
 
 
 def label_text(label: Label) -> str:
@@ -47,41 +40,17 @@ def value_text(column: Column, number: float) -> str:
     return number_text(value) if isinstance(value, float | int) else str(value)
 
 
-def shortest_threshold(column: Column, threshold: float, low: float, high: float) -> float:
-    """The number in [low, high) with the fewest decimals that lies nearest to `threshold`."""
-    if low >= high or column.kind == "date":
-        return threshold
-    if column.kind == "datetime":
-        rounded = (round(threshold / unit) * float(unit) for unit in _TIME_UNITS)
-        return next((each for each in rounded if low <= each < high), threshold)
-    exact = Decimal(threshold)
-    context = Context(prec=2 * _MOST_DECIMALS)
-    for decimals in range(_MOST_DECIMALS):
-        step = Decimal(1).scaleb(-decimals)
-        around = (float(exact.quantize(step, way, context)) for way in (ROUND_FLOOR, ROUND_CEILING))
-        if fitting := [each for each in around if low <= each < high]:
-            return min(fitting, key=lambda each: math.fabs(each - threshold))
-    return threshold
-
-
 @dataclass(frozen=True)
 class Comparison:
     """A number, date or time is at most `threshold`, or `above` it."""
 
     column: Column
     threshold: float
-    gap: tuple[float, float]
     above: bool
 
-    @cached_property
-    def shown(self) -> float:
-        """The threshold as printed: as short as parts the training rows in the same way."""
-        return shortest_threshold(self.column, self.threshold, *self.gap)
-
-    def text(self, *, exact: bool = False) -> str:
-        """Such as `<= 30`; with `exact`, every digit of the threshold."""
-        number = self.threshold if exact else self.shown
-        return f"{'>' if self.above else '<='} {value_text(self.column, number)}"
+    def text(self) -> str:
+        """Such as `<= 30`."""
+        return f"{'>' if self.above else '<='} {value_text(self.column, self.threshold)}"
 
 
 @dataclass(frozen=True)

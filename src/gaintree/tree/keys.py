@@ -45,7 +45,7 @@ class Split:
     """
 
     record: Callable[..., DecisionRecord]
-    fields: tuple[object, ...]
+    fields: tuple[Any, ...]
     keys: Sequence[Any]
     kind: Kind | None
     levels: Sequence[Label] = ()
@@ -103,7 +103,7 @@ def read_condition(keys: Sequence[Any]) -> Split | None:
         return None
     kind, threshold = bound
     blank = 0 if left["blank"] else 1 if right["blank"] else None
-    return Split(ThresholdRecord, (threshold, (threshold, threshold)), keys, kind, blank=blank)
+    return Split(ThresholdRecord, (threshold,), keys, kind, blank=blank)
 
 
 def looks_like_threshold(keys: Sequence[Any]) -> bool:

@@ -3,6 +3,8 @@
 import graphlib
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from contextlib import suppress
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -20,7 +22,7 @@ from gaintree.tree.keys import (
     read_split,
 )
 from gaintree.tree.nodes import Model
-from gaintree.tree.records import LeafRecord, Record, ValuesRecord, add_up, to_nodes
+from gaintree.tree.records import GroupsRecord, LeafRecord, Record, ValuesRecord, add_up, to_nodes
 from gaintree.tree.schema import Column, Kind, Label, Schema
 from gaintree.tree.views import Branch, Decision, Leaf, node_at
 
@@ -52,7 +54,7 @@ def _keys(node: Decision, below: list[tuple[Branch, Path]]) -> list[Key]:
     for branch, path in below:
         condition, blank = branch.condition, branch.takes_blank and node.saw_blank
         if isinstance(condition, Comparison):
-            keys.append(condition.text(exact=True) + OR_BLANK * blank)
+            keys.append(condition.text() + OR_BLANK * blank)
         elif isinstance(condition, Presence):
             keys.append(condition.text())
         elif node.answers_other:
@@ -84,8 +86,9 @@ def dict_text(nested: Nested) -> str:
 
 
 def from_dict(nested: object, *, regression: bool | None = None) -> Model:
-    """The tree that a nested form describes, with each leaf counted as one row.
+    """The tree that a nested form describes. It has no counts.
 
+    Where a row's answer needs weights, as for a blank, each leaf weighs the same.
     Unless `regression` says otherwise, leaves that are all floats are numbers and others classes.
     """
     _check_size(nested)
@@ -110,6 +113,8 @@ def from_dict(nested: object, *, regression: bool | None = None) -> Model:
         records[node].counts = _one_row(schema, label)
     add_up(records, regression=schema.is_regression)
     _route_blanks(records, {node: split for node, (_, split) in splits.items()})
+    for record in records:
+        record.counts = []
     return Model(schema, to_nodes(schema, records), "", "", np.zeros(len(schema.columns)))
 
 
@@ -149,19 +154,30 @@ def _check_size(nested: object) -> None:
 
 def _columns(splits: Collection[tuple[str, Split]]) -> tuple[Column, ...]:
     kinds: dict[str, Kind | None] = {}
-    levels: dict[str, list[Label]] = defaultdict(list)
+    tests: dict[str, list[Split]] = defaultdict(list)
     for name, split in splits:
         kind = kinds[name] = kinds.get(name) or split.kind
         if split.kind not in {None, kind}:
             raise DataError(
                 f"The column {name!r} is tested as a {kind} and as a {split.kind}. Choose one."
             )
-        levels[name] += split.levels
+        tests[name].append(split)
     # A column that is only asked whether it is blank may hold anything, as a category may.
-    return tuple(
-        Column(name, kind or "category", _distinct(levels[name], f"The column {name!r}"))
-        for name, kind in kinds.items()
-    )
+    return tuple(_column(name, kind or "category", tests[name]) for name, kind in kinds.items())
+
+
+def _column(name: str, kind: Kind, splits: list[Split]) -> Column:
+    """The column is ordered if its groups list their levels in one order that is not sorted."""
+    levels = _distinct([each for split in splits for each in split.levels], f"The column {name!r}")
+    grouped = [split for split in splits if split.record is GroupsRecord]
+    if any(group != sorted(group) for split in grouped for group in split.fields[0]):
+        order = graphlib.TopologicalSorter[Label](dict.fromkeys(levels, ()))
+        for split in grouped:
+            for earlier, later in pairwise(split.levels):
+                order.add(later, earlier)
+        with suppress(graphlib.CycleError):
+            return Column(name, "ordered", tuple(order.static_order()))
+    return Column(name, kind, levels)
 
 
 def _target(labels: Collection[Label], *, regression: bool | None) -> Column:

@@ -1,12 +1,12 @@
 """A tree as flat arrays: the storage that learning, routing, showing and exporting share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from gaintree.arrays import Array, Bytes, Flags, Floats, Ints, Longs
-from gaintree.tree.schema import Schema
+from gaintree.tree.schema import Column, Schema
 
 # What a node does with a row that has a value in its column.
 LEAF = 0
@@ -40,8 +40,6 @@ class Nodes:
         column: The tested column; -1 at a leaf.
         n_children: Branch `b` leads to node `first_child + b`. Zero at a leaf.
         threshold: For `THRESHOLD`; whole for dates and times. Zero elsewhere.
-        gap: Shape (nodes, 2). Any number from the first up to, not including, the second parts
-            the training rows as `threshold` does. Where they are equal, only `threshold` will do.
         blank_branch: The branch that a blank takes, or `BLEND`. Zero at a leaf.
         saw_blank: Whether a training row here had a blank in the tested column.
         level_start: One entry more than nodes. A node's listed levels are
@@ -49,7 +47,8 @@ class Nodes:
         level_code: Codes of the listed levels, node after node.
         level_branch: The branch of each listed level.
         share: The node's part of its parent's training weight; 1 at the root.
-        counts: Training rows per class, or their `WEIGHT`, `MEAN` and `VARIANCE`.
+        counts: Training rows per class, or their `WEIGHT`, `MEAN` and `VARIANCE`. All zero for
+            a branch that no row took, and throughout a tree that was not learned from rows.
         value: What the node predicts: a probability per class, or one number.
     """
 
@@ -57,7 +56,6 @@ class Nodes:
     column: Ints
     n_children: Ints
     threshold: Floats
-    gap: Floats
     blank_branch: Ints
     saw_blank: Flags
     level_start: Longs
@@ -154,6 +152,30 @@ class Model:
         """The training rows at each node, by weight."""
         counts = self.nodes.counts
         return counts[:, WEIGHT] if self.schema.is_regression else counts.sum(axis=1)
+
+    @property
+    def has_counts(self) -> bool:
+        """Whether the tree knows its training rows. One that was written by hand does not."""
+        return bool(self.rows[0] > 0)
+
+    @cached_property
+    def target_sd(self) -> float:
+        """The spread of a regression's targets; without counts, that of its answers."""
+        nodes = self.nodes
+        return float(nodes.counts[0, VARIANCE] ** 0.5 if self.has_counts else nodes.value.std())
+
+    def without_unused_values(self) -> "Model":
+        """The model with nothing of the training table's cells that its tests do not need."""
+        nodes = self.nodes
+        tested = set(nodes.column.tolist())
+        by_level = set(nodes.column[(nodes.split == GROUPS) | (nodes.split == VALUES)].tolist())
+        columns = tuple(
+            column
+            if at in by_level
+            else Column(column.name, column.kind, notation=column.notation * (at in tested))
+            for at, column in enumerate(self.schema.columns)
+        )
+        return replace(self, schema=replace(self.schema, columns=columns))
 
     @cached_property
     def node_class(self) -> Array:

@@ -1,6 +1,6 @@
 """A tree as one record per node, with real names and levels.
 
-These records are the nodes of a format-1 model file, so a field's name and meaning never change.
+These records are the nodes of a model file, so a field's name and meaning never change.
 """
 
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from typing import ClassVar, Literal
 import msgspec
 import numpy as np
 
-from gaintree.tree.nodes import BLEND, GROUPS, LEAF, PRESENCE, THRESHOLD, VALUES, Nodes
+from gaintree.tree.nodes import BLEND, GROUPS, LEAF, PRESENCE, THRESHOLD, VALUES, Model, Nodes
 from gaintree.tree.schema import Column, Label, Schema
 
 
@@ -46,7 +46,6 @@ class ThresholdRecord(_Decision, tag="threshold"):
 
     code = THRESHOLD
     threshold: float
-    gap: tuple[float, float]
 
 
 class GroupsRecord(_Decision, tag="groups"):
@@ -73,9 +72,11 @@ DecisionRecord = ThresholdRecord | GroupsRecord | ValuesRecord | PresenceRecord
 Record = LeafRecord | DecisionRecord
 
 
-def to_records(schema: Schema, nodes: Nodes) -> list[Record]:
+def to_records(model: Model) -> list[Record]:
     """A record for each node, in order."""
-    figures = zip(nodes.share.tolist(), nodes.counts.tolist(), nodes.value.tolist(), strict=True)
+    schema, nodes = model.schema, model.nodes
+    counts = nodes.counts if model.has_counts else nodes.counts[:, :0]
+    figures = zip(nodes.share.tolist(), counts.tolist(), nodes.value.tolist(), strict=True)
     splits = nodes.split.tolist()
     return [
         LeafRecord(node, *each) if splits[node] == LEAF else _decision(schema, nodes, node, each)
@@ -92,7 +93,7 @@ def _decision(
     children, saw_blank = list(nodes.children(node)), nodes.saw_blank.item(node)
     common = (node, column.name, children, blank, saw_blank, *figures)
     if split == THRESHOLD:
-        return ThresholdRecord(*common, nodes.threshold.item(node), tuple(nodes.gap[node].tolist()))
+        return ThresholdRecord(*common, nodes.threshold.item(node))
     if split == PRESENCE:
         return PresenceRecord(*common)
     groups: list[list[Label]] = [[] for _ in children]
@@ -110,11 +111,14 @@ def to_nodes(schema: Schema, records: Sequence[Record]) -> Nodes:
     Raises:
         TreeFaultError: If the records are no tree, or do not fit the schema.
     """
-    _check_shape(schema, records)
+    n_counts, n_values = (3, 1) if schema.is_regression else (len(schema.classes),) * 2
+    has_counts = any(record.counts for record in records)
+    _check_shape(records, n_counts * has_counts, n_values)
+    counts = [record.counts or [0.0] * n_counts for record in records]
     n_nodes = len(records)
     column = np.full(n_nodes, -1, np.int32)
     n_children, blank_branch = np.zeros((2, n_nodes), np.int32)
-    threshold, gap = np.zeros(n_nodes), np.zeros((n_nodes, 2))
+    threshold = np.zeros(n_nodes)
     saw_blank = np.zeros(n_nodes, np.bool_)
     n_listed = np.zeros(n_nodes + 1, np.int64)
     level_code: list[int] = []
@@ -127,7 +131,7 @@ def to_nodes(schema: Schema, records: Sequence[Record]) -> Nodes:
         blank_branch[node] = _blank_branch(record)
         saw_blank[node] = record.saw_blank
         if isinstance(record, ThresholdRecord):
-            threshold[node], gap[node] = record.threshold, record.gap
+            threshold[node] = record.threshold
         elif not isinstance(record, PresenceRecord):
             branch_of = _branch_of_codes(schema.columns[position], record)
             codes = sorted(branch_of)
@@ -139,21 +143,19 @@ def to_nodes(schema: Schema, records: Sequence[Record]) -> Nodes:
         column=column,
         n_children=n_children,
         threshold=threshold,
-        gap=gap,
         blank_branch=blank_branch,
         saw_blank=saw_blank,
         level_start=np.cumsum(n_listed),
         level_code=np.array(level_code, np.int32),
         level_branch=np.array(level_branch, np.int32),
         share=np.array([record.share for record in records], np.float64),
-        counts=np.array([record.counts for record in records], np.float64),
+        counts=np.array(counts, np.float64),
         value=np.array([record.value for record in records], np.float64),
     )
 
 
-def _check_shape(schema: Schema, records: Sequence[Record]) -> None:
+def _check_shape(records: Sequence[Record], n_counts: int, n_values: int) -> None:
     """Each node's children must be the next unclaimed nodes, which rules out any cycle."""
-    n_counts, n_values = (3, 1) if schema.is_regression else (len(schema.classes),) * 2
     unclaimed = 1
     for node, record in enumerate(records):
         if record.node != node:

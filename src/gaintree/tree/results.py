@@ -11,7 +11,7 @@ class PruningPath:
 
     Attributes:
         leaves: Each one's number of leaves.
-        alphas: A cost per leaf that gives it.
+        alphas: The least cost per leaf that gives it.
         errors: Its validated error rate; for regression, its mean squared error.
         risks: What the choice was made on: for classes, the error rate plus some of the log loss.
         chosen: The position of the one that was kept.

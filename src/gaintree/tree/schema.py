@@ -30,7 +30,7 @@ class Column:
         name: As the table had it; `x0`, `x1`, ... where it had none.
         kind: A `date` is held as days since 1970, and a `datetime` as microseconds.
         levels: A category's values, sorted, or in their own order if `ordered`. A cell's code is
-            its position here.
+            its position here. A model keeps them only if it splits on them.
         spellings: Other texts that meant a level in the training file, such as `YES` for `yes`.
         notation: How the training file wrote numbers or dates, so that another is read alike.
     """
@@ -72,6 +72,10 @@ class Column:
             is_two_valued and (text[:1] in "01" or isinstance(self.levels[0], bool))
         )
         return self.booleans.get(TRUTHS[text]) if is_known and text in TRUTHS else None
+
+    def is_unseen(self, code: float) -> bool:
+        """Whether a cell is new to a category. One that kept no levels cannot tell."""
+        return code == UNSEEN_CODE and bool(self.levels)
 
     def decode(self, number: float) -> float | dt.date | dt.datetime:
         """The date or time that an encoded number stands for; a plain number is itself."""

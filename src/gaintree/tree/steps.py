@@ -9,7 +9,9 @@ from gaintree.tree.views import Branch
 
 Impurity = Literal["entropy", "gini", "variance"]
 Score = Literal["gain", "gain ratio", "net gain"]
-Status = Literal["valid", "no split", "one value", "not drawn", "not worth cost", "below average"]
+Status = Literal[
+    "valid", "no split", "one value", "not drawn", "not worth cost", "below average", "negligible"
+]
 Stop = Literal[
     "pure",
     "too deep",
@@ -20,7 +22,9 @@ Stop = Literal[
     "leaf limit",
     "added by raising",
 ]
-Measure = Literal["leaf limit", "training errors", "estimated errors", "held-out errors", "alpha"]
+Measure = Literal[
+    "leaf limit", "training errors", "estimated errors", "held-out errors", "alpha", "gain"
+]
 Outcome = Literal["kept", "cut", "raised"]
 
 
@@ -159,6 +163,7 @@ class Working:
     """The worked steps of some of a tree's nodes.
 
     Attributes:
+        columns: As they were learned from, with the levels that the model does not keep.
         classes: In the order that the table first has them, as one would count them by hand.
         nodes: Depth first.
         n_removed_unshown: The nodes that pruning removed, and that are not among `nodes`.
@@ -166,6 +171,7 @@ class Working:
 
     model: Model
     method: Method
+    columns: tuple[Column, ...]
     classes: tuple[Label, ...]
     nodes: tuple[NodeSteps, ...]
     n_removed_unshown: int

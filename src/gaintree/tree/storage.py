@@ -12,10 +12,20 @@ from gaintree.files import PathLike, atomic_writer
 from gaintree.tree.checks import check_figures, check_schema
 from gaintree.tree.conditions import label_text
 from gaintree.tree.nodes import Model
-from gaintree.tree.records import Record, TreeFaultError, to_nodes, to_records
+from gaintree.tree.records import (
+    GroupsRecord,
+    LeafRecord,
+    PresenceRecord,
+    Record,
+    ThresholdRecord,
+    TreeFaultError,
+    ValuesRecord,
+    to_nodes,
+    to_records,
+)
 from gaintree.tree.schema import Column, Kind, Label, Schema
 
-FORMAT = 1
+FORMAT = 2
 MOST_BYTES = 2**30
 
 _REMEDY = "Restore it from a copy, or fit the model again."
@@ -51,7 +61,23 @@ class _File(_Header, forbid_unknown_fields=True):
     target: _Column
     columns: list[_Column]
     importances: list[float]
-    nodes: list[Record]
+    nodes: Sequence[Record]
+
+
+class _Threshold1(ThresholdRecord, tag="threshold"):
+    gap: tuple[float, float]
+
+
+class _File1(_File):
+    """Format 1, whose thresholds also had the values on either side."""
+
+    nodes: Sequence[LeafRecord | _Threshold1 | GroupsRecord | ValuesRecord | PresenceRecord]
+
+    def __post_init__(self) -> None:
+        if not self.algorithm:
+            # A tree from a dict had each leaf counted as one row.
+            for record in self.nodes:
+                record.counts = []
 
 
 def save(model: Model, path: PathLike) -> None:
@@ -72,7 +98,7 @@ def load(path: PathLike) -> Model:
 
 def dumps(model: Model) -> bytes:
     """The bytes of a model file. A model that could not be loaded again is refused."""
-    schema = model.schema
+    schema = model.without_unused_values().schema
     file = _File(
         FORMAT,
         model.algorithm,
@@ -81,7 +107,7 @@ def dumps(model: Model) -> bytes:
         _Column.of(schema.target),
         [_Column.of(column) for column in schema.columns],
         model.importances.tolist(),
-        to_records(schema, model.nodes),
+        to_records(model),
     )
     try:
         _checked_model(file)
@@ -97,9 +123,14 @@ def loads(data: bytes | str, name: str = "The model") -> Model:
     """The model that `dumps` wrote. Errors call it `name`."""
     _check_size(len(data), name)
     try:
-        _check_format(data, name)
-        return _checked_model(msgspec.json.decode(data, type=_File))
+        layout = _File1 if _format_of(data, name) == 1 else _File
+        return _checked_model(msgspec.json.decode(data, type=layout))
     except (msgspec.ValidationError, TreeFaultError) as fault:
+        if str(fault).startswith("Object contains unknown field"):
+            raise ModelFileError(
+                f"{name} is damaged, or from a later release: {_printable(fault)}. "
+                "Upgrade gaintree, or restore it from a copy."
+            ) from None
         raise ModelFileError(f"{name} is damaged: {_printable(fault)}. {_REMEDY}") from None
     except (msgspec.DecodeError, UnicodeError, RecursionError) as fault:
         raise ModelFileError(
@@ -127,7 +158,7 @@ def _check_size(n_bytes: int, name: str) -> None:
         )
 
 
-def _check_format(data: bytes | str, name: str) -> None:
+def _format_of(data: bytes | str, name: str) -> int:
     try:
         found = msgspec.json.decode(data, type=_Header).gaintree_format
     except msgspec.ValidationError:
@@ -142,6 +173,7 @@ def _check_format(data: bytes | str, name: str) -> None:
             f"{name} has format {found}, which is newer than this release reads ({FORMAT}). "
             "Upgrade gaintree to open it."
         )
+    return found
 
 
 def _checked_model(file: _File) -> Model:

@@ -37,7 +37,7 @@ class Node:
 
     @property
     def rows(self) -> float:
-        """The training rows that reached this node, by weight."""
+        """The training rows that reached this node, by weight; zero in a tree without counts."""
         return float(self.model.rows[self.index])
 
     @property
@@ -49,8 +49,8 @@ class Node:
 
     @property
     def counts(self) -> dict[Label, float]:
-        """Training rows per class; empty for regression."""
-        counts = self.model.nodes.counts[self.index].tolist()
+        """Training rows per class; empty for regression, and in a tree without counts."""
+        counts = self.model.nodes.counts[self.index].tolist() if self.model.has_counts else []
         return dict(zip(self.model.schema.classes, counts, strict=False))
 
     @property
@@ -61,17 +61,17 @@ class Node:
 
     @property
     def mean(self) -> float | None:
-        """The mean target of the training rows; None for classes."""
+        """The mean target of the training rows; None for classes, or for no rows."""
         return self._moment(MEAN)
 
     @property
     def variance(self) -> float | None:
-        """The variance of the training rows' targets; None for classes."""
+        """The variance of the training rows' targets; None for classes, or for no rows."""
         return self._moment(VARIANCE)
 
     def _moment(self, which: int) -> float | None:
-        is_regression = self.model.schema.is_regression
-        return float(self.model.nodes.counts[self.index, which]) if is_regression else None
+        is_known = self.model.schema.is_regression and self.rows > 0
+        return float(self.model.nodes.counts[self.index, which]) if is_known else None
 
 
 @dataclass(frozen=True)
@@ -141,9 +141,8 @@ class Decision(Node):
     def _conditions(self) -> list[Condition]:
         nodes, index, column = self.model.nodes, self.index, self.column
         if nodes.split[index] == THRESHOLD:
-            low, high = nodes.gap[index].tolist()
             threshold = float(nodes.threshold[index])
-            return [Comparison(column, threshold, (low, high), above) for above in (False, True)]
+            return [Comparison(column, threshold, above) for above in (False, True)]
         if nodes.split[index] == PRESENCE:
             return [Presence(column, blank) for blank in (False, True)]
         groups: list[list[Label]] = [[] for _ in nodes.children(index)]

@@ -18,7 +18,7 @@ from gaintree.show.picture.tidy import centres
 from gaintree.tree.nested import from_dict
 from gaintree.tree.nodes import LEAF, THRESHOLD
 from tests.support import library
-from tests.trees import chain_model, random_model, random_rows
+from tests.trees import chain_model, counted, random_model, random_rows
 
 pytestmark = pytest.mark.filterwarnings("ignore::gaintree.errors.UnseenValueWarning")
 
@@ -118,7 +118,7 @@ def test_a_leaf_shows_its_answer_and_classes_and_an_edge_its_threshold(seed, ble
             sign, number = lines(part)[0].split(" ", 1)
             assert sign == "≤>"[part.node - nodes.first_child[test]]
             if model.schema.columns[nodes.column[test]].kind == "number":
-                assert nodes.gap[test, 0] <= float(number) <= nodes.gap[test, 1]
+                assert float(number) == nodes.threshold[test]
         has_blanks = nodes.saw_blank[test] and not blend
         takes_them = part.node == nodes.first_child[test] + nodes.blank_branch[test]
         assert bool({"or blank", "is blank"} & set(lines(part))) == (has_blanks and takes_them)
@@ -204,7 +204,7 @@ def test_the_highlight_ends_where_predict_does(seed, blend):
 
 def test_many_classes_are_numbered_in_the_legend_and_the_bars():
     classes = [f"disease {at:02}" for at in range(19)]
-    scene = plot(from_dict({"sign": dict(zip("abcdefghijklmnopqrs", classes, strict=True))})).scene
+    scene = plot(counted({"sign": dict(zip("abcdefghijklmnopqrs", classes, strict=True))})).scene
     key = lines(scene.parts[-1])
     numbers = dict(zip(key[2::2], key[1::2], strict=True))
     assert len(set(numbers.values())) == 19

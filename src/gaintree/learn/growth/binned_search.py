@@ -23,7 +23,7 @@ from gaintree.learn.growth.branching import (
 from gaintree.learn.growth.shard import Fetched
 from gaintree.learn.plan import BY_RATIO, Plan, Table
 from gaintree.learn.search.candidates import NOT_DRAWN, VALID, score_column, threshold_cost
-from gaintree.learn.search.choice import choose_column, draw_columns, net_gain
+from gaintree.learn.search.choice import choose_column, draw_columns, floor_set_by
 from gaintree.learn.search.node import (
     BLANK_KEY,
     Bench,
@@ -101,7 +101,7 @@ def _score(
         if found["status"] != VALID:
             continue
         if plan.choice != BY_RATIO:
-            floor = max(floor, net_gain(found) - 2 * goal.tolerance)
+            floor = max(floor, floor_set_by(goal, found) - 2 * goal.tolerance)
         if found["split"] == THRESHOLD:
             found["low"] = listing.values[position_of(listing.entries[found["cut"]])]
             found["high"] = listing.values[position_of(listing.entries[found["cut"] + 1])]
@@ -187,7 +187,7 @@ def _choose(plan: Plan, table: Table, layer: Layer, bench: Bench, winners: Longs
         winners[index] = choose_column(plan, goal, table.columns, layer.candidates[index])
         if winners[index] >= 0:
             winner = layer.candidates[index, winners[index]]
-            layer.floors[index] = net_gain(winner) - 2 * goal.tolerance
+            layer.floors[index] = floor_set_by(goal, winner) - 2 * goal.tolerance
 
 
 def _adopt(plan: Plan, table: Table, layer: Layer, bench: Bench, winners: Longs) -> None:

@@ -25,7 +25,7 @@ from gaintree.learn.growth.sorted_lists import (
 )
 from gaintree.learn.plan import BY_GAIN, BY_RATIO, Plan, Table, read_value
 from gaintree.learn.search.candidates import NOT_DRAWN, VALID, score_column
-from gaintree.learn.search.choice import choose_column, draw_columns, net_gain
+from gaintree.learn.search.choice import choose_column, draw_columns, floor_set_by
 from gaintree.learn.search.node import (
     BLANK_KEY,
     Bench,
@@ -151,7 +151,7 @@ def _search(
                 score_column(plan, goal, table.columns[column], entries, bench, floor, found)
                 if races and found["status"] == VALID:
                     # A later column loses a tie, so it need not be scored for one.
-                    floor = max(floor, net_gain(found) + goal.tolerance / 128)
+                    floor = max(floor, floor_set_by(goal, found) + goal.tolerance / 128)
         if plan.thorough:
             column = 0 if candidates[0]["gain"] >= 0 else -1
         else:

@@ -104,13 +104,11 @@ def along_path(
     return np.array(totals)
 
 
-def path_alphas(alphas: Floats) -> Floats:
-    """An alpha for each tree on the pruning path: between those at which it starts and ends."""
+def critical_alphas(alphas: Floats) -> Floats:
+    """The alpha from which each tree on the pruning path is the best, given each split's own."""
     steps = np.unique(alphas)
     # Alphas that differ by rounding alone are one step.
-    steps = steps[np.append(steps[1:] > steps[:-1] * (1 + 1e-9), True)]
-    between = np.sqrt(steps[:-1] * steps[1:])
-    return np.append(between, np.inf)
+    return np.asarray(steps[np.append(steps[1:] > steps[:-1] * (1 + 1e-9), True)])
 
 
 def choose_size(

@@ -8,8 +8,8 @@ from gaintree.learn.grown import Grown
 KEPT, CUT, RAISED = range(3)
 
 # What was compared. For `ALPHA`, `as_leaf` is the split's own alpha and `as_is` the chosen one.
-# For `LEAF_LIMIT` there are no figures.
-LEAF_LIMIT, TRAINING_ERRORS, ESTIMATED_ERRORS, HELD_OUT_ERRORS, ALPHA = range(5)
+# For `LEAF_LIMIT` and `GAIN` there are no figures.
+LEAF_LIMIT, TRAINING_ERRORS, ESTIMATED_ERRORS, HELD_OUT_ERRORS, ALPHA, GAIN = range(6)
 
 VERDICT = np.dtype(
     [

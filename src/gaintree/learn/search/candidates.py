@@ -35,7 +35,7 @@ from gaintree.learn.search.node import (
 from gaintree.tree.nodes import BLEND, GROUPS, PRESENCE, THRESHOLD, VALUES
 
 # What became of a column. `NO_SPLIT` is for want of rows on a side, or of gain above the floor.
-VALID, NO_SPLIT, ONE_VALUE, NOT_DRAWN, NOT_WORTH_COST, BELOW_AVERAGE = range(6)
+VALID, NO_SPLIT, ONE_VALUE, NOT_DRAWN, NOT_WORTH_COST, BELOW_AVERAGE, NEGLIGIBLE = range(7)
 
 CANDIDATE = np.dtype(
     [

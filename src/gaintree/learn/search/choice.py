@@ -6,7 +6,7 @@ from gaintree.arrays import Array, Flags, Record
 from gaintree.compiler import inlined, jitable
 from gaintree.learn.hashing import mix
 from gaintree.learn.plan import BY_RATIO, Plan
-from gaintree.learn.search.candidates import BELOW_AVERAGE, VALID
+from gaintree.learn.search.candidates import BELOW_AVERAGE, NEGLIGIBLE, VALID
 from gaintree.learn.search.node import J48_TIE, TIE, Goal
 
 _J48_AVERAGE_SLACK = 1e-3
@@ -28,6 +28,12 @@ def net_gain(candidate: Record) -> float:
 
 
 @inlined
+def floor_set_by(goal: Goal, candidate: Record) -> float:
+    """The net gain that another column must reach to matter, now that this one is known."""
+    return net_gain(candidate) if candidate["gain"] >= goal.least_gain else -math.inf
+
+
+@inlined
 def gain_ratio(goal: Goal, candidate: Record) -> float:
     """A candidate's net gain over its split information; zero if either is."""
     if min(net_gain(candidate), candidate["split_information"]) <= goal.tolerance:
@@ -40,9 +46,16 @@ def choose_column(plan: Plan, goal: Goal, columns: Array, candidates: Array) -> 
     """The earliest column whose score is tied with the best; -1 if none will do."""
     if plan.choice == BY_RATIO:
         return _choose_by_ratio(plan, goal, columns, candidates)
-    best = -math.inf
+    floor = best = -math.inf
     for candidate in candidates:
         if candidate["status"] == VALID:
+            floor = max(floor, floor_set_by(goal, candidate))
+    for candidate in candidates:
+        if candidate["status"] != VALID:
+            continue
+        if floor > -math.inf and candidate["gain"] < goal.least_gain:
+            candidate["status"] = NEGLIGIBLE
+        else:
             best = max(best, net_gain(candidate))
     if plan.j48 and best <= goal.tolerance:
         return -1

@@ -17,7 +17,7 @@ import numpy as np
 from gaintree.arrays import Array, Flags, Floats, Ints, Record
 from gaintree.compiler import inlined, jitable
 from gaintree.learn.criteria import part, parts, tally_loss
-from gaintree.learn.plan import BY_NET_GAIN, ENTROPY, Plan, Table
+from gaintree.learn.plan import BY_NET_GAIN, ENTROPY, NO_LIMIT, Plan, Table
 from gaintree.learn.sorting import Sorter, new_sorter
 from gaintree.learn.tallies import ORIGIN, SUM, tally_size, tally_weight
 
@@ -27,6 +27,7 @@ J48_TIE = 1e-6
 NO_GAIN = -1.0
 # Sizes are sums of weights, so they may fall short of a limit by rounding alone.
 _SIZE_SLACK = 1e-9
+_NEGLIGIBLE_BITS, _NEGLIGIBLE_SHARE = 0.1, 0.01
 
 BLANK_KEY = 2**31 - 1
 ROW = np.dtype([("weight", "f8"), ("amount", "f8"), ("size", "f8"), ("slot", "u8")])
@@ -43,6 +44,7 @@ class Goal(NamedTuple):
         paired: Two classes are present, and the one amount implies the other.
         tolerance: Gains this close are tied.
         bit_cost: The gain that one bit of search costs.
+        least_gain: A split that gains less is the last resort.
         min_size: The least `SIZE` of a branch.
         min_weight: The least `WEIGHT` of a branch.
     """
@@ -55,6 +57,7 @@ class Goal(NamedTuple):
     loss: float
     tolerance: float
     bit_cost: float
+    least_gain: float
     min_size: float
     min_weight: float
 
@@ -141,6 +144,9 @@ def set_goal(plan: Plan, size_per_weight: Floats, tally: Floats, sums: Floats, r
         total[AMOUNTS] = tally[SUM] - (mean - tally[ORIGIN]) * weight
     tolerance = (J48_TIE if plan.j48 else TIE) * (weight if plan.n_classes else loss)
     bit_cost = gain_per_bit(plan, loss / weight) if plan.choice == BY_NET_GAIN else 0.0
+    # Pruning judges whether such a split led anywhere. Without it, nothing would.
+    is_unjudged = plan.choice == BY_NET_GAIN and plan.patience == NO_LIMIT
+    least_gain = negligible_gain(plan, loss, weight) if is_unjudged else -math.inf
     n_amounts = n_present if n_present > 2 else 1
     min_size, min_weight = least_size(plan, plan.min_leaf), least_size(plan, plan.min_leaf_weight)
     paired = n_present == 2
@@ -153,6 +159,7 @@ def set_goal(plan: Plan, size_per_weight: Floats, tally: Floats, sums: Floats, r
         loss,
         tolerance,
         bit_cost,
+        least_gain,
         min_size,
         min_weight,
     )
@@ -162,6 +169,14 @@ def set_goal(plan: Plan, size_per_weight: Floats, tally: Floats, sums: Floats, r
 def gain_per_bit(plan: Plan, impurity: Impurity) -> Impurity | float:
     """The gain that is one bit of evidence. Gini and squared error gain as a chi-squared does."""
     return 1.0 if plan.impurity == ENTROPY else 2 * math.log(2) * impurity
+
+
+@inlined
+def negligible_gain(plan: Plan, loss: Impurity, weight: Impurity) -> Impurity:
+    """The gain below which a split tells nothing: far less than chance alone would give it."""
+    bits = _NEGLIGIBLE_BITS * gain_per_bit(plan, loss / weight)
+    least: Impurity = np.minimum(bits, _NEGLIGIBLE_SHARE * loss)
+    return least
 
 
 @inlined

@@ -18,7 +18,7 @@ from gaintree.learn.plan import BY_GAIN, BY_NET_GAIN, BY_RATIO, ENTROPY, GINI, S
 from gaintree.learn.pruning import verdicts as codes
 from gaintree.learn.sample import Fold, Sample
 from gaintree.learn.settings import Criterion, Settings
-from gaintree.learn.steps.sameness import OTHER_ROWS, check_schema, check_tally
+from gaintree.learn.steps.sameness import OTHER_ROWS, check_tally, matching_schema
 from gaintree.learn.steps.scoring import Scorer, turns_of
 from gaintree.learn.steps.selection import select
 from gaintree.learn.tallies import tally_of
@@ -55,6 +55,7 @@ _MEASURES: dict[int, Measure] = {
     codes.ESTIMATED_ERRORS: "estimated errors",
     codes.HELD_OUT_ERRORS: "held-out errors",
     codes.ALPHA: "alpha",
+    codes.GAIN: "gain",
 }
 
 
@@ -80,10 +81,10 @@ def work_out(
     sample = Sample.prepare(
         table, replace(settings, criterion=cast("Criterion", fitted.model.criterion))
     )
-    check_schema(sample.schema, fitted.model.schema)
+    schema = matching_schema(sample.schema, fitted.model)
     # Without a `random_state`, only the root knows which seed was drawn.
     seed = int(fitted.grown.nodes["seed"][0])
-    sample = replace(sample, data=replace(sample.data, schema=fitted.model.schema), seed=seed)
+    sample = replace(sample, data=replace(sample.data, schema=schema), seed=seed)
     with Threads(thread_count(settings.n_jobs)) as threads:
         return _Replay(Scorer(sample, threads), settings, fitted, max_depth, nodes).run()
 
@@ -142,12 +143,13 @@ class _Replay:
             _SCORES[plan.choice],
             self.scorer.has_ratios,
             is_weighted,
-            float(held_out),
+            float(held_out) / sample.weight_scale,
             path.n_folds if path else 0,
         )
         return Working(
             self.fitted.model,
             method,
+            sample.schema.columns,
             tuple(sample.schema.classes[at] for at in self.scorer.class_order),
             (*self._walk(rows), *map(self._added_leaf, self.chosen.added)),
             int(np.count_nonzero((self.numbers < 0) & ~self.chosen.shown)),
@@ -157,7 +159,10 @@ class _Replay:
         by_place = defaultdict(list)
         for records in self.fitted.verdicts:
             for each in records[self.chosen.shown[records["origin"]]]:
-                as_leaf, as_is, raised = (float(each[f"as_{x}"]) for x in ("leaf", "is", "raised"))
+                unit = 1.0 if each["measure"] == codes.ALPHA else self.sample.weight_scale
+                as_leaf, as_is, raised = (
+                    float(each[f"as_{x}"]) / unit for x in ("leaf", "is", "raised")
+                )
                 # Raising a branch that is a leaf is the same as making a leaf.
                 as_raised = None if math.isnan(raised) or raised == as_leaf else raised
                 measure, outcome = _MEASURES[each["measure"]], _OUTCOMES[each["outcome"]]
@@ -239,7 +244,10 @@ class _Replay:
         goal = self.scorer.goal(tally)
         search, winner = self.scorer.search(goal, rows, int(node["seed"]), printed)
         if node["split"] != LEAF:
-            if winner is None or search.best[0].column != printed[0].branch.condition.column:
+            if (
+                winner is None
+                or search.best[0].column.name != printed[0].branch.condition.column.name
+            ):
                 raise DataError(OTHER_ROWS)
             return search, None
         if winner is None:
@@ -249,11 +257,11 @@ class _Replay:
         return search, _STOPS.get(stop, "leaf limit")
 
     def _limit(self, stop: Stop | None, weight: float) -> float | None:
-        plan = self.plan
+        plan, scale = self.plan, self.sample.weight_scale
         limits: dict[Stop | None, float | None] = {
-            "too small": max(plan.min_split, 2 * plan.min_leaf),
+            "too small": max(plan.min_split, 2 * plan.min_leaf) / scale,
             "too deep": plan.max_depth,
-            "small gain": plan.min_gain / weight,
+            "small gain": plan.min_gain / scale / weight,
             "out of patience": plan.patience,
             "leaf limit": self.settings.max_leaf_nodes,
         }
@@ -261,7 +269,9 @@ class _Replay:
 
     def _added_leaf(self, number: int) -> NodeSteps:
         model = self.fitted.model
-        tally: Floats = model.nodes.counts[number] * self.sample.class_weights
+        tally: Floats = (
+            model.nodes.counts[number] * self.sample.class_weights * self.sample.weight_scale
+        )
         return NodeSteps(
             index=number,
             heir=None,

@@ -8,9 +8,10 @@ import numpy as np
 from gaintree.arrays import Floats
 from gaintree.data.encoded import TrainingTable
 from gaintree.errors import DataError
+from gaintree.learn.fitting import Fit
 from gaintree.learn.plan import Plan
 from gaintree.learn.tallies import WEIGHT, errors_of, means_of
-from gaintree.tree.nodes import Model
+from gaintree.tree.nodes import THRESHOLD, Model
 from gaintree.tree.schema import Schema
 
 OTHER_ROWS = (
@@ -41,14 +42,16 @@ def in_fitted_order(table: TrainingTable, fitted: Schema) -> TrainingTable:
     return replace(table, schema=schema, columns=[table.columns[at] for at in positions])
 
 
-def check_schema(given: Schema, fitted: Schema) -> None:
-    """Refuse columns of other kinds or levels."""
-    one, other = (
-        [(column.kind, column.levels) for column in (*schema.columns, schema.target)]
-        for schema in (given, fitted)
-    )
-    if one != other:
+def matching_schema(given: Schema, model: Model) -> Schema:
+    """The model's schema with the levels that it did not keep. Others are refused."""
+    fitted = model.schema
+    if len(given.columns) != len(fitted.columns):
         raise DataError(OTHER_ROWS)
+    pairs = list(zip((*given.columns, given.target), (*fitted.columns, fitted.target), strict=True))
+    if any(own.kind != new.kind or own.levels not in (new.levels, ()) for new, own in pairs):
+        raise DataError(OTHER_ROWS)
+    columns = tuple(own if own.levels else replace(new, name=own.name) for new, own in pairs[:-1])
+    return replace(fitted, columns=columns)
 
 
 def check_tally(plan: Plan, given: Floats, grown: Floats) -> None:
@@ -63,15 +66,22 @@ def check_tally(plan: Plan, given: Floats, grown: Floats) -> None:
         raise DataError(OTHER_ROWS)
 
 
-def check_refit(refitted: Model, model: Model) -> None:
-    """Refuse rows from which another tree is learned."""
-    check_schema(refitted.schema, model.schema)
-    one, other = refitted.nodes, model.nodes
+def check_refit(refitted: Fit, model: Model) -> None:
+    """Refuse rows from which another tree is learned. A threshold need only lie in its gap."""
+    one, other = refitted.model.nodes, model.nodes
     is_same = all(
         np.array_equal(getattr(one, name), getattr(other, name))
-        for name in ("n_children", "column", "threshold", "level_code", "level_branch")
+        for name in ("n_children", "column", "level_code", "level_branch")
     )
-    if not is_same or not np.allclose(one.counts, other.counts, _CLOSE):
+    if is_same:
+        is_cut = other.split == THRESHOLD
+        cuts, thresholds = refitted.grown.nodes[refitted.origins[is_cut]], other.threshold[is_cut]
+        is_same = bool(((cuts["low"] <= thresholds) & (thresholds < cuts["high"])).all())
+    if (
+        not is_same
+        or one.counts.shape != other.counts.shape
+        or not np.allclose(one.counts, other.counts, _CLOSE)
+    ):
         raise DataError(
             "A model that was unpickled or copied is fitted again for its steps, and that gave "
             "another tree. Give steps the same X, y and sample_weight as fit, or fit again."

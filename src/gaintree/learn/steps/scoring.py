@@ -36,6 +36,7 @@ _STATUSES: dict[int, Status] = {
     statuses.NOT_DRAWN: "not drawn",
     statuses.NOT_WORTH_COST: "not worth cost",
     statuses.BELOW_AVERAGE: "below average",
+    statuses.NEGLIGIBLE: "negligible",
 }
 # Less than this part of a count is what rounding leaves when shared blanks are taken back out.
 _NOISE = 1e-12
@@ -72,18 +73,19 @@ class Scorer:
         """An unpruned tree as a model, whose branches can be worded."""
         sample, plan = self.sample, self.sample.plan
         values = plain_values(plan, grown.tallies)
-        thresholds = grown.nodes["low"] if plan.j48 else None
+        count_per_weight = sample.table.size_per_weight / sample.weight_scale
         return to_model(
-            sample.schema, plan, grown, values, sample.table.size_per_weight, thresholds
+            sample.schema, plan, grown, values, count_per_weight, sample.recipe.placement
         )
 
     def part(self, tally: Floats) -> Part:
-        """The record of a tally."""
-        plan = self.sample.plan
+        """The record of a tally, in the units of the user's weights."""
+        plan, scale = self.sample.plan, self.sample.weight_scale
         weight = float(tally_weight(plan, tally))
         mean = math.nan if plan.n_classes else float(means_of(tally[None])[0])
-        counts = tuple(tally[self.class_order].tolist())
-        return Part(weight, counts, mean, tally_loss(plan, tally) / weight if weight else 0.0)
+        counts = tuple((tally[self.class_order] / scale).tolist())
+        impurity = tally_loss(plan, tally) / weight if weight else 0.0
+        return Part(weight / scale, counts, mean, impurity)
 
     def goal(self, tally: Floats) -> Goal:
         """What the learner holds fixed while it searches a node."""
@@ -147,7 +149,7 @@ class Scorer:
             turns=printed or turns_of(Decision(self.model(trial.stump), 0)),
             parts=tuple(parts),
             known=whole,
-            shared=shared,
+            shared=shared / self.sample.weight_scale,
             gap=(float(root["low"]), float(root["high"]))
             if is_number and root["split"] == THRESHOLD
             else None,

@@ -66,11 +66,12 @@ class Cards:
     def test(self, node: Decision) -> Block:
         """The column, the rows, and how their targets are spread."""
         column, say = node.column, self.say
-        lines = [*self._heading(label_text(column.name)), self._rows(node.rows)]
+        lines = self._heading(label_text(column.name))
+        rows = [self._rows(node.rows)] * self.model.has_counts
         if (found := self.distributions.get(node.index)) is None:
-            width = max(_LEAST_BAR, *(line.width for line in lines))
+            width = max(_LEAST_BAR, *(line.width for line in lines + rows))
             counts = self.model.nodes.counts[node.index]
-            chart = Block() if self.scale else charts.class_bar(counts, width, 4)
+            chart = Block() if self.scale or not rows else charts.class_bar(counts, width, 4)
         elif isinstance(found, Histogram):
             chart = charts.histogram(found, column, labels.threshold_text(node), self.scale, say)
         else:
@@ -78,7 +79,8 @@ class Cards:
         if node.index in self.highlight.path:
             cell = self.highlight.cells[self.model.nodes.column[node.index]]
             value = words(f"= {shorten(labels.cell_text(column, cell, say), 14)}", DETAIL, PAPER)
-            lines.insert(-1, framed(value, Box(10, 2, INK, radius=3)))
+            lines.append(framed(value, Box(10, 2, INK, radius=3)))
+        lines += rows
         parts = [stack(lines), chart] if chart.marks else [stack(lines)]
         return framed(stack(parts, gap=3), TEST_FRAME)
 
@@ -94,6 +96,8 @@ class Cards:
             colour = class_colour(position)
             figure = percent_text(counts[position] / node.rows) if node.rows else ""
         heading = stack(self._heading(answer, legible_on(colour)))
+        if not model.has_counts:
+            return framed(heading, Box(max(20, _LEAST_BAR - heading.width), 10, colour, radius=8))
         body = self._body(counts, node.rows, figure, heading.width)
         width, top = body.width + 14, heading.height + 5
         frame = Box(width, top + body.height + 8, mix(colour, PAPER, 0.9), 8, colour, 1.2)
@@ -111,6 +115,8 @@ class Cards:
         model, counts = self.model, labels.pooled_counts(self.model, nodes)
         hidden = leaves_text(int(model.nodes.leaves_below[list(nodes)].sum()), self.say)
         heading = words(f"+ {hidden}", BODY, MUTED, bold=True)
+        if not model.has_counts:
+            return framed(heading, FOLDED_FRAME)
         figure = labels.spread_text(model, counts) if self.scale else ""
         body = self._body(counts, float(model.rows[list(nodes)].sum()), figure, heading.width)
         return framed(stack([heading, body]), FOLDED_FRAME)
@@ -135,6 +141,8 @@ class Cards:
 
     def _body(self, counts: Floats, rows: float, figure: str, least_width: float) -> Block:
         text = self._rows(rows)
+        if not rows:
+            return stack([Block(max(_LEAST_BAR, least_width), 0), text])
         if self.scale and not self.sideways:
             text = stack([words(figure, DETAIL), text])
         elif figure:

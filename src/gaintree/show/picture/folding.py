@@ -73,6 +73,8 @@ def fold(
 def _disorder(model: Model, node: int) -> float:
     """What a node's own answer leaves unexplained: its rows times their variance or Gini index."""
     counts, rows = model.nodes.counts[node], float(model.rows[node])
+    if not model.has_counts:
+        return float(model.nodes.leaves_below[node])
     if model.schema.is_regression:
         return rows * float(counts[VARIANCE])
     return rows - float(np.dot(counts, counts)) / rows if rows else 0.0

@@ -13,7 +13,7 @@ from gaintree.show.wording import answer_text, branch_text, measure_text
 from gaintree.tree.conditions import Comparison, Presence, label_text, levels_text, value_text
 from gaintree.tree.constraints import Path, paths_below
 from gaintree.tree.nodes import LEAF, MEAN, VARIANCE, WEIGHT, Model
-from gaintree.tree.schema import BLANK_CODE, UNSEEN_CODE, Column
+from gaintree.tree.schema import BLANK_CODE, Column
 from gaintree.tree.views import Decision
 
 
@@ -24,7 +24,7 @@ class EdgeLabel:
     Attributes:
         items: One comparison, or the levels that take the branch.
         note: `or blank` if training sent blanks this way; else empty.
-        full: The whole condition on one line, with its column and every digit.
+        full: The whole condition on one line, with its column.
     """
 
     items: list[str]
@@ -36,7 +36,7 @@ def edge_labels(test: Decision, path: Path, say: Phrases) -> Iterator[tuple[int,
     """Each child of a test, the label of its edge, and `path` extended to it."""
     for branch, below in paths_below(test, path):
         condition = branch.condition
-        full = branch_text(branch, say, saw_blank=test.saw_blank, exact=True)
+        full = branch_text(branch, say, saw_blank=test.saw_blank)
         has_blanks = test.saw_blank and branch.takes_blank and not isinstance(condition, Presence)
         note = say("or blank", condition="").strip() if has_blanks else ""
         if isinstance(condition, Presence):
@@ -59,13 +59,13 @@ def edge_labels(test: Decision, path: Path, say: Phrases) -> Iterator[tuple[int,
 def threshold_text(test: Decision) -> str:
     """A test's threshold as its edges give it; empty if it has none."""
     condition = test.branches[0].condition
-    return value_text(test.column, condition.shown) if isinstance(condition, Comparison) else ""
+    return value_text(test.column, condition.threshold) if isinstance(condition, Comparison) else ""
 
 
 def pooled_counts(model: Model, nodes: Sequence[int]) -> Floats:
     """The `counts` of several nodes' training rows, taken together."""
     counts = model.nodes.counts[list(nodes)]
-    if len(nodes) == 1 or not model.schema.is_regression:
+    if len(nodes) == 1 or not model.schema.is_regression or not counts.any():
         return np.asarray(counts.sum(axis=0))
     weights = counts[:, WEIGHT]
     mean = np.average(counts[:, MEAN], weights=weights)
@@ -84,9 +84,9 @@ def cell_text(column: Column, cell: float, say: Phrases) -> str:
     """An encoded cell as its column's readers know it."""
     if not column.is_categorical:
         return say["blank"] if math.isnan(cell) else value_text(column, cell)
-    if cell in (BLANK_CODE, UNSEEN_CODE):
-        return say["blank" if cell == BLANK_CODE else "unseen"]
-    return label_text(column.levels[int(cell)])
+    if cell >= 0:
+        return label_text(column.levels[int(cell)])
+    return say["blank" if cell == BLANK_CODE else "unseen" if column.is_unseen(cell) else "known"]
 
 
 def folded_text(model: Model, folding: Folding, lang: Language) -> str:

@@ -64,4 +64,4 @@ def _ramp(model: Model, say: Phrases, scale: TargetScale) -> list[Block]:
     low, high = (words(answer_text(model, end), BODY) for end in scale.answers)
     sample = Block(26, 9, [(0, 1.5, Box(26, 6, palette.OUTLINE)), (12, 0, Box(2, 9, INK))])
     meaning = say("moments", mean="", sd="").replace(say["comma"], "± ").strip()
-    return [beside([low, ramp, high], gap=5), _entry(sample, meaning)]
+    return [beside([low, ramp, high], gap=5), *[_entry(sample, meaning)] * model.has_counts]

@@ -62,7 +62,8 @@ class TargetScale:
 
     def __init__(self, model: Model, nodes: list[int]) -> None:
         values, counts = model.nodes.value[nodes, 0], model.nodes.counts[nodes]
-        mean, deviation = counts[:, MEAN], np.sqrt(counts[:, VARIANCE])
+        mean = np.where(model.rows[nodes] > 0, counts[:, MEAN], values)
+        deviation = np.sqrt(counts[:, VARIANCE])
         self.answers = float(values.min()), float(values.max())
         self.track = float((mean - deviation).min()), float((mean + deviation).max())
 

@@ -103,7 +103,9 @@ def _children(cards: Cards, node: int, reach: Path) -> Iterator[tuple[_Item, Pat
 def _item(cards: Cards, index: int, label: labels.EdgeLabel | None) -> _Item:
     node, say, on_path = node_at(cards.model, index), cards.say, index in cards.highlight.path
     name = node.prediction if isinstance(node, Leaf) else node.column.name
-    tip = f"{label_text(name)}\n{rows_text(node.rows, say)}{say['colon']}{targets_text(node, say)}"
+    tip = label_text(name)
+    if node.rows:
+        tip += f"\n{rows_text(node.rows, say)}{say['colon']}{targets_text(node, say)}"
     if isinstance(node, Leaf):
         return _Item("leaf", index, cards.leaf(node), tip, node.rows, label, on_path)
     if index in cards.folding.opened:

@@ -1,7 +1,6 @@
 """What the page's script knows: the tree, its wording and its rules, and nothing of any one row.
 
-Splits carry their threshold but not their `gap`, whose ends are cells. Only tested columns are
-named, and a long list of levels is cut to those that the tree tells apart.
+Only tested columns are named, and a long list of levels is cut to those that the tree tells apart.
 """
 
 import math

@@ -21,6 +21,7 @@ from gaintree.tree.steps import NodeSteps, Turn, Verdict, Working
 from gaintree.tree.views import Decision, Leaf, node_at
 
 _ALGORITHMS = {"id3": "ID3", "c45": "C4.5", "cart": "CART"}
+_WITHOUT_FIGURES = {"leaf limit", "gain"}
 
 
 def sections(working: Working, say: Phrases) -> Iterator[Section]:
@@ -93,7 +94,7 @@ def _node_blocks(working: Working, steps: NodeSteps, say: Phrases) -> Iterator[B
             text = say("remark", text=text, remark=numbers)
         yield Conclusion(text)
     for verdict in steps.verdicts:
-        if verdict.measure != "leaf limit" or verdict.outcome != "kept":
+        if verdict.measure not in _WITHOUT_FIGURES or verdict.outcome != "kept":
             is_last = verdict is steps.verdicts[-1]
             yield _verdict_text(verdict, say, regression=not working.classes, is_last=is_last)
     if steps.heir is not None:
@@ -131,8 +132,8 @@ def _answer(working: Working, steps: NodeSteps, write: Formulas) -> Iterator[Blo
 
 def _verdict_text(verdict: Verdict, say: Phrases, *, regression: bool, is_last: bool) -> str:
     measure, raised = verdict.measure, verdict.as_raised
-    if measure == "leaf limit":
-        return say("verdict", figures=say["no room"], outcome=say[verdict.outcome])
+    if measure in _WITHOUT_FIGURES:
+        return say("verdict", figures=say[f"pruning: {measure}"], outcome=say[verdict.outcome])
     wording = measure_text if regression or measure == "alpha" else count_text
     key = "held-out squared error" if regression and measure == "held-out errors" else measure
     figures = say(f"pruning: {key}", leaf=wording(verdict.as_leaf), kept=wording(verdict.as_is))

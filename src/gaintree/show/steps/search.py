@@ -8,7 +8,7 @@ from gaintree.show.phrases import Phrases
 from gaintree.show.steps.blocks import Aside, Block, Name, Table
 from gaintree.show.steps.formulas import MOST_TERMS, Formulas
 from gaintree.show.wording import branch_text, count_text, rows_text
-from gaintree.tree.conditions import label_text, value_text
+from gaintree.tree.conditions import Comparison, label_text, value_text
 from gaintree.tree.schema import Label
 from gaintree.tree.steps import Candidate, Part, Search, Split, Turn
 
@@ -90,10 +90,9 @@ def _working(
     candidate: Candidate, split: Split, classes: Sequence[Label], write: Formulas
 ) -> Iterator[Block]:
     say, column = write.say, candidate.column
-    if split.gap:
-        low, high = (value_text(column, each) for each in split.gap)
-        middle = float(f"{split.gap[0] / 2 + split.gap[1] / 2:.15g}")
-        yield say("best cut", low=low, high=high, middle=value_text(column, middle))
+    if split.gap and isinstance(cut := split.turns[0].branch.condition, Comparison):
+        low, high, threshold = (value_text(column, each) for each in (*split.gap, cut.threshold))
+        yield say("best cut", low=low, high=high, threshold=threshold)
     if split.shared:
         yield say("shared blanks", rows=rows_text(split.shared, say))
     shown = list(zip(split.turns, split.parts, strict=True))[:MOST_TERMS]

@@ -1,0 +1,102 @@
+"""Places each threshold in the gap between the values on either side of its cut.
+
+The number chosen here is the one that is stored, printed, predicted with and exported.
+"""
+
+from collections.abc import Callable
+from typing import Literal
+
+import numpy as np
+
+from gaintree.arrays import Array, Flags, Floats
+from gaintree.tree.nodes import THRESHOLD
+from gaintree.tree.schema import Schema
+
+# `exact` is the midpoint with every digit, for trees that nobody reads.
+Placement = Literal["exact", "midpoint", "lower value", "round number"]
+
+_MIDPOINT_DIGITS = 6
+_DOUBLE_DIGITS = 17
+# A round number keeps this part of the gap clear at each end, for rows much like those seen.
+_MARGIN = 0.1
+# Days, hours, minutes, seconds and milliseconds, in microseconds.
+_TIME_UNITS = (86_400_000_000, 3_600_000_000, 60_000_000, 1_000_000, 1_000)
+
+
+def midpoints(nodes: Array) -> Floats:
+    """Halfway across each cut; its lower value if there is no double in between."""
+    low, high = nodes["low"], nodes["high"]
+    middle = low / 2 + high / 2
+    return np.where((low <= middle) & (middle < high), middle, low)
+
+
+def place_thresholds(schema: Schema, nodes: Array, placement: Placement) -> Floats:
+    """The threshold of each `NODE` record; zero for one that is no cut."""
+    is_cut = nodes["split"] == THRESHOLD
+    thresholds = np.where(
+        is_cut, nodes["low"] if placement == "lower value" else midpoints(nodes), 0
+    )
+    shorten = placement in {"midpoint", "round number"}
+    kinds = [column.kind for column in schema.columns]
+    for kind in {"date", "datetime", *["number"] * shorten}.intersection(kinds):
+        cuts = np.flatnonzero(is_cut)
+        cuts = cuts[(np.array(kinds) == kind)[nodes["column"][cuts]]]
+        gaps = nodes["low"][cuts], thresholds[cuts], nodes["high"][cuts]
+        # Near the ends of a double's range, a candidate overflows and so fails its test.
+        with np.errstate(all="ignore"):
+            if kind == "number":
+                thresholds[cuts] = (_six_digits if placement == "midpoint" else _roundest)(*gaps)
+            else:
+                is_time = shorten and kind == "datetime"
+                thresholds[cuts] = np.floor(_whole_units(*gaps) if is_time else gaps[1])
+    return thresholds
+
+
+def _six_digits(low: Floats, middle: Floats, high: Floats) -> Floats:
+    """The midpoint to six significant digits, or as few more as keep it in the gap."""
+    decimals = _MIDPOINT_DIGITS - 1 - np.floor(np.log10(np.abs(np.where(middle, middle, 1.0))))
+    return _first_fitting(middle, decimals, lambda tried: (low <= tried) & (tried < high))
+
+
+def _roundest(low: Floats, middle: Floats, high: Floats) -> Floats:
+    """The roundest number well inside the gap; of several, the nearest to its midpoint.
+
+    Of neighbours such as 2 and 3, or 4.1 and 4.2, which have none as short between, the lower.
+    """
+    width = high - low
+    decimals = -np.rint(np.log10(width))
+    are_neighbours = (decimals >= 0) & (_rounded(low, decimals) == low)
+    are_neighbours &= _rounded(low + 10**-decimals, decimals) == high
+    first, last = low + _MARGIN * width, high - _MARGIN * width
+    inside = _first_fitting(
+        middle, decimals - 1, lambda tried: (first <= tried) & (tried <= last) & (tried < high)
+    )
+    return np.where(are_neighbours, low, inside)
+
+
+def _first_fitting(middle: Floats, decimals: Floats, fits: Callable[[Floats], Flags]) -> Floats:
+    """Each midpoint rounded to the fewest decimals, from `decimals` up, at which it `fits`."""
+    chosen, pending = middle.copy(), np.ones(len(middle), np.bool_)
+    for more in range(_DOUBLE_DIGITS):
+        tried = _rounded(middle, decimals + more)
+        settled = pending & fits(tried)
+        chosen[settled] = tried[settled]
+        pending ^= settled
+        if not pending.any():
+            break
+    return chosen
+
+
+def _rounded(numbers: Floats, decimals: Floats) -> Floats:
+    """Only whole powers of ten are exact, so each number is scaled by one, up or down."""
+    up, down = 10 ** np.maximum(decimals, 0), 10 ** np.maximum(-decimals, 0)
+    return np.asarray(np.rint(numbers * up / down) * down / up + 0.0)
+
+
+def _whole_units(low: Floats, middle: Floats, high: Floats) -> Floats:
+    """The midpoint to the nearest day, or else hour, and so on, that is in the gap."""
+    chosen = middle
+    for unit in reversed(_TIME_UNITS):
+        tried = np.ceil(middle / unit - 0.5) * unit
+        chosen = np.where((low <= tried) & (tried < high), tried, chosen)
+    return chosen
