@@ -36,4 +36,4 @@ class MissingExtraError(GaintreeError, ImportError):
 
 
 class UnseenValueWarning(UserWarning):
-    """A category that its column never held in training."""
+    """A category that its column never held in training, or a column that is newly all blank."""

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack, cast
 
 from gaintree.arrays import Array, Floats, Longs
-from gaintree.data.matching import match_table
+from gaintree.data.matching import match_tested
 from gaintree.data.row import Row, encode_row
 from gaintree.data.tables import TableLike, is_spread
 from gaintree.errors import ParameterError
@@ -36,7 +36,7 @@ class Tree:
 
     @classmethod
     def from_dict(cls, tree: Mapping[Any, Any] | Label) -> "Tree":
-        """A tree from the textbook's nested form. Each leaf counts as one row."""
+        """A tree from the textbook's nested form. It has no counts of rows."""
         return cls(nested.from_dict(tree))
 
     @property
@@ -192,7 +192,7 @@ class Tree:
         return cast("Array", predict_lazily(self.model, predict, X, names))
 
     def _match(self, X: TableLike) -> Batch:
-        return match_table(self.model.schema, X, self._tables.tested)
+        return match_tested(self.model, X)
 
 
 def load(path: PathLike) -> Tree:

@@ -1,6 +1,7 @@
 """Tables of every library become the same encoded columns, and bad ones are refused by name."""
 
 import datetime as dt
+import warnings
 from decimal import Decimal
 
 import numpy as np
@@ -293,3 +294,28 @@ def test_a_letter_that_may_mean_something_else_is_no_boolean(levels, scored):
     tree = gaintree.Tree.from_dict({"x": dict(zip(levels, "ab", strict=True))})
     with pytest.warns(gaintree.UnseenValueWarning):
         tree.predict([[scored]])
+
+
+@pytest.mark.parametrize("trained", [[0, 1], [1, 0], [2, 1]])
+def test_integer_labels_are_matched_by_label(trained):
+    table = pd.DataFrame({0: [1, 1, 9, 9], 1: [9, 1, 9, 1], 2: [1, 1, 9, 9]})
+    tree = (
+        gaintree.TreeClassifier(algorithm="cart", prune=None)
+        .fit(table[trained], list("aabb"))
+        .tree_
+    )
+    for labels in (trained, trained[::-1]):
+        assert tree.predict(table[labels]).tolist() == list("aabb")
+        assert [tree.predict_one(row) for _, row in table[labels].iterrows()] == list("aabb")
+    assert tree.predict(table[trained].to_numpy()).tolist() == list("aabb")
+
+
+@pytest.mark.parametrize("cells", [[1.0, 2.0, 8.0, 9.0], list("aabb")])
+def test_a_tested_column_that_is_newly_all_blank_is_warned_of(cells):
+    learner = gaintree.TreeClassifier(algorithm="cart", prune=None)
+    tree = learner.fit({"x": cells, "spare": [1] * 4}, list("ppqq")).tree_
+    with pytest.warns(gaintree.UnseenValueWarning, match="Every row is blank in 'x'"):
+        tree.predict(pd.DataFrame({"x": [None] * 3, "spare": [1] * 3}))
+    with warnings.catch_warnings(action="error"):
+        tree.predict({"x": [None, cells[0]], "spare": [None] * 2})
+        learner.fit({"x": [*cells, None]}, list("ppqqq")).predict({"x": [None] * 3})

@@ -1,5 +1,6 @@
 """Finds a tree's columns in a new table, and encodes them as in training."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,11 +15,41 @@ from gaintree.data.values import (
     as_code,
     some_names,
     warn_unseen,
+    warn_unusual,
     wrong_type,
 )
 from gaintree.errors import DataError
 from gaintree.tree.batch import Batch
-from gaintree.tree.schema import UNSEEN_CODE, Column, Schema
+from gaintree.tree.nodes import Model
+from gaintree.tree.routing import routes_of
+from gaintree.tree.schema import BLANK_CODE, Column, Schema
+
+
+def match_tested(model: Model, X: TableLike) -> Batch:
+    """The columns that a model tests. Warns of one that has lost all its values."""
+    positions, nodes = routes_of(model).tested.tolist(), model.nodes
+    batch = match_table(model.schema, X, positions)
+    emptied = [
+        model.schema.columns[position].name
+        for position, cells, lookup in zip(positions, batch.columns, batch.lookups, strict=True)
+        if len(cells) > 1
+        and _is_all_blank(cells, lookup)
+        and not nodes.saw_blank[nodes.column == position].any()
+    ]
+    if emptied:
+        warn_unusual(
+            f"Every row is blank in {some_names(emptied)}, where the tree's tests met no blank "
+            "in training. Check that the values were not lost."
+        )
+    return batch
+
+
+def _is_all_blank(cells: Array, lookup: list[int] | None) -> bool:
+    # The first cell nearly always settles it.
+    if lookup is None:
+        return math.isnan(cells[0]) and bool(np.isnan(cells).all())
+    codes = [*lookup, BLANK_CODE]
+    return codes[cells[0]] == BLANK_CODE and bool((np.take(codes, cells) == BLANK_CODE).all())
 
 
 def match_table(schema: Schema, X: TableLike, positions: Sequence[int]) -> Batch:
@@ -44,10 +75,10 @@ def match_table(schema: Schema, X: TableLike, positions: Sequence[int]) -> Batch
 
 def _sources(schema: Schema, table: Table, positions: Sequence[int]) -> Sequence[int]:
     """Where in the table each wanted column is."""
-    names = table.names
-    if names is not None and (schema.named or schema.positions.keys() <= set(names)):
+    names = table.names or [str(at) for at in range(table.n_columns) if table.numbered]
+    if (called := names_among(schema, names, numbered=table.names is None)) is not None:
         found = dict(zip(names, range(len(names)), strict=True))
-        wanted = [schema.columns[position].name for position in positions]
+        wanted = [called[position] for position in positions]
         if len(found) < len(names):
             refuse_repeats(list(filter(set(wanted).__contains__, names)))
         if lacking := [name for name in wanted if name not in found]:
@@ -64,6 +95,22 @@ def _sources(schema: Schema, table: Table, positions: Sequence[int]) -> Sequence
     return positions
 
 
+def names_among(schema: Schema, labels: Sequence[str], *, numbered: bool) -> list[str] | None:
+    """What a table with these labels calls the schema's columns; None if they go by position.
+
+    Labels that are merely `numbered` 0, 1, 2, ... are no names. But in another order they are, so
+    the same numbers on both sides are matched by label.
+    """
+    own = list(schema.positions)
+    if numbered:
+        choices = [own] if schema.named and labels else []
+    elif schema.named:
+        return own
+    else:
+        choices = [own, [str(at) for at in range(len(own))]]
+    return next((names for names in choices if set(labels).issuperset(names)), None)
+
+
 def _lookup(coded: Coded, column: Column, unseen: dict[str, list[Value]]) -> list[int]:
     """The column's own code for each of the table's. Adds to `unseen`."""
     lookup = list(map(column.codes.get, coded.distinct))  # type: ignore[arg-type]
@@ -72,7 +119,7 @@ def _lookup(coded: Coded, column: Column, unseen: dict[str, list[Value]]) -> lis
     values = used_values(coded)
     codes = [as_code(value, column) for value in values]
     if strangers := [
-        value for value, code in zip(values, codes, strict=True) if code == UNSEEN_CODE
+        value for value, code in zip(values, codes, strict=True) if column.is_unseen(code)
     ]:
         unseen[column.name] = strangers
     return codes

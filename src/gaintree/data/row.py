@@ -4,10 +4,11 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from gaintree.data.matching import names_among
 from gaintree.data.series import is_instance
 from gaintree.data.values import Value, as_code, as_number, plain, some_names, warn_unseen
 from gaintree.errors import DataError
-from gaintree.tree.schema import UNSEEN_CODE, Schema
+from gaintree.tree.schema import Schema
 
 Row = Mapping[Any, Any] | Iterable[Any]
 
@@ -24,7 +25,7 @@ def encode_row(schema: Schema, row: Row, positions: Iterable[int] | None = None)
         column = schema.columns[position]
         value = plain(cells[position], column.name)
         encoded[position] = (as_code if column.is_categorical else as_number)(value, column)
-        if column.is_categorical and encoded[position] == UNSEEN_CODE:
+        if column.is_unseen(encoded[position]):
             unseen[column.name] = [value]
     warn_unseen(unseen)
     return encoded
@@ -32,12 +33,12 @@ def encode_row(schema: Schema, row: Row, positions: Iterable[int] | None = None)
 
 def row_cells(schema: Schema, row: Any) -> Sequence[Any]:  # noqa: ANN401
     """The row's values in column order."""
-    if (
-        is_instance(row, "pandas", "Series")
-        and schema.named
-        and not is_instance(row.index, "pandas", "RangeIndex")
-    ):
-        row = row.to_dict()
+    if is_instance(row, "pandas", "Series"):
+        labels = row.index.tolist()
+        texts, numbered = list(map(str, labels)), labels == list(range(len(labels)))
+        if called := names_among(schema, texts, numbered=numbered):
+            own = dict(zip(called, schema.positions, strict=True))
+            row = {own.get(text, text): cell for text, cell in zip(texts, row, strict=True)}
     if isinstance(row, Mapping):
         named = {str(key): value for key, value in row.items()}
         if strangers := [key for key in named if key not in schema.positions]:

@@ -30,6 +30,7 @@ class Table(NamedTuple):
         names: None if the columns have only positions.
         read: Gives the column at a position; the name is for its errors.
         matrix: All the cells, if they lie in one array of floats.
+        numbered: Whether pandas labels the columns with their positions.
     """
 
     n_rows: int
@@ -37,6 +38,7 @@ class Table(NamedTuple):
     names: list[str] | None
     read: Callable[[int, str], Cells]
     matrix: Array | None = None
+    numbered: bool = False
 
 
 def open_table(X: TableLike) -> Table:
@@ -92,13 +94,13 @@ def _open_pandas(frame: Native) -> Table:
     if n_rows <= _SHORT_FRAME_ROWS:
         first, *others = frame.dtypes.tolist() or [None]
         if isinstance(first, np.dtype) and all(dtype is first for dtype in others):
-            return _open_array(frame.to_numpy(), names)
+            return _open_array(frame.to_numpy(), names)._replace(numbered=names is None)
     by_label = frame.columns.is_unique and frame.columns.nlevels == 1
 
     def read(at: int, name: str) -> Cells:
         return read_series(frame[labels[at]] if by_label else frame.iloc[:, at], name)
 
-    return Table(n_rows, len(labels), names, read)
+    return Table(n_rows, len(labels), names, read, numbered=names is None)
 
 
 def _open_rows(rows: Sequence[Any]) -> Table:

@@ -167,7 +167,11 @@ def warn_unseen(unseen: Mapping[str, Sequence[Value]]) -> None:
     parts = [
         f"{some_names(values)} in column '{label_text(name)}'" for name, values in unseen.items()
     ]
-    message = f"Never seen in training: {'; '.join(parts)}."
+    warn_unusual(f"Never seen in training: {'; '.join(parts)}.")
+
+
+def warn_unusual(message: str) -> None:
+    """Warn the caller of cells unlike any in training."""
     warnings.warn(message, UnseenValueWarning, stacklevel=_caller_level())
 
 
