@@ -142,4 +142,4 @@ def test_the_only_input_is_kept_though_it_counts(run):
 def test_real_tables_lose_only_their_labels(folder, expected):
     tables = map(gaintree.read_table, shared(folder).glob("*.csv"))
     found = {name for table in tables for name in find_identifiers(table[:, :-1])}
-    assert found - {"Annual Income"} == expected
+    assert found == expected

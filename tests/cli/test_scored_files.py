@@ -79,3 +79,20 @@ def test_notices_and_warnings_are_given_once(run, command, filtered):
     warnings.simplefilter(filtered, UserWarning)
     status, _, err = run(*command.split(), "fog,a\nsun,a\nrain,b\n", "--no-header")
     assert (status, err.count("Never seen"), err.count("by position")) == (0, 1, 1)
+
+
+@pytest.mark.parametrize(
+    "command", ["predict m.json --proba", "evaluate --model m.json", "plot m.json -o t.svg --data"]
+)
+def test_an_emptied_column_is_named_once(run, command):
+    run("fit", "x,y\n1.5,a\n2.5,b\n", "-a", "id3", "-o", "m.json")
+    status, _, err = run(*command.split(), "x,y\n,a\n,b\n")
+    assert (status, err.count("Every row is blank in 'x'")) == (0, 1)
+
+
+def test_guarded_output_is_scored_again_alike(run):
+    run("fit", SIGNED, "-a", "id3", "-o", "m.json")
+    run("predict", "m.json", SIGNED, "-o", "scored.csv")
+    again = run("predict", "m.json", "scored.csv")
+    assert [row[-1] for row in again.rows[1:]] == ["'-ve", "'+ve"] * 3
+    assert "Never seen" not in again.err

@@ -117,8 +117,7 @@ def test_a_local_cluster_listens_on_loopback_only(client):
     assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
 
 
-def test_predict_warns_once_of_the_whole_table(run):
-    library("distributed")
+def test_predict_warns_once_of_the_whole_table(client, run):
     pl.DataFrame({"sky": ["sun", "rain"] * 2, "y": ["a", "b"] * 2}).write_parquet("t.parquet")
     run("fit t.parquet -a id3 -o m.json")
     for number, cells in enumerate([["sun", "fog"], [None, None], ["fog", "hail"]]):
@@ -129,6 +128,8 @@ def test_predict_warns_once_of_the_whole_table(run):
         "Never seen in training: 'fog', 'hail' in column 'sky'.",
         "Wrote the predictions to scored.",
     ]
+    emptied = run(f"predict m.json new/1.pq --scheduler {client.scheduler.address} -o other")[2]
+    assert emptied.count("Every row is blank in 'sky'") == 1
 
 
 def test_identifiers_are_judged_on_all_the_partitions(client, run):

@@ -12,6 +12,7 @@ from gaintree.cli.reading_options import ColumnOptions, FileOptions
 from gaintree.data.encode import encode_columns
 from gaintree.data.encoded import TrainingTable
 from gaintree.data.limits import MAX_CLASSES
+from gaintree.data.matching import match_tested
 from gaintree.data.reading import read_for
 from gaintree.data.target import encode_target, encode_weights
 from gaintree.data.values import some_names
@@ -42,6 +43,9 @@ def read_answered(
         raise DataError(f"No row has a {target.name!r} to compare with. Give rows that have one.")
     if dropped := table.frame.height - frame.height:
         notice(f"Dropped {dropped:,} row{'s' * (dropped > 1)} with no {target.name!r}.")
+    if frame.height in frame.null_count().row(0):
+        # This warns of a tested column that has lost its values.
+        match_tested(replace(model, schema=replace(schema, named=True)), frame)
     return frame
 
 

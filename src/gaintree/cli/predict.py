@@ -35,7 +35,7 @@ def predict(
 
     from gaintree.cli.answers import answer_names
     from gaintree.cli.spreadsheet import plain_wholes, write_csv
-    from gaintree.data.matching import match_table
+    from gaintree.data.matching import match_tested
     from gaintree.data.reading import read_for
     from gaintree.tree.batch import BatchPredictor
     from gaintree.tree.storage import load
@@ -58,7 +58,7 @@ def predict(
     )
     notice(*table.notices)
     # The reader has named the columns, and knows the rows even if the tree tests nothing.
-    batch = match_table(replace(schema, named=True), table.frame, predictor.tested)
+    batch = match_tested(replace(tree, schema=replace(schema, named=True)), table.frame)
     batch = batch._replace(n_rows=table.as_typed.height)
     if schema.is_regression:
         answers = [pl.Series(predictor.values(batch, None)[:, 0])]

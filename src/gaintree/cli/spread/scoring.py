@@ -54,7 +54,7 @@ def _warn_as_in_memory(tree: Tree, table: Native) -> None:
 
 def _telling_rows(frame: Native, tested: list[Column]) -> Native:
     """The first row with each level, with a number, and with a blank."""
-    is_telling = np.zeros(len(frame), bool)
+    is_telling = np.arange(len(frame)) < 2  # a lone row's blanks are no cause to warn
     for column in tested:
         cells = frame[column.name] if column.is_categorical else frame[column.name].isna()
         is_telling |= ~cells.duplicated().to_numpy()
