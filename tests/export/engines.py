@@ -197,6 +197,8 @@ def octave(folder, script):
 def _octave_value(value):
     if value is None:
         return "[]"
+    if isinstance(value, bool):
+        return str(value).lower()
     if isinstance(value, str | dt.date):
         return f"char([{','.join(map(str, str(value).encode()))}])"
     return "NaN" if math.isnan(value) else repr(float(value))

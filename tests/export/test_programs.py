@@ -1,9 +1,11 @@
 """The interfaces of the Python, Octave and ONNX exports."""
 
 import ast
+import datetime as dt
 import subprocess
 import sys
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -11,7 +13,7 @@ from gaintree.errors import ExportError, MissingExtraError, ParameterError
 from gaintree.export import export
 from gaintree.tree.nested import from_dict
 from tests.export.engines import octave, python_functions, run_onnx
-from tests.export.shapes import staircase
+from tests.export.shapes import staircase, with_column
 from tests.support import library
 from tests.trees import random_model
 
@@ -36,6 +38,55 @@ def test_python_takes_every_kind_of_blank_and_ignores_other_keys():
 def test_python_reads_a_number_as_the_level_that_spells_it():
     predict = python_functions(from_dict({"doors": {"2": "a", "4": "b", "more": "a"}}))["predict"]
     assert [predict({"doors": each}) for each in ("4", 4, 4.0, 2)] == ["b", "b", "b", "a"]
+
+
+def test_python_reads_times_of_day_and_durations_as_seconds():
+    predict = python_functions(from_dict({"x": {"<= 5400": "a", "> 5400": "b"}}))["predict"]
+    pandas = library("pandas")
+    for minutes, answer in [(30, "a"), (31, "b")]:
+        span = dt.timedelta(hours=1, minutes=minutes)
+        for cell in (dt.time(1, minutes), span, pandas.Timedelta(span), np.timedelta64(span, "ns")):
+            assert predict({"x": cell}) == answer
+
+
+@pytest.mark.parametrize(
+    ("row", "reason"),
+    [
+        ({"sky": "rain", "wind": "$41"}, r"Column 'wind' holds '\$41'"),
+        ({"sky": "rain", "wind": np.datetime64(0, "ns")}, "a date, not a number"),
+        ({"sky": "Rain "}, "a level in another spelling"),
+    ],
+)
+def test_python_names_a_cell_that_it_cannot_read(row, reason):
+    with pytest.raises(ValueError, match=reason):
+        python_functions(WEATHER)["predict"](row)
+
+
+def test_octave_reads_blanks_and_refuses_doubtful_cells(tmp_path):
+    steps = from_dict({"x": {"<= 1": "low", "> 1": {"x": {"<= 5": "mid", "> 5": "high"}}}})
+    export(with_column(steps, notation="missing=-999"), "octave", tmp_path / "steps.m")
+    export(with_column(steps, kind="date"), "octave", tmp_path / "days.m")
+    export(from_dict({"x": {"007": "a", "red": "b", "12": "c"}}), "octave", tmp_path / "codes.m")
+    script = """
+        function p = chances(f, x), [~, p] = f({x}); end
+        disp(isequal(chances(@steps, []), chances(@steps, ''), chances(@steps, -999)))
+        disp(isequal(chances(@codes, []), chances(@codes, ''), chances(@codes, '?')))
+        disp(codes({12}))
+        try, codes({7}); catch failure, disp(failure.message), end
+        try, codes({'Red '}); catch failure, disp(failure.message), end
+        try, days({'2023-02-30'}); catch failure, disp(failure.message), end
+    """
+    assert octave(tmp_path, f"1;{script}").splitlines() == [
+        *("1", "1", "c", "Expected text, not 7."),
+        '"Red " may be a level in another spelling. Write it as in training.',
+        "There is no date or time 2023-02-30.",
+    ]
+
+
+def test_onnx_blanks_what_the_fit_named_as_missing():
+    model = with_column(staircase([1, 2], blend=True), notation="missing=-999")
+    _, (named, blank, low) = run_onnx(model, pl.DataFrame({"x": [-999.0, None, -998.0]}))
+    assert named.tolist() == blank.tolist() != low.tolist()
 
 
 def test_octave_takes_structs_maps_cells_and_vectors(tmp_path):

@@ -1,5 +1,6 @@
 """What only SQL must get right: collations, zones, names and the dialects that are not run."""
 
+import datetime as dt
 import sqlite3
 from dataclasses import replace
 from functools import partial
@@ -22,11 +23,11 @@ from tests.export.engines import (
     run_sqlite,
 )
 from tests.export.shapes import staircase, with_column, zigzag
-from tests.support import AWKWARD_NAMES
+from tests.support import AWKWARD_NAMES, library
 from tests.trees import random_model, random_rows
 
 CASES = from_dict({"key": {"a": "x", "b": "y", "c": "z", "d": "z"}})
-NEAR_MISSES = pl.DataFrame({"key": ["a", "A", "a ", "b", "B"]})
+NEAR_MISSES = pl.DataFrame({"key": ["a", "A", "b", "B"]})
 NOON = with_column(staircase([43_200e6]), kind="datetime")
 AROUND_NOON = pl.DataFrame({"x": [43_199_999_999, 43_200_000_000, 43_200_000_001]}).select(
     pl.col("x").cast(pl.Datetime("us", "UTC")).dt.convert_time_zone("Asia/Kolkata")
@@ -35,20 +36,22 @@ AROUND_NOON = pl.DataFrame({"x": [43_199_999_999, 43_200_000_000, 43_200_000_001
 
 def test_a_small_tree_reads_as_one_case():
     model = from_dict({"sky": {("rain", "snow"): "stay", ("sun", None): "go"}})
-    assert export(model, "sql", table="shop.days") == (
-        "SELECT\n"
-        "  t.*,\n"
-        "  CASE\n"
-        "    WHEN t.\"sky\" COLLATE BINARY = 'sun' OR t.\"sky\" IS NULL THEN 'go'\n"
+    query = export(model, "sql", table="shop.days")
+    assert query.startswith("SELECT\n  t.*,\n  CASE\n")
+    assert query.endswith(
+        "    -- The tree.\n"
+        "    WHEN t.\"sky\" COLLATE BINARY IN ('sun', '', '?') OR t.\"sky\" IS NULL THEN 'go'\n"
         "    ELSE 'stay'\n"
         '  END AS "prediction"\n'
         'FROM "shop"."days" AS t\n'
     )
 
 
-@pytest.mark.parametrize("collation", ["NOCASE", "RTRIM"])
-def test_sqlite_collations(collation):
-    assert_agrees(partial(run_sqlite, column_type=f"COLLATE {collation}"), CASES, NEAR_MISSES)
+def test_sqlite_collations():
+    assert_agrees(partial(run_sqlite, column_type="COLLATE NOCASE"), CASES, NEAR_MISSES)
+    model = from_dict({"key": {"a": "x", "a ": "y"}})
+    rows = pl.DataFrame({"key": ["a", "a "]})
+    assert_agrees(partial(run_sqlite, column_type="COLLATE RTRIM"), model, rows)
 
 
 def test_duckdb_collation():
@@ -119,7 +122,8 @@ def test_every_dialect_parses_with_its_text_intact(dialect, blend):
     [query] = sqlglot.parse(text, dialect)
     texts = {each.name for each in query.find_all(exp.Literal) if each.is_string}
     texts |= {bytes.fromhex(each.name).decode() for each in query.find_all(exp.HexString)}
-    assert set(AWKWARD_NAMES) <= texts
+    assert set(filter(str.isprintable, AWKWARD_NAMES)) <= texts
+    assert "two\nlines" in texts or {"two", "lines"} <= texts or r"two\U0000000alines" in texts
     assert set(AWKWARD_NAMES) <= {each.name for each in query.find_all(exp.Column)}
     assert ("db", "a b; c") in {(each.db, each.name) for each in query.find_all(exp.Table)}
 
@@ -130,6 +134,8 @@ def test_every_dialect_parses_with_its_text_intact(dialect, blend):
         (from_dict({"x": {"p": "a", "q": {"X": {"p": "a", "q": "b"}}}}), "duckdb", "cannot tell"),
         (from_dict({"x": {"p\0": "a", "q": "b"}}), "postgres", "NUL"),
         (from_dict({"${x}": {"p": "a", "q": "b"}}), "spark", "cannot have the name"),
+        (from_dict({"x\x1b": {"p": "a", "q": "b"}}), "sqlite", "cannot have the name"),
+        (staircase(range(5000), blend=True), "bigquery", "bigquery takes 1,024,000"),
         (with_column(CASES, levels=("a", "b", "c", 3)), "sqlite", "mixes text and numbers"),
         (zigzag(2400, blend=True), "mysql", "more nested subqueries than mysql allows"),
     ],
@@ -156,6 +162,8 @@ def test_bad_options(options, reason):
 def test_a_table_that_has_a_prediction_already():
     database = sqlite3.connect(":memory:")
     database.execute("CREATE TABLE data AS SELECT 'b' AS key, 'old' AS prediction")
+    with pytest.raises(sqlite3.OperationalError, match="ambiguous column name: prediction"):
+        database.execute(export(CASES, "sql"))
     found = database.execute(export(CASES, "sql", column="second", probabilities=True))
     assert [each[0] for each in found.description][1:4] == [
         "prediction",
@@ -166,3 +174,61 @@ def test_a_table_that_has_a_prediction_already():
     target = replace(CASES.schema.target, name="prediction")
     model = replace(CASES, schema=replace(CASES.schema, target=target))
     assert database.execute(export(model, "sql")).description[-1][0] == "prediction_2"
+
+
+def test_an_older_prediction_is_an_error_in_duckdb_and_postgres(postgres):
+    rows = NEAR_MISSES.with_columns(prediction=pl.lit("old"))
+    with pytest.raises(library("duckdb").BinderException, match="Ambiguous"):
+        run_duckdb(CASES, rows)
+    with pytest.raises(library("psycopg").errors.AmbiguousColumn):
+        run_postgres(postgres, CASES, rows)
+
+
+@pytest.mark.parametrize(
+    ("kind", "cells"),
+    [
+        ("number", ["$41", "12abc", "1,200", "08:30:00", "2024-01-31", "0x1F", "NA", " "]),
+        ("date", ["31/01/2024", "2023-02-30", "08:30", "now", 45000, "2024-01-31x"]),
+        ("datetime", ["2024-01-31 25:00", "12:00:00", 1.7e9]),
+    ],
+)
+def test_sqlite_takes_empty_text_for_a_blank_and_answers_no_other(kind, cells):
+    for blend in (False, True):
+        model = with_column(staircase([1, 2], blend=blend), kind=kind)
+        database = sqlite3.connect(":memory:")
+        database.execute("CREATE TABLE data (x)")
+        database.executemany("INSERT INTO data VALUES (?)", zip([None, "", *cells]))
+        rows = database.execute(export(model, "sql", probabilities=True))
+        null, empty, *others = (row[1:] for row in rows)
+        assert None not in null
+        assert empty == null
+        assert set(others) == {(None, None, None)}
+
+
+def test_sqlite_parts_text_at_a_threshold_that_it_misreads():
+    cuts = [0.002877, 0.011227, 0.023859]
+    assert_agrees(
+        partial(run_sqlite, column_type="TEXT"), staircase(cuts), pl.DataFrame({"x": cuts})
+    )
+
+
+def test_a_duration_in_the_engines_own_type_is_an_error(postgres):
+    model, rows = staircase([5400]), pl.DataFrame({"x": [dt.timedelta(hours=2)]})
+    with pytest.raises(library("duckdb").ConversionException):
+        run_duckdb(model, rows)
+    with pytest.raises(library("psycopg").errors.CannotCoerce):
+        run_postgres(postgres, model, rows, types={pl.Duration: "interval"})
+
+
+def test_a_date_in_the_sessions_zone_does_not_pass_for_the_date_in_utc():
+    model = with_column(staircase([0]), kind="date")
+    rows = pl.DataFrame({"x": [dt.datetime(1970, 1, 1, 23, tzinfo=dt.UTC)]})
+    assert_agrees(partial(run_duckdb, setting="SET TimeZone = 'UTC'"), model, rows)
+    assert run_duckdb(model, rows, setting="SET TimeZone = 'Asia/Tokyo'")[0] == [None]
+
+
+@pytest.mark.parametrize("dialect", sorted(DIALECTS.keys() - {"snowflake"}))
+def test_thresholds_are_written_as_they_are_printed(dialect):
+    query = export(staircase([0.3815, 90]), "sql", dialect=dialect)
+    assert " <= 0.3815 " in query
+    assert " <= 90 " in query

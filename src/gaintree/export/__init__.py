@@ -1,12 +1,17 @@
 """Writes a tree for wherever it must run or be shown. Each target is imported when asked for."""
 
+import logging
 from pathlib import Path
 
 from gaintree.errors import MissingExtraError, ParameterError
+from gaintree.export.cells import cleaning_notices
+from gaintree.export.walk import Walk
 from gaintree.files import PathLike, atomic_writer
 from gaintree.tree.nodes import Model
 
 FORMATS = ("sql", "python", "octave", "onnx", "dot", "mermaid")
+
+_log = logging.getLogger(__name__)
 
 
 def export(
@@ -20,6 +25,8 @@ def export(
     probabilities: bool = False,
 ) -> str | bytes:
     """The tree in another language: bytes for `onnx`, and text for the rest.
+
+    Logs a warning for each tested column that needs cleaning before the export can read it.
 
     Args:
         model: The tree.
@@ -59,6 +66,9 @@ def export(
         result = dot_graph(model) if format == "dot" else mermaid_chart(model)
     else:
         raise ParameterError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
+    if format not in {"dot", "mermaid"}:
+        for notice in cleaning_notices(Walk(model).columns):
+            _log.warning("%s", notice)
     if path is not None:
         with atomic_writer(path) as stream:
             stream.write(result.encode() if isinstance(result, str) else result)

@@ -12,10 +12,15 @@ def holds_text(column: Column) -> bool:
     return bool(column.levels) and isinstance(column.levels[0], str)
 
 
+def mixes_types(column: Column) -> bool:
+    """Whether levels mix text with numbers, as only those of a tree written by hand can."""
+    return len({isinstance(level, str) for level in column.levels}) > 1
+
+
 def require_one_type(columns: Iterable[Column], target: str) -> None:
-    """Refuse levels that mix text with numbers, as only a tree written by hand can."""
+    """Refuse levels that mix text with numbers."""
     for column in columns:
-        if len({isinstance(level, str) for level in column.levels}) > 1:
+        if mixes_types(column):
             raise ExportError(
                 f"In {target} a column has one type, but {column.name!r} mixes text and numbers. "
                 "Write all of its values as text."

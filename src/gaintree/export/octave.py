@@ -1,9 +1,11 @@
 """A tree as a function file, in the language that Octave and MATLAB share."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+from gaintree.export.cells import PADDING, SPACES, Vocabulary, is_read_as_text, missing_numbers
 from gaintree.export.levels import holds_text, require_doubles, require_one_type
 from gaintree.export.walk import Arm, Check, Step, Walk
 from gaintree.tree.conditions import label_text, number_text, value_text
@@ -16,12 +18,16 @@ _KEYWORD = re.compile(
     r"break|case|catch|classdef|continue|do|else|elseif|end\w*|for|function|global|if|otherwise"
     r"|parfor|persistent|return|spmd|switch|try|until|unwind_protect\w*|while"
 )
+_PADDING, _SPACES = (
+    "[{}]+".format("".join(f"\\x{{{ord(each):x}}}" for each in characters))
+    for characters in (PADDING, SPACES)
+)
 
 _HELP = """% A decision tree, exported by gaintree.
 %
 % ROW is a struct or containers.Map of values by column name, or a cell array or vector in the
 % order of COLUMNS. [], NaN and an absent name are blanks. Dates and times are text, in UTC:
-% '2024-02-29' or '2024-02-29 13:45:00.25'."""
+% '2024-02-29' or '2024-02-29 13:45:00.25'. A cell that cannot be read is an error."""
 
 _CLASSIFY = f"""  probabilities = tree_answer(x);
   prediction = classes{{find(probabilities >= max(probabilities) - {CLASS_TIE!r}, 1)}};"""
@@ -67,27 +73,48 @@ _CELL = """function value = read_cell(row, columns, position)
 end"""
 
 _NUMBER = """function number = read_number(value)
-  if ischar(value)
+  if isempty(value)
+    value = NaN;
+  elseif ischar(value)
     error('Expected a number, not the text "%s".', value);
   end
   number = double(value);
 end"""
 
-_TEXT = """function value = read_text(value)
-  if ~ischar(value) && ~isnan(value)
-    error('Expected text, not the number %g.', value);
+_LEVEL = """function value = read_level(value, known)
+% The level that a cell stands for, or else its text; NaN for a blank.
+  if ~ischar(value)
+    if isnan(value), return; end
+    if islogical(value), value = mat2str(value); else, value = sprintf('%.15g', value); end
+    if isfield(known, 'sure') && ~any(strcmp(value, known.sure))
+      error('Expected text, not %s.', value);
+    end
+  end
+  if known.lower || (any(strcmpi(value, {'true', 'false'})) && ~any(strcmp(value, known.texts)))
+    value = lower(value);
+  end
+  found = find(strcmp(value, known.texts), 1);
+  if ~isempty(found)
+    value = known.levels{found};
+  elseif ~isfield(known, 'alike') ...
+      || any(known.compare(regexprep(value, known.padding, ''), known.alike))
+    error('"%s" may be a level in another spelling. Write it as in training.', value);
   end
 end"""
 
 _TIME = """function count = read_time(text, unit)
 % Whole units of so many microseconds since 1970.
   count = NaN;
-  if isnumeric(text) && isnan(text), return; end
+  if isempty(text) || (isnumeric(text) && isnan(text)), return; end
   if ~ischar(text) || isempty(regexp(text, '^\\d{4}-\\d\\d-\\d\\d([ T][\\d:.]+Z?)?$', 'once'))
     error('Give dates and times as text, such as 2024-02-29 13:45:00.');
   end
   part = [sscanf(text, '%d-%d-%d%*c%d:%d:%f')', 0, 0, 0];
   days = datenum(part(1), part(2), part(3)) - datenum(1970, 1, 1);
+  if part(2) < 1 || part(2) > 12 || part(3) < 1 || part(3) > eomday(part(1), part(2)) ...
+      || any(part(4:6) >= [24, 60, 61])
+    error('There is no date or time %s.', text);
+  end
   clock = round(1e6 * (3600 * part(4) + 60 * part(5) + part(6)));
   count = days * (86400e6 / unit) + floor(clock / unit);
 end"""
@@ -128,24 +155,43 @@ def _main(walk: Walk, name: str, fields: dict[str, str]) -> Iterator[str]:
     for column in walk.columns:
         field = fields[column.name]
         cell = f"read_cell(row, columns, {schema.positions[column.name] + 1})"
-        yield f"  {field} = {_converted(column, cell)};"
-        for text, level in column.spellings.items():
-            yield f"  if strcmp({field}, {_literal(text)}), {field} = {_literal(level)}; end"
+        yield from _reading(column, field, cell)
     yield "  prediction = tree_answer(x);" if schema.is_regression else _CLASSIFY
     yield "end"
 
 
 def _reader(column: Column) -> str:
-    """The source of the function that `_converted` calls."""
+    """The source of the function that `_reading` calls."""
     if column.kind in {"date", "datetime"}:
         return _TIME
-    return _TEXT if holds_text(column) else _NUMBER
+    return _LEVEL if is_read_as_text(column) else _NUMBER
 
 
-def _converted(column: Column, cell: str) -> str:
+def _reading(column: Column, field: str, cell: str) -> Iterator[str]:
+    if is_read_as_text(column):
+        yield from _known_texts(Vocabulary(column))
+        yield f"  {field} = read_level({cell}, known);"
+        return
     if column.kind in {"date", "datetime"}:
-        return f"read_time({cell}, {'86400e6' if column.kind == 'date' else 1})"
-    return f"read_text({cell})" if holds_text(column) else f"read_number({cell})"
+        yield f"  {field} = read_time({cell}, {'86400e6' if column.kind == 'date' else 1});"
+    else:
+        yield f"  {field} = read_number({cell});"
+    for number in missing_numbers(column):
+        yield f"  if {field} == {number_text(number)}, {field} = NaN; end"
+
+
+def _known_texts(words: Vocabulary) -> Iterator[str]:
+    """The struct from which `read_level` knows a column."""
+    levels = [*words.levels.values(), *[math.nan] * len(words.blanks)]
+    yield f"  known = struct('lower', {_literal(words.is_boolean)});"
+    yield f"  known.texts = {_cell_array([*words.levels, *words.blanks])};"
+    yield f"  known.levels = {_cell_array(levels)};"
+    if holds_text(words.column):
+        yield f"  known.alike = {_cell_array(words.lookalikes(words.column.levels))};"
+        yield f"  known.compare = @{'strcmpi' if words.folds_case else 'strcmp'};"
+        yield f"  known.padding = '^{_PADDING}|{_PADDING}$|{_SPACES}';"
+    if words.lost_level is not None:
+        yield f"  known.sure = {_cell_array(words.sure_texts)};"
 
 
 def _function(walk: Walk, node: int, steps: list[Step], fields: dict[str, str]) -> Iterator[str]:
@@ -224,9 +270,9 @@ def _literal(label: Label) -> str:
         return number_text(label)
     # Quotes have no escapes in MATLAB, so control characters are joined on by their codes.
     pieces = [
-        f"char([{', '.join(str(ord(each)) for each in run)}])"
-        if is_control
-        else "'" + "".join(run).replace("'", "''") + "'"
-        for is_control, run in groupby(label, lambda each: each < " ")
+        "'" + "".join(run).replace("'", "''") + "'"
+        if is_printable
+        else f"native2unicode(uint8({list(''.join(run).encode())}), 'UTF-8')"
+        for is_printable, run in groupby(label, str.isprintable)
     ] or ["''"]
     return f"[{', '.join(pieces)}]" if pieces[1:] else pieces[0]

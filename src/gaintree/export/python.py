@@ -1,16 +1,31 @@
 """A tree as a Python module that needs only the standard library."""
 
 import datetime as dt
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from gaintree.export.cells import (
+    BLANKS,
+    PADDING,
+    Vocabulary,
+    has_decimal_commas,
+    has_only_thousands_points,
+    is_read_as_text,
+    missing_texts,
+    missing_values,
+)
+from gaintree.export.levels import holds_text, mixes_types
 from gaintree.export.walk import Arm, Check, Step, Walk
+from gaintree.tree.conditions import number_text
 from gaintree.tree.nodes import CLASS_TIE, Model
-from gaintree.tree.schema import Column
+from gaintree.tree.schema import Column, Label
 
 _HEAD = '''"""A decision tree, exported by gaintree.
 
-A row is a dict of values by column name. None, NaN and an absent key are blanks.
-"""'''
+A row is a dict of values by column name. None, NaN and an absent key are blanks. A cell that
+cannot be read raises ValueError.
+"""
+
+import datetime'''
 
 _CLASSIFY = f'''def predict(row):
     """The most probable class. Of classes that tie, the first."""
@@ -44,31 +59,86 @@ _BLEND = '''def _answer(row):
 _ADD_PROBABILITIES = """for name, probability in step.items():
                 total[name] = total.get(name, 0.0) + weight * probability"""
 
-_CELL = """def _cell(row, name, convert, spellings=None):
+_CELL = """def _cell(row, name, read, known):
     value = row.get(name)
-    if value is None or type(value).__name__ == "NAType" or value != value:
-        return None
-    return spellings[value] if spellings and value in spellings else convert(value)"""
+    try:
+        if value is None or type(value).__name__ == "NAType" or value != value:
+            if value is not None and "like_nan" in known:
+                raise ValueError(
+                    f"pandas reads the level {known['like_nan']!r} as NaN. "
+                    "Load the table with keep_default_na=False, or give None for a blank."
+                )
+            return None
+        if isinstance(value, str) and value in known["blanks"]:
+            return None
+        cell = read(value, known)
+        return None if cell != cell or cell in known["blanks"] else cell
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"Column {name!r} holds {value!r}: {error}") from None"""
 
-_TEXT = """def _text(value):
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)"""
+_NUMBER = '''def _number(value, known):
+    """A duration or a time of day is its seconds."""
+    if "points" in known and "." in str(value) and abs(float(value)) < 1000:
+        raise ValueError("the point may mark thousands. Give an integer.")
+    if type(value) in (float, int):
+        return float(value)
+    if isinstance(value, datetime.time):
+        return value.hour * 3600 + value.minute * 60 + value.second + value.microsecond / 1e6
+    if isinstance(value, datetime.timedelta):
+        return value.total_seconds()
+    if type(value).__name__ == "timedelta64":
+        return value / type(value)(1, "s")
+    if type(value).__name__ == "datetime64":
+        raise ValueError("it is a date, not a number.")
+    if "commas" in known and isinstance(value, str) and value.strip()[-4:-3] == ".":
+        raise ValueError("the point may mark thousands. Give a number.")
+    return float(value)'''
 
-_NUMBER = """def _number(value):
-    return float(value) if isinstance(value, str) else value"""
+_LEVEL = f'''def _level(value, known):
+    """The level that a cell stands for, or else its text."""
+    text, levels = str(value), known["levels"]
+    if "lower" in known or (text not in levels and text.lower() in ("true", "false")):
+        text = text.lower()
+    if not isinstance(value, str):
+        if "sure" in known and text not in known["sure"]:
+            raise ValueError("it may have been written otherwise. Load the column as text.")
+        if text not in levels and "." in text:
+            text = text.rstrip("0").removesuffix(".")
+    if text in levels or text in known["blanks"]:
+        return levels.get(text)
+    if "alike" not in known or known["alike"]("".join(text.strip({PADDING!r}).split())):
+        raise ValueError("it may be a level in another spelling. Write it as in training.")
+    return text'''
 
-_DATETIME = '''def _datetime(value):
+_DATETIME = '''def _datetime(value, known):
     """A date, a time or ISO 8601 text as a time without a zone, in UTC if it had one."""
     time = datetime.datetime.fromisoformat(str(value))
     return time.replace(tzinfo=None) - (time.utcoffset() or datetime.timedelta())'''
+
+# What pandas.read_csv takes for a blank, even among words.
+_PANDAS_BLANKS = frozenset(
+    {
+        "NA",
+        "N/A",
+        "n/a",
+        "<NA>",
+        "#NA",
+        "#N/A",
+        "NaN",
+        "nan",
+        "-NaN",
+        "-nan",
+        "NULL",
+        "null",
+        "None",
+    }
+)
 
 
 def python_module(model: Model) -> str:
     """Source with `predict(row)` and, for classes, `predict_proba(row)`."""
     walk, regression = Walk(model), model.schema.is_regression
-    has_dates = any(column.kind in {"date", "datetime"} for column in walk.columns)
-    head = [_HEAD, "import datetime"] if has_dates else [_HEAD]
-    if not regression:
-        head.append(f"CLASSES = {model.schema.classes!r}")
+    head = [_HEAD] if regression else [_HEAD, f"CLASSES = {model.schema.classes!r}"]
     parts = ["\n\n".join(head), _REGRESS if regression else _CLASSIFY]
     if walk.blends:
         zero, add = ("0.0", "total += weight * step") if regression else ("{}", _ADD_PROBABILITIES)
@@ -76,6 +146,7 @@ def python_module(model: Model) -> str:
     parts.extend("\n".join(_function(walk, *routine)) for routine in walk.routines().items())
     parts.extend(["\n".join(_reader(walk.columns)), _CELL])
     parts.extend(dict.fromkeys(filter(None, (_conversion(each)[1] for each in walk.columns))))
+    parts.append("\n".join(_known_table(walk.columns)))
     return "\n\n\n".join(parts) + "\n"
 
 
@@ -116,7 +187,7 @@ def _condition(check: Check) -> str:
         return f"{cell} is not None"
     if not check.column.is_categorical:
         bound = check.bound
-        literal = repr(bound if isinstance(bound, dt.date) else float(bound))
+        literal = repr(bound) if isinstance(bound, dt.date) else number_text(bound)
         test = f"{cell} {check.relation} {literal}"
     elif len(check.levels) == 1:
         test = f"{cell} {'==' if check.relation == 'in' else '!='} {check.levels[0]!r}"
@@ -135,21 +206,53 @@ def _reader(columns: list[Column]) -> Iterator[str]:
         yield "    row = {str(name): value for name, value in row.items()}"
     yield "    return {"
     for column in columns:
-        spellings = f", {dict(column.spellings)!r}" if column.spellings else ""
-        cell = f"_cell(row, {column.name!r}, {_conversion(column)[0]}{spellings})"
-        yield f"        {column.name!r}: {cell},"
+        name = repr(column.name)
+        yield f"        {name}: _cell(row, {name}, {_conversion(column)[0]}, _KNOWN[{name}]),"
     yield "    }"
 
 
 def _conversion(column: Column) -> tuple[str, str]:
     """The function that reads a column's cells, and any source that it needs."""
-    if column.kind == "number":
-        return "float", ""
     if column.kind == "date":
-        return "lambda value: _datetime(value).date()", _DATETIME
+        return "lambda *cell: _datetime(*cell).date()", _DATETIME
     if column.kind == "datetime":
         return "_datetime", _DATETIME
-    types = set(map(type, column.levels))
-    if types <= {int, float}:
-        return "_number", _NUMBER
-    return ("_text", _TEXT) if types == {str} else ("lambda value: value", "")
+    if mixes_types(column):
+        return "lambda value, _: value", ""
+    return ("_level", _LEVEL) if is_read_as_text(column) else ("_number", _NUMBER)
+
+
+def _known_table(columns: list[Column]) -> Iterator[str]:
+    yield "# What training showed of each column's cells."
+    yield "_KNOWN = {"
+    for column in columns:
+        yield f"    {column.name!r}: {{"
+        yield from (f"        {key!r}: {source}," for key, source in _known(column))
+        yield "    },"
+    yield "}"
+
+
+def _known(column: Column) -> Iterator[tuple[str, str]]:
+    if not is_read_as_text(column):
+        yield "blanks", _set([*BLANKS, *missing_texts(column), *missing_values(column)])
+        if has_only_thousands_points(column):
+            yield "points", "True"
+        elif has_decimal_commas(column):
+            yield "commas", "True"
+        return
+    words = Vocabulary(column)
+    yield "blanks", _set(words.blanks)
+    yield "levels", repr(words.levels)
+    if words.is_boolean:
+        yield "lower", "True"
+    if holds_text(column):
+        key = "text.lower()" if words.folds_case else "text"
+        yield "alike", f"lambda text: {key} in {_set(words.lookalikes(column.levels))}"
+    if words.lost_level is not None:
+        yield "sure", _set(words.sure_texts)
+    if like_nan := _PANDAS_BLANKS.intersection(words.levels):
+        yield "like_nan", repr(min(like_nan))
+
+
+def _set(values: Sequence[Label | dt.date]) -> str:
+    return f"{{{', '.join(map(repr, values))}}}" if values else "()"

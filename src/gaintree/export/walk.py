@@ -2,6 +2,7 @@
 
 import datetime as dt
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -93,6 +94,14 @@ class Walk:
         """The tested columns, in the table's order."""
         positions = np.unique(self.model.nodes.column[list(self.arms)])
         return [self.model.schema.columns[position] for position in positions]
+
+    @cached_property
+    def checks(self) -> dict[str, list[Check]]:
+        """The checks that are made on each tested column, by its name."""
+        checks: dict[str, list[Check]] = defaultdict(list)
+        for arms in self.arms.values():
+            checks[arms[0].check.column.name] += [arm.check for arm in arms]
+        return checks
 
     @cached_property
     def blends(self) -> bool:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
 from gaintree.errors import ExportError
+from gaintree.export.cells import Vocabulary, missing_numbers
 from gaintree.export.levels import holds_text, require_doubles, require_one_type
 from gaintree.export.names import Names
 from gaintree.export.onnx.ensemble import Fork, Tip, decision_fork, doubles, ensemble_attributes
@@ -81,8 +82,12 @@ def _encoded(graph: _Graph, column: Column) -> str:
     cells = graph.input(column.name, TensorProto.STRING if is_text else TensorProto.DOUBLE, [_ROWS])
     if column.kind == "date":
         cells = graph.add("Floor", cells)
+    for value in () if is_text else missing_numbers(column):
+        is_missing = graph.add("Equal", cells, graph.constant(value))
+        cells = graph.add("Where", is_missing, graph.constant(math.nan), cells)
     if column.is_categorical:
-        codes: dict[Any, float] = {"" if is_text else math.nan: math.nan}
+        blanks = Vocabulary(column).blanks if is_text else [math.nan]
+        codes: dict[Any, float] = dict.fromkeys(blanks, math.nan)
         codes |= {
             key: code for key, code in column.codes.items() if is_text or type(key) is not str
         }

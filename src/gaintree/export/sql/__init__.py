@@ -11,6 +11,7 @@ from gaintree.errors import ExportError, ParameterError
 from gaintree.export.levels import require_one_type
 from gaintree.export.names import Names
 from gaintree.export.sql.blend import Lines, Stages, Sum, indented, weighted_sum
+from gaintree.export.sql.cells import Reader
 from gaintree.export.sql.dialects import Dialect, find_dialect
 from gaintree.export.sql.spelling import ROW, Spelling, alias_text, name_key
 from gaintree.export.walk import Walk
@@ -39,15 +40,19 @@ def sql_query(
     wanted = [column, *(f"{stem}_{label}" for label in schema.classes if probabilities)]
     aliases = [spell.name(names.fresh(alias_text(dialect, each))) for each in wanted]
 
-    stages = Stages(names)
+    stages, read = Stages(names), Reader(walk, spell)
+    clash = _clash_check(spell, table, aliases[0])
     if walk.blends:
         if dialect.hides_columns:
-            _copy_numbers(walk, spell, stages)
-        outputs = _blended_outputs(model, spell, stages, probabilities=probabilities)
+            _copy_numbers(walk, read, stages)
+        prediction, *others = _blended_outputs(model, read, stages, probabilities=probabilities)
+        refusals = read.refusals(walk.columns)
+        outputs = [_unless([*clash, *refusals], prediction)]
+        outputs += [_unless(refusals, each) for each in others]
     else:
-        outputs = [_prediction_case(model, spell)]
+        outputs = [_prediction_case(model, read, clash)]
         if probabilities:
-            outputs += [_case(model, each, spell, spell.double) for each in model.nodes.value.T]
+            outputs += [_case(model, each, read, spell.double, []) for each in model.nodes.value.T]
     hidden = [name for stage in stages.columns.values() for name in stage]
     head, source = _with(stages, dialect, f"{spell.table(table)} AS {ROW}", [])
     columns = [[spell.star(hidden)], *map(_named, outputs, aliases)]
@@ -55,7 +60,28 @@ def sql_query(
         head.insert(
             0, "-- Run SET jit = off first: compiling this query is slower than running it."
         )
-    return "\n".join([*head, *_select(columns), f"FROM {source}\n"])
+    query = "\n".join([*head, *_select(columns), f"FROM {source}\n"])
+    if (size := len(query.encode())) > dialect.query_bytes:
+        raise ExportError(
+            f"This query has {size:,} bytes, and {dialect.name} takes {dialect.query_bytes:,}. "
+            "Fit a smaller tree, or one of the cart or auto algorithm, or leave out probabilities."
+        )
+    return query
+
+
+def _clash_check(spell: Spelling, table: str, alias: str) -> Lines:
+    """A branch that no row takes, lest an older answer of the same name pass for the new one."""
+    both = f"{spell.table(table)} AS {ROW}, (SELECT 1 AS {alias}) AS added"
+    return [
+        "-- An error here means that the table has this column already: export with --column.",
+        f"WHEN EXISTS (SELECT {alias} FROM {both} WHERE FALSE) THEN NULL",  # noqa: S608
+    ]
+
+
+def _unless(refusals: Lines, answer: Lines) -> Lines:
+    if not refusals:
+        return answer
+    return ["CASE", *indented([*refusals, f"ELSE {answer[0]}", *answer[1:]]), "END"]
 
 
 def _require_distinct_names(walk: Walk, dialect: Dialect) -> None:
@@ -68,32 +94,37 @@ def _require_distinct_names(walk: Walk, dialect: Dialect) -> None:
             )
 
 
-def _copy_numbers(walk: Walk, spell: Spelling, stages: Stages) -> None:
-    """A blend asks at every node whether a cell is blank, so NaN is made NULL once, beforehand."""
+def _copy_numbers(walk: Walk, read: Reader, stages: Stages) -> None:
+    """A blend asks at every node whether a cell is blank, so each is read once, beforehand."""
     for column in walk.columns:
         if column.kind == "number":
+            cell = read.cells[column.name]
             wanted = f"blend_{re.sub('[^A-Za-z0-9]', '_', column.name[:40])}"
-            copy = stages.store(Sum([spell.without_nan(column)], stage=-1), wanted)
-            [spell.copies[column.name]] = copy.lines
+            [cell.value] = stages.store(Sum([cell.value], stage=-1), wanted).lines
 
 
-def _prediction_case(model: Model, spell: Spelling) -> Lines:
+def _prediction_case(model: Model, read: Reader, first: Lines) -> Lines:
     if model.schema.is_regression:
-        return _case(model, model.nodes.value[:, 0], spell, spell.literal)
-    labels = [spell.literal(label) for label in model.schema.classes]
-    return _case(model, model.node_class, spell, labels.__getitem__)
+        return _case(model, model.nodes.value[:, 0], read, read.spell.literal, first)
+    labels = [read.spell.literal(label) for label in model.schema.classes]
+    return _case(model, model.node_class, read, labels.__getitem__, first)
 
 
-def _case(model: Model, answers: Array, spell: Spelling, literal: Callable[..., str]) -> Lines:
+def _case(
+    model: Model, answers: Array, read: Reader, literal: Callable[..., str], first: Lines
+) -> Lines:
     """A `CASE` that gives a row its node's entry in `answers`, or NULL if it must be blended."""
     # Leaves of one class still differ in their probabilities, so a blend cannot skip any.
     walk = Walk(model, answers if (model.nodes.blank_branch != BLEND).all() else None)
     if not walk.arms:
-        return [literal(answers[0].item())]
-    lines = ["CASE"]
+        return _unless(first, [literal(answers[0].item())])
+    # A blend's refusals stand outside it.
+    if not walk.blends:
+        first = [*first, *read.refusals(walk.columns)]
+    lines = ["CASE", *indented([*first, "-- The tree."] if first else [])]
     for step in walk.nested_steps():
         indent = "  " * step.depth
-        conditions = [spell.condition(check) for check in step.checks]
+        conditions = [read.condition(check) for check in step.checks]
         if len(conditions) > 1:
             conditions = [f"({each})" for each in conditions]
         result = "CASE"
@@ -109,14 +140,14 @@ def _case(model: Model, answers: Array, spell: Spelling, literal: Callable[..., 
 
 
 def _blended_outputs(
-    model: Model, spell: Spelling, stages: Stages, *, probabilities: bool
+    model: Model, read: Reader, stages: Stages, *, probabilities: bool
 ) -> list[Lines]:
     """The prediction, and perhaps the probabilities. Only `hides_columns` dialects use `stages`."""
-    dialect, positions = spell.dialect, range(model.nodes.value.shape[1])
+    spell, dialect, positions = read.spell, read.spell.dialect, range(model.nodes.value.shape[1])
     if dialect.hides_columns:
-        totals = [weighted_sum(model, position, spell, stages) for position in positions]
+        totals = [weighted_sum(model, position, read, stages) for position in positions]
     else:
-        totals = [_own_subquery(model, position, spell) for position in positions]
+        totals = [_own_subquery(model, position, read) for position in positions]
     if model.schema.is_regression:
         blended = totals[0].lines
     else:
@@ -127,7 +158,7 @@ def _blended_outputs(
             totals = stored
         else:
             blended = _scalar_subquery(choosing, dialect, blended)
-    plain = [*_prediction_case(model, spell)]
+    plain = [*_prediction_case(model, read, [])]
     plain[-1] += ","
     remark = (
         "-- Where a blank gave NULL above, weigh every branch by its share of the training rows."
@@ -136,10 +167,10 @@ def _blended_outputs(
     return [prediction, *(total.lines for total in totals if probabilities)]
 
 
-def _own_subquery(model: Model, position: int, spell: Spelling) -> Sum:
+def _own_subquery(model: Model, position: int, read: Reader) -> Sum:
     stages = Stages(Names(()))
-    total = weighted_sum(model, position, spell, stages)
-    return Sum(_scalar_subquery(stages, spell.dialect, total.lines)) if total.stage else total
+    total = weighted_sum(model, position, read, stages)
+    return Sum(_scalar_subquery(stages, read.spell.dialect, total.lines)) if total.stage else total
 
 
 def _most_probable(model: Model, stored: list[Sum], spell: Spelling, stages: Stages) -> Lines:

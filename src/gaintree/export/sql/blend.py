@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 from gaintree.export.names import Names
-from gaintree.export.sql.spelling import Spelling
+from gaintree.export.sql.cells import Reader
 from gaintree.export.walk import Arm, Walk
 from gaintree.tree.nodes import Model
 
@@ -48,20 +48,20 @@ class Stages:
         return Sum([name], stage=total.stage + 1)
 
 
-def weighted_sum(model: Model, position: int, spell: Spelling, stages: Stages) -> Sum:
+def weighted_sum(model: Model, position: int, read: Reader, stages: Stages) -> Sum:
     """The blended value at `position` among each node's values."""
     values = model.nodes.value[:, position]
     walk = Walk(model, values)
-    sums = {0: Sum([spell.double(float(values[0]))])}
+    sums = {0: Sum([read.spell.double(float(values[0]))])}
 
     def shallow(total: Sum) -> Sum:
-        return stages.store(total) if total.nesting >= spell.dialect.nesting else total
+        return stages.store(total) if total.nesting >= read.spell.dialect.nesting else total
 
     for node, arms in reversed(walk.arms.items()):
         answers = [(arm, float(values[arm.node])) for arm in arms if arm.action == "answer"]
-        terms = _answers_term(spell, [(arm, value) for arm, value in answers if value])
+        terms = _answers_term(read, [(arm, value) for arm, value in answers if value])
         terms += [
-            _child_term(spell, arm, shallow(sums.pop(arm.node)))
+            _child_term(read, arm, shallow(sums.pop(arm.node)))
             for arm in arms
             if arm.action == "enter"
         ]
@@ -69,27 +69,27 @@ def weighted_sum(model: Model, position: int, spell: Spelling, stages: Stages) -
             starts = range(0, len(terms), _MOST_TERMS)
             groups = (shallow(_added(terms[start : start + _MOST_TERMS])) for start in starts)
             terms = [_wrapped("(", group, ")") for group in groups]
-        sums[node] = _added(terms or [Sum([spell.double(0.0)])])
+        sums[node] = _added(terms or [Sum([read.spell.double(0.0)])])
     return sums[0]
 
 
-def _answers_term(spell: Spelling, answers: list[tuple[Arm, float]]) -> list[Sum]:
+def _answers_term(read: Reader, answers: list[tuple[Arm, float]]) -> list[Sum]:
     """What a decision's leaves add, as one term; none if they add nothing."""
     if not answers:
         return []
-    cases = [f"WHEN {spell.condition(arm.check)} THEN {spell.double(v)}" for arm, v in answers]
+    cases = [f"WHEN {read.condition(arm.check)} THEN {read.spell.double(v)}" for arm, v in answers]
     if for_blank := sum(arm.blank_share * value for arm, value in answers):
-        blank = spell.blank(answers[0][0].check.column)
-        cases.insert(0, f"WHEN {blank} THEN {spell.double(for_blank)}")
+        blank = read.blank(answers[0][0].check.column)
+        cases.insert(0, f"WHEN {blank} THEN {read.spell.double(for_blank)}")
     return [Sum(["CASE", *indented([*cases, "ELSE 0"]), "END"])]
 
 
-def _child_term(spell: Spelling, arm: Arm, child: Sum) -> Sum:
+def _child_term(read: Reader, arm: Arm, child: Sum) -> Sum:
     """A child's sum times its weight. It is not worked out for the rows that don't reach it."""
     if not arm.blank_share:
-        return _wrapped(f"CASE WHEN {spell.condition(arm.check)} THEN (", child, ") ELSE 0 END")
-    reaches = spell.condition(replace(arm.check, or_blank=True))
-    blank, share = spell.blank(arm.check.column), spell.double(arm.blank_share)
+        return _wrapped(f"CASE WHEN {read.condition(arm.check)} THEN (", child, ") ELSE 0 END")
+    reaches = read.condition(replace(arm.check, or_blank=True))
+    blank, share = read.blank(arm.check.column), read.spell.double(arm.blank_share)
     closing = f") * CASE WHEN {blank} THEN {share} ELSE 1 END ELSE 0 END"
     return _wrapped(f"CASE WHEN {reaches} THEN (", child, closing)
 

@@ -1,29 +1,30 @@
-"""Names, literals and conditions in one dialect."""
+"""Names and literals in one dialect."""
 
 import csv
 import datetime as dt
 import math
 import re
-from collections import defaultdict
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
+from itertools import groupby
 
 import sqlglot
 from sqlglot import exp
 
 from gaintree.data.values import EXACT_INTEGERS
 from gaintree.errors import ExportError, ParameterError
-from gaintree.export.levels import holds_text
 from gaintree.export.sql.dialects import Dialect
-from gaintree.export.walk import Check
-from gaintree.tree.schema import Column, Label
+from gaintree.tree.conditions import number_text
+from gaintree.tree.schema import Label
 
 # The alias of the scored table. Unqualified, SQLite would take a missing column's name for text.
 ROW = "t"
 
 _EXACT_POWERS_OF_TEN = 22
 _INTEGER_BITS = 62
+# Few engines have escapes in names. A heading's line breaks and tabs are harmless as they are.
+_CONTROLS = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202d\u202e]"
 
 
 class Spelling:
@@ -34,14 +35,15 @@ class Spelling:
         self._generator = sqlglot.Dialect.get_or_raise(dialect.name).generator()
         self.name = cache(self._name)
         self.text = cache(self._text)
-        self._texts_by_column: dict[str, dict[Label, list[str]]] = {}
-        # By column, the name of a copy made by `without_nan`, for tests to read in its place.
-        self.copies: dict[str, str] = {}
 
     def _name(self, name: str) -> str:
         """A quoted identifier."""
         # Spark fills in ${...} before it parses a query.
-        if not name or "\0" in name or (self.dialect.name == "spark" and "${" in name):
+        if (
+            not name
+            or re.search(_CONTROLS, name)
+            or (self.dialect.name == "spark" and "${" in name)
+        ):
             raise ExportError(f"{self.dialect.name} cannot have the name {name!r}. Use another.")
         return self._generator.generate(exp.to_identifier(name, quoted=True))
 
@@ -52,6 +54,25 @@ class Spelling:
         if self.dialect.name == "mysql" and ("\\" in text or not text.isprintable()):
             # What a backslash means depends on the server's sql_mode.
             return f"_utf8mb4 X'{text.encode().hex()}'"
+        if text.isprintable():
+            return self._printable(text)
+        if not self.dialect.character:
+            inside = (
+                self._printable("".join(run))[1:-1]
+                if is_printable
+                else "".join(f"\\U{ord(each):08x}" for each in run)
+                for is_printable, run in groupby(text, str.isprintable)
+            )
+            return f"'{''.join(inside)}'"
+        pieces = (
+            self._printable("".join(run))
+            if is_printable
+            else " || ".join(self.dialect.character.format(ord(each)) for each in run)
+            for is_printable, run in groupby(text, str.isprintable)
+        )
+        return f"({' || '.join(pieces)})"
+
+    def _printable(self, text: str) -> str:
         literal = self._generator.generate(exp.Literal.string(text))
         if self.dialect.name == "mysql" and not text.isascii():
             return f"_utf8mb4{literal}"
@@ -87,68 +108,31 @@ class Spelling:
         if isinstance(value, int):
             return str(value).upper()
         if self.dialect.name == "sqlite" and not _is_easy_to_read(value):
-            return f"{_binary_fraction(value)} /* {value!r} */"
+            return f"{_fraction(value)} /* {value!r} */"
         return self.double(value)
 
-    def blank(self, column: Column) -> str:
-        """Whether a cell is NULL or NaN."""
-        null, nan = f"{self._cell(column)} IS NULL", self._nan(column)
-        return f"{null} OR {nan}" if nan else null
+    def comparand(self, value: Label | dt.date, cell: str) -> str:
+        """Exactly `value`, to compare with `cell`. Beside a double, a number needs no type."""
+        if not isinstance(value, float):
+            return self.literal(value)
+        text = number_text(value)
+        if self.dialect.name == "sqlite":
+            if _is_easy_to_read(value):
+                return text
+            # A cell of text goes through the same parser, and is misread alike.
+            return f"IIF(TYPEOF({cell}) = 'text', {text}, {_fraction(value)})"
+        # Snowflake does not say how it rounds a decimal to a double.
+        is_exact = _decimal(value) and (value.is_integer() or self.dialect.name != "snowflake")
+        return text if is_exact else self.double(value)
 
-    def condition(self, check: Check) -> str:
-        """True for the rows that pass a check, and false or NULL for the others."""
-        column, relation = check.column, check.relation
-        if relation == "is blank":
-            return self.blank(column)
-        if relation == "is known":
-            test = f"{self._cell(column)} IS NOT NULL"
-        elif column.is_categorical:
-            test = self._membership(check)
-        else:
-            read = {"number": self.dialect.number, "date": self.dialect.date}
-            template = read.get(column.kind, self.dialect.time)
-            cell = self.copies.get(column.name) or template.format(self._cell(column))
-            test = f"{cell} {relation} {self.literal(check.bound)}"
-        if check.or_blank:
-            return f"{test} OR {self.blank(column)}"
-        # NaN is above every number, or else is in no order at all.
-        nan = self._nan(column)
-        return f"{test} AND NOT {nan}" if nan and relation not in {"<=", "in"} else test
 
-    def without_nan(self, column: Column) -> str:
-        """A number column as doubles, with NULL for NaN."""
-        number = self.dialect.number.format(self._cell(column))
-        return f"CASE WHEN NOT {self._nan(column)} THEN {number} END"
-
-    def _cell(self, column: Column) -> str:
-        return self.copies.get(column.name) or f"{ROW}.{self.name(column.name)}"
-
-    def _nan(self, column: Column) -> str:
-        holds_numbers = column.levels and type(column.levels[0]) in {int, float}
-        if (column.kind == "number" and column.name not in self.copies) or holds_numbers:
-            return self.dialect.is_nan.format(self._cell(column))
-        return ""
-
-    def _membership(self, check: Check) -> str:
-        column, cell = check.column, self._cell(check.column)
-        values: list[Label] = list(check.levels)
-        if holds_text(column):
-            cell = self.dialect.text.format(cell)
-            texts = self._texts(column)
-            values = [text for level in check.levels for text in (level, *texts.get(level, ()))]
-        elif float in map(type, values):
-            cell = self.dialect.number.format(cell)
-        if len(values) == 1:
-            return f"{cell} {'=' if check.relation == 'in' else '<>'} {self.literal(values[0])}"
-        return f"{cell} {check.relation.upper()} ({', '.join(map(self.literal, values))})"
-
-    def _texts(self, column: Column) -> dict[Label, list[str]]:
-        """The other spellings of each level that has any."""
-        if column.name not in self._texts_by_column:
-            texts = self._texts_by_column[column.name] = defaultdict(list)
-            for text in column.spellings:
-                texts[column.levels[column.codes[text]]].append(text)
-        return self._texts_by_column[column.name]
+def _decimal(number: float) -> tuple[int, int] | None:
+    """A number's digits and decimal places, if one division of two doubles gives it back."""
+    decimal = Decimal(number_text(number))
+    places = -int(decimal.as_tuple().exponent)
+    digits = int(decimal.scaleb(places))
+    is_short = 0 <= places <= _EXACT_POWERS_OF_TEN and abs(digits) < EXACT_INTEGERS // 2
+    return (digits, places) if is_short else None
 
 
 def _is_easy_to_read(number: float) -> bool:
@@ -156,17 +140,14 @@ def _is_easy_to_read(number: float) -> bool:
 
     SQLite's does so, and misreads some other numbers by one bit.
     """
-    decimal = Decimal(repr(number))
-    places = -int(decimal.as_tuple().exponent)
-    return (
-        0 <= places <= _EXACT_POWERS_OF_TEN
-        and abs(decimal.scaleb(places)) < EXACT_INTEGERS
-        and abs(Fraction(decimal) - Fraction(number)) < 0.49 * math.ulp(number)
-    )
+    error = abs(Fraction(repr(number)) - Fraction(number))
+    return _decimal(number) is not None and error <= 0.49 * math.ulp(number)
 
 
-def _binary_fraction(number: float) -> str:
-    """A number as a whole one times or over powers of two, in which nothing is rounded."""
+def _fraction(number: float) -> str:
+    """A number as a whole one over a power of ten, or else times or over powers of two."""
+    if decimal := _decimal(number):
+        return "{} / 1e{}".format(*decimal)
     fraction, exponent = math.frexp(number)
     whole, denominator = fraction.as_integer_ratio()
     exponent -= denominator.bit_length() - 1
@@ -177,7 +158,7 @@ def _binary_fraction(number: float) -> str:
 
 def alias_text(dialect: Dialect, wanted: str) -> str:
     """As much of a name as the dialect allows, with room left for a number."""
-    allowed = r"[^A-Za-z0-9_]" if dialect.name == "bigquery" else r"[\x00-\x1f]|\$(?=\{)"
+    allowed = r"[^A-Za-z0-9_]" if dialect.name == "bigquery" else rf"{_CONTROLS}|[\t\n\r]|\$(?=\{{)"
     name = re.sub(allowed, "_", wanted)
     return name.encode()[: dialect.name_bytes - 6].decode(errors="ignore")
 
