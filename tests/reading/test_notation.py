@@ -9,10 +9,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from gaintree.cli.spreadsheet import write_csv
 from gaintree.data.encode import training_table
 from gaintree.data.reading import ReadOptions, parse_row, read_for, read_typed
 from gaintree.errors import DataError, ModelFileError
 from gaintree.tree.schema import Column, Schema
+from tests.support import library
 
 DAY_FIRST = ["31/01/2024", "01/02/2024"]
 THOUSANDS = ["5,200", "950"]
@@ -102,6 +104,7 @@ def test_a_cell_in_another_notation_is_named(trained, table, training, cells, me
             "month, day, year",
         ),
         (["15-Dec-27", "15-Dec-29"], ["15-Jan-30"], [dt.date(2030, 1, 15)], None),
+        (["31/12/2029"], ["31/01/30"], [dt.date(2030, 1, 31)], None),
         (["2031-01-01"], ["15-Jan-32"], [dt.date(2032, 1, 15)], None),
         (["15-Dec-45", "15-Dec-99"], ["15-Jan-30"], [dt.date(1930, 1, 15)], None),
         (["12%"], ["0.5%", "0"], [0.005, 0], None),
@@ -264,3 +267,35 @@ def test_a_cell_is_read_as_it_is_alone_or_the_file_is_refused(
         for cell, value in zip(cells, together, strict=True):
             with contextlib.suppress(DataError):
                 assert values(schema, table([cell], separator), header=True) == [value]
+
+
+def test_classes_that_are_dates_are_read_as_dates(table):
+    target = Column("v", "category", ("2024-01-31", "2024-02-01"), notation="order=dmy")
+    scored = read_for(Schema((Column("k"),), target), table(DAY_FIRST), wanted=[target])
+    assert scored.frame["v"].to_list() == [*target.levels]
+
+
+def test_an_untested_column_may_hold_anything(saved):
+    schema = Schema((Column("v"), Column("rate"), Column("plan", "category")), Column("y"))
+    assert parse_row(schema, {"v": "1", "rate": "many", "plan": "x"}, [0]) == {"v": 1}
+    assert parse_row(schema, {"plan": "x"}) == {"plan": "x"}
+    scored = read_for(schema, saved("v,rate,plan\n1,12%,x\n"), wanted=schema.columns[:1])
+    assert scored.frame.rows() == [(1,)]
+
+
+def test_a_workbooks_typed_cells_are_scored_as_stored(trained, saved):
+    book = library("openpyxl").Workbook()
+    for cell in ("v", 1.234, "1.234", 1234, "5,5"):
+        book.active.append([cell, "k"])
+    book.save(path := saved(b"", "table.xlsx"))
+    assert values(trained(["1.000,5"]), path) == [1.234, 1234, 1234, 5.5]
+    codes = trained(["01234", "1.2340", "A", "B"], categorical=["v"])
+    assert values(codes, path) == ["1.2340", "1.234", "01234", "5,5"]
+
+
+def test_the_output_of_predict_reads_back(read, saved):
+    cells = [[f"{each} kg" for each in range(-6, 6)], ["-ve", "+ve", "=1", "@x"] * 3]
+    typed = read("-w,v\n" + "".join(f"{w},{v}\n" for w, v in zip(*cells, strict=True)))
+    write_csv(["-w", "v"], list(map(pl.Series, cells)), path := saved(b""))
+    assert "'-5 kg,'+ve" in path.read_text()
+    assert read_for(schema_of(typed), path).frame.equals(typed.frame)

@@ -208,7 +208,7 @@ def test_a_level_that_looks_like_a_blank_gets_a_notice(read):
     assert "'色泽'" in notice
     assert "--missing=-" in notice
     assert not sample("textbooks", "watermelon2a.csv", missing=["-"]).notices
-    assert "--missing=NA" in read("x,y\n1,yes\n2,NA\n3,no\n").notices[0]
+    assert "--missing=NA" in read("x,y\n1,-\n2,NA\n3,+\n").notices[0]
     assert not read("x,y,z\n1,+,none\n2,-,car\n").notices
 
 

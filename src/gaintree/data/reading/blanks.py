@@ -18,6 +18,8 @@ NUMBER_BLANKS = frozenset({"na", "n/a", "n.a.", "n.a", "nan", "-nan", "nat", "<n
 VAGUE_BLANKS = frozenset({"none", "nil", "missing", ".", "..", "-", "--", "–", "—", "/", "缺失"})
 # Such as #N/A, #DIV/0!, #WERT! and LibreOffice's Err:502.
 _SPREADSHEET_ERROR = re.compile(r"^(?:#n/[ad]|#nv|#[¡¿]?[\w/]+[!?]|err:\d{3})$")
+_LOOKALIKES = map(re.escape, sorted(NUMBER_BLANKS | VAGUE_BLANKS - {"none", "nil"}))
+_LOOKALIKE = f"(?i)^(?:{'|'.join(_LOOKALIKES)})$|{_SPREADSHEET_ERROR.pattern}"
 
 
 def is_blank_marker(text: str) -> bool:
@@ -39,10 +41,8 @@ def vague_blanks(texts: pl.Series) -> pl.Series:
 
 def first_blank_lookalike(levels: pl.Series) -> str | None:
     """A level that other programs write for a missing value. `none` is too often an answer."""
-    short = levels.filter(levels.str.len_bytes() < 12)
-    is_alike = number_blanks(short) | vague_blanks(short)
-    answers = ["none", "nil", *["-", "--"] * (short == "+").any()]
-    return next(iter(short.filter(is_alike & ~short.str.to_lowercase().is_in(answers))), None)
+    alike = levels.filter(levels.str.contains(_LOOKALIKE))
+    return next((text for text in alike if text.strip("-") or "+" not in levels), None)
 
 
 class Distinct(NamedTuple):
@@ -61,7 +61,9 @@ class Distinct(NamedTuple):
 def distinct_texts(column: pl.Series, missing: Collection[str]) -> Distinct:
     """The distinct cells of a text column, in the order in which they first occur."""
     raw = _unique(column).drop_nulls()
-    text = raw.str.strip_chars(PADDING).str.replace(GUARD, "$1")
+    text = raw.str.strip_chars(PADDING)
+    if text.str.starts_with("'").any():
+        text = text.str.replace(GUARD, "$1")
     is_blank = text.is_in(BLANKS.union(missing))
     if numbers := missing_numbers(missing):
         is_blank |= text.cast(pl.Float64, strict=False).is_in(numbers).fill_null(False)
@@ -78,11 +80,12 @@ def _unique(column: pl.Series) -> pl.Series:
 
 
 def as_texts(column: pl.Series) -> pl.Series:
-    """Typed cells as text, with whole numbers as integers."""
+    """Typed cells as text, with no fraction that is zero."""
     if column.dtype == pl.Duration:
         return column.dt.to_string("iso")
     texts = column.cast(pl.String)
-    return texts.str.strip_suffix(".0") if column.dtype.is_float() else texts
+    has_fraction = column.dtype.is_float() or column.dtype == pl.Datetime
+    return texts.str.replace(r"\.0+$", "") if has_fraction else texts
 
 
 def missing_numbers(missing: Collection[str]) -> list[float]:

@@ -34,7 +34,7 @@ _PARTS = (
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:(?P<mark>[T ])\d\d:\d\d:\d\d(?P<fraction>\.\d+)?)?")
 _YEAR_AND_MONTH = r"^((?:19|20)[0-9]{2})[-/年](0?[1-9]|1[0-2])月?$"
 # Spreadsheets take two digits for a year from this one on.
-_USUAL_CENTURY = 1930
+USUAL_CENTURY = 1930
 # As in POSIX, they never stand for a later year than this.
 _LAST_YEAR = 2068
 _NEIGHBOURS = 10
@@ -101,11 +101,6 @@ def read_dates(
     return {order: read(order) for order in orders} if needs_order else {"": read(None)}
 
 
-def is_in_usual_century(dates: pl.Series) -> bool:
-    """Whether a spreadsheet would read these dates rightly from two-digit years."""
-    return dates.dt.year().is_between(_USUAL_CENTURY, _USUAL_CENTURY + 99).all()
-
-
 def century_around(first: int, last: int) -> int | None:
     """Where a hundred years start that hold these, with room to spare; None for the usual start."""
     start = min(
@@ -113,18 +108,18 @@ def century_around(first: int, last: int) -> int | None:
         key=lambda year: (
             year % 10 > 0,
             -min(first - year, year + 99 - last, _SPARE_YEARS),
-            abs(year - _USUAL_CENTURY),
+            abs(year - USUAL_CENTURY),
         ),
-        default=_USUAL_CENTURY,
+        default=USUAL_CENTURY,
     )
-    return None if start == _USUAL_CENTURY else start
+    return None if start == USUAL_CENTURY else start
 
 
 def _years(texts: pl.Series, trained: Notation | None) -> tuple[pl.Series, int | None]:
     """The years in full, and the century that those of two digits were put in."""
     written, is_short = texts.cast(pl.Int32, strict=False), texts.str.len_bytes().eq_missing(2)
     century = trained.century if trained else _century_of(written.filter(is_short))
-    start = century or _USUAL_CENTURY
+    start = century or USUAL_CENTURY
     years = (start + (written - start) % 100).zip_with(is_short, written)
     return years.set((years < 1).fill_null(False), None), century
 
@@ -132,7 +127,7 @@ def _years(texts: pl.Series, trained: Notation | None) -> tuple[pl.Series, int |
 def _century_of(short_years: pl.Series) -> int | None:
     """The usual century, unless its ends would part neighbours: then the widest gap parts them."""
     years = sorted(
-        _USUAL_CENTURY + (year - _USUAL_CENTURY) % 100 for year in short_years.drop_nulls().unique()
+        USUAL_CENTURY + (year - USUAL_CENTURY) % 100 for year in short_years.drop_nulls().unique()
     )
     if not years:
         return None

@@ -14,7 +14,7 @@ from gaintree.data.reading.blanks import (
     vague_blanks,
 )
 from gaintree.data.reading.choice import Habit
-from gaintree.data.reading.dates import century_around, is_in_usual_century, plain_dates
+from gaintree.data.reading.dates import USUAL_CENTURY, century_around, plain_dates
 from gaintree.data.reading.grid import PADDING, Grid
 from gaintree.data.reading.notation import Notation
 from gaintree.data.reading.numbers import (
@@ -87,7 +87,7 @@ def infer_types(grid: Grid, options: ReadOptions) -> TypedTable:
     }
     kinds = {
         **grid.declared,
-        **dict.fromkeys(categorical, "category"),
+        **dict.fromkeys(categorical, "text"),
         **dict.fromkeys(numeric, "number"),
     }
     missing = options.missing_by_column(names)
@@ -116,8 +116,9 @@ def _quickly_typed(reader: ColumnReader, kind: str | None) -> TypedColumn | None
     if cells.dtype == pl.Categorical or reader.name in reader.grid.stored:
         return None
     values: pl.Series | None = cells
+    is_text = kind not in {None, "number"}
     if cells.dtype == pl.String:
-        if kind == "category":
+        if is_text:
             return None
         values = None if reader.options.decimal == "comma" else plain_numbers(cells)
         if values is None:
@@ -127,7 +128,7 @@ def _quickly_typed(reader: ColumnReader, kind: str | None) -> TypedColumn | None
     if values is None:
         return None
     values = reader.without_blanks(values)
-    if kind == "category" and values.dtype != pl.Enum:
+    if is_text and values.dtype != pl.Enum:
         return TypedColumn(as_texts(values))
     # Only text has a decimal mark.
     shown = {"point": True} if values.dtype.is_float() and reader.grid.separator else {}
@@ -135,14 +136,18 @@ def _quickly_typed(reader: ColumnReader, kind: str | None) -> TypedColumn | None
 
 
 def _with_century(column: TypedColumn) -> TypedColumn:
-    """Dates beyond the usual century, with one that would hold their years in two digits."""
-    if quantity_of(column.values) != "date" or is_in_usual_century(column.values):
+    """Dates with the century that holds their years, should a later file write only two digits."""
+    values, notation = column.values, column.notation
+    if quantity_of(values) != "date" or not values.count():
         return column
-    if (start := column.notation.century) is None:
-        years = column.values.dt.year().drop_nulls().sort()
-        century = century_around(years[0], years[-1])
-        return replace(column, notation=column.notation.but(century=century))
-    window = f"Read two-digit years as {start} to {start + 99} in {{}}."
+    years = values.dt.year().alias("year").to_frame()
+    first, last = years.select(pl.min("year"), last=pl.max("year")).row(0)
+    is_usual = first >= USUAL_CENTURY and last < USUAL_CENTURY + 100
+    if notation.century is None and (notation.order or not is_usual):
+        return replace(column, notation=notation.but(century=century_around(first, last)))
+    if notation.century is None or is_usual:
+        return column
+    window = f"Read two-digit years as {notation.century} to {notation.century + 99} in {{}}."
     return replace(column, assumptions=(*column.assumptions, window))
 
 
@@ -154,8 +159,10 @@ def _from_text(reader: ColumnReader, case: Case | None, *, may_count: bool) -> T
     distinct = distinct_texts(cells, reader.missing)
     if not may_count or reader.cells.dtype != pl.String:
         return _words(reader, cells, distinct, case)
-    texts = distinct.raw if stored is None else cells.filter(stored.is_null())
-    if not texts.is_in(distinct.raw.implode()).any():
+    if distinct.raw.is_empty() or (
+        stored is not None
+        and not cells.filter(stored.is_null()).is_in(distinct.raw.implode()).any()
+    ):
         typed = pl.Series(dtype=pl.Float64).clear(len(cells)) if stored is None else stored
         notation = Notation(clock=quantity_of(typed) == "time")
         return TypedColumn(reader.without_blanks(typed).alias(reader.name), notation)
@@ -185,7 +192,7 @@ def _judge(reader: ColumnReader, distinct: Distinct) -> TypedColumn | str:
     strays = draft.strays
     numbers = known.text.filter(~known.text.is_in(strays.implode()))
     notice = ""
-    if code := first_code(numbers):
+    if len(numbers) and (code := first_code(numbers)):
         if not are_padded_amounts(numbers, reader.cells.count()):
             return f"{reader.cell(code)}, which is a code" * (len(known.text) > FEW_LEVELS)
         notice = f"{reader.cell(code)}, which is read as a number (--categorical to keep codes)."

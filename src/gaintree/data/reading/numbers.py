@@ -60,6 +60,8 @@ def plain_numbers(column: pl.Series) -> pl.Series | None:
 def first_twin(texts: pl.Series) -> str | None:
     """A text that only spare zeros tell from another, as `03.1` from `3.1` or `1.10` from `1.1`."""
     padded = texts.filter(texts.str.contains(r"^0[0-9]|\.[0-9]*[1-9]0+$"))
+    if padded.is_empty():
+        return None
     padded = padded.unique(maintain_order=True)
     bare = padded.str.replace(r"^0+([0-9])", "$1").str.replace(r"(\.[0-9]*[1-9])0+$", "$1")
     written_bare = texts.filter(texts.is_in(bare.implode()))
@@ -101,6 +103,8 @@ def read_numbers(
         is_sure: Whether the user called the texts numbers, so that even a few may have a unit.
     """
     parts = halfwidth(texts).str.extract_groups(_PARTS).struct.unnest()
+    if not parts["digits"].count():
+        return {"": Reading(pl.Series(dtype=pl.Int64).clear(len(texts)))}
     after = parts["after"].fill_null(parts["currency"])
     units = parts["before"].fill_null("") + after.fill_null("")
     fewest = 0 if is_sure else FEW_LEVELS

@@ -179,6 +179,8 @@ def _read_as(reader: ColumnReader, column: Column, trained: Notation) -> TypedCo
     if not is_text:
         cells = reader.without_blanks(cells)
     if column.is_categorical and not (column.levels and type(column.levels[0]) in {int, float}):
+        if cells.dtype == pl.String and (trained.order or trained.century):
+            cells = reader.demand("date").values  # classes that are dates
         return TypedColumn(_levels(reader, as_texts(cells), column))
     if not is_text:
         return _as_trained(reader, TypedColumn(cells), trained)
@@ -232,13 +234,17 @@ def _levels(reader: ColumnReader, cells: pl.Series, column: Column) -> pl.Series
         if len(strays := text.filter(truths.is_null())):
             raise DataError(f"{reader.cell(strays[0])}. Give true, false or a blank.")
         return spread(cells, raw, truths)
+    levels = spread(cells, distinct.raw, match_levels(distinct, column, by_value=False))
     stored = reader.grid.stored.get(reader.name, reader.cells)
-    numbers = cells.filter(stored.is_not_null()) if stored.dtype.is_numeric() else cells.clear()
-    raw, levels = distinct.raw, match_levels(distinct, column, numbers)
+    if stored.dtype.is_numeric():
+        by_value = spread(cells, distinct.raw, match_levels(distinct, column, by_value=True))
+        levels = by_value.zip_with(stored.is_not_null(), levels)
+    if not distinct.has_blanks:
+        return levels
     # A model fitted in Python may have a level that a file would take for a blank. Only in a
     # format that types its text does an empty one differ from none.
-    is_typed = reader.grid.declared.get(reader.name) == "category" or reader.cells.dtype == pl.Enum
+    is_typed = reader.name in reader.grid.declared or reader.cells.dtype == pl.Enum
     own = pl.Series(column.levels, dtype=pl.String)
     own = own.filter(own.str.strip_chars(PADDING).is_in(BLANKS) & ((own != "") | is_typed))
     own = own.filter(~own.is_in(reader.missing))
-    return spread(cells, pl.concat([raw, own]), pl.concat([levels, own]))
+    return levels if own.is_empty() else cells.zip_with(cells.is_in(own.implode()), levels)

@@ -80,10 +80,10 @@ def read_words(
     return spread(column, raw, level) if spellings or distinct.has_blanks else column, spellings
 
 
-def match_levels(distinct: Distinct, column: Column, numbers: pl.Series) -> pl.Series:
+def match_levels(distinct: Distinct, column: Column, *, by_value: bool) -> pl.Series:
     """The level of a model's column that each distinct cell spells, or else the cell's text.
 
-    The cells among `numbers` were typed, and so have lost any zeros that their level has.
+    `by_value` is for typed numbers, which have lost any zeros that their level has.
     """
     raw, text, _ = distinct
     found = raw.set(~raw.is_in(pl.Series(column.levels, dtype=pl.String).implode()), None)
@@ -104,8 +104,8 @@ def match_levels(distinct: Distinct, column: Column, numbers: pl.Series) -> pl.S
         found = lookup(keys.str.to_lowercase(), known.str.to_lowercase())
     # A tool that took the levels for numbers writes 2 as 2.0.
     found = lookup(*(each.str.replace(r"^([-0-9: ]+)\.0+$", "$1") for each in (keys, known)))
-    typed = text.set(~raw.is_in(numbers.implode()), None)
-    found = lookup(*(each.cast(pl.Float64, strict=False) for each in (typed, known)))
+    if by_value:
+        found = lookup(*(each.cast(pl.Float64, strict=False) for each in (keys, known)))
     truths = {each: level for each in TRUTHS if (level := column.level_meant(each)) is not None}
     truth = text.str.to_lowercase().replace_strict(truths, default=None, return_dtype=pl.String)
     return found.fill_null(truth).fill_null(text)
