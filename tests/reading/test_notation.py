@@ -121,6 +121,7 @@ def test_a_cell_in_another_notation_is_named(trained, table, training, cells, me
         (["yes", "no"], ["true", "0"], ["yes", "no"], None),
         (pl.Series([True, False]), ["TRUE", "f", "1"], [True, False, True], None),
         (pl.Series([True, False]), pl.Series([1, 0]), [True, False], None),
+        (pl.Series([b"a", b"\xff"]), pl.Series([b"\xff"]), ["\\xff"], None),
         (["-ve", "+ve"], ["'-ve", "'+ve"], ["-ve", "+ve"], None),
         (
             ["01234", "1.10", "A7", "B7"],

@@ -292,3 +292,8 @@ def test_only_the_text_of_a_mixed_column_is_parsed(mixed, cells, values):
 def test_a_doubt_in_a_mixed_column_names_the_cell(mixed, cells, message):
     with pytest.raises(DataError, match=message):
         infer_types(mixed(cells), ReadOptions())
+
+
+def test_numeric_reads_a_typed_files_categories(saved):
+    pl.DataFrame({"v": ["1", "x"]}, {"v": pl.Categorical}).write_parquet(path := saved(b""))
+    assert gaintree.read_table(path, numeric=["v"])["v"].to_list() == [1, None]

@@ -9,6 +9,7 @@ import polars as pl
 from gaintree.data.raw import GLANCE_ROWS
 from gaintree.data.reading.grid import PADDING
 from gaintree.data.reading.options import GUARD
+from gaintree.data.values import plain
 
 # In any column.
 BLANKS = frozenset({"", "?", "？"})
@@ -83,6 +84,8 @@ def as_texts(column: pl.Series) -> pl.Series:
     """Typed cells as text, with no fraction that is zero."""
     if column.dtype == pl.Duration:
         return column.dt.to_string("iso")
+    if column.dtype == pl.Binary:
+        return pl.Series(column.name, [plain(cell, column.name) for cell in column], pl.String)
     texts = column.cast(pl.String)
     has_fraction = column.dtype.is_float() or column.dtype == pl.Datetime
     return texts.str.replace(r"\.0+$", "") if has_fraction else texts

@@ -75,6 +75,8 @@ class TypedTable:
 def infer_types(grid: Grid, options: ReadOptions) -> TypedTable:
     """The grid with numbers, dates and blanks as such, and one spelling for each category."""
     names = grid.cells.columns
+    if coded := [name for name, dtype in grid.cells.schema.items() if dtype == pl.Categorical]:
+        grid = replace(grid, cells=grid.cells.cast(dict.fromkeys(coded, pl.String)))
     ignored = find_columns(options.ignore, names, "--ignore")
     categorical = find_columns(options.categorical, names, "--categorical")
     numeric = find_columns(options.numeric, names, "--numeric")
@@ -113,7 +115,7 @@ def infer_types(grid: Grid, options: ReadOptions) -> TypedTable:
 def _quickly_typed(reader: ColumnReader, kind: str | None) -> TypedColumn | None:
     """A column that the file typed, or of plain numbers or ISO dates; None for any other."""
     cells = reader.cells
-    if cells.dtype == pl.Categorical or reader.name in reader.grid.stored:
+    if reader.name in reader.grid.stored:
         return None
     values: pl.Series | None = cells
     is_text = kind not in {None, "number"}
@@ -153,11 +155,11 @@ def _with_century(column: TypedColumn) -> TypedColumn:
 
 def _from_text(reader: ColumnReader, case: Case | None, *, may_count: bool) -> TypedColumn:
     """A text column as numbers or dates if it may hold them and does, or else as categories."""
-    cells, stored = reader.cells.cast(pl.String), reader.grid.stored.get(reader.name)
+    cells, stored = reader.cells, reader.grid.stored.get(reader.name)
     if not reader.missing and are_clean_labels(cells):
         return TypedColumn(cells)
     distinct = distinct_texts(cells, reader.missing)
-    if not may_count or reader.cells.dtype != pl.String:
+    if not may_count:
         return _words(reader, cells, distinct, case)
     if distinct.raw.is_empty() or (
         stored is not None
