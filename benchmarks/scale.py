@@ -20,9 +20,9 @@ import polars as pl
 from distributed import Client
 
 from gaintree import TreeClassifier
-from gaintree.cli.spread.session import local_cluster
+from gaintree.cli.cluster.session import local_cluster
 from gaintree.cluster import workers
-from gaintree.cluster.levels import SpreadLevel
+from gaintree.cluster.levels import ClusterPartition
 
 FILE_ROWS, DEPTH = 250_000, 8
 CORES = len(os.sched_getaffinity(0))
@@ -148,12 +148,12 @@ def traffic(paths, _):
         return routed
 
     workers.Workers._start, workers.Workers.total = counting_start, counting_total  # noqa: SLF001
-    SpreadLevel.route, so_far = reporting_route, [0]
+    ClusterPartition.route, so_far = reporting_route, [0]
     with connected() as client:
         on_cluster(paths)
 
 
-_ORIGINALS = workers.Workers._start, workers.Workers.total, SpreadLevel.route  # noqa: SLF001
+_ORIGINALS = workers.Workers._start, workers.Workers.total, ClusterPartition.route  # noqa: SLF001
 
 
 def memory(paths, arguments):

@@ -14,12 +14,12 @@ from sklearn.utils.validation import check_is_fitted
 from gaintree.arrays import Array, Floats, Longs
 from gaintree.data.encode import ColumnChoice, training_table
 from gaintree.data.series import Native
-from gaintree.data.tables import TableLike, is_spread
+from gaintree.data.tables import TableLike, is_dask
 from gaintree.errors import DataError
-from gaintree.learn.fitting import Fit, fit
+from gaintree.learn.fitting import FitResult, fit
 from gaintree.learn.settings import Algorithm, Criterion, Prune, Settings
 from gaintree.learn.steps import work_out
-from gaintree.learn.steps.sameness import OTHER_ROWS, check_refit, fingerprint, in_fitted_order
+from gaintree.learn.steps.fingerprint import OTHER_ROWS, check_refit, fingerprint, in_fitted_order
 from gaintree.public import Tree
 from gaintree.show.phrases import Language
 from gaintree.show.progress import progress_bar
@@ -36,7 +36,7 @@ class _History(NamedTuple):
 
     settings: Settings
     fingerprint: int
-    fit: Fit
+    fit: FitResult
 
 
 # A dataclass's constructor only stores its arguments, which is just what scikit-learn asks.
@@ -83,7 +83,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
             message = "A column-vector y was passed when a 1d array was expected. Use y.ravel()."
             warnings.warn(message, DataConversionWarning, stacklevel=2)
         with progress_bar("Learning", bool(self.verbose)) as progress:
-            if is_spread(X):
+            if is_dask(X):
                 from gaintree.cluster import fitting, partitions
 
                 spread = partitions.Partitions.read(

@@ -7,11 +7,11 @@ import numpy as np
 
 from gaintree.data.encode import ColumnChoice, training_table
 from gaintree.data.encoded import TrainingTable
+from gaintree.learn.best_splits import BestSplit, best_splits
+from gaintree.learn.config import ENTROPY, GINI, Config
 from gaintree.learn.criteria import losses_of, tally_loss
-from gaintree.learn.plan import ENTROPY, GINI, Plan
-from gaintree.learn.sample import Sample
+from gaintree.learn.rows import LocalRows
 from gaintree.learn.settings import Algorithm, Settings
-from gaintree.learn.survey import Trial, survey
 from gaintree.learn.tallies import tally_of
 from gaintree.learn.thresholds import place_thresholds
 from gaintree.threads import Threads, thread_count
@@ -62,23 +62,23 @@ def table_gains(
 ) -> list[dict[str, Any]]:
     """`gains` of a table that is already encoded. `numeric` is as in `Settings`."""
     algorithm: Algorithm = "cart" if table.schema.is_regression else "id3"
-    sample = Sample.prepare(table, Settings(algorithm=algorithm, numeric=numeric))
+    sample = LocalRows.prepare(table, Settings(algorithm=algorithm, numeric=numeric))
     with Threads(thread_count(None)) as threads:
-        trials = survey(sample, sample.plan, sample.rows(), threads)
+        trials = best_splits(sample, sample.config, sample.rows(), threads)
     weight = float(sample.class_totals.sum())
     return [
         {
             "column": column.name,
-            **_scores(sample.plan, trial, weight),
+            **_scores(sample.config, trial, weight),
             "threshold": _threshold(sample, column, trial),
         }
         for column, trial in zip(sample.schema.columns, trials, strict=True)
     ]
 
 
-def _scores(plan: Plan, trial: Trial, weight: float) -> dict[str, float]:
+def _scores(config: Config, trial: BestSplit, weight: float) -> dict[str, float]:
     gain = max(0.0, float(trial.candidate["gain"])) / weight
-    if plan.n_classes == 0:
+    if config.n_classes == 0:
         return {"variance_reduction": gain}
     nodes, tallies, _ = trial.stump
     known = tallies[1:] - nodes["share"][1:, None] * trial.blanks if len(nodes) > 1 else tallies
@@ -86,7 +86,7 @@ def _scores(plan: Plan, trial: Trial, weight: float) -> dict[str, float]:
     information = float(trial.candidate["split_information"]) / weight
 
     def weighted(impurity: int) -> float:
-        return float(losses_of(plan._replace(impurity=impurity), known).sum() / known.sum())
+        return float(losses_of(config._replace(impurity=impurity), known).sum() / known.sum())
 
     return {
         "gain": gain,
@@ -97,7 +97,7 @@ def _scores(plan: Plan, trial: Trial, weight: float) -> dict[str, float]:
     }
 
 
-def _threshold(sample: Sample, column: Column, trial: Trial) -> object:
+def _threshold(sample: LocalRows, column: Column, trial: BestSplit) -> object:
     if trial.stump.nodes["split"][0] != THRESHOLD:
         return None
     number = float(place_thresholds(sample.schema, trial.stump.nodes, sample.recipe.placement)[0])
@@ -106,6 +106,6 @@ def _threshold(sample: Sample, column: Column, trial: Trial) -> object:
 
 def _impurity(impurity: int, y: Any, sample_weight: object) -> float:  # noqa: ANN401
     table = training_table(np.zeros((len(y), 1)), y, regression=False, sample_weight=sample_weight)
-    plan = Plan(impurity, len(table.schema.classes))
-    tally = tally_of(plan, table.target, table.weights)
-    return float(tally_loss(plan, tally) / tally.sum())
+    config = Config(impurity, len(table.schema.classes))
+    tally = tally_of(config, table.target, table.weights)
+    return float(tally_loss(config, tally) / tally.sum())

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Unpack, cast
 from gaintree.arrays import Array, Floats, Longs
 from gaintree.data.matching import match_tested
 from gaintree.data.row import Row, encode_row
-from gaintree.data.tables import TableLike, is_spread
+from gaintree.data.tables import TableLike, is_dask
 from gaintree.errors import ParameterError
 from gaintree.export import export
 from gaintree.files import PathLike
@@ -71,7 +71,7 @@ class Tree:
 
     def predict(self, X: TableLike, *, n_jobs: int | None = None) -> Array:
         """The class or number for each row of a table; for Dask's, as a lazy Series."""
-        if is_spread(X):
+        if is_dask(X):
             return self._lazily(self.predict, X, "prediction")
         if self.model.schema.is_regression:
             return self._tables.values(self._match(X), n_jobs)[:, 0]
@@ -81,13 +81,13 @@ class Tree:
         """The probability of each of `classes`, for each row of a table."""
         if self.model.schema.is_regression:
             raise ParameterError("A regression tree has no probabilities. Predict its numbers.")
-        if is_spread(X):
+        if is_dask(X):
             return self._lazily(self.predict_proba, X, self.classes)
         return self._tables.values(self._match(X), n_jobs)
 
     def apply(self, X: TableLike, *, n_jobs: int | None = None) -> Longs:
         """The index of the node where each row ends. A blended blank takes the heaviest branch."""
-        if is_spread(X):
+        if is_dask(X):
             return self._lazily(self.apply, X, "node")
         return self._tables.ends(self._match(X), n_jobs)
 

@@ -51,7 +51,7 @@ class Threads:
             return [work(task) for task in tasks]
         return list(self._pool.map(work, tasks))
 
-    def spread(self, work: Callable[[slice], R], cells: Array) -> list[R]:
+    def map_ranges(self, work: Callable[[slice], R], cells: Array) -> list[R]:
         """The result of `work` on runs of items, given the table cells in each item."""
         ends = np.cumsum(cells)
         total = float(ends[-1]) if len(ends) else 0.0

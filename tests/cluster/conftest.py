@@ -7,7 +7,7 @@ from tests.support import library
 def client():
     """Two worker processes on loopback."""
     distributed = library("distributed")
-    from gaintree.cli.spread.session import local_cluster
+    from gaintree.cli.cluster.session import local_cluster
 
     cluster = local_cluster(n_workers=2, threads_per_worker=1)
     with cluster, distributed.Client(cluster) as client:
@@ -17,10 +17,10 @@ def client():
 @pytest.fixture
 def spread_out(client, monkeypatch):
     """Makes a small table take the paths of a huge one."""
-    from gaintree.cluster import narrowing, sample
+    from gaintree.cluster import narrowing, rows
 
     monkeypatch.setattr(narrowing, "FETCH_ROWS", 150)
     # Few samples make wide bins, so that the best cut is seldom at an edge.
-    monkeypatch.setattr(sample, "SAMPLE_ROWS", 9)
+    monkeypatch.setattr(rows, "SAMPLE_ROWS", 9)
     with library("dask.config").set({"gaintree.worker-rows": 500}):
         yield client

@@ -21,15 +21,15 @@ UNPRUNED = {"algorithm": "cart", "prune": None}
 
 def before_routing(monkeypatch, action):
     """Calls `action` with the level and its depth, each time that rows are about to be routed."""
-    from gaintree.cluster.levels import SpreadLevel
+    from gaintree.cluster.levels import ClusterPartition
 
-    route = SpreadLevel.route
+    route = ClusterPartition.route
 
     def spy(level, segments, splits):
         action(level, splits.nodes["depth"][0])
         return route(level, segments, splits)
 
-    monkeypatch.setattr(SpreadLevel, "route", spy)
+    monkeypatch.setattr(ClusterPartition, "route", spy)
 
 
 def test_killed_workers_change_nothing(spread_out, monkeypatch):

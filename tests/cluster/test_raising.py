@@ -7,7 +7,7 @@ import pytest
 from gaintree.data.encode import training_table
 from gaintree.learn.preparation import Whole, prepare
 from gaintree.learn.pruning.verdicts import RAISED
-from gaintree.learn.sample import Sample
+from gaintree.learn.rows import LocalRows
 from gaintree.learn.settings import Settings
 from gaintree.threads import Threads
 from tests.support import library
@@ -29,15 +29,18 @@ def test_passes_equal_rows(blanks):
         X = pd.DataFrame(np.where(random.random(codes.shape) < blanks, np.nan, codes))
         table = training_table(X, y, regression=False, categorical_features=range(1, 6))
         whole, prepared = prepare(Whole(table), Settings(algorithm="c45"))
-        sample, part = Sample.of(whole.table, prepared), Part.of(whole.table)
-        context, grown = Context(whole.table, prepared, None), sample.grow(sample.plan, Threads(1))
-        grown.nodes["origin"] = np.arange(len(grown.nodes))
+        sample, part = LocalRows.of(whole.table, prepared), Part.of(whole.table)
+        context, draft = (
+            Context(whole.table, prepared, None),
+            sample.grow(sample.config, Threads(1)),
+        )
+        draft.nodes["origin"] = np.arange(len(draft.nodes))
 
         def count(tree, walked, context=context, part=part):
             return count_part(tree, walked, context, part)
 
-        found, _ = SpreadRaising(sample.plan, grown, 0.25, count).run()
-        expected, verdicts = sample.prune_with_raising(grown, 0.25)
+        found, _ = SpreadRaising(sample.config, draft, 0.25, count).run()
+        expected, verdicts = sample.prune_with_raising(draft, 0.25)
         for field in ("origin", "split", "n_children"):
             np.testing.assert_array_equal(found.nodes[field], expected.nodes[field])
         np.testing.assert_allclose(found.tallies, expected.tallies, rtol=1e-9, atol=1e-12)

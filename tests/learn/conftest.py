@@ -1,6 +1,7 @@
 import pytest
 
-from gaintree.learn.growth import grower, slices
+from gaintree.learn.growth import grower
+from gaintree.learn.growth.histogram import slices
 
 
 @pytest.fixture(params=["sorted", "binned", "sliced"])

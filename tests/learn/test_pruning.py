@@ -15,7 +15,7 @@ from gaintree.errors import ParameterError
 from gaintree.learn.criteria import losses_of
 from gaintree.learn.fitting import fit
 from gaintree.learn.pruning import subtrees
-from gaintree.learn.sample import Fold, Sample
+from gaintree.learn.rows import Fold, LocalRows
 from gaintree.learn.settings import Settings
 from gaintree.threads import Threads
 from gaintree.tree.views import depth_first
@@ -34,10 +34,10 @@ def paths(tree):
     return found
 
 
-def every_subtree(grown, costs, node=0):
+def every_subtree(draft, costs, node=0):
     """The (leaves, cost) of each way to prune below a node."""
-    first, count = grown.nodes["first_child"][node], grown.nodes["n_children"][node]
-    below = [every_subtree(grown, costs, child) for child in range(first, first + count)]
+    first, count = draft.nodes["first_child"][node], draft.nodes["n_children"][node]
+    below = [every_subtree(draft, costs, child) for child in range(first, first + count)]
     joined = [np.sum(parts, axis=0) for parts in itertools.product(*below)] if count else []
     return [np.array([1, costs[node]]), *joined]
 
@@ -46,25 +46,25 @@ def every_subtree(grown, costs, node=0):
 @given(seed=st.integers(0, 10**6), alpha=st.floats(0.01, 8), size=st.integers(2, 9))
 def test_the_cheapest_subtrees_equal_brute_force(seed, alpha, size):
     X, y, _ = random_table(seed, 200, 3, blanks=True, weighted=False)
-    sample = Sample.prepare(
+    sample = LocalRows.prepare(
         training_table(X, y, regression=False), Settings(algorithm="cart", max_depth=4)
     )
-    grown = sample.grow(sample.plan, Threads(1))
+    draft = sample.grow(sample.config, Threads(1))
     # Noise makes some splits cost more than they save, as estimated risks can.
-    costs = losses_of(sample.plan, grown.tallies) + np.random.default_rng(seed).random(
-        len(grown.nodes)
+    costs = losses_of(sample.config, draft.tallies) + np.random.default_rng(seed).random(
+        len(draft.nodes)
     )
-    leaves, totals = np.array(every_subtree(grown, costs)).T
-    grown.nodes["origin"] = np.arange(len(costs))
+    leaves, totals = np.array(every_subtree(draft, costs)).T
+    draft.nodes["origin"] = np.arange(len(costs))
 
     def measure(keeps):
-        nodes = grown.cut_back(keeps).nodes
+        nodes = draft.cut_back(keeps).nodes
         ends = nodes["origin"][nodes["n_children"] == 0]
         return len(ends), costs[ends].sum()
 
-    count, total = measure(subtrees.weakest_links(grown, costs) > alpha)
+    count, total = measure(subtrees.weakest_links(draft, costs) > alpha)
     assert total + alpha * count == pytest.approx((totals + alpha * leaves).min())
-    count, total = measure(subtrees.best_of_size(grown, costs, size))
+    count, total = measure(subtrees.best_of_size(draft, costs, size))
     assert count <= size
     assert total == pytest.approx(totals[leaves <= size].min())
 
@@ -133,7 +133,7 @@ def test_the_paths_alphas_are_the_critical_values():
 
 def test_folds_share_out_each_rows_weight():
     X, y, weights = random_table(7, 400, 2, blanks=True, weighted=True)
-    sample = Sample.prepare(
+    sample = LocalRows.prepare(
         training_table(X, y, regression=False, sample_weight=weights), Settings()
     )
     kept = [sample.rows_outside(Fold(number, 5)) for number in range(5)]
@@ -143,7 +143,7 @@ def test_folds_share_out_each_rows_weight():
 
 def test_rows_whose_cells_are_swapped_are_not_dealt_as_one():
     table = training_table([[1.0], [2.0]], [2.0, 1.0], regression=True)
-    assert len(set(Sample.prepare(table, Settings()).dealing[0])) == 2
+    assert len(set(LocalRows.prepare(table, Settings()).fold_keys[0])) == 2
 
 
 def test_class_weights_move_the_answer_but_not_the_counts():

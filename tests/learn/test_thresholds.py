@@ -11,7 +11,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from gaintree import TreeClassifier, gains
-from gaintree.learn.grown import NODE
+from gaintree.learn.draft import NODE
 from gaintree.learn.thresholds import place_thresholds
 from gaintree.tree.nodes import THRESHOLD
 from gaintree.tree.schema import Column, Schema

@@ -111,7 +111,7 @@ def _compared(training: "Training", folds: int | None) -> list[Evaluation]:
     regression = training.table.schema.is_regression
     suited, refusals = [], {}
     for algorithm in get_args(Algorithm):
-        if regression and RECIPES[algorithm].multiway:
+        if regression and not RECIPES[algorithm].suits_regression:
             continue
         settings = replace(training.settings, algorithm=algorithm)
         try:

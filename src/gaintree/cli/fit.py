@@ -94,7 +94,7 @@ def fit(
     elif steps != StepsOptions():
         raise ParameterError("Worked steps need the table in memory. Drop --scheduler for them.")
     else:
-        from gaintree.cli.spread.fitting import fit_on_cluster
+        from gaintree.cli.cluster.fitting import fit_on_cluster
 
         fitted, score = fit_on_cluster(scheduler, data, file, columns, learning)
     # Saved first, so that a reader who closes the pipe early still gets the file.

@@ -91,7 +91,7 @@ class LearningOptions:
         """These options as the learner takes them. The learner checks their ranges."""
         from gaintree.learn.recipes import RECIPES
 
-        if schema.is_regression and RECIPES[self.algorithm].multiway:
+        if schema.is_regression and not RECIPES[self.algorithm].suits_regression:
             raise ParameterError(
                 f"{self.algorithm} learns classes only. Give --algorithm auto or cart, or "
                 f"--task classification if the numbers of {schema.target.name!r} are classes."

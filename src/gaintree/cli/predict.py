@@ -49,7 +49,7 @@ def predict(
     if proba and schema.is_regression:
         raise ParameterError("--proba needs classes, and this tree predicts numbers.")
     if scheduler is not None:
-        from gaintree.cli.spread.scoring import predict_on_cluster
+        from gaintree.cli.cluster.scoring import predict_on_cluster
 
         predict_on_cluster(scheduler, tree, data, file, output, proba=proba)
         return

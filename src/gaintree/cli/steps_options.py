@@ -8,7 +8,7 @@ from gaintree.show.phrases import Language
 
 if TYPE_CHECKING:
     from gaintree.cli.training import Training
-    from gaintree.learn.fitting import Fit
+    from gaintree.learn.fitting import FitResult
 
 _PANEL = "Worked steps"
 
@@ -32,7 +32,9 @@ class StepsOptions:
         int | None, option(_PANEL, "Show only this node. The root is 0.", min=0, metavar="N")
     ] = None
 
-    def printout(self, training: "Training", fitted: "Fit", lang: Language, result: str) -> str:
+    def printout(
+        self, training: "Training", fitted: "FitResult", lang: Language, result: str
+    ) -> str:
         """The steps, if they were asked for, and then the `result` of the fit."""
         if self == StepsOptions():
             return result

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gaintree.cli.training import Training
 from gaintree.learn.evaluation import score
-from gaintree.learn.fitting import Fit
+from gaintree.learn.fitting import FitResult
 from gaintree.show.phrases import Language, Phrases
 from gaintree.show.wording import by_importance, leaves_text, measure_text, percent_text
 from gaintree.tree.conditions import label_text
@@ -28,7 +28,7 @@ def training_score(model: Model, training: Training) -> float | Errors:
     return scores.accuracy if isinstance(scores, ClassScores) else Errors(scores.rmse, scores.r2)
 
 
-def summary_text(fitted: Fit, on_training: float | Errors, lang: Language) -> str:
+def summary_text(fitted: FitResult, on_training: float | Errors, lang: Language) -> str:
     """The tree's size, how it was pruned, which columns matter, and its training score."""
     model, say = fitted.model, Phrases(lang)
     n_leaves, depth = model.nodes.n_leaves, model.nodes.height
@@ -42,7 +42,7 @@ def summary_text(fitted: Fit, on_training: float | Errors, lang: Language) -> st
     return "\n".join(lines)
 
 
-def _how_pruned(fitted: Fit, say: Phrases) -> str:
+def _how_pruned(fitted: FitResult, say: Phrases) -> str:
     if (path := fitted.pruning_path) is None:
         return ""
     error = path.errors[path.chosen]

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from gaintree.cluster.partitions import Part
 from gaintree.data.encoded import TrainingTable
-from gaintree.learn.growth.bins import Bins
+from gaintree.learn.growth.histogram.bins import Bins
 from gaintree.learn.preparation import Prepared
-from gaintree.learn.sample import Dealing, Sample
+from gaintree.learn.rows import FoldKeys, LocalRows
 
 
 class Context(NamedTuple):
@@ -16,7 +16,7 @@ class Context(NamedTuple):
     prepared: Prepared
     bins: Bins
 
-    def sample(self, part: Part | None = None, dealt: Dealing | None = None) -> Sample:
+    def sample(self, part: Part | None = None, dealt: FoldKeys | None = None) -> LocalRows:
         """Some rows, or none. A sample holds their addresses, so it must stay in its task."""
         data = self.empty if part is None else TrainingTable(self.empty.schema, *part)
-        return Sample.of(data, self.prepared, dealt)
+        return LocalRows.of(data, self.prepared, dealt)

@@ -10,13 +10,13 @@ from distributed import as_completed
 
 from gaintree.arrays import Floats, Longs
 from gaintree.cluster.context import Context
-from gaintree.cluster.levels import Aside, SpreadLevel
+from gaintree.cluster.levels import Aside, ClusterPartition
 from gaintree.cluster.partitions import Part
-from gaintree.learn.grown import Graft, Grown, join, no_levels
-from gaintree.learn.growth.finishing import Job
-from gaintree.learn.growth.grower import LEAST_BINNED_CELLS, Rows, grow
-from gaintree.learn.growth.subtrees import Batch
-from gaintree.learn.plan import Plan
+from gaintree.learn.config import Config
+from gaintree.learn.draft import Draft, Subtrees, join, no_levels
+from gaintree.learn.growth.grower import LEAST_BINNED_CELLS, WeightedRows, grow
+from gaintree.learn.growth.presorted.builder import DepthFirstBuilder
+from gaintree.learn.growth.presorted.kernel import Batch
 from gaintree.threads import Threads
 
 
@@ -29,14 +29,14 @@ class _Parcel(NamedTuple):
 
 
 def finish_aside(
-    level: SpreadLevel,
-    plan: Plan,
-    tree: Grown,
+    level: ClusterPartition,
+    config: Config,
+    tree: Draft,
     aside: Sequence[tuple[Longs, Aside]],
     task_rows: int,
     most_splits: int | None,
     progress: Callable[[float], None],
-) -> Grown:
+) -> Draft:
     """The whole tree, once tasks of about `task_rows` have grown the nodes that were set aside."""
     if not aside:
         return join(tree, [])
@@ -45,12 +45,14 @@ def finish_aside(
     breaks = np.flatnonzero(np.diff((np.cumsum(n_rows) - n_rows) // task_rows)) + 1
     workers, batches = level.workers, [each.batches for _, each in aside]
     parcels = workers.exchange(partial(_pack, breaks), len(breaks) + 1, level.parts, *batches)
-    finish = partial(_finish, plan, at, tree.take(at)._replace(levels=no_levels()), most_splits)
+    finish = partial(_finish, config, at, tree.take(at)._replace(levels=no_levels()), most_splits)
     tasks = workers.anywhere.each(finish, level.context, *parcels)
     del parcels  # each is freed as soon as its task is done
     for done, _ in enumerate(as_completed(tasks, loop=workers.client.loop), 1):
         progress(done / len(tasks))
-    return join(tree, [graft for grafts in workers.client.gather(tasks) for graft in grafts])
+    return join(
+        tree, [subtrees for parts_below in workers.client.gather(tasks) for subtrees in parts_below]
+    )
 
 
 def _pack(breaks: Longs, part: Part, *batches: Batch) -> list[_Parcel]:
@@ -66,30 +68,30 @@ def _pack(breaks: Longs, part: Part, *batches: Batch) -> list[_Parcel]:
 
 
 def _finish(
-    plan: Plan,
+    config: Config,
     at: Longs,
-    roots: Grown,
+    roots: Draft,
     most_splits: int | None,
     context: Context,
     *parcels: _Parcel,
-) -> list[Graft]:
+) -> list[Subtrees]:
     sample = context.sample(Part.joined([parcel.part for parcel in parcels]))
     nodes = np.concatenate([parcel.nodes for parcel in parcels])
     weights = np.concatenate([parcel.weights for parcel in parcels])
-    sizes, grafts = np.bincount(nodes), []
+    sizes, parts_below = np.bincount(nodes), []
     is_large = sizes * len(sample.data.columns) >= LEAST_BINNED_CELLS
     for node in np.flatnonzero(is_large)[:, None]:
         numbers = np.flatnonzero(nodes == node)
-        rows = Rows(numbers, None if (weights[numbers] == 1).all() else weights[numbers])
+        rows = WeightedRows(numbers, None if (weights[numbers] == 1).all() else weights[numbers])
         root = roots.take(node)
-        grown = grow(plan, sample.table, sample.data, rows, root, Threads(1), most_splits)
-        grafts.append(Graft(0, at[node], grown))
+        draft = grow(config, sample.table, sample.data, rows, root, Threads(1), most_splits)
+        parts_below.append(Subtrees(0, at[node], draft))
     if len(small := np.flatnonzero(~is_large & (sizes > 0))):
         numbers = np.flatnonzero(~is_large[nodes])
         numbers = numbers[np.argsort(nodes[numbers], kind="stable")]
         batch = Batch(np.concatenate(([0], np.cumsum(sizes[small]))), numbers, weights[numbers])
-        job = Job(plan, sample.table, 0, at[small], roots.take(small), batch)
-        while not job.done:
-            job.advance()
-        grafts.append(job.graft)
-    return grafts
+        builder = DepthFirstBuilder(config, sample.table, 0, at[small], roots.take(small), batch)
+        while not builder.done:
+            builder.advance()
+        parts_below.append(builder.subtrees)
+    return parts_below

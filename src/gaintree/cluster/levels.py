@@ -13,15 +13,15 @@ from gaintree.cluster.context import Context
 from gaintree.cluster.narrowing import narrow
 from gaintree.cluster.partitions import Part
 from gaintree.cluster.workers import Futures, Workers
-from gaintree.learn.grown import Grown
-from gaintree.learn.growth.bins import WIDE, Bins
-from gaintree.learn.growth.layers import LayerSearch
-from gaintree.learn.growth.records import view_records
-from gaintree.learn.growth.shard import Fetched, Routed, Shard, with_blanks
-from gaintree.learn.growth.subtrees import Batch
-from gaintree.learn.growth.top import Frontier
-from gaintree.learn.plan import Plan, Table
-from gaintree.learn.sample import Dealing, Fold
+from gaintree.learn.config import Config, Features
+from gaintree.learn.draft import Draft
+from gaintree.learn.growth.histogram.bins import WIDE, Bins
+from gaintree.learn.growth.histogram.builder import Frontier
+from gaintree.learn.growth.histogram.partition import Fetched, Partition, Routed, with_blanks
+from gaintree.learn.growth.histogram.partition_kernels import view_records
+from gaintree.learn.growth.histogram.search import HistogramSearch
+from gaintree.learn.growth.presorted.kernel import Batch
+from gaintree.learn.rows import Fold, FoldKeys
 from gaintree.learn.tallies import merge_tallies
 from gaintree.threads import Threads
 
@@ -37,12 +37,12 @@ class Root(NamedTuple):
     whole: bool
 
 
-class SpreadRouted(NamedTuple):
+class ClusterRouted(NamedTuple):
     """The sum of the partitions' `Routed`, which stay on the workers as `each`."""
 
     tallies: Floats
     rows: Longs
-    splits: Grown
+    splits: Draft
     each: Futures
 
 
@@ -54,7 +54,7 @@ class Aside(NamedTuple):
 
 
 class _Stored(NamedTuple):
-    """What is kept of a `Shard` between tasks."""
+    """What is kept of a `Partition` between tasks."""
 
     words: Longs
     starts: Longs
@@ -67,62 +67,68 @@ class _Planted(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class SpreadLevel:
+class ClusterPartition:
     """A `Level` on the workers. `n_rows` are those of each segment."""
 
     workers: Workers
     context: Future
     parts: Futures
-    plan: Plan
-    table: Table
+    config: Config
+    table: Features
     bins: Bins
     threads: Threads
-    shards: Futures = ()
+    stored_partitions: Futures = ()
     n_rows: Longs = field(default_factory=lambda: np.empty(0, np.int64))
 
-    def plant(self, without: Fold | None, dealings: Futures | None) -> tuple[Self, Root]:
+    def plant(self, without: Fold | None, fold_keys: Futures | None) -> tuple[Self, Root]:
         """The first level: the rows outside a fold, in their bins."""
         workers = self.workers
-        planted = workers.each(partial(_plant, without), self.context, self.parts, dealings)
-        shards = workers.each(_stored_of, planted)
-        root = workers.total(_root_of, partial(_merge_roots, self.plan), planted)
-        return replace(self, shards=shards), root
+        planted = workers.each(partial(_plant, without), self.context, self.parts, fold_keys)
+        stored_partitions = workers.each(_stored_of, planted)
+        root = workers.total(_root_of, partial(_merge_roots, self.config), planted)
+        return replace(self, stored_partitions=stored_partitions), root
 
     def count(self, first: Longs, stop: Longs, centres: Floats) -> Floats:
         """A histogram for each run of segments."""
         # Unless a column has too many levels for a byte, the cells may stay on disk.
         parts = self.parts if (self.bins.coding == WIDE).any() else None
         count = partial(_count, first, stop, centres)
-        return np.array(self.workers.total(count, add_up, self.context, parts, self.shards))
+        return np.array(
+            self.workers.total(count, add_up, self.context, parts, self.stored_partitions)
+        )
 
-    def refine(self, search: LayerSearch, frontier: Frontier, plan: Plan, requests: Longs) -> None:
+    def refine(
+        self, search: HistogramSearch, frontier: Frontier, config: Config, requests: Longs
+    ) -> None:
         """Set the wanted bins' rows apart on the workers, and search them there by counts."""
         most_rows = _VALUES_PER_ROW * frontier.n_rows.sum()
         for some, wanted in search.rounds(requests, frontier.n_rows, most_rows):
             nodes, columns = some.T.copy()
             segments, centres = frontier.segments[nodes], frontier.centres[nodes]
             fetch = partial(_fetch, segments, columns, np.packbits(wanted, axis=1), centres)
-            fetched = self.workers.each(fetch, self.context, self.parts, self.shards)
-            narrow(self.workers, fetched, search, plan, some, frontier.n_rows)
+            fetched = self.workers.each(fetch, self.context, self.parts, self.stored_partitions)
+            narrow(self.workers, fetched, search, config, some, frontier.n_rows)
 
-    def route(self, segments: Longs, splits: Grown) -> SpreadRouted:
+    def route(self, segments: Longs, splits: Draft) -> ClusterRouted:
         """Send each segment's rows through its split."""
         route = partial(_route, segments, splits)
-        each = self.workers.each(route, self.context, self.parts, self.shards)
-        tallies, rows = self.workers.total(_slots_of, partial(_merge_slots, self.plan), each)
-        return SpreadRouted(tallies.copy(), rows, splits, each)
+        each = self.workers.each(route, self.context, self.parts, self.stored_partitions)
+        tallies, rows = self.workers.total(_slots_of, partial(_merge_slots, self.config), each)
+        return ClusterRouted(tallies.copy(), rows, splits, each)
 
-    def move(self, routed: SpreadRouted, segment_of_slot: Longs, shares: Floats) -> Self:
+    def move(self, routed: ClusterRouted, segment_of_slot: Longs, shares: Floats) -> Self:
         """The next level. A slot without a segment has -1."""
         move = partial(_move, segment_of_slot, shares)
-        shards = self.workers.each(move, self.context, self.shards, routed.each)
+        stored_partitions = self.workers.each(
+            move, self.context, self.stored_partitions, routed.each
+        )
         entering = with_blanks(routed.splits, np.arange(len(routed.splits.nodes)), routed.rows)
         n_rows = np.bincount(segment_of_slot + 1, entering)[1:].astype(np.int64)
-        return replace(self, shards=shards, n_rows=n_rows)
+        return replace(self, stored_partitions=stored_partitions, n_rows=n_rows)
 
     def batch(self, segments: Longs) -> Aside:
         """The row numbers and weights of some segments."""
-        batches = self.workers.each(partial(_batch, segments), self.context, self.shards)
+        batches = self.workers.each(partial(_batch, segments), self.context, self.stored_partitions)
         return Aside(self.n_rows[segments], batches)
 
 
@@ -134,24 +140,24 @@ def add_up(arrays: list[Floats]) -> Floats:
     return total
 
 
-def _open(context: Context, part: Part | None, stored: _Stored) -> Shard:
+def _open(context: Context, part: Part | None, stored: _Stored) -> Partition:
     """A shard with no spare memory to write over, so that its task can be repeated."""
     sample, records = context.sample(part), view_records(stored.words, weighted=stored.weighted)
-    return Shard(sample.plan, sample.table, context.bins, Threads(1), records, stored.starts)
+    return Partition(sample.config, sample.table, context.bins, Threads(1), records, stored.starts)
 
 
-def _store(shard: Shard) -> _Stored:
-    return _Stored(shard.records.words, shard.starts, shard.records.weighted)
+def _store(partition: Partition) -> _Stored:
+    return _Stored(partition.records.words, partition.starts, partition.records.weighted)
 
 
-def _plant(without: Fold | None, context: Context, part: Part, dealt: Dealing | None) -> _Planted:
+def _plant(without: Fold | None, context: Context, part: Part, dealt: FoldKeys | None) -> _Planted:
     # Reading is over, and Dask cannot spill the pages that Arrow keeps for more of it.
     pa.default_memory_pool().release_unused()
     sample = context.sample(part, dealt)
     rows = sample.rows_outside(without)
-    shard = rows.shard(sample.plan, sample.table, context.bins, Threads(1))
-    root = Root(rows.tally(sample.plan, sample.data), len(rows.numbers), rows.are_whole)
-    return _Planted(_store(shard), root)
+    partition = rows.partition(sample.config, sample.table, context.bins, Threads(1))
+    root = Root(rows.tally(sample.config, sample.data), len(rows.numbers), rows.are_whole)
+    return _Planted(_store(partition), root)
 
 
 def _stored_of(planted: _Planted) -> _Stored:
@@ -162,17 +168,17 @@ def _root_of(planted: _Planted) -> Root:
     return planted.root
 
 
-def _merge_roots(plan: Plan, roots: list[Root]) -> Root:
+def _merge_roots(config: Config, roots: list[Root]) -> Root:
     tallies, n_rows, whole = zip(*roots, strict=True)
-    return Root(merge_all(plan, list(tallies)), sum(n_rows), all(whole))
+    return Root(merge_all(config, list(tallies)), sum(n_rows), all(whole))
 
 
-def merge_all(plan: Plan, tallies: list[Floats]) -> Floats:
+def merge_all(config: Config, tallies: list[Floats]) -> Floats:
     """Arrays of tallies, all of one shape, merged place by place."""
     flat = np.stack(tallies).reshape(-1, tallies[0].shape[-1])
     count = len(flat) // len(tallies)
     groups = np.tile(np.arange(count), len(tallies))
-    return merge_tallies(plan, flat, groups, count).reshape(tallies[0].shape)
+    return merge_tallies(config, flat, groups, count).reshape(tallies[0].shape)
 
 
 def _count(
@@ -194,7 +200,7 @@ def _fetch(
     return _open(context, part, stored).fetch(segments, columns, wanted, centres)
 
 
-def _route(segments: Longs, splits: Grown, context: Context, part: Part, stored: _Stored) -> Routed:
+def _route(segments: Longs, splits: Draft, context: Context, part: Part, stored: _Stored) -> Routed:
     return _open(context, part, stored).route(segments, splits)
 
 
@@ -202,9 +208,9 @@ def _slots_of(routed: Routed) -> tuple[Floats, Longs]:
     return routed.tallies, routed.rows
 
 
-def _merge_slots(plan: Plan, slots: list[tuple[Floats, Longs]]) -> tuple[Floats, Longs]:
+def _merge_slots(config: Config, slots: list[tuple[Floats, Longs]]) -> tuple[Floats, Longs]:
     tallies, rows = zip(*slots, strict=True)
-    return merge_all(plan, list(tallies)), np.sum(rows, axis=0)
+    return merge_all(config, list(tallies)), np.sum(rows, axis=0)
 
 
 def _move(

@@ -10,9 +10,11 @@ import numpy as np
 
 from gaintree.arrays import Array, Floats, Longs
 from gaintree.cluster.workers import Futures, Workers
-from gaintree.learn.growth.layers import LayerSearch
-from gaintree.learn.growth.shard import Fetched
-from gaintree.learn.growth.slices import (
+from gaintree.learn.config import Config
+from gaintree.learn.growth.histogram.partition import Fetched
+from gaintree.learn.growth.histogram.search import HistogramSearch
+from gaintree.learn.growth.histogram.slice_kernels import HIGH, LOW, ROWS, Slicing
+from gaintree.learn.growth.histogram.slices import (
     as_rows,
     from_bins,
     joined,
@@ -22,8 +24,6 @@ from gaintree.learn.growth.slices import (
     sliced,
     slicing_of,
 )
-from gaintree.learn.growth.spans import HIGH, LOW, ROWS, Slicing
-from gaintree.learn.plan import Plan
 
 # Rows that are cheaper to fetch than to ask about again.
 FETCH_ROWS = 200_000
@@ -35,8 +35,8 @@ _FEWEST_SLICES, _LEAST_SLICE_ROWS = 4, 16
 def narrow(
     workers: Workers,
     fetched: Futures,
-    search: LayerSearch,
-    plan: Plan,
+    search: HistogramSearch,
+    config: Config,
     requests: Longs,
     n_rows: Longs,
 ) -> None:
@@ -47,21 +47,21 @@ def narrow(
     ):
         per_slice = max(_LEAST_SLICE_ROWS, rows.sum() * spans.summaries.shape[1] / _ANSWER_NUMBERS)
         n_slices = np.maximum(_FEWEST_SLICES, rows // per_slice).astype(np.int64)
-        summarise = partial(_summarise, plan, slicing_of(spans, n_slices))
+        summarise = partial(_summarise, config, slicing_of(spans, n_slices))
         spans = sliced(spans, n_slices, workers.total(summarise, _merge_summaries, fetched))
-        search.score(plan, requests, listed([as_rows(plan, spans, ~spans.in_histogram)], spans))
-        search.raise_floors(plan)
-        spans = marked(search, plan, requests, spans)
+        search.score(config, requests, listed([as_rows(config, spans, ~spans.in_histogram)], spans))
+        search.raise_floors(config)
+        spans = marked(search, config, requests, spans)
     if len(rows):
-        select = partial(_select, plan, slicing_of(spans, np.ones(len(rows), np.int64)))
+        select = partial(_select, config, slicing_of(spans, np.ones(len(rows), np.int64)))
         owners, selected = workers.total(select, joined, fetched)
-        others = as_rows(plan, spans, ~spans.in_histogram & ~spans.wanted)
+        others = as_rows(config, spans, ~spans.in_histogram & ~spans.wanted)
         lists = [others, (spans.request[spans.wanted][owners], selected)]
-        search.score(plan, requests, listed(lists, spans))
+        search.score(config, requests, listed(lists, spans))
 
 
-def _summarise(plan: Plan, slicing: Slicing, fetched: Fetched) -> Floats:
-    return slice_rows(plan, slicing, fetched)[1]
+def _summarise(config: Config, slicing: Slicing, fetched: Fetched) -> Floats:
+    return slice_rows(config, slicing, fetched)[1]
 
 
 def _merge_summaries(answers: list[Floats]) -> Floats:
@@ -77,8 +77,8 @@ def _merge_summaries(answers: list[Floats]) -> Floats:
     return total
 
 
-def _select(plan: Plan, slicing: Slicing, fetched: Fetched) -> tuple[Array, Floats]:
+def _select(config: Config, slicing: Slicing, fetched: Fetched) -> tuple[Array, Floats]:
     """The rows that lie in the spans, and the span of each."""
-    spans = slice_rows(plan, slicing, fetched)[0]
+    spans = slice_rows(config, slicing, fetched)[0]
     inside = np.flatnonzero(spans >= 0)
     return spans[inside], fetched.rows.take(inside, axis=0)

@@ -14,7 +14,7 @@ import pyarrow as pa
 from distributed import Future
 
 from gaintree.arrays import Array, Floats
-from gaintree.cluster.census import Census, Mark, Seen, conform, merge_censuses
+from gaintree.cluster.schemas import Mark, Seen, Summary, conform, merge_summaries
 from gaintree.cluster.workers import Futures, Workers
 from gaintree.data.columns import large_integers, refuse_merging
 from gaintree.data.encode import ColumnChoice, training_table
@@ -73,7 +73,7 @@ class _Read(NamedTuple):
     """A partition, encoded by its own census. `large` has each column's `large_integers`."""
 
     part: Part
-    census: Census
+    summary: Summary
     large: dict[str, Array]
 
 
@@ -87,7 +87,7 @@ class Partitions:
 
     workers: Workers
     reads: list[Future]
-    census: Census
+    summary: Summary
     empty: TrainingTable
     changes: tuple[Change, ...] = ()
 
@@ -123,18 +123,18 @@ class Partitions:
             enforce_metadata=False,
         )
         reads = workers.client.compute(encoded.to_delayed())
-        if (census := workers.total(_census_of, merge_censuses, reads)) is None:
+        if (summary := workers.total(_summary_of, merge_summaries, reads)) is None:
             raise DataError("The table has no rows to learn from.")
-        if not census.has_weight:
+        if not summary.has_weight:
             encode_weights(0, 1)  # refuses them
-        reads = [reads[number] for number in sorted(census.marks)]
-        if census.has_large_integers:
+        reads = [reads[number] for number in sorted(summary.marks)]
+        if summary.has_large_integers:
             n_buckets = math.isqrt(len(reads))
             buckets = workers.exchange(partial(_large_by_bucket, n_buckets), n_buckets, reads)
             workers.client.gather(workers.each(_refuse_merging, *buckets))
         no_codes = np.empty(0, np.int32)
-        empty = TrainingTable(census.schema, [no_codes] * len(census.columns), no_codes)
-        return cls(workers.near(reads), reads, census, empty)
+        empty = TrainingTable(summary.schema, [no_codes] * len(summary.columns), no_codes)
+        return cls(workers.near(reads), reads, summary, empty)
 
     @property
     def schema(self) -> Schema:
@@ -144,7 +144,7 @@ class Partitions:
     @property
     def n_rows(self) -> int:
         """The number of rows that were read."""
-        return sum(mark.n_rows for mark in self.census.marks.values())
+        return sum(mark.n_rows for mark in self.summary.marks.values())
 
     def changed(self, change: Change) -> Self:
         """The table with a change made to each partition."""
@@ -160,7 +160,7 @@ class Partitions:
         Every part costs a task and a histogram in each pass, so small partitions that lie on one
         worker are joined, up to `most_rows`.
         """
-        sizes = [mark.n_rows for _, mark in sorted(self.census.marks.items())]
+        sizes = [mark.n_rows for _, mark in sorted(self.summary.marks.items())]
         homes: list[str] = []
         groups: list[list[Future]] = []
         room = 0
@@ -177,7 +177,7 @@ class Partitions:
         return workers, parts
 
     def _then(self, work: Callable[[TrainingTable], M]) -> Callable[[_Read | None], M]:
-        return partial(_prepare, work, self.census.schema, self.census.marks, self.changes)
+        return partial(_prepare, work, self.summary.schema, self.summary.marks, self.changes)
 
 
 def _aligned(vector: Native, X: Native, name: str) -> Native:
@@ -221,8 +221,8 @@ def _encode(
         for at, column in enumerate(schema.columns)
         if column.kind == "number" and len(integers := large_integers(given.read(at, column.name)))
     }
-    census = Census(seen, schema.target, schema.named, not weightless, bool(large), marks)
-    return _Read(part, census, large)
+    summary = Summary(seen, schema.target, schema.named, not weightless, bool(large), marks)
+    return _Read(part, summary, large)
 
 
 def _large_by_bucket(n_buckets: int, read: _Read) -> list[dict[str, Array]]:
@@ -262,8 +262,8 @@ def _mark(part: Part) -> Mark:
     return Mark(len(part.target), checksum)
 
 
-def _census_of(read: _Read | None) -> Census | None:
-    return None if read is None else read.census
+def _summary_of(read: _Read | None) -> Summary | None:
+    return None if read is None else read.summary
 
 
 def _store(prepare: Callable[[_Read | None], Part], *reads: _Read | None) -> Part:
@@ -278,12 +278,12 @@ def _prepare(
     read: _Read | None,
 ) -> M:
     # Results on other workers refer to these rows by their numbers.
-    if read is None or not read.census.marks.items() <= marks.items():
+    if read is None or not read.summary.marks.items() <= marks.items():
         raise DataError(
             "A lost partition came back with other rows, or in another order, as after a shuffle. "
             "Write the table to Parquet, and learn from that."
         )
-    (columns, target, weights), own = read.part, read.census.schema
+    (columns, target, weights), own = read.part, read.summary.schema
     columns = list(map(conform, columns, own.columns, schema.columns))
     target = conform(target, own.target, schema.target).astype(target.dtype, copy=False)
     table = TrainingTable(schema, columns, target, weights)

@@ -8,8 +8,8 @@ import numpy as np
 
 from gaintree.arrays import Array, Longs
 from gaintree.cluster.recounting import Counter, children_of, recount, subtrees_of
-from gaintree.learn.grown import Grown
-from gaintree.learn.plan import Plan
+from gaintree.learn.config import Config
+from gaintree.learn.draft import Draft
 from gaintree.learn.pruning.pessimistic import estimates_of
 from gaintree.learn.pruning.raising import outcome_of, weigh_children
 from gaintree.learn.pruning.verdicts import CUT, ESTIMATED_ERRORS, RAISED, VERDICT
@@ -19,13 +19,13 @@ from gaintree.tree.nodes import LEAF
 class SpreadRaising:
     """The pruning of one tree. `pending` are the splits that have yet to be judged."""
 
-    def __init__(self, plan: Plan, grown: Grown, confidence: float, count: Counter) -> None:
-        self.plan, self.confidence, self.count = plan, confidence, count
-        self.tree = grown._replace(nodes=grown.nodes.copy())
+    def __init__(self, config: Config, draft: Draft, confidence: float, count: Counter) -> None:
+        self.config, self.confidence, self.count = config, confidence, count
+        self.tree = draft._replace(nodes=draft.nodes.copy())
         self.estimates = estimates_of(self.tree.tallies, confidence)
-        self.pending = np.flatnonzero(grown.nodes["split"] != LEAF)
+        self.pending = np.flatnonzero(draft.nodes["split"] != LEAF)
 
-    def run(self) -> tuple[Grown, Array]:
+    def run(self) -> tuple[Draft, Array]:
         """The pruned tree and its verdicts."""
         verdicts = [np.empty(0, VERDICT)]
         while len(self.pending):
@@ -36,7 +36,9 @@ class SpreadRaising:
 
     def _judge(self, ready: Longs) -> Array:
         nodes = self.tree.nodes
-        weighed = [weigh_children(self.plan, self.tree, nodes[at], self.estimates) for at in ready]
+        weighed = [
+            weigh_children(self.config, self.tree, nodes[at], self.estimates) for at in ready
+        ]
         as_is, heaviest = map(np.array, zip(*weighed, strict=True))
         # Raising a leaf needs no pass. Such splits go first, so that more share the next one.
         if (easy := nodes["split"][heaviest] == LEAF).any():
@@ -62,20 +64,20 @@ class SpreadRaising:
             self._adopt(trial, subtrees_of(trial, raised)[0])
         return verdicts
 
-    def _raised(self, ready: Longs, heaviest: Longs) -> Grown:
+    def _raised(self, ready: Longs, heaviest: Longs) -> Draft:
         nodes = self.tree.nodes.copy()
         nodes[ready] = nodes[heaviest]
         nodes["share"][ready] = self.tree.nodes["share"][ready]
-        trial = Grown(nodes, self.tree.tallies.copy(), self.tree.levels)
+        trial = Draft(nodes, self.tree.tallies.copy(), self.tree.levels)
         return recount(trial, ready, self.pending, self.count)
 
-    def _adopt(self, trial: Grown, chosen: Longs) -> None:
+    def _adopt(self, trial: Draft, chosen: Longs) -> None:
         """Take some of the trial's nodes, whose splits must then be judged again."""
         size = len(self.tree.nodes)
         nodes = np.concatenate((self.tree.nodes, trial.nodes[size:]))
         tallies = np.concatenate((self.tree.tallies, trial.tallies[size:]))
         nodes[chosen], tallies[chosen] = trial.nodes[chosen], trial.tallies[chosen]
-        self.tree = Grown(nodes, tallies, trial.levels)
+        self.tree = Draft(nodes, tallies, trial.levels)
         self.estimates = np.append(self.estimates, np.zeros(len(nodes) - size))
         self.estimates[chosen] = estimates_of(tallies[chosen], self.confidence)
         self.pending = np.union1d(self.pending, chosen[nodes["split"][chosen] != LEAF])

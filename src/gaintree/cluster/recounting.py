@@ -9,8 +9,8 @@ from gaintree.arrays import Array, Flags, Floats, Longs, ranges
 from gaintree.cluster.context import Context
 from gaintree.cluster.partitions import Part
 from gaintree.compiler import Kernel
-from gaintree.learn.grown import NODE, Grown
-from gaintree.learn.plan import Table, read_value
+from gaintree.learn.config import Features, read_value
+from gaintree.learn.draft import NODE, Draft
 from gaintree.tree.nodes import THRESHOLD
 
 # A node and a level's code make one key.
@@ -32,10 +32,10 @@ class Counts(NamedTuple):
 
 
 # Given a tree and the splits to send rows through: the counts of all partitions.
-Counter = Callable[[Grown, Flags], Counts]
+Counter = Callable[[Draft, Flags], Counts]
 
 
-def recount(tree: Grown, tops: Longs, above: Longs, count: Counter) -> Grown:
+def recount(tree: Draft, tops: Longs, above: Longs, count: Counter) -> Draft:
     """The tree with new tallies, shares and leaves below `tops`, whose ancestors are `above`.
 
     Blanks go by shares, which go by the counts, so each pass settles one more level with blanks.
@@ -69,7 +69,7 @@ def children_of(nodes: Array, parents: Longs) -> tuple[Longs, Longs]:
     return children, np.repeat(np.arange(len(parents)), n_children)
 
 
-def subtrees_of(tree: Grown, tops: Longs) -> tuple[Longs, Longs]:
+def subtrees_of(tree: Draft, tops: Longs) -> tuple[Longs, Longs]:
     """The nodes from `tops` down, and the place in `tops` that each belongs to."""
     nodes, owners = [tops], [np.arange(len(tops))]
     while len(nodes[-1]):
@@ -79,7 +79,7 @@ def subtrees_of(tree: Grown, tops: Longs) -> tuple[Longs, Longs]:
     return np.concatenate(nodes), np.concatenate(owners)
 
 
-def _branch_keys(tree: Grown, splits: Longs) -> tuple[Longs, Longs]:
+def _branch_keys(tree: Draft, splits: Longs) -> tuple[Longs, Longs]:
     """The key and the child of each branch of splits by level."""
     children, parents = children_of(tree.nodes, splits)
     parents = splits[parents]
@@ -87,7 +87,7 @@ def _branch_keys(tree: Grown, splits: Longs) -> tuple[Longs, Longs]:
     return parents << _CODE_BITS | tree.levels[listed, 0], children
 
 
-def _with_leaves_for(tree: Grown, unlisted: Longs) -> Grown:
+def _with_leaves_for(tree: Draft, unlisted: Longs) -> Draft:
     """Move some splits' children to the end of the tree, with new leaves, in order of level."""
     splits = np.unique(unlisted >> _CODE_BITS)
     old_keys, old_children = _branch_keys(tree, splits)
@@ -106,10 +106,10 @@ def _with_leaves_for(tree: Grown, unlisted: Longs) -> Grown:
     nodes["level_start"][splits] = len(tree.levels) + starts
     nodes["level_stop"][splits] = len(tree.levels) + starts + counts
     tallies = np.concatenate((tree.tallies, np.zeros((len(keys), tree.tallies.shape[1]))))
-    return Grown(nodes, tallies, np.concatenate((tree.levels, levels)))
+    return Draft(nodes, tallies, np.concatenate((tree.levels, levels)))
 
 
-def count_part(tree: Grown, walked: Flags, context: Context, part: Part) -> Counts:
+def count_part(tree: Draft, walked: Flags, context: Context, part: Part) -> Counts:
     """Send one partition's rows down from the root, as far as `walked` splits lead."""
     nodes, sample = tree.nodes, context.sample(part)
     is_cut = nodes["split"] == THRESHOLD
@@ -148,13 +148,13 @@ def _add(tallies: Floats, nodes: Array, labels: Array, weights: Floats) -> None:
     np.add.at(tallies.reshape(-1), nodes.astype(np.int64) * tallies.shape[1] + labels, weights)
 
 
-def _values(table: Table, columns: Array, rows: Longs) -> Floats:
+def _values(table: Features, columns: Array, rows: Longs) -> Floats:
     values = np.empty(len(rows))
     _READ.sized(len(rows))(table, columns, rows, values)
     return values
 
 
-def _read(table: Table, columns: Array, rows: Longs, values: Floats) -> None:
+def _read(table: Features, columns: Array, rows: Longs, values: Floats) -> None:
     for place, row in enumerate(rows):
         values[place] = read_value(table, columns[place], row)
 

@@ -60,7 +60,7 @@ def open_table(X: TableLike) -> Table:
     return _open_columns(X) if isinstance(X, Mapping) else _open_frame(X)
 
 
-def is_spread(X: TableLike) -> bool:
+def is_dask(X: TableLike) -> bool:
     """Whether `X` is a Dask DataFrame, whose partitions must stay where they are."""
     return is_instance(X, "dask.dataframe", "DataFrame")
 

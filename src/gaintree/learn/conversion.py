@@ -3,25 +3,25 @@
 import numpy as np
 
 from gaintree.arrays import Floats, Longs, ranges
-from gaintree.learn.grown import Grown
-from gaintree.learn.plan import Plan
+from gaintree.learn.config import Config
+from gaintree.learn.draft import Draft
 from gaintree.learn.tallies import WEIGHT, errors_of, means_of
 from gaintree.learn.thresholds import Placement, place_thresholds
 from gaintree.tree.nodes import GROUPS, LEAF, THRESHOLD, Model, Nodes
 from gaintree.tree.schema import Schema
 
 
-def plain_values(plan: Plan, tallies: Floats) -> Floats:
+def plain_values(config: Config, tallies: Floats) -> Floats:
     """Each node's class shares, or its mean."""
-    if plan.n_classes:
+    if config.n_classes:
         return np.asarray(tallies / tallies.sum(axis=1, keepdims=True))
     return means_of(tallies)[:, None]
 
 
 def to_model(
     schema: Schema,
-    plan: Plan,
-    grown: Grown,
+    config: Config,
+    draft: Draft,
     values: Floats,
     count_per_weight: Floats,
     placement: Placement,
@@ -32,16 +32,16 @@ def to_model(
     `count_per_weight` turns each class's tally into the user's own weights, and `names` are the
     algorithm's and the criterion's.
     """
-    records = grown.nodes
+    records = draft.nodes
     split = records["split"].astype(np.uint8)
     is_test, is_cut = split != LEAF, split == THRESHOLD
     column = np.where(is_test, records["column"], np.int32(-1))
     threshold = place_thresholds(schema, records, placement)
     starts, lengths = records["level_start"], records["level_stop"] - records["level_start"]
-    levels = grown.levels
+    levels = draft.levels
     if any(each.kind == "ordered" for each in schema.columns):
         is_ordered = is_cut & np.array([each.kind == "ordered" for each in schema.columns])[column]
-        first, stop = (each[is_ordered] for each in _reachable_codes(schema, grown, threshold))
+        first, stop = (each[is_ordered] for each in _reachable_codes(schema, draft, threshold))
         codes = ranges(first, stop - first)
         branches = codes > np.repeat(threshold[is_ordered], stop - first)
         starts = starts.copy()
@@ -61,15 +61,15 @@ def to_model(
         level_code=level_code,
         level_branch=level_branch,
         share=records["share"].copy(),
-        counts=_counts(plan, grown.tallies, count_per_weight),
+        counts=_counts(config, draft.tallies, count_per_weight),
         value=values,
     )
     gains = np.bincount(column[is_test], records["gain"][is_test], len(schema.columns))
     return Model(schema, nodes, *names, gains / (gains.sum() or 1.0))
 
 
-def _counts(plan: Plan, tallies: Floats, count_per_weight: Floats) -> Floats:
-    if plan.n_classes == 0:
+def _counts(config: Config, tallies: Floats, count_per_weight: Floats) -> Floats:
+    if config.n_classes == 0:
         weights = tallies[:, WEIGHT]
         moments = means_of(tallies), errors_of(tallies) / weights
         return np.stack((weights * count_per_weight, *moments), axis=1)
@@ -80,9 +80,9 @@ def _counts(plan: Plan, tallies: Floats, count_per_weight: Floats) -> Floats:
     return np.where(np.abs(counts - counts.round()) < 1e-9 * counts, counts.round(), counts)
 
 
-def _reachable_codes(schema: Schema, grown: Grown, threshold: Floats) -> tuple[Longs, Longs]:
+def _reachable_codes(schema: Schema, draft: Draft, threshold: Floats) -> tuple[Longs, Longs]:
     """For each node that cuts an ordered column, the range of its codes that can get there."""
-    nodes = grown.nodes
+    nodes = draft.nodes
     first, stop = np.zeros((2, len(nodes)), np.int64)
     column, split = nodes["column"].tolist(), nodes["split"].tolist()
     first_child, cuts = nodes["first_child"].tolist(), threshold.tolist()

@@ -16,7 +16,7 @@ import numpy as np
 
 from gaintree.arrays import Floats
 from gaintree.compiler import Kernel, inlined, jitable
-from gaintree.learn.plan import ENTROPY, GINI, Plan
+from gaintree.learn.config import ENTROPY, GINI, Config
 from gaintree.learn.tallies import SQUARES, SUM, WEIGHT, tally_weight
 
 # Most counts are small whole numbers, and looking one up is several times faster than `log2`.
@@ -49,29 +49,29 @@ def parts(impurity: int, left: float, left_weight: float, amount: float, weight:
 
 
 @jitable
-def tally_loss(plan: Plan, tally: Floats) -> float:
+def tally_loss(config: Config, tally: Floats) -> float:
     """A tally's impurity times its weight; exactly zero if it is pure."""
-    if plan.n_classes == 0:
-        return max(0.0, float(tally[SQUARES] - part(plan.impurity, tally[SUM], tally[WEIGHT])))
-    weight = tally_weight(plan, tally)
-    loss = weight if plan.impurity == GINI else 0.0
+    if config.n_classes == 0:
+        return max(0.0, float(tally[SQUARES] - part(config.impurity, tally[SUM], tally[WEIGHT])))
+    weight = tally_weight(config, tally)
+    loss = weight if config.impurity == GINI else 0.0
     n_present = 0
-    for label in range(plan.n_classes):
-        loss -= part(plan.impurity, tally[label], weight)
+    for label in range(config.n_classes):
+        loss -= part(config.impurity, tally[label], weight)
         n_present += tally[label] > 0
     return max(0.0, loss) if n_present > 1 else 0.0
 
 
-def losses_of(plan: Plan, tallies: Floats) -> Floats:
+def losses_of(config: Config, tallies: Floats) -> Floats:
     """`tally_loss` for each of many tallies."""
     losses = np.empty(len(tallies))
-    _LOSSES.sized(len(tallies))(plan, tallies, losses)
+    _LOSSES.sized(len(tallies))(config, tallies, losses)
     return losses
 
 
-def _losses(plan: Plan, tallies: Floats, losses: Floats) -> None:
+def _losses(config: Config, tallies: Floats, losses: Floats) -> None:
     for index, tally in enumerate(tallies):
-        losses[index] = tally_loss(plan, tally)
+        losses[index] = tally_loss(config, tally)
 
 
 _LOSSES = Kernel(_losses)

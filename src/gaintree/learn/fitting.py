@@ -11,7 +11,7 @@ from gaintree.arrays import Array, Flags, Floats, Longs
 from gaintree.data.encoded import TrainingTable
 from gaintree.learn.conversion import plain_values, to_model
 from gaintree.learn.criteria import losses_of
-from gaintree.learn.grown import Grown
+from gaintree.learn.draft import Draft
 from gaintree.learn.pruning import pessimistic, subtrees, validation
 from gaintree.learn.pruning.held_out import errors_against
 from gaintree.learn.pruning.shrinkage import shrunk_values
@@ -25,9 +25,9 @@ from gaintree.learn.pruning.verdicts import (
     verdicts_of,
 )
 from gaintree.learn.recipes import IMPURITIES
-from gaintree.learn.sample import Fold, Learnable, Sample
-from gaintree.learn.search.node import TIE, negligible_gain
+from gaintree.learn.rows import Fold, LocalRows, TrainingRows
 from gaintree.learn.settings import Settings
+from gaintree.learn.splitter.sums import TIE, negligible_gain
 from gaintree.learn.tallies import weights_of
 from gaintree.learn.thresholds import midpoints
 from gaintree.threads import Threads, thread_count
@@ -44,7 +44,7 @@ PRUNING_PARTS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class FitResult:
     """A model, and how it came about.
 
     Attributes:
@@ -55,7 +55,7 @@ class Fit:
     """
 
     model: Model
-    grown: Grown
+    grown: Draft
     origins: Longs
     verdicts: list[Array]
     pruning_path: PruningPath | None
@@ -68,19 +68,19 @@ class Fit:
 
 def fit(
     table: TrainingTable, settings: Settings, progress: Callable[[float], None] | None = None
-) -> Fit:
+) -> FitResult:
     """Learn from a table in memory. `progress` is told the fraction done."""
-    sample = Sample.prepare(table, settings)
+    sample = LocalRows.prepare(table, settings)
     with Threads(thread_count(settings.n_jobs)) as threads:
         return fit_sample(sample, settings, threads, progress)
 
 
 def fit_sample(
-    sample: Learnable,
+    sample: TrainingRows,
     settings: Settings,
     threads: Threads,
     progress: Callable[[float], None] | None,
-) -> Fit:
+) -> FitResult:
     """Learn from prepared rows, wherever they are.
 
     With many classes, Gini and entropy grow quite different trees, and neither is always the
@@ -91,14 +91,14 @@ def fit_sample(
     if is_open and np.count_nonzero(sample.class_totals) > 2:
         criteria.append("gini")
 
-    def run(index: int) -> Fit:
+    def run(index: int) -> FitResult:
         report = progress and (lambda done: progress((index + done) / len(criteria)))
         return Fitter(sample, settings, criteria[index], threads, report).run()
 
     return min(map(run, range(len(criteria))), key=lambda fit: validation.price(fit.pruning_path))
 
 
-def _folds(sample: Learnable, settings: Settings) -> list[Fold]:
+def _folds(sample: TrainingRows, settings: Settings) -> list[Fold]:
     """The folds that validate the cost per leaf, if any do."""
     if sample.recipe.prune != "cost_complexity" or settings.ccp_alpha is not None:
         return []
@@ -113,19 +113,19 @@ def _folds(sample: Learnable, settings: Settings) -> list[Fold]:
 class Fitter:
     """The steps of one fit. Whatever needs the rows is asked of `sample`."""
 
-    sample: Learnable
+    sample: TrainingRows
     settings: Settings
     criterion: str
     threads: Threads
     progress: Callable[[float], None] | None = None
 
     def __post_init__(self) -> None:
-        self.plan = self.sample.plan._replace(impurity=IMPURITIES[self.criterion])
+        self.config = self.sample.config._replace(impurity=IMPURITIES[self.criterion])
         self.recipe = self.sample.recipe
         self._done = 0.0
         self._verdicts: list[Array] = []
 
-    def run(self) -> Fit:
+    def run(self) -> FitResult:
         """Grow and prune."""
         prune, path = self.recipe.prune, None
         folds = _folds(self.sample, self.settings)
@@ -147,13 +147,13 @@ class Fitter:
         elif folds:
             tree, path = self._prune_by_validation(tree, folds)
         elif alpha := self.settings.ccp_alpha:
-            alphas = self._alphas(tree, losses_of(self.plan, tree.tallies))
+            alphas = self._alphas(tree, losses_of(self.config, tree.tallies))
             tree = _cut(tree, self._verdicts, ALPHA, alphas > alpha, alphas, alpha)
         self._report(1.0)
         model = self.model(tree, final=True).without_unused_values()
-        return Fit(model, grown, tree.nodes["origin"].copy(), self._verdicts, path)
+        return FitResult(model, grown, tree.nodes["origin"].copy(), self._verdicts, path)
 
-    def _grow(self, without: Fold | None, part: float) -> Grown:
+    def _grow(self, without: Fold | None, part: float) -> Draft:
         """A tree as it is grown. That makes up `part` of the progress."""
         limit, recipe = self.settings.max_leaf_nodes, self.recipe
         most_splits = limit - 1 if limit and not (recipe.cautious or recipe.multiway) else None
@@ -161,9 +161,9 @@ class Fitter:
         report = (
             (lambda done: self._report(before + done * part)) if self.progress and part else None
         )
-        return self.sample.grow(self.plan, self.threads, without, most_splits, report)
+        return self.sample.grow(self.config, self.threads, without, most_splits, report)
 
-    def _trim(self, grown: Grown, verdicts: list[Array]) -> Grown:
+    def _trim(self, grown: Draft, verdicts: list[Array]) -> Draft:
         """Cut back what even an unpruned tree does not keep."""
         limit = self.settings.max_leaf_nodes
         if limit and grown.n_leaves > limit:
@@ -173,25 +173,25 @@ class Fitter:
                 keeps = subtrees.best_first(grown, limit)
             grown = _cut(grown, verdicts, LEAF_LIMIT, keeps, np.nan, np.nan)
         if self.recipe.cautious and self.recipe.prune is None:
-            losses = losses_of(self.plan, grown.tallies)
-            least = negligible_gain(self.plan, losses, weights_of(self.plan, grown.tallies))
+            losses = losses_of(self.config, grown.tallies)
+            least = negligible_gain(self.config, losses, weights_of(self.config, grown.tallies))
             keeps = subtrees.cheapest_subtree(grown, losses, 0.0, least)[0]
             grown = _cut(grown, verdicts, GAIN, keeps, np.nan, np.nan)
         if self.recipe.j48:
             grown = _cut(grown, verdicts, TRAINING_ERRORS, *pessimistic.useful_splits(grown))
         return grown
 
-    def values(self, grown: Grown) -> Floats:
+    def values(self, grown: Draft) -> Floats:
         """What each node predicts."""
         if self.recipe.cautious:
-            return shrunk_values(self.plan, grown)
-        return plain_values(self.plan, grown.tallies)
+            return shrunk_values(self.config, grown)
+        return plain_values(self.config, grown.tallies)
 
-    def model(self, grown: Grown, *, final: bool = False) -> Model:
+    def model(self, grown: Draft, *, final: bool = False) -> Model:
         """The model of a tree. Only a `final` one has its thresholds placed for reading."""
         return to_model(
             self.sample.schema,
-            self.plan,
+            self.config,
             grown,
             self.values(grown),
             self.sample.table.size_per_weight / self.sample.weight_scale,
@@ -204,14 +204,14 @@ class Fitter:
             self._done = done
             self.progress(done)
 
-    def _snap_to_table(self, grown: Grown) -> None:
+    def _snap_to_table(self, grown: Draft) -> None:
         """Raise each cut's lower value to the whole table's last one before the midpoint."""
         nodes = grown.nodes
         cuts = np.flatnonzero(nodes["split"] == THRESHOLD)
         cuts = cuts[self.sample.table.columns["n_levels"][nodes["column"][cuts]] == 0]
         nodes["low"][cuts] = self.sample.values_below(nodes["column"][cuts], midpoints(nodes[cuts]))
 
-    def _prune_pessimistic(self, grown: Grown) -> Grown:
+    def _prune_pessimistic(self, grown: Draft) -> Draft:
         confidence = self.settings.confidence
         if not self.recipe.j48:
             estimates = pessimistic.estimates_of(grown.tallies, confidence)
@@ -220,15 +220,15 @@ class Fitter:
         grown, verdicts = self.sample.prune_with_raising(grown, confidence)
         self._verdicts.append(verdicts)
         # A raised split has more rows than it was chosen on.
-        losses = losses_of(self.plan, grown.tallies)
+        losses = losses_of(self.config, grown.tallies)
         gains = losses - np.bincount(grown.parents, losses[1:], len(losses))
         grown.nodes["gain"] = np.maximum(gains, 0.0) * (grown.nodes["split"] != LEAF)
         return grown
 
-    def _prune_on_held_out(self, grown: Grown, fold: Fold) -> Grown:
+    def _prune_on_held_out(self, grown: Draft, fold: Fold) -> Draft:
         model = self.model(grown, final=True)
         as_leaf, kept = (
-            errors_against(self.plan, tallies, model.nodes.value)
+            errors_against(self.config, tallies, model.nodes.value)
             for tallies in self.sample.held_out(model, fold)
         )
         keeps, below = subtrees.cheapest_subtree(grown, as_leaf, TIE * as_leaf[0], kept)
@@ -237,23 +237,23 @@ class Fitter:
     @cached_property
     def _rate(self) -> float:
         weighted = self.sample.class_totals / self.sample.table.size_per_weight
-        return validation.errors_per_bit(self.plan, weighted)
+        return validation.errors_per_bit(self.config, weighted)
 
-    def _costs(self, grown: Grown) -> Floats:
+    def _costs(self, grown: Draft) -> Floats:
         """What each node loses as a leaf, as this recipe's pruning sees it."""
         if self.recipe.cautious:
-            return validation.estimated_risks(self.plan, grown.tallies, self._rate)
-        return losses_of(self.plan, grown.tallies)
+            return validation.estimated_risks(self.config, grown.tallies, self._rate)
+        return losses_of(self.config, grown.tallies)
 
-    def _alphas(self, grown: Grown, costs: Floats) -> Floats:
+    def _alphas(self, grown: Draft, costs: Floats) -> Floats:
         alphas = subtrees.weakest_links(grown, costs)
         return np.asarray(
-            alphas * (alphas > TIE * costs[0]) / weights_of(self.plan, grown.tallies[:1])
+            alphas * (alphas > TIE * costs[0]) / weights_of(self.config, grown.tallies[:1])
         )
 
     def _prune_by_validation(
-        self, grown: Grown, folds: list[Fold]
-    ) -> tuple[Grown, PruningPath | None]:
+        self, grown: Draft, folds: list[Fold]
+    ) -> tuple[Draft, PruningPath | None]:
         alphas = self._alphas(grown, self._costs(grown))
         critical = validation.critical_alphas(alphas)
         # A fold's tree has other critical values, so it is asked at a price inside each interval.
@@ -265,9 +265,9 @@ class Fitter:
             return grown, None
         validated, held = (np.sum(each, axis=0) / repeats for each in zip(*usable, strict=True))
         n_columns = len(self.sample.schema.columns)
-        bits = validation.evidence(self.plan, grown, n_columns) if self.recipe.cautious else None
+        bits = validation.evidence(self.config, grown, n_columns) if self.recipe.cautious else None
         leaves, errors, risks, chosen = validation.choose_size(
-            self.plan, grown, alphas, asked, validated, held, bits
+            self.config, grown, alphas, asked, validated, held, bits
         )
         path = PruningPath(leaves, critical, errors, risks, chosen, len(folds) // repeats)
         alpha = critical[chosen]
@@ -284,25 +284,25 @@ class Fitter:
         if not reached.any():
             return None
         # Log loss needs probabilities that are not zero, whatever the recipe predicts.
-        is_plain = self.plan.n_classes and not self.recipe.cautious
-        values = shrunk_values(self.plan, tree) if is_plain else model.nodes.value
+        is_plain = self.config.n_classes and not self.recipe.cautious
+        values = shrunk_values(self.config, tree) if is_plain else model.nodes.value
         as_leaf, kept = (
-            validation.risks(self.plan, each, values, self._rate) for each in (reached, ended)
+            validation.risks(self.config, each, values, self._rate) for each in (reached, ended)
         )
         alphas = self._alphas(tree, self._costs(tree))
         self._report(self._done + (0.99 - 2 * part) / (1 + n_trees))
-        held = reached[0, : self.plan.n_classes or 1]
+        held = reached[0, : self.config.n_classes or 1]
         return validation.along_path(tree, alphas, as_leaf, kept, asked), held
 
 
 def _cut(
-    grown: Grown,
+    grown: Draft,
     verdicts: list[Array],
     measure: int,
     keeps: Flags,
     as_leaf: Floats | float,
     as_is: Floats | float,
-) -> Grown:
+) -> Draft:
     """Keep some splits, and note why."""
     verdicts.append(verdicts_of(grown, measure, keeps, as_leaf, as_is))
     return grown.cut_back(keeps)

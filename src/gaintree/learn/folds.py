@@ -10,31 +10,35 @@ import numpy as np
 
 from gaintree.arrays import Floats, Longs
 from gaintree.compiler import Kernel
+from gaintree.learn.config import Config, Features, read_target, read_value
 from gaintree.learn.hashing import mix
-from gaintree.learn.plan import Plan, Table, read_target, read_value
 from gaintree.learn.sorting import sort_key
 from gaintree.threads import Threads
 
 _TILE = 4096
 
 
-def hash_rows(plan: Plan, table: Table, n_rows: int, class_ranks: Longs, threads: Threads) -> Longs:
+def hash_rows(
+    config: Config, table: Features, n_rows: int, class_ranks: Longs, threads: Threads
+) -> Longs:
     """A hash of each row's cells and target. A class counts as its rank among those with weight."""
     hashes = np.zeros(n_rows, np.int64)
     kernel = _HASH.sized(n_rows * len(table.columns))
     cells = np.full(-(-n_rows // _TILE), _TILE * len(table.columns))
-    threads.spread(lambda run: kernel(plan, table, class_ranks, hashes, run.start, run.stop), cells)
+    threads.map_ranges(
+        lambda run: kernel(config, table, class_ranks, hashes, run.start, run.stop), cells
+    )
     return hashes
 
 
 def _hash(
-    plan: Plan, table: Table, class_ranks: Longs, hashes: Longs, first: int, stop: int
+    config: Config, table: Features, class_ranks: Longs, hashes: Longs, first: int, stop: int
 ) -> None:
     for start in range(first * _TILE, stop * _TILE, _TILE):
         tile = hashes[start : start + _TILE]
         for place in range(len(tile)):
             target = read_target(table, start + place)
-            tile[place] = mix(0, class_ranks[int(target)] if plan.n_classes else sort_key(target))
+            tile[place] = mix(0, class_ranks[int(target)] if config.n_classes else sort_key(target))
         for column in range(len(table.columns)):
             for place in range(len(tile)):
                 value = read_value(table, column, start + place)

@@ -10,8 +10,8 @@ import numpy as np
 from gaintree.arrays import Array, Floats
 from gaintree.data.encoded import TrainingTable
 from gaintree.errors import DataError, ParameterError
-from gaintree.learn.plan import COLUMN, Plan
-from gaintree.learn.recipes import Recipe, make_plan, recipe_for, seed_of
+from gaintree.learn.config import COLUMN, Config
+from gaintree.learn.recipes import Recipe, make_config, recipe_for, seed_of
 from gaintree.learn.settings import Settings
 from gaintree.tree.schema import BLANK_CODE, Column, Schema
 
@@ -74,7 +74,7 @@ class Prepared(NamedTuple):
     """
 
     recipe: Recipe
-    plan: Plan
+    config: Config
     columns: Array
     class_weights: Floats
     class_totals: Floats
@@ -102,8 +102,10 @@ def prepare(parts: P, settings: Settings) -> tuple[P, Prepared]:
     weight = float(totals.sum())
     values = number_values(parts, MANY_VALUES) if recipe.cautious else None
     columns = _describe_columns(parts.schema, recipe, weight, values)
-    plan = make_plan(settings, recipe, parts.schema, weight, float(lightest))
-    return parts, Prepared(recipe, plan, columns, by_class, totals, float(scale), seed_of(settings))
+    config = make_config(settings, recipe, parts.schema, weight, float(lightest))
+    return parts, Prepared(
+        recipe, config, columns, by_class, totals, float(scale), seed_of(settings)
+    )
 
 
 def _with_codes_as_levels(parts: P, settings: Settings) -> P:

@@ -1,16 +1,13 @@
 """An algorithm is a recipe of choices over one grower. This turns settings into those choices."""
 
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields, replace
-from numbers import Integral, Real
-from types import NoneType
-from typing import Any, get_args
+from dataclasses import dataclass, replace
+from numbers import Integral
 
 import numpy as np
 
 from gaintree.errors import ParameterError
-from gaintree.learn.plan import (
+from gaintree.learn.config import (
     BY_GAIN,
     BY_NET_GAIN,
     BY_RATIO,
@@ -18,9 +15,9 @@ from gaintree.learn.plan import (
     GINI,
     NO_LIMIT,
     SQUARED_ERROR,
-    Plan,
+    Config,
 )
-from gaintree.learn.settings import Algorithm, Criterion, Prune, Settings
+from gaintree.learn.settings import Prune, Settings, check_settings
 from gaintree.learn.thresholds import Placement
 from gaintree.tree.schema import Schema
 
@@ -49,6 +46,11 @@ class Recipe:
         """The criterion in use."""
         return self.criteria[0]
 
+    @property
+    def suits_regression(self) -> bool:
+        """Whether it can predict a number."""
+        return not self.multiway
+
 
 RECIPES = {
     "id3": Recipe(("entropy", "gain_ratio", "gini"), None, multiway=True),
@@ -68,66 +70,9 @@ PATIENCE = 2
 _J48_MIN_LEAF = 2.0
 
 
-def _whole(value: object, least: int) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least
-
-
-def _between(value: object, low: float, high: float) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and low <= float(value) < high
-
-
-def _fraction(value: object) -> bool:
-    return not isinstance(value, Integral) and _between(value, math.ulp(0), math.nextafter(1, 2))
-
-
-def _one_of(choices: object) -> tuple[Callable[[Any], bool], str]:
-    names = get_args(choices)
-    return lambda value: isinstance(value, str) and value in names, " or ".join(map(repr, names))
-
-
-def _class_weights(value: object) -> bool:
-    if isinstance(value, Mapping):
-        return all(_between(weight, 0, math.inf) for weight in value.values())
-    return isinstance(value, str) and value == "balanced"
-
-
-_VALID: dict[str, tuple[Callable[[Any], bool], str]] = {
-    "algorithm": _one_of(Algorithm),
-    "criterion": _one_of(Criterion),
-    "prune": _one_of(Prune),
-    "max_depth": (lambda value: _whole(value, 1), "a whole number from 1 up"),
-    "max_leaf_nodes": (lambda value: _whole(value, 2), "a whole number from 2 up"),
-    "min_samples_split": (
-        lambda value: _whole(value, 2) or _fraction(value),
-        "a whole number from 2 up, or a fraction of the rows",
-    ),
-    "min_samples_leaf": (
-        lambda value: _whole(value, 1) or (_fraction(value) and value < 1),
-        "a whole number from 1 up, or a fraction of the rows",
-    ),
-    "min_weight_fraction_leaf": (
-        lambda value: _between(value, 0, math.nextafter(0.5, 1)),
-        "a number from 0 to 0.5",
-    ),
-    "min_impurity_decrease": (lambda value: _between(value, 0, math.inf), "a number from 0 up"),
-    "max_features": (
-        lambda value: _whole(value, 1) or _fraction(value) or str(value) in {"sqrt", "log2"},
-        "a whole number from 1 up, a fraction of the columns, 'sqrt' or 'log2'",
-    ),
-    "ccp_alpha": (lambda value: _between(value, 0, math.inf), "a number from 0 up"),
-    "confidence": (lambda value: _fraction(value) and value <= 0.5, "above 0 and at most 0.5"),
-    "class_weight": (_class_weights, "'balanced', or a dict of each class's weight from 0 up"),
-    "random_state": (lambda value: _whole(value, 0), "a whole number from 0 up"),
-}
-_OPTIONAL = {field.name for field in fields(Settings) if NoneType in get_args(field.type)}
-
-
 def recipe_for(settings: Settings, *, regression: bool) -> Recipe:
     """Check the settings, and resolve their criterion and pruning."""
-    for name, (is_valid, wanted) in _VALID.items():
-        value = getattr(settings, name)
-        if (value is not None or name not in _OPTIONAL) and not is_valid(value):
-            raise ParameterError(f"{name} must be {wanted}, not {value!r}.")
+    check_settings(settings)
     algorithm, recipe = settings.algorithm, RECIPES[settings.algorithm]
     if regression:
         _check_regression(settings, recipe)
@@ -163,9 +108,9 @@ def _check_regression(settings: Settings, recipe: Recipe) -> None:
         raise ParameterError("class_weight applies to classes, not to regression.")
 
 
-def make_plan(
+def make_config(
     settings: Settings, recipe: Recipe, schema: Schema, weight: float, lightest: float
-) -> Plan:
+) -> Config:
     """The plan for rows of total `weight`, the `lightest` of which sets what counts as one row."""
 
     def size(limit: float) -> float:
@@ -183,7 +128,7 @@ def make_plan(
     if settings.max_leaf_nodes:
         depths.append(settings.max_leaf_nodes - 1)
     choice = BY_NET_GAIN if recipe.cautious else BY_GAIN
-    return Plan(
+    return Config(
         impurity=IMPURITIES[recipe.criterion],
         n_classes=len(schema.classes),
         choice=BY_RATIO if recipe.criterion == "gain_ratio" else choice,

@@ -8,19 +8,19 @@ import numpy as np
 
 from gaintree.arrays import Array, Floats, Longs
 from gaintree.compiler import Kernel, inlined, jitable
-from gaintree.learn.plan import Plan
+from gaintree.learn.config import Config
 
 WEIGHT, SUM, SQUARES, ORIGIN = range(4)
 
 
-def empty_tallies(plan: Plan, count: int) -> Floats:
+def empty_tallies(config: Config, count: int) -> Floats:
     """`count` tallies of no rows."""
-    return np.zeros((count, plan.n_classes or ORIGIN + 1))
+    return np.zeros((count, config.n_classes or ORIGIN + 1))
 
 
-def weights_of(plan: Plan, tallies: Floats) -> Floats:
+def weights_of(config: Config, tallies: Floats) -> Floats:
     """The weight in each of many tallies."""
-    return tallies @ np.ones(plan.n_classes) if plan.n_classes else tallies[:, WEIGHT]
+    return tallies @ np.ones(config.n_classes) if config.n_classes else tallies[:, WEIGHT]
 
 
 def means_of(tallies: Floats) -> Floats:
@@ -35,10 +35,10 @@ def errors_of(tallies: Floats) -> Floats:
     return np.maximum(tallies[:, SQUARES] - tallies[:, SUM] * offsets, 0.0)
 
 
-def tally_of(plan: Plan, targets: Array, weights: Floats | None) -> Floats:
+def tally_of(config: Config, targets: Array, weights: Floats | None) -> Floats:
     """The tally of some rows."""
-    if plan.n_classes:
-        return np.bincount(targets, weights, plan.n_classes).astype(np.float64)
+    if config.n_classes:
+        return np.bincount(targets, weights, config.n_classes).astype(np.float64)
     origin = targets[0 if weights is None else weights.argmax()] if len(targets) else 0.0
     offsets = targets - origin
     weighted = offsets if weights is None else offsets * weights
@@ -62,9 +62,9 @@ def _move_origin(tally: Floats, origin: float) -> None:
 
 
 @inlined
-def tally_row(plan: Plan, tally: Floats, target: float, weight: float) -> None:
+def tally_row(config: Config, tally: Floats, target: float, weight: float) -> None:
     """Add one row."""
-    if plan.n_classes:
+    if config.n_classes:
         tally[np.uint64(target)] += weight
         return
     if weight > tally[WEIGHT]:
@@ -76,10 +76,10 @@ def tally_row(plan: Plan, tally: Floats, target: float, weight: float) -> None:
 
 
 @jitable
-def merge_tally(plan: Plan, tally: Floats, other: Floats, share: float) -> None:
+def merge_tally(config: Config, tally: Floats, other: Floats, share: float) -> None:
     """Add `share` of each of the rows in `other`."""
-    if plan.n_classes:
-        for label in range(plan.n_classes):
+    if config.n_classes:
+        for label in range(config.n_classes):
             tally[label] += share * other[label]
     elif other[WEIGHT] > 0:
         if share * other[WEIGHT] > tally[WEIGHT]:
@@ -93,33 +93,33 @@ def merge_tally(plan: Plan, tally: Floats, other: Floats, share: float) -> None:
 
 
 @inlined
-def tally_weight(plan: Plan, tally: Floats) -> float:
+def tally_weight(config: Config, tally: Floats) -> float:
     """The rows' total weight."""
     weight: float = tally[WEIGHT]
-    for label in range(1, plan.n_classes):
+    for label in range(1, config.n_classes):
         weight += tally[label]
     return weight
 
 
 @inlined
-def tally_size(plan: Plan, tally: Floats, size_per_weight: Floats) -> float:
+def tally_size(config: Config, tally: Floats, size_per_weight: Floats) -> float:
     """The rows' total weight without class weights."""
     size: float = tally[WEIGHT] * size_per_weight[0]
-    for label in range(1, plan.n_classes):
+    for label in range(1, config.n_classes):
         size += tally[label] * size_per_weight[label]
     return size
 
 
-def merge_tallies(plan: Plan, tallies: Floats, groups: Longs, n_groups: int) -> Floats:
+def merge_tallies(config: Config, tallies: Floats, groups: Longs, n_groups: int) -> Floats:
     """The tally of each group, given the group of each of many tallies."""
-    merged = empty_tallies(plan, n_groups)
-    _MERGE_GROUPS.sized(len(tallies))(plan, tallies, groups, merged)
+    merged = empty_tallies(config, n_groups)
+    _MERGE_GROUPS.sized(len(tallies))(config, tallies, groups, merged)
     return merged
 
 
-def _merge_groups(plan: Plan, tallies: Floats, groups: Longs, merged: Floats) -> None:
+def _merge_groups(config: Config, tallies: Floats, groups: Longs, merged: Floats) -> None:
     for index, group in enumerate(groups):
-        merge_tally(plan, merged[group], tallies[index], 1.0)
+        merge_tally(config, merged[group], tallies[index], 1.0)
 
 
 _MERGE_GROUPS = Kernel(_merge_groups)

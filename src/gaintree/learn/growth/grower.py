@@ -8,16 +8,16 @@ import numpy as np
 
 from gaintree.arrays import Array, Flags, Floats, Longs
 from gaintree.data.encoded import TrainingTable
-from gaintree.learn.grown import NODE, Grown, no_levels
-from gaintree.learn.growth.bins import SAMPLE_ROWS, Bins, make_bins
+from gaintree.learn.config import Config, Features
+from gaintree.learn.draft import NODE, Draft, no_levels
 from gaintree.learn.growth.branching import OPEN, stop_before_search
-from gaintree.learn.growth.finishing import Job, finish
-from gaintree.learn.growth.layers import LayerSearch
-from gaintree.learn.growth.shard import Shard
-from gaintree.learn.growth.slices import thinned
-from gaintree.learn.growth.subtrees import Batch
-from gaintree.learn.growth.top import Frontier, TopGrower
-from gaintree.learn.plan import Plan, Table
+from gaintree.learn.growth.histogram.bins import SAMPLE_ROWS, Bins, make_bins
+from gaintree.learn.growth.histogram.builder import Frontier, LevelBuilder
+from gaintree.learn.growth.histogram.partition import Partition
+from gaintree.learn.growth.histogram.search import HistogramSearch
+from gaintree.learn.growth.histogram.slices import thinned
+from gaintree.learn.growth.presorted.builder import DepthFirstBuilder, finish
+from gaintree.learn.growth.presorted.kernel import Batch
 from gaintree.learn.tallies import tally_of
 from gaintree.threads import Threads
 
@@ -32,11 +32,11 @@ LEAST_BINNED_ROWS = 2048
 _FETCH_ROWS = 60_000
 # Fetched rows per request from which slicing them is cheaper than sorting them all.
 LEAST_SLICED_ROWS = 20_000
-_JOBS_PER_THREAD = 8
-_JOB_CELLS = 100_000
+_BUILDERS_PER_THREAD = 8
+_BUILDER_CELLS = 100_000
 
 
-class Rows(NamedTuple):
+class WeightedRows(NamedTuple):
     """Some of a table's rows, in ascending order, and their weights unless all are 1."""
 
     numbers: Longs
@@ -47,17 +47,19 @@ class Rows(NamedTuple):
         weights = np.ones(len(self.numbers)) if self.weights is None else self.weights.copy()
         return Batch(np.array([0, len(weights)]), self.numbers, weights)
 
-    def tally(self, plan: Plan, data: TrainingTable) -> Floats:
+    def tally(self, config: Config, data: TrainingTable) -> Floats:
         """The rows' tally."""
         is_all = len(self.numbers) == data.n_rows
-        return tally_of(plan, data.target if is_all else data.target[self.numbers], self.weights)
+        return tally_of(config, data.target if is_all else data.target[self.numbers], self.weights)
 
-    def shard(self, plan: Plan, table: Table, bins: Bins, threads: Threads) -> "LocalShard":
+    def partition(
+        self, config: Config, table: Features, bins: Bins, threads: Threads
+    ) -> "LocalPartition":
         """The rows in their bins, as one segment."""
         weights = self.weights
-        if weights is None and plan.multiway:
+        if weights is None and config.multiway:
             weights = np.broadcast_to(1.0, len(self.numbers))
-        return LocalShard.encode(plan, table, bins, threads, self.numbers, weights)
+        return LocalPartition.encode(config, table, bins, threads, self.numbers, weights)
 
     @property
     def are_whole(self) -> bool:
@@ -65,10 +67,12 @@ class Rows(NamedTuple):
         return self.weights is None or not (self.weights % 1).any()
 
 
-class LocalShard(Shard):
+class LocalPartition(Partition):
     """A shard that holds all of a level, so its wanted rows can simply be fetched."""
 
-    def refine(self, search: LayerSearch, frontier: Frontier, plan: Plan, requests: Longs) -> None:
+    def refine(
+        self, search: HistogramSearch, frontier: Frontier, config: Config, requests: Longs
+    ) -> None:
         """Score the requests with the rows of their wanted bins."""
 
         def score(run: tuple[Longs, Flags]) -> None:
@@ -76,54 +80,54 @@ class LocalShard(Shard):
             nodes, columns = some.T.copy()
             fetched = self.fetch(frontier.segments[nodes], columns, wanted, frontier.centres[nodes])
             if len(fetched.rows) > LEAST_SLICED_ROWS * len(some):
-                fetched = thinned(search, plan, some, frontier.n_rows, fetched)
-            search.score(plan, some, fetched)
+                fetched = thinned(search, config, some, frontier.n_rows, fetched)
+            search.score(config, some, fetched)
 
         self.threads.map(score, list(search.rounds(requests, frontier.n_rows, _FETCH_ROWS)))
 
 
-def bare_root(tally: Floats, seed: int) -> Grown:
+def single_leaf(tally: Floats, seed: int) -> Draft:
     """A tree of one leaf."""
     nodes = np.zeros(1, NODE)
     nodes["share"], nodes["seed"] = 1.0, seed
-    return Grown(nodes, tally[None], no_levels())
+    return Draft(nodes, tally[None], no_levels())
 
 
 def grow(
-    plan: Plan,
-    table: Table,
+    config: Config,
+    table: Features,
     data: TrainingTable,
-    rows: Rows,
-    tree: Grown,
+    rows: WeightedRows,
+    tree: Draft,
     threads: Threads,
     most_splits: int | None = None,
     progress: Callable[[float], None] | None = None,
-) -> Grown:
-    """The unpruned tree, breadth first, from a bare root. See `TopGrower` for `most_splits`."""
+) -> Draft:
+    """The unpruned tree, breadth first, from a bare root. See `LevelBuilder` for `most_splits`."""
     n_rows, n_columns, start = len(rows.numbers), len(data.columns), int(tree.nodes["depth"][0])
-    if not is_open(plan, table, tree):
+    if not is_open(config, table, tree):
         return tree
     # C4.5 needs every distinct value of a node, which leaves nothing for bins to skip.
-    floor = MOST_SORTED_CELLS / n_columns if plan.j48 and table.columns["cut"].any() else 0
+    floor = MOST_SORTED_CELLS / n_columns if config.j48 and table.columns["cut"].any() else 0
     sorts = n_rows * n_columns < LEAST_BINNED_CELLS or n_rows < floor
     bins = None if sorts else _bins_from_sample(table, data.columns, rows.numbers)
     top_share = 0.0
-    if bins is None or n_rows < least_rows(plan, bins, start):
+    if bins is None or n_rows < least_rows(config, bins, start):
         batches = [(np.zeros(1, np.int64), rows.batch())]
     else:
-        shard, whole = rows.shard(plan, table, bins, threads), rows.are_whole
-        top = TopGrower(
-            plan,
-            shard,
+        partition, whole = rows.partition(config, table, bins, threads), rows.are_whole
+        top = LevelBuilder(
+            config,
+            partition,
             tree,
-            lambda depth: max(floor, least_rows(plan, bins, depth)),
+            lambda depth: max(floor, least_rows(config, bins, depth)),
             whole,
             most_splits,
         )
-        del shard
-        top_share = min(0.9, 7 / min(plan.max_depth, n_rows.bit_length()))
+        del partition
+        top_share = min(0.9, 7 / min(config.max_depth, n_rows.bit_length()))
         top.run(n_rows, lambda depth: progress and progress(top_share * depth / (depth + 2)))
-        plan, tree, batches = top.plan, top.tree, top.batches
+        config, tree, batches = top.config, top.tree, top.batches
         del top
     n_left = sum(len(batch.rows) for _, batch in batches)
 
@@ -131,42 +135,50 @@ def grow(
         if progress is not None:
             progress(1 - (1 - top_share) * min(1.0, count / n_left))
 
-    jobs = list(share_out(plan, table, tree, batches, threads.count))
-    return finish(tree, jobs, threads, on_rows_left if progress else None)
+    builders = list(share_out(config, table, tree, batches, threads.count))
+    return finish(tree, builders, threads, on_rows_left if progress else None)
 
 
-def is_open(plan: Plan, table: Table, root: Grown) -> bool:
+def is_open(config: Config, table: Features, root: Draft) -> bool:
     """Whether a bare root is worth searching."""
     depth = int(root.nodes["depth"][0])
-    stop = stop_before_search(plan, table.size_per_weight, root.tallies[0], depth)
+    stop = stop_before_search(config, table.size_per_weight, root.tallies[0], depth)
     return len(table.columns) > 0 and stop == OPEN
 
 
-def least_rows(plan: Plan, bins: Bins, depth: int) -> float:
+def least_rows(config: Config, bins: Bins, depth: int) -> float:
     """The rows from which a node at `depth` is cheaper to count than to sort.
 
     Sorting pays for itself over the levels below, so with few of those counting wins for longer.
     """
-    entries = bins.first_slot[-1] * (plan.n_classes or 3) / len(bins.coding)
-    levels_left = min(plan.max_depth - depth, 5)
+    entries = bins.first_slot[-1] * (config.n_classes or 3) / len(bins.coding)
+    levels_left = min(config.max_depth - depth, 5)
     return float(max(ROWS_PER_BIN * entries, LEAST_BINNED_ROWS) * 2.0 ** (levels_left - 5))
 
 
 def share_out(
-    plan: Plan, table: Table, tree: Grown, batches: Sequence[tuple[Longs, Batch]], n_threads: int
-) -> Iterator[Job]:
+    config: Config,
+    table: Features,
+    tree: Draft,
+    batches: Sequence[tuple[Longs, Batch]],
+    n_threads: int,
+) -> Iterator[DepthFirstBuilder]:
     """Jobs of about equal size for the open nodes of `tree`."""
     n_rows = sum(len(batch.rows) for _, batch in batches)
-    size = max(n_rows // (_JOBS_PER_THREAD * n_threads), _JOB_CELLS // len(table.columns), 1)
+    size = max(
+        n_rows // (_BUILDERS_PER_THREAD * n_threads), _BUILDER_CELLS // len(table.columns), 1
+    )
     for at, (starts, rows, weights) in batches:
         breaks = np.flatnonzero(np.diff(starts[:-1] // size)) + 1
         for first, stop in pairwise([0, *breaks, len(at)]):
             own = slice(starts[first], starts[stop])
             batch = Batch(starts[first : stop + 1] - own.start, rows[own], weights[own])
-            yield Job(plan, table, 0, at[first:stop], tree.take(at[first:stop]), batch)
+            yield DepthFirstBuilder(
+                config, table, 0, at[first:stop], tree.take(at[first:stop]), batch
+            )
 
 
-def _bins_from_sample(table: Table, columns: Sequence[Array], rows: Longs) -> Bins:
+def _bins_from_sample(table: Features, columns: Sequence[Array], rows: Longs) -> Bins:
     if len(rows) > SAMPLE_ROWS:
         rows = rows[np.sort(np.random.default_rng(0).integers(len(rows), size=SAMPLE_ROWS))]
     return make_bins(table.columns, lambda column: columns[column][rows])

@@ -5,8 +5,8 @@ import numpy as np
 from gaintree.arrays import Floats, Longs
 from gaintree.cells import read_cell
 from gaintree.compiler import Kernel
-from gaintree.learn.growth.grower import Rows
-from gaintree.learn.plan import Plan, Table, read_target
+from gaintree.learn.config import Config, Features, read_target
+from gaintree.learn.growth.grower import WeightedRows
 from gaintree.learn.tallies import (
     WEIGHT,
     empty_tallies,
@@ -22,24 +22,24 @@ from gaintree.tree.routing import Routes, branch_taken, question_at, routes_of
 _STRIDE = 500_000
 
 
-def tally_nodes(plan: Plan, table: Table, model: Model, rows: Rows) -> Floats:
+def tally_nodes(config: Config, table: Features, model: Model, rows: WeightedRows) -> Floats:
     """Shape (2, nodes, tally): the rows that reach each node, and those that end there."""
     _, numbers, weights = rows.batch()
     n_nodes, routes = len(model.nodes), routes_of(model)
-    ended = empty_tallies(plan, n_nodes)
+    ended = empty_tallies(config, n_nodes)
     walk = _WALK.sized(len(numbers) * 4)
     pending, parts = np.empty(n_nodes, np.int64), np.empty(n_nodes)
     for start in range(0, len(numbers), _STRIDE):
         some = slice(start, start + _STRIDE)
-        walk(plan, table, routes, numbers[some], weights[some], pending, parts, ended)
+        walk(config, table, routes, numbers[some], weights[some], pending, parts, ended)
     reached = ended.copy()
-    _GATHER.sized(n_nodes)(plan, model.nodes.parent.astype(np.int64), reached)
+    _GATHER.sized(n_nodes)(config, model.nodes.parent.astype(np.int64), reached)
     return np.stack((reached, ended))
 
 
 def _walk(
-    plan: Plan,
-    table: Table,
+    config: Config,
+    table: Features,
     routes: Routes,
     rows: Longs,
     weights: Floats,
@@ -57,7 +57,7 @@ def _walk(
                 branch = branch_taken(routes, question_at(routes, node), cell)
                 node = routes.first_child[node] + branch if branch >= 0 else node
             if branch != BLEND:
-                tally_row(plan, ended[node], read_target(table, row), weight)
+                tally_row(config, ended[node], read_target(table, row), weight)
                 continue
             first = routes.first_child[node]
             for child in range(first, first + routes.n_children[node]):
@@ -65,17 +65,17 @@ def _walk(
                 n_pending += 1
 
 
-def _gather(plan: Plan, parents: Longs, tallies: Floats) -> None:
+def _gather(config: Config, parents: Longs, tallies: Floats) -> None:
     for node in range(len(parents) - 1, 0, -1):
-        merge_tally(plan, tallies[parents[node]], tallies[node], 1.0)
+        merge_tally(config, tallies[parents[node]], tallies[node], 1.0)
 
 
 _WALK, _GATHER = Kernel(_walk), Kernel(_gather)
 
 
-def errors_against(plan: Plan, tallies: Floats, values: Floats) -> Floats:
+def errors_against(config: Config, tallies: Floats, values: Floats) -> Floats:
     """The weight that each node's value gets wrong in its tally; for regression, squared error."""
-    if plan.n_classes == 0:
+    if config.n_classes == 0:
         return errors_of(tallies) + tallies[..., WEIGHT] * (means_of(tallies) - values[:, 0]) ** 2
     right = np.take_along_axis(tallies, winning_class(values)[:, None], axis=1)
     return np.asarray(tallies.sum(axis=1) - right[:, 0])

@@ -8,9 +8,9 @@ import numpy as np
 
 from gaintree.arrays import Flags, Floats
 from gaintree.compiler import Kernel, jitable
-from gaintree.learn.grown import Grown
+from gaintree.learn.draft import Draft
 from gaintree.learn.pruning.subtrees import cheapest_subtree
-from gaintree.learn.search.node import J48_TIE
+from gaintree.learn.splitter.sums import J48_TIE
 
 # A simpler tree is preferred unless it is expected to make this many more errors.
 SLACK = 0.1 + J48_TIE
@@ -71,8 +71,8 @@ def estimates_of(tallies: Floats, confidence: float) -> Floats:
     return estimates
 
 
-def useful_splits(grown: Grown) -> tuple[Flags, Floats, Floats]:
+def useful_splits(draft: Draft) -> tuple[Flags, Floats, Floats]:
     """Which subtrees get fewer training rows wrong than a leaf would, and the two counts."""
-    errors = grown.tallies.sum(axis=1) - grown.tallies.max(axis=1)
-    is_split, below = cheapest_subtree(grown, errors, -math.inf)
+    errors = draft.tallies.sum(axis=1) - draft.tallies.max(axis=1)
+    is_split, below = cheapest_subtree(draft, errors, -math.inf)
     return is_split & (below < errors - _COLLAPSE_SLACK), errors, below

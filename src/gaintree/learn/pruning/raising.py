@@ -9,12 +9,12 @@ import numpy as np
 
 from gaintree.arrays import Array, Floats, Ints, Longs, Record
 from gaintree.compiler import Kernel, inlined, jitable
-from gaintree.learn.grown import Grown
-from gaintree.learn.growth.grower import Rows
-from gaintree.learn.plan import Plan, Table, read_target, read_value
+from gaintree.learn.config import Config, Features, read_target, read_value
+from gaintree.learn.draft import Draft
+from gaintree.learn.growth.grower import WeightedRows
 from gaintree.learn.pruning.pessimistic import SLACK, Confidence, estimated_errors
 from gaintree.learn.pruning.verdicts import CUT, ESTIMATED_ERRORS, KEPT, RAISED, VERDICT
-from gaintree.learn.search.node import J48_TIE, most_levels
+from gaintree.learn.splitter.sums import J48_TIE, most_levels
 from gaintree.learn.tallies import clear, tally_row, tally_weight
 from gaintree.tree.nodes import LEAF, THRESHOLD
 
@@ -51,38 +51,38 @@ class _Stack(NamedTuple):
 
 
 def prune_with_raising(
-    plan: Plan, table: Table, grown: Grown, rows: Rows, confidence: float
-) -> tuple[Grown, Array]:
+    config: Config, table: Features, draft: Draft, rows: WeightedRows, confidence: float
+) -> tuple[Draft, Array]:
     """The pruned tree and its verdicts. Values up to a node's `low` go left."""
     _, numbers, weights = rows.batch()
-    n_rows, n_nodes, n_branches = len(numbers), len(grown.nodes), most_levels(table)
+    n_rows, n_nodes, n_branches = len(numbers), len(draft.nodes), most_levels(table)
     kernel, limits = _PRUNE.sized(20 * n_rows), Confidence.at(confidence)
     room = 2
     while True:
         room *= 4
         spare = room * (n_nodes + n_branches) // 8
-        tree = grown.with_room(spare)
+        tree = draft.with_room(spare)
         stack = _Stack(
             np.zeros(2 * len(tree.nodes), _FRAME),
             np.empty(4 * room * n_rows, _MEMBER),
-            np.array([1, n_nodes, len(grown.levels), 0]),
+            np.array([1, n_nodes, len(draft.levels), 0]),
             np.zeros(len(tree.nodes)),
             np.full(n_branches, _UNLISTED, np.int32),
             np.empty(n_rows, np.int32),
             np.empty(n_branches, _BRANCH),
-            np.empty(plan.n_classes),
+            np.empty(config.n_classes),
             np.empty(len(tree.nodes), VERDICT),
         )
         stack.frames[0]["stop"] = n_rows
         stack.members["row"][:n_rows], stack.members["weight"][:n_rows] = numbers, weights
-        while (status := kernel(plan, table, tree, stack, limits, _STRIDE)) == _PAUSED:
+        while (status := kernel(config, table, tree, stack, limits, _STRIDE)) == _PAUSED:
             pass
         if status == _DONE:
             return tree.cut_back(), stack.verdicts[: stack.used[_VERDICTS]]
 
 
 def _prune(
-    plan: Plan, table: Table, tree: Grown, stack: _Stack, confidence: Confidence, budget: int
+    config: Config, table: Features, tree: Draft, stack: _Stack, confidence: Confidence, budget: int
 ) -> int:
     used = stack.used
     if used[_FRAMES] == 1 and not stack.frames[0]["entered"]:
@@ -96,12 +96,12 @@ def _prune(
         budget -= frame["stop"] - frame["start"]
         if not frame["entered"]:
             frame["entered"] = 1
-            _count(plan, stack.members[frame["start"] : frame["stop"]], tally)
+            _count(config, stack.members[frame["start"] : frame["stop"]], tally)
             if node["split"] != LEAF:
                 if not _enter(table, tree, stack, frame):
                     return _FULL
                 continue
-        if not _judge(plan, table, tree, stack, frame, confidence):
+        if not _judge(config, table, tree, stack, frame, confidence):
             return _FULL
     return _DONE
 
@@ -111,15 +111,22 @@ _PRUNE = Kernel(_prune)
 
 @inlined
 def _judge(
-    plan: Plan, table: Table, tree: Grown, stack: _Stack, frame: Record, confidence: Confidence
+    config: Config,
+    table: Features,
+    tree: Draft,
+    stack: _Stack,
+    frame: Record,
+    confidence: Confidence,
 ) -> bool:
     """Settle the top frame's node, or raise its heaviest branch. False if there is no room."""
     used, index = stack.used, frame["node"]
     node, tally = tree.nodes[index], tree.tallies[index]
     as_leaf = as_raised = estimated_errors(tally, confidence)
-    as_is, heaviest = weigh_children(plan, tree, node, stack.estimates)
+    as_is, heaviest = weigh_children(config, tree, node, stack.estimates)
     if heaviest >= 0 and tree.nodes[heaviest]["split"] != LEAF:
-        as_raised = _estimate_raised(plan, table, tree, stack, heaviest, confidence, as_is + SLACK)
+        as_raised = _estimate_raised(
+            config, table, tree, stack, heaviest, confidence, as_is + SLACK
+        )
         if math.isnan(as_raised):
             return False
     outcome = outcome_of(as_leaf, as_is, as_raised)
@@ -152,28 +159,30 @@ def outcome_of(as_leaf: float, as_is: float, as_raised: float) -> int:
 
 
 @inlined
-def _count(plan: Plan, members: Array, tally: Floats) -> None:
+def _count(config: Config, members: Array, tally: Floats) -> None:
     clear(tally)
     for member in members:
-        tally_row(plan, tally, member["label"], member["weight"])
+        tally_row(config, tally, member["label"], member["weight"])
 
 
 @inlined
-def weigh_children(plan: Plan, tree: Grown, node: Record, estimates: Floats) -> tuple[float, int]:
+def weigh_children(
+    config: Config, tree: Draft, node: Record, estimates: Floats
+) -> tuple[float, int]:
     """The children's estimated errors, and the last of the heaviest among them."""
     if node["split"] == LEAF:
         return math.inf, -1
     errors, most, heaviest = 0.0, 0.0, -1
     for child in range(node["first_child"], node["first_child"] + node["n_children"]):
         errors += estimates[child]
-        weight = tally_weight(plan, tree.tallies[child])
+        weight = tally_weight(config, tree.tallies[child])
         if weight > most - J48_TIE:
             most, heaviest = weight, child
     return errors, heaviest
 
 
 @inlined
-def _enter(table: Table, tree: Grown, stack: _Stack, frame: Record) -> bool:
+def _enter(table: Features, tree: Draft, stack: _Stack, frame: Record) -> bool:
     """Deal a node's rows to its children, and stack those. A new level gets a new leaf."""
     node, used = tree.nodes[frame["node"]], stack.used
     children = stack.frames[used[_FRAMES] :]
@@ -193,7 +202,7 @@ def _enter(table: Table, tree: Grown, stack: _Stack, frame: Record) -> bool:
 
 
 @inlined
-def _add_leaves(tree: Grown, used: Longs, node: Record, branches: Array) -> None:
+def _add_leaves(tree: Draft, used: Longs, node: Record, branches: Array) -> None:
     """Move a node's children to the end of the tree, with the new ones, in their levels' order."""
     for branch in range(len(branches)):
         place = 0
@@ -213,9 +222,9 @@ def _add_leaves(tree: Grown, used: Longs, node: Record, branches: Array) -> None
 
 @inlined
 def _estimate_raised(
-    plan: Plan,
-    table: Table,
-    tree: Grown,
+    config: Config,
+    table: Features,
+    tree: Draft,
     stack: _Stack,
     subtree: int,
     confidence: Confidence,
@@ -235,7 +244,7 @@ def _estimate_raised(
             frames[n_frames]["stop"],
         )
         if index < 0 or tree.nodes[index]["split"] == LEAF:
-            _count(plan, stack.members[start:stop], stack.tally)
+            _count(config, stack.members[start:stop], stack.tally)
             errors += estimated_errors(stack.tally, confidence)
             continue
         n_branches = _deal(table, tree, stack, tree.nodes[index], start, stop, frames[n_frames:])
@@ -247,7 +256,7 @@ def _estimate_raised(
 
 @jitable
 def _deal(
-    table: Table, tree: Grown, stack: _Stack, node: Record, start: int, stop: int, frames: Array
+    table: Features, tree: Draft, stack: _Stack, node: Record, start: int, stop: int, frames: Array
 ) -> int:
     """Lay out each branch's rows after `stop`, with a frame for each; zero branches without room.
 
@@ -288,7 +297,9 @@ def _deal(
 
 
 @inlined
-def _find_branches(table: Table, tree: Grown, stack: _Stack, node: Record, members: Array) -> int:
+def _find_branches(
+    table: Features, tree: Draft, stack: _Stack, node: Record, members: Array
+) -> int:
     """Note each row's branch, and each branch's known rows and their weight."""
     branches, branch_of, n_branches = stack.branches, stack.branch_of, int(node["n_children"])
     column, low, by_level = node["column"], node["low"], node["split"] != THRESHOLD

@@ -4,9 +4,9 @@ import numpy as np
 
 from gaintree.arrays import Floats, Longs
 from gaintree.compiler import Kernel
+from gaintree.learn.config import Config
 from gaintree.learn.conversion import plain_values
-from gaintree.learn.grown import Grown
-from gaintree.learn.plan import Plan
+from gaintree.learn.draft import Draft
 from gaintree.learn.tallies import errors_of, weights_of
 from gaintree.tree.nodes import CLASS_TIE, winning_class
 
@@ -16,16 +16,16 @@ PRIOR_ROWS = 6.0
 _LEAD_KEPT = 0.1
 
 
-def shrunk_values(plan: Plan, grown: Grown) -> Floats:
+def shrunk_values(config: Config, draft: Draft) -> Floats:
     """The value of each node of a breadth-first tree. Its class stays that of its counts."""
-    values = plain_values(plan, grown.tallies)
+    values = plain_values(config, draft.tallies)
     prior = np.full(len(values), PRIOR_ROWS)
-    if plan.n_classes == 0:
+    if config.n_classes == 0:
         # A split that explains all its node's variance has no noise to discount.
-        errors, parents = errors_of(grown.tallies), grown.parents
+        errors, parents = errors_of(draft.tallies), draft.parents
         prior[1:] *= np.bincount(parents, errors[1:])[parents] / errors[parents]
-    pulls = prior / (weights_of(plan, grown.tallies) + prior)
-    _SHRINK.sized(values.size)(grown.parents, pulls, winning_class(values), values)
+    pulls = prior / (weights_of(config, draft.tallies) + prior)
+    _SHRINK.sized(values.size)(draft.parents, pulls, winning_class(values), values)
     return values
 
 

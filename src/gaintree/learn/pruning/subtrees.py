@@ -6,11 +6,11 @@ import numpy as np
 
 from gaintree.arrays import Array, Flags, Floats, Longs
 from gaintree.compiler import Kernel, inlined
-from gaintree.learn.grown import Grown
+from gaintree.learn.draft import Draft
 
 
 def cheapest_subtree(
-    grown: Grown, costs: Floats, slack: float, kept_costs: Floats | None = None
+    draft: Draft, costs: Floats, slack: float, kept_costs: Floats | None = None
 ) -> tuple[Flags, Floats]:
     """Which splits save more than `slack`, from the bottom up, and what each one's subtree costs.
 
@@ -18,7 +18,7 @@ def cheapest_subtree(
     """
     below = np.zeros(len(costs)) if kept_costs is None else kept_costs.copy()
     keeps = np.zeros(len(costs), np.bool_)
-    _CHEAPEST.sized(len(costs))(grown.nodes, costs, slack, below, keeps)
+    _CHEAPEST.sized(len(costs))(draft.nodes, costs, slack, below, keeps)
     return keeps, below
 
 
@@ -30,10 +30,10 @@ def _cheapest(nodes: Array, costs: Floats, slack: float, below: Floats, keeps: F
         keeps[node] = nodes[node]["n_children"] > 0 and costs[node] > below[node] + slack
 
 
-def weakest_links(grown: Grown, costs: Floats) -> Floats:
+def weakest_links(draft: Draft, costs: Floats) -> Floats:
     """For each split, the cost per leaf from which cost-complexity pruning removes it."""
     alphas, heaps = np.zeros(len(costs)), np.full((len(costs), 3), -1)
-    _WEAKEST.sized(4 * len(costs))(grown.nodes, costs, alphas, np.zeros(len(costs)), heaps)
+    _WEAKEST.sized(4 * len(costs))(draft.nodes, costs, alphas, np.zeros(len(costs)), heaps)
     return np.maximum(alphas, 0.0)
 
 
@@ -87,9 +87,9 @@ def _merge(heaps: Longs, alphas: Floats, one: int, other: int) -> int:
 _CHEAPEST, _WEAKEST = Kernel(_cheapest), Kernel(_weakest)
 
 
-def best_first(grown: Grown, most_leaves: int) -> Flags:
+def best_first(draft: Draft, most_leaves: int) -> Flags:
     """The splits made by always splitting the leaf that gains most, while there is room."""
-    nodes, keeps = grown.nodes, np.zeros(len(grown.nodes), np.bool_)
+    nodes, keeps = draft.nodes, np.zeros(len(draft.nodes), np.bool_)
     # Gains that differ by rounding alone are tied, and the node nearer the root goes first.
     gains = (nodes["gain"] / (nodes["gain"].max() or 1.0)).round(11)
     leaves, queue = 1, [(0.0, 0)]
@@ -104,11 +104,11 @@ def best_first(grown: Grown, most_leaves: int) -> Flags:
     return keeps
 
 
-def best_of_size(grown: Grown, costs: Floats, most_leaves: int) -> Flags:
+def best_of_size(draft: Draft, costs: Floats, most_leaves: int) -> Flags:
     """The splits of a two-way tree's cheapest subtree with at most `most_leaves` leaves."""
     first_child, n_children = (
-        grown.nodes["first_child"].tolist(),
-        grown.nodes["n_children"].tolist(),
+        draft.nodes["first_child"].tolist(),
+        draft.nodes["n_children"].tolist(),
     )
     # For each node and each number of leaves less one: the least cost, and the left's part in it.
     least: list[Floats] = [costs[node : node + 1] for node in range(len(costs))]

@@ -3,13 +3,13 @@
 import numpy as np
 
 from gaintree.arrays import Floats, Longs
+from gaintree.learn.config import ENTROPY, Config
 from gaintree.learn.criteria import losses_of, tally_loss
-from gaintree.learn.grown import Grown
-from gaintree.learn.plan import ENTROPY, Plan
+from gaintree.learn.draft import Draft
 from gaintree.learn.pruning.held_out import errors_against
 from gaintree.learn.pruning.pessimistic import estimates_of
 from gaintree.learn.pruning.subtrees import cheapest_subtree
-from gaintree.learn.search.node import gain_per_bit
+from gaintree.learn.splitter.sums import gain_per_bit
 from gaintree.learn.tallies import weights_of
 from gaintree.tree.nodes import winning_class
 from gaintree.tree.results import PruningPath
@@ -35,61 +35,61 @@ _EVEN_BITS = 4.0
 _RISK, _ERRORS, _SQUARED_RISK, _BY_CLASS = range(4)
 
 
-def errors_per_bit(plan: Plan, root: Floats) -> float:
+def errors_per_bit(config: Config, root: Floats) -> float:
     """The rate for a table. It rises where a class is so rare that the table has few bits."""
-    if plan.n_classes == 0:
+    if config.n_classes == 0:
         return 0.0
-    entropy = tally_loss(plan._replace(impurity=ENTROPY), root) / root.sum()
+    entropy = tally_loss(config._replace(impurity=ENTROPY), root) / root.sum()
     return float(ERRORS_PER_BIT / min(1.0, entropy or 1.0))
 
 
-def estimated_risks(plan: Plan, tallies: Floats, rate: float) -> Floats:
+def estimated_risks(config: Config, tallies: Floats, rate: float) -> Floats:
     """What each node should lose as a leaf, judged from the rows that it was grown on."""
-    if plan.n_classes == 0:
-        return losses_of(plan, tallies)
-    entropies = losses_of(plan._replace(impurity=ENTROPY), tallies)
+    if config.n_classes == 0:
+        return losses_of(config, tallies)
+    entropies = losses_of(config._replace(impurity=ENTROPY), tallies)
     errors = tallies.sum(axis=1) - tallies.max(axis=1)
     estimates = np.minimum(estimates_of(tallies, _CONFIDENCE), errors + _MOST_ADDED_ERRORS)
     return np.asarray(estimates + rate * entropies)
 
 
-def risks(plan: Plan, tallies: Floats, values: Floats, rate: float) -> Floats:
+def risks(config: Config, tallies: Floats, values: Floats, rate: float) -> Floats:
     """What each node's value loses on the held-out rows of its tally, a column per node.
 
     The rows are the risk and the errors; for classes, then the sum of each row's squared risk,
     and the risk in each class.
     """
-    errors = errors_against(plan, tallies, values)
-    if plan.n_classes == 0:
+    errors = errors_against(config, tallies, values)
+    if config.n_classes == 0:
         return np.stack((errors, errors))
-    is_wrong = np.arange(plan.n_classes) != winning_class(values)[:, None]
+    is_wrong = np.arange(config.n_classes) != winning_class(values)[:, None]
     each = is_wrong - rate * np.log2(np.maximum(values, _LEAST_PROBABILITY))
     by_class = tallies * each
     return np.vstack((by_class.sum(axis=1), errors, (by_class * each).sum(axis=1), by_class.T))
 
 
-def evidence(plan: Plan, grown: Grown, n_columns: int) -> float:
+def evidence(config: Config, draft: Draft, n_columns: int) -> float:
     """The most bits that any subtree gains beyond what it takes to describe its splits.
 
     Validation alone cannot tell noise from a weak signal: one of a tree's many sizes often beats
     the root by luck. A split is charged for its search, its column, and half a bit per doubling of
     the table for its values, as in Schwarz's criterion.
     """
-    nodes, weights = grown.nodes, weights_of(plan, grown.tallies)
-    per_bit = np.maximum(gain_per_bit(plan, losses_of(plan, grown.tallies) / weights), 1e-300)
+    nodes, weights = draft.nodes, weights_of(config, draft.tallies)
+    per_bit = np.maximum(gain_per_bit(config, losses_of(config, draft.tallies) / weights), 1e-300)
     # An outlier can gain any amount, but a split tells no more than which rows went where.
-    told = np.bincount(grown.parents, (-weights * np.log2(nodes["share"]))[1:], len(nodes))
+    told = np.bincount(draft.parents, (-weights * np.log2(nodes["share"]))[1:], len(nodes))
     bits = np.minimum(nodes["gain"] / per_bit, told) - nodes["cost"] * (told > 0) / per_bit
     per_value = max(0.0, np.log2(weights[0] / _FEW_ROWS) / 2)
     bits -= np.log2(n_columns) + per_value
-    if plan.n_classes > 2:
+    if config.n_classes > 2:
         # Each further class is another value, which gains most of a bit by chance alone.
-        bits -= max(1.0, per_value) * (np.count_nonzero(grown.tallies, axis=1) - 2)
-    return -float(cheapest_subtree(grown, np.zeros(len(nodes)), 0.0, -bits)[1][0])
+        bits -= max(1.0, per_value) * (np.count_nonzero(draft.tallies, axis=1) - 2)
+    return -float(cheapest_subtree(draft, np.zeros(len(nodes)), 0.0, -bits)[1][0])
 
 
 def along_path(
-    grown: Grown, alphas: Floats, as_leaf: Floats, kept: Floats, asked: Floats
+    draft: Draft, alphas: Floats, as_leaf: Floats, kept: Floats, asked: Floats
 ) -> Floats:
     """Totals over the leaves of the tree pruned at each alpha `asked`, which ascend.
 
@@ -98,7 +98,7 @@ def along_path(
     removed_at = np.searchsorted(asked, alphas)
     totals = []
     for own, extra in zip(as_leaf, kept, strict=True):
-        change = np.bincount(grown.parents, own[1:], len(own)) + extra - own
+        change = np.bincount(draft.parents, own[1:], len(own)) + extra - own
         changes = np.bincount(removed_at, change, len(asked) + 1)
         totals.append(own[0] + np.cumsum(changes[::-1])[-2::-1])
     return np.array(totals)
@@ -112,8 +112,8 @@ def critical_alphas(alphas: Floats) -> Floats:
 
 
 def choose_size(
-    plan: Plan,
-    grown: Grown,
+    config: Config,
+    draft: Draft,
     alphas: Floats,
     asked: Floats,
     validated: Floats,
@@ -127,11 +127,11 @@ def choose_size(
     """
     risk, weight = validated[_RISK], held.sum()
     ones = np.ones((1, len(alphas)))
-    leaves = along_path(grown, alphas, ones, 0 * ones, asked)[0].round().astype(np.int64)
+    leaves = along_path(draft, alphas, ones, 0 * ones, asked)[0].round().astype(np.int64)
     # The bare root's risk has no spread within a class, so the best of the others sets the scale.
     others = risk[: max(1, len(risk) - 1)]
     best = int(np.argmax(others <= others.min() * (1 + 1e-9)))
-    if plan.n_classes:
+    if config.n_classes:
         # Within classes: that a rare class costs more per row is no chance effect.
         between = (validated[_BY_CLASS:, best] ** 2 / np.where(held > 0, held, 1.0)).sum()
         spread = np.sqrt(max(0.0, validated[_SQUARED_RISK, best] - between))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gaintree.arrays import Array, Flags, Floats
-from gaintree.learn.grown import Grown
+from gaintree.learn.draft import Draft
 
 KEPT, CUT, RAISED = range(3)
 
@@ -24,11 +24,11 @@ VERDICT = np.dtype(
 
 
 def verdicts_of(
-    grown: Grown, measure: int, keeps: Flags, as_leaf: Floats | float, as_is: Floats | float
+    draft: Draft, measure: int, keeps: Flags, as_leaf: Floats | float, as_is: Floats | float
 ) -> Array:
     """A verdict for each split of a breadth-first tree, from the bottom up."""
     verdicts = np.empty(len(keeps), VERDICT)
-    verdicts["origin"], verdicts["measure"] = grown.nodes["origin"], measure
+    verdicts["origin"], verdicts["measure"] = draft.nodes["origin"], measure
     verdicts["outcome"] = np.where(keeps, KEPT, CUT)
     verdicts["as_leaf"], verdicts["as_is"], verdicts["as_raised"] = as_leaf, as_is, np.nan
-    return verdicts.take(np.flatnonzero(grown.nodes["n_children"])[::-1])
+    return verdicts.take(np.flatnonzero(draft.nodes["n_children"])[::-1])

@@ -11,14 +11,14 @@ import numpy as np
 from gaintree.arrays import Floats
 from gaintree.data.encoded import TrainingTable
 from gaintree.errors import DataError
-from gaintree.learn.fitting import PRUNING_PARTS, Fit
+from gaintree.learn.config import BY_GAIN, BY_NET_GAIN, BY_RATIO, ENTROPY, GINI, SQUARED_ERROR
+from gaintree.learn.fitting import PRUNING_PARTS, FitResult
 from gaintree.learn.growth import branching
-from gaintree.learn.growth.grower import Rows
-from gaintree.learn.plan import BY_GAIN, BY_NET_GAIN, BY_RATIO, ENTROPY, GINI, SQUARED_ERROR
+from gaintree.learn.growth.grower import WeightedRows
 from gaintree.learn.pruning import verdicts as codes
-from gaintree.learn.sample import Fold, Sample
+from gaintree.learn.rows import Fold, LocalRows
 from gaintree.learn.settings import Criterion, Settings
-from gaintree.learn.steps.sameness import OTHER_ROWS, check_tally, matching_schema
+from gaintree.learn.steps.fingerprint import OTHER_ROWS, check_tally, matching_schema
 from gaintree.learn.steps.scoring import Scorer, turns_of
 from gaintree.learn.steps.selection import select
 from gaintree.learn.tallies import tally_of
@@ -62,7 +62,7 @@ _MEASURES: dict[int, Measure] = {
 def work_out(
     table: TrainingTable,
     settings: Settings,
-    fitted: Fit,
+    fitted: FitResult,
     *,
     max_depth: int | None = None,
     nodes: Iterable[int] | None = None,
@@ -78,7 +78,7 @@ def work_out(
         nodes: Numbers of nodes in the final tree.
     """
     # `auto` may have chosen its criterion by validation.
-    sample = Sample.prepare(
+    sample = LocalRows.prepare(
         table, replace(settings, criterion=cast("Criterion", fitted.model.criterion))
     )
     schema = matching_schema(sample.schema, fitted.model)
@@ -117,12 +117,12 @@ class _Replay:
         self,
         scorer: Scorer,
         settings: Settings,
-        fitted: Fit,
+        fitted: FitResult,
         max_depth: int | None,
         nodes: Iterable[int] | None,
     ) -> None:
         self.scorer, self.settings, self.fitted = scorer, settings, fitted
-        self.sample, self.plan, self.grown = scorer.sample, scorer.sample.plan, fitted.grown
+        self.sample, self.config, self.grown = scorer.sample, scorer.sample.config, fitted.grown
         self.before, self.after = _Paths(scorer.model(self.grown)), _Paths(fitted.model)
         origins = fitted.origins
         self.chosen = select(fitted.model, self.before.model.nodes, origins, max_depth, nodes)
@@ -131,7 +131,7 @@ class _Replay:
         self.verdicts = self._verdicts()
 
     def run(self) -> Working:
-        sample, plan, path = self.sample, self.plan, self.fitted.pruning_path
+        sample, config, path = self.sample, self.config, self.fitted.pruning_path
         rows, held_out = sample.rows(), 0.0
         is_weighted = rows.weights is not None
         if sample.recipe.prune == "reduced_error":
@@ -139,8 +139,8 @@ class _Replay:
             if len(kept.numbers):
                 rows, held_out = kept, rows.batch().weights.sum() - kept.batch().weights.sum()
         method = Method(
-            _IMPURITIES[plan.impurity],
-            _SCORES[plan.choice],
+            _IMPURITIES[config.impurity],
+            _SCORES[config.choice],
             self.scorer.has_ratios,
             is_weighted,
             float(held_out) / sample.weight_scale,
@@ -171,17 +171,17 @@ class _Replay:
                 )
         return by_place
 
-    def _walk(self, rows: Rows) -> Iterator[NodeSteps]:
+    def _walk(self, rows: WeightedRows) -> Iterator[NodeSteps]:
         pending = [(0, rows)]
         while pending:
             place, rows = pending.pop()
-            tally = tally_of(self.plan, self.sample.data.target[rows.numbers], rows.weights)
-            check_tally(self.plan, tally, self.grown.tallies[place])
+            tally = tally_of(self.config, self.sample.data.target[rows.numbers], rows.weights)
+            check_tally(self.config, tally, self.grown.tallies[place])
             if self.chosen.shown[place]:
                 yield self._steps(place, rows)
             pending += reversed(list(self._deal(place, rows)))
 
-    def _deal(self, place: int, rows: Rows) -> Iterator[tuple[int, Rows]]:
+    def _deal(self, place: int, rows: WeightedRows) -> Iterator[tuple[int, WeightedRows]]:
         """The rows of each child that leads to a chosen node."""
         node, children = self.grown.nodes[place], self.before.model.nodes.children(place)
         wanted = [child for child in children if self.chosen.on_the_way[child]]
@@ -199,16 +199,16 @@ class _Replay:
             branch_of[listed[:, 0]] = listed[:, 1]
             branches = branch_of[cells.astype(np.int64)]
         branches[is_blank] = node["blank_branch"]
-        is_shared = is_blank & self.plan.multiway
+        is_shared = is_blank & self.config.multiway
         for child in wanted:
             taken = np.flatnonzero((branches == child - children.start) | is_shared)
             weights = None if rows.weights is None else rows.weights[taken]
             if is_shared.any():
                 shares = np.where(is_shared[taken], self.grown.nodes["share"][child], 1.0)
                 weights = shares if weights is None else shares * weights
-            yield child, Rows(rows.numbers[taken], weights)
+            yield child, WeightedRows(rows.numbers[taken], weights)
 
-    def _steps(self, place: int, rows: Rows) -> NodeSteps:
+    def _steps(self, place: int, rows: WeightedRows) -> NodeSteps:
         number, path = int(self.numbers[place]), self.before.to(place)
         paths, at = (self.after, number) if number >= 0 else (self.before, place)
         final_path = self.after.to(number) if number >= 0 else path
@@ -231,18 +231,18 @@ class _Replay:
         )
 
     def _decide(
-        self, place: int, rows: Rows, printed: tuple[Turn, ...]
+        self, place: int, rows: WeightedRows, printed: tuple[Turn, ...]
     ) -> tuple[Search | None, Stop | None]:
         node, tally = self.grown.nodes[place], self.grown.tallies[place]
         depth = int(self.before.model.nodes.depth[place])
         size_per_weight = self.sample.table.size_per_weight
-        stop = branching.stop_before_search(self.plan, size_per_weight, tally, depth)
+        stop = branching.stop_before_search(self.config, size_per_weight, tally, depth)
         if stop == branching.TOO_DEEP and depth != self.settings.max_depth:
             return None, "leaf limit"
         if stop != branching.OPEN:
             return None, _STOPS[stop]
-        goal = self.scorer.goal(tally)
-        search, winner = self.scorer.search(goal, rows, int(node["seed"]), printed)
+        parent = self.scorer.parent(tally)
+        search, winner = self.scorer.search(parent, rows, int(node["seed"]), printed)
         if node["split"] != LEAF:
             if (
                 winner is None
@@ -253,16 +253,16 @@ class _Replay:
         if winner is None:
             return search, "no candidate"
         # A leaf that nothing else stopped was never reached, for want of leaves.
-        stop = branching.stop_after_search(self.plan, goal, node, winner)
+        stop = branching.stop_after_search(self.config, parent, node, winner)
         return search, _STOPS.get(stop, "leaf limit")
 
     def _limit(self, stop: Stop | None, weight: float) -> float | None:
-        plan, scale = self.plan, self.sample.weight_scale
+        config, scale = self.config, self.sample.weight_scale
         limits: dict[Stop | None, float | None] = {
-            "too small": max(plan.min_split, 2 * plan.min_leaf) / scale,
-            "too deep": plan.max_depth,
-            "small gain": plan.min_gain / scale / weight,
-            "out of patience": plan.patience,
+            "too small": max(config.min_split, 2 * config.min_leaf) / scale,
+            "too deep": config.max_depth,
+            "small gain": config.min_gain / scale / weight,
+            "out of patience": config.patience,
             "leaf limit": self.settings.max_leaf_nodes,
         }
         return limits.get(stop)

@@ -7,22 +7,22 @@ from functools import cached_property
 import numpy as np
 
 from gaintree.arrays import Floats, Longs, Record
+from gaintree.learn.best_splits import BestSplit, best_splits
+from gaintree.learn.config import BY_RATIO, ENTROPY
 from gaintree.learn.conversion import plain_values, to_model
 from gaintree.learn.criteria import tally_loss
-from gaintree.learn.grown import Grown
-from gaintree.learn.growth.grower import Rows
-from gaintree.learn.plan import BY_RATIO, ENTROPY
-from gaintree.learn.sample import Sample
-from gaintree.learn.search import candidates as statuses
-from gaintree.learn.search.choice import (
+from gaintree.learn.draft import Draft
+from gaintree.learn.growth.grower import WeightedRows
+from gaintree.learn.rows import LocalRows
+from gaintree.learn.splitter import candidates as statuses
+from gaintree.learn.splitter.choice import (
     average_gain,
     choose_column,
     draw_columns,
     gain_ratio,
     net_gain,
 )
-from gaintree.learn.search.node import J48_TIE, TIE, Goal, new_bench, set_goal
-from gaintree.learn.survey import Trial, survey
+from gaintree.learn.splitter.sums import J48_TIE, TIE, Parent, describe_parent, new_scratch
 from gaintree.learn.tallies import means_of, tally_weight
 from gaintree.threads import Threads
 from gaintree.tree.nodes import THRESHOLD, Model
@@ -51,13 +51,13 @@ def turns_of(decision: Decision) -> tuple[Turn, ...]:
 class Scorer:
     """Scores the nodes of one sample."""
 
-    sample: Sample
+    sample: LocalRows
     threads: Threads
 
     @cached_property
     def class_order(self) -> Longs:
         """The classes that have rows, in the order that the table first has them."""
-        target, n_classes = self.sample.data.target, self.sample.plan.n_classes
+        target, n_classes = self.sample.data.target, self.sample.config.n_classes
         if not n_classes:
             return np.empty(0, np.int64)
         first = np.full(n_classes, len(target))
@@ -67,66 +67,66 @@ class Scorer:
     @property
     def has_ratios(self) -> bool:
         """Whether the learner works out split information."""
-        return self.sample.plan.multiway and self.sample.plan.impurity == ENTROPY
+        return self.sample.config.multiway and self.sample.config.impurity == ENTROPY
 
-    def model(self, grown: Grown) -> Model:
+    def model(self, grown: Draft) -> Model:
         """An unpruned tree as a model, whose branches can be worded."""
-        sample, plan = self.sample, self.sample.plan
-        values = plain_values(plan, grown.tallies)
+        sample, config = self.sample, self.sample.config
+        values = plain_values(config, grown.tallies)
         count_per_weight = sample.table.size_per_weight / sample.weight_scale
         return to_model(
-            sample.schema, plan, grown, values, count_per_weight, sample.recipe.placement
+            sample.schema, config, grown, values, count_per_weight, sample.recipe.placement
         )
 
     def part(self, tally: Floats) -> Part:
         """The record of a tally, in the units of the user's weights."""
-        plan, scale = self.sample.plan, self.sample.weight_scale
-        weight = float(tally_weight(plan, tally))
-        mean = math.nan if plan.n_classes else float(means_of(tally[None])[0])
+        config, scale = self.sample.config, self.sample.weight_scale
+        weight = float(tally_weight(config, tally))
+        mean = math.nan if config.n_classes else float(means_of(tally[None])[0])
         counts = tuple((tally[self.class_order] / scale).tolist())
-        impurity = tally_loss(plan, tally) / weight if weight else 0.0
+        impurity = tally_loss(config, tally) / weight if weight else 0.0
         return Part(weight / scale, counts, mean, impurity)
 
-    def goal(self, tally: Floats) -> Goal:
+    def parent(self, tally: Floats) -> Parent:
         """What the learner holds fixed while it searches a node."""
-        plan, table = self.sample.plan, self.sample.table
-        bench = new_bench(plan, table, 1)
-        return set_goal(plan, table.size_per_weight, tally, bench.sums, bench.rank)
+        config, table = self.sample.config, self.sample.table
+        scratch = new_scratch(config, table, 1)
+        return describe_parent(config, table.size_per_weight, tally, scratch.sums, scratch.rank)
 
     def search(
-        self, goal: Goal, rows: Rows, seed: int, printed: tuple[Turn, ...]
+        self, parent: Parent, rows: WeightedRows, seed: int, printed: tuple[Turn, ...]
     ) -> tuple[Search, Record | None]:
         """A node's search, and its winner's `CANDIDATE`, whose branches read as `printed`."""
-        plan, columns = self.sample.plan, self.sample.table.columns
-        trials = survey(self.sample, plan, rows, self.threads) if len(columns) else []
+        config, columns = self.sample.config, self.sample.table.columns
+        trials = best_splits(self.sample, config, rows, self.threads) if len(columns) else []
         scored = np.array([trial.candidate for trial in trials], statuses.CANDIDATE)
         found, drawn = scored.copy(), np.empty(len(columns), np.bool_)
         with np.errstate(over="ignore"):  # its hash wraps around
-            draw_columns(seed, min(plan.n_drawn, len(columns)), drawn)
+            draw_columns(seed, min(config.n_drawn, len(columns)), drawn)
         found["status"][~drawn] = statuses.NOT_DRAWN
-        winner = choose_column(plan, goal, columns, found)
+        winner = choose_column(config, parent, columns, found)
         if redrawn := winner < 0 and not drawn.all():
             found = scored
-            winner = choose_column(plan, goal, columns, found)
+            winner = choose_column(config, parent, columns, found)
         candidates = []
         for at, (column, trial) in enumerate(zip(self.sample.schema.columns, trials, strict=True)):
             status, split = _STATUSES[int(found[at]["status"])], None
             if status != "not drawn" and len(trial.stump.nodes) > 1:
-                split = self._split(goal, trial, printed if at == winner else ())
+                split = self._split(parent, trial, printed if at == winner else ())
             candidates.append(Candidate(column, status, split, bool(columns[at]["averaged"])))
-        average = average_gain(columns, found) / goal.weight
+        average = average_gain(columns, found) / parent.weight
         search = Search(
             tuple(candidates),
-            self._tied(goal, candidates[winner:]) if winner >= 0 else (),
-            float(average) if plan.choice == BY_RATIO and math.isfinite(average) else None,
+            self._tied(parent, candidates[winner:]) if winner >= 0 else (),
+            float(average) if config.choice == BY_RATIO and math.isfinite(average) else None,
             redrawn,
         )
         return search, found[winner] if winner >= 0 else None
 
-    def _tied(self, goal: Goal, from_winner: list[Candidate]) -> tuple[Candidate, ...]:
-        plan, margin = self.sample.plan, goal.tolerance / goal.weight
-        if plan.choice == BY_RATIO:
-            margin = J48_TIE if plan.j48 else TIE
+    def _tied(self, parent: Parent, from_winner: list[Candidate]) -> tuple[Candidate, ...]:
+        config, margin = self.sample.config, parent.tolerance / parent.weight
+        if config.choice == BY_RATIO:
+            margin = J48_TIE if config.j48 else TIE
         scores = [
             (each, each.split.score)
             for each in from_winner
@@ -134,17 +134,17 @@ class Scorer:
         ]
         return tuple(each for each, score in scores if score >= scores[0][1] - margin)
 
-    def _split(self, goal: Goal, trial: Trial, printed: tuple[Turn, ...]) -> Split:
-        plan, found, weight = self.sample.plan, trial.candidate, float(goal.weight)
+    def _split(self, parent: Parent, trial: BestSplit, printed: tuple[Turn, ...]) -> Split:
+        config, found, weight = self.sample.config, trial.candidate, float(parent.weight)
         nodes, tallies, _ = trial.stump
-        shared = float(trial.blanks.sum()) if plan.multiway else 0.0
+        shared = float(trial.blanks.sum()) if config.multiway else 0.0
         if shared:
             known = tallies - nodes["share"][:, None] * trial.blanks
             tallies = np.where(known > _NOISE * tallies, known, 0.0)
         whole, *parts = map(self.part, tallies)
         root = nodes[0]
         is_number = not self.sample.schema.columns[root["column"]].is_categorical
-        ratio = gain_ratio(goal, found) if self.has_ratios else 0.0
+        ratio = gain_ratio(parent, found) if self.has_ratios else 0.0
         return Split(
             turns=printed or turns_of(Decision(self.model(trial.stump), 0)),
             parts=tuple(parts),
@@ -158,5 +158,5 @@ class Scorer:
             cost=float(found["cost"]) / weight,
             split_information=float(found["split_information"]) / weight * self.has_ratios,
             gain_ratio=ratio,
-            score=ratio if plan.choice == BY_RATIO else net_gain(found) / weight,
+            score=ratio if config.choice == BY_RATIO else net_gain(found) / weight,
         )

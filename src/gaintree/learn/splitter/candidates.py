@@ -6,11 +6,11 @@ import numpy as np
 
 from gaintree.arrays import Array, Floats, Longs, Record
 from gaintree.compiler import inlined, jitable
+from gaintree.learn.config import BY_RATIO, ENTROPY, Config
 from gaintree.learn.criteria import log2, part
-from gaintree.learn.plan import BY_RATIO, ENTROPY, Plan
-from gaintree.learn.search.cuts import Scan, count_cuts, rows_needed, scan_cuts
-from gaintree.learn.search.groups import best_groups, sum_levels
-from gaintree.learn.search.node import (
+from gaintree.learn.splitter.cuts import Scan, count_cuts, rows_needed, scan_cuts
+from gaintree.learn.splitter.groups import best_groups, sum_levels
+from gaintree.learn.splitter.sums import (
     BLANK,
     BLANK_KEY,
     KNOWN,
@@ -19,8 +19,8 @@ from gaintree.learn.search.node import (
     SIZE,
     TOTAL,
     WEIGHT,
-    Bench,
-    Goal,
+    Parent,
+    Scratch,
     add_row,
     add_sums,
     key_of,
@@ -57,110 +57,118 @@ _J48_LARGEST_MIN_LEAF = 25.0
 
 
 @inlined
-def threshold_cost(goal: Goal, column: Record) -> float:
+def threshold_cost(parent: Parent, column: Record) -> float:
     """The search cost of a column that is cut: it has no more values than the node has rows."""
-    if goal.bit_cost == 0:
+    if parent.bit_cost == 0:
         return 0.0
-    return goal.bit_cost * log2(max(1.0, min(float(column["n_values"]), goal.weight) - 1))
+    return parent.bit_cost * log2(max(1.0, min(float(column["n_values"]), parent.weight) - 1))
 
 
 @jitable
 def score_column(
-    plan: Plan,
-    goal: Goal,
+    config: Config,
+    parent: Parent,
     column: Record,
     entries: Longs,
-    bench: Bench,
+    scratch: Scratch,
     floor: float,
     found: Record,
 ) -> None:
     """Fill the `CANDIDATE` record `found`, unless its gain less its cost cannot pass `floor`."""
-    sums, rows = bench.sums, bench.rows
+    sums, rows = scratch.sums, scratch.rows
     n_known = len(entries)
-    set_sums(goal, sums[BLANK], sums[TOTAL], 0.0)
+    set_sums(parent, sums[BLANK], sums[TOTAL], 0.0)
     while n_known > 0 and key_of(entries[n_known - 1]) == BLANK_KEY:
         n_known -= 1
         add_row(sums[BLANK], rows[position_of(entries[n_known])])
     found["status"], found["gain"], found["cost"] = ONE_VALUE, NO_GAIN, 0.0
-    splits_on_blank = n_known < len(entries) and not plan.multiway
+    splits_on_blank = n_known < len(entries) and not config.multiway
     if n_known == 0 or (key_of(entries[0]) == key_of(entries[n_known - 1]) and not splits_on_blank):
         return
     found["status"], found["n_branches"], found["n_levels"] = NO_SPLIT, 2, 0
-    if plan.multiway:
-        set_sums(goal, sums[KNOWN], sums[TOTAL], 1.0)
-        add_sums(goal, sums[KNOWN], sums[BLANK], -1.0)
+    if config.multiway:
+        set_sums(parent, sums[KNOWN], sums[TOTAL], 1.0)
+        add_sums(parent, sums[KNOWN], sums[BLANK], -1.0)
     if not column["cut"]:
-        n_levels = sum_levels(goal, entries, rows, bench.level_sums, bench.level_key)
+        n_levels = sum_levels(parent, entries, rows, scratch.level_sums, scratch.level_key)
         found["n_levels"] = n_levels - (n_known < len(entries))
-        if plan.multiway:
-            _score_values(plan, goal, bench, found)
+        if config.multiway:
+            _score_values(config, parent, scratch, found)
         else:
-            _score_groups(goal, bench, n_levels, floor, found)
-    elif plan.j48:
-        _score_j48_threshold(plan, goal, entries[:n_known], rows, sums, found)
+            _score_groups(parent, scratch, n_levels, floor, found)
+    elif config.j48:
+        _score_j48_threshold(config, parent, entries[:n_known], rows, sums, found)
     else:
-        found["cost"] = threshold_cost(goal, column)
+        found["cost"] = threshold_cost(parent, column)
         needed = max(NO_GAIN, floor + found["cost"])
-        _score_threshold(plan, goal, entries[:n_known], rows, sums, needed, found)
+        _score_threshold(config, parent, entries[:n_known], rows, sums, needed, found)
     if found["status"] == NO_SPLIT and found["gain"] >= 0:
         found["status"] = VALID
-    if plan.multiway:
+    if config.multiway:
         found["blank_branch"] = BLEND
-    if found["gain"] >= 0 and (plan.choice == BY_RATIO or plan.thorough) and plan.multiway:
-        found["split_information"] = _split_information(goal, entries, bench, found)
+    if found["gain"] >= 0 and (config.choice == BY_RATIO or config.thorough) and config.multiway:
+        found["split_information"] = _split_information(parent, entries, scratch, found)
 
 
 @inlined
-def _score_values(plan: Plan, goal: Goal, bench: Bench, found: Record) -> None:
+def _score_values(config: Config, parent: Parent, scratch: Scratch, found: Record) -> None:
     n_levels = found["n_levels"]
-    gain, n_large = -purity(goal, bench.sums[KNOWN]), 0
+    gain, n_large = -purity(parent, scratch.sums[KNOWN]), 0
     for level in range(n_levels):
-        gain += purity(goal, bench.level_sums[level])
+        gain += purity(parent, scratch.level_sums[level])
         n_large += large_enough(
-            goal, bench.level_sums[level, SIZE], bench.level_sums[level, WEIGHT]
+            parent, scratch.level_sums[level, SIZE], scratch.level_sums[level, WEIGHT]
         )
-        bench.level_branch[level] = level
-    if n_large >= (2 if plan.j48 else n_levels):
+        scratch.level_branch[level] = level
+    if n_large >= (2 if config.j48 else n_levels):
         found["split"], found["n_branches"], found["gain"] = VALUES, n_levels, max(gain, 0.0)
 
 
 @inlined
-def _score_groups(goal: Goal, bench: Bench, n_levels: int, floor: float, found: Record) -> None:
-    if goal.bit_cost > 0:
+def _score_groups(
+    parent: Parent, scratch: Scratch, n_levels: int, floor: float, found: Record
+) -> None:
+    if parent.bit_cost > 0:
         # There are 2**(levels - 1) - 1 groupings.
         bits = n_levels - 1.0 if n_levels > 12 else log2((1 << (n_levels - 1)) - 1.0)
-        found["cost"] = goal.bit_cost * bits
+        found["cost"] = parent.bit_cost * bits
     # No grouping gains more than a branch for every level does.
-    ceiling = -purity(goal, bench.sums[TOTAL])
+    ceiling = -purity(parent, scratch.sums[TOTAL])
     for level in range(n_levels):
-        ceiling += purity(goal, bench.level_sums[level])
+        ceiling += purity(parent, scratch.level_sums[level])
     if ceiling - found["cost"] < floor:
         return
-    found["gain"] = best_groups(goal, bench, n_levels)
-    found["blank_branch"] = bench.level_branch[n_levels - 1]
+    found["gain"] = best_groups(parent, scratch, n_levels)
+    found["blank_branch"] = scratch.level_branch[n_levels - 1]
     found["split"] = PRESENCE
     for level in range(found["n_levels"]):
-        if bench.level_branch[level]:
+        if scratch.level_branch[level]:
             found["split"] = GROUPS
 
 
 @inlined
 def _score_threshold(
-    plan: Plan, goal: Goal, known: Longs, rows: Array, sums: Floats, floor: float, found: Record
+    config: Config,
+    parent: Parent,
+    known: Longs,
+    rows: Array,
+    sums: Floats,
+    floor: float,
+    found: Record,
 ) -> None:
     """Try each cut with the blanks on its right, then on its left; then blank against known."""
-    blank, left, tolerance = sums[BLANK], sums[LEFT], goal.tolerance
-    total = sums[KNOWN] if plan.multiway else sums[TOTAL]
-    places_blanks = blank[WEIGHT] > 0 and not plan.multiway
+    blank, left, tolerance = sums[BLANK], sums[LEFT], parent.tolerance
+    total = sums[KNOWN] if config.multiway else sums[TOTAL]
+    places_blanks = blank[WEIGHT] > 0 and not config.multiway
     found["split"] = THRESHOLD
     for on_left in range(1 + places_blanks):
         first, stop = _allowed_cuts(
-            known, rows, goal.min_size, goal.min_weight, blank, on_left, places_blanks - on_left
+            known, rows, parent.min_size, parent.min_weight, blank, on_left, places_blanks - on_left
         )
         scan = Scan(first, stop, floor, 0.0, math.inf)
         while True:
-            set_sums(goal, left, blank, float(on_left))
-            gain, cut, displaced = scan_cuts(goal, known, rows, left, total, scan)
+            set_sums(parent, left, blank, float(on_left))
+            gain, cut, displaced = scan_cuts(parent, known, rows, left, total, scan)
             if cut < 0 or displaced < 0 or gain - displaced > tolerance or scan.enough < math.inf:
                 break
             # An earlier cut may be tied with this one: go back for the first that is.
@@ -170,8 +178,8 @@ def _score_threshold(
         if cut >= 0 and (best < 0 or gain > best + tolerance or earlier_tie):
             found["gain"], found["cut"], found["blank_branch"] = gain, cut, 1 - on_left
             floor = max(floor, gain - tolerance)
-    if places_blanks and leaves_enough(goal, blank, total):
-        gain = two_way_gain(goal, blank, total, purity(goal, total))
+    if places_blanks and leaves_enough(parent, blank, total):
+        gain = two_way_gain(parent, blank, total, purity(parent, total))
         if gain > floor and (found["gain"] < 0 or gain > found["gain"] + tolerance):
             found["split"], found["gain"], found["blank_branch"] = PRESENCE, gain, 1
 
@@ -192,12 +200,12 @@ def _allowed_cuts(
 
 @inlined
 def _score_j48_threshold(
-    plan: Plan, goal: Goal, known: Longs, rows: Array, sums: Floats, found: Record
+    config: Config, parent: Parent, known: Longs, rows: Array, sums: Floats, found: Record
 ) -> None:
     """C4.5 wants more rows on each side of a large node's cut, and charges for the cuts tried."""
-    tenth = min(0.1 * sums[KNOWN, SIZE] / plan.n_classes, _J48_LARGEST_MIN_LEAF)
-    min_leaf = least_size(plan, max(plan.min_leaf, tenth))
-    first, stop = _allowed_cuts(known, rows, min_leaf, goal.min_weight, sums[BLANK], 0, 0)
+    tenth = min(0.1 * sums[KNOWN, SIZE] / config.n_classes, _J48_LARGEST_MIN_LEAF)
+    min_leaf = least_size(config, max(config.min_leaf, tenth))
+    first, stop = _allowed_cuts(known, rows, min_leaf, parent.min_weight, sums[BLANK], 0, 0)
     n_cuts = count_cuts(known, first, stop)
     if n_cuts == 0:
         return
@@ -205,29 +213,29 @@ def _score_j48_threshold(
     found["split"], found["cost"], found["status"] = THRESHOLD, cost, NOT_WORTH_COST
     # J48's margin makes its choice depend on every cut before, so a scan from a floor can only
     # tell whether the full scan is worth making.
-    for full in range(int(plan.thorough), 2):
+    for full in range(int(config.thorough), 2):
         scan = Scan(first, stop, cost, 0.0, cost)
         if full:
-            scan = Scan(first, stop, 0.0, goal.tolerance, math.inf)
-        set_sums(goal, sums[LEFT], sums[BLANK], 0.0)
-        gain, cut, _ = scan_cuts(goal, known, rows, sums[LEFT], sums[KNOWN], scan)
+            scan = Scan(first, stop, 0.0, parent.tolerance, math.inf)
+        set_sums(parent, sums[LEFT], sums[BLANK], 0.0)
+        gain, cut, _ = scan_cuts(parent, known, rows, sums[LEFT], sums[KNOWN], scan)
         if cut < 0:
             return
     found["gain"], found["cut"] = gain, cut
-    if gain - cost > goal.tolerance:
+    if gain - cost > parent.tolerance:
         found["status"] = VALID
 
 
 @inlined
-def _split_information(goal: Goal, entries: Longs, bench: Bench, found: Record) -> float:
+def _split_information(parent: Parent, entries: Longs, scratch: Scratch, found: Record) -> float:
     """The weighted entropy of the branches' weights, with the blanks as one more branch."""
-    information = -part(ENTROPY, bench.sums[BLANK, WEIGHT], goal.weight)
+    information = -part(ENTROPY, scratch.sums[BLANK, WEIGHT], parent.weight)
     if found["split"] == VALUES:
         for level in range(found["n_levels"]):
-            information -= part(ENTROPY, bench.level_sums[level, WEIGHT], goal.weight)
+            information -= part(ENTROPY, scratch.level_sums[level, WEIGHT], parent.weight)
         return information
     left = 0.0
     for packed in entries[: found["cut"] + 1]:
-        left += bench.rows[position_of(packed)]["weight"]
-    right = bench.sums[KNOWN, WEIGHT] - left
-    return information - part(ENTROPY, left, goal.weight) - part(ENTROPY, right, goal.weight)
+        left += scratch.rows[position_of(packed)]["weight"]
+    right = scratch.sums[KNOWN, WEIGHT] - left
+    return information - part(ENTROPY, left, parent.weight) - part(ENTROPY, right, parent.weight)

@@ -16,8 +16,8 @@ import numpy as np
 
 from gaintree.arrays import Array, Flags, Floats, Ints, Record
 from gaintree.compiler import inlined, jitable
+from gaintree.learn.config import BY_NET_GAIN, ENTROPY, NO_LIMIT, Config, Features
 from gaintree.learn.criteria import part, parts, tally_loss
-from gaintree.learn.plan import BY_NET_GAIN, ENTROPY, NO_LIMIT, Plan, Table
 from gaintree.learn.sorting import Sorter, new_sorter
 from gaintree.learn.tallies import ORIGIN, SUM, tally_size, tally_weight
 
@@ -37,7 +37,7 @@ TOTAL, BLANK, KNOWN, LEFT = range(4)
 Impurity = TypeVar("Impurity", float, Floats)
 
 
-class Goal(NamedTuple):
+class Parent(NamedTuple):
     """What is the same for every column of a node.
 
     Attributes:
@@ -62,7 +62,7 @@ class Goal(NamedTuple):
     min_weight: float
 
 
-class Bench(NamedTuple):
+class Scratch(NamedTuple):
     """Room for one search at a time.
 
     Attributes:
@@ -84,14 +84,14 @@ class Bench(NamedTuple):
     sorter: Sorter
 
 
-def new_bench(plan: Plan, table: Table, n_rows: int) -> Bench:
+def new_scratch(config: Config, table: Features, n_rows: int) -> Scratch:
     """Room to search nodes of up to `n_rows` records."""
-    width = AMOUNTS + max(1, plan.n_classes)
+    width = AMOUNTS + max(1, config.n_classes)
     n_levels = min(n_rows, most_levels(table)) + 1
-    return Bench(
+    return Scratch(
         np.empty(n_rows, ROW),
         np.empty((LEFT + 1, width)),
-        np.empty(plan.n_classes, np.int32),
+        np.empty(config.n_classes, np.int32),
         np.empty((n_levels, width)),
         np.empty(n_levels, np.int32),
         np.empty(n_levels, np.int32),
@@ -100,7 +100,7 @@ def new_bench(plan: Plan, table: Table, n_rows: int) -> Bench:
     )
 
 
-def most_levels(table: Table) -> int:
+def most_levels(table: Features) -> int:
     """The most branches that one split can have."""
     return int(table.columns["n_levels"].max(initial=2))
 
@@ -124,34 +124,39 @@ def position_of(packed: int) -> int:
 
 
 @jitable
-def set_goal(plan: Plan, size_per_weight: Floats, tally: Floats, sums: Floats, rank: Ints) -> Goal:
+def describe_parent(
+    config: Config, size_per_weight: Floats, tally: Floats, sums: Floats, rank: Ints
+) -> Parent:
     """Describe the node whose rows `tally` counts; fill `sums[TOTAL]` and `rank`."""
     total = sums[TOTAL]
-    weight = total[WEIGHT] = tally_weight(plan, tally)
-    total[SIZE] = tally_size(plan, tally, size_per_weight)
-    loss = tally_loss(plan, tally)
+    weight = total[WEIGHT] = tally_weight(config, tally)
+    total[SIZE] = tally_size(config, tally, size_per_weight)
+    loss = tally_loss(config, tally)
     n_present, mean = 0, 0.0
-    for label in range(plan.n_classes):
+    for label in range(config.n_classes):
         rank[label] = n_present
         if tally[label] > 0:
             total[AMOUNTS + n_present] = tally[label]
             n_present += 1
     if n_present == 2:
         total[AMOUNTS] = total[AMOUNTS + 1]
-    if plan.n_classes == 0:
+    if config.n_classes == 0:
         mean = tally[ORIGIN] + tally[SUM] / weight
         # Not quite zero, because the mean is rounded.
         total[AMOUNTS] = tally[SUM] - (mean - tally[ORIGIN]) * weight
-    tolerance = (J48_TIE if plan.j48 else TIE) * (weight if plan.n_classes else loss)
-    bit_cost = gain_per_bit(plan, loss / weight) if plan.choice == BY_NET_GAIN else 0.0
+    tolerance = (J48_TIE if config.j48 else TIE) * (weight if config.n_classes else loss)
+    bit_cost = gain_per_bit(config, loss / weight) if config.choice == BY_NET_GAIN else 0.0
     # Pruning judges whether such a split led anywhere. Without it, nothing would.
-    is_unjudged = plan.choice == BY_NET_GAIN and plan.patience == NO_LIMIT
-    least_gain = negligible_gain(plan, loss, weight) if is_unjudged else -math.inf
+    is_unjudged = config.choice == BY_NET_GAIN and config.patience == NO_LIMIT
+    least_gain = negligible_gain(config, loss, weight) if is_unjudged else -math.inf
     n_amounts = n_present if n_present > 2 else 1
-    min_size, min_weight = least_size(plan, plan.min_leaf), least_size(plan, plan.min_leaf_weight)
+    min_size, min_weight = (
+        least_size(config, config.min_leaf),
+        least_size(config, config.min_leaf_weight),
+    )
     paired = n_present == 2
-    return Goal(
-        plan.impurity,
+    return Parent(
+        config.impurity,
         n_amounts,
         paired,
         weight,
@@ -166,50 +171,50 @@ def set_goal(plan: Plan, size_per_weight: Floats, tally: Floats, sums: Floats, r
 
 
 @inlined
-def gain_per_bit(plan: Plan, impurity: Impurity) -> Impurity | float:
+def gain_per_bit(config: Config, impurity: Impurity) -> Impurity | float:
     """The gain that is one bit of evidence. Gini and squared error gain as a chi-squared does."""
-    return 1.0 if plan.impurity == ENTROPY else 2 * math.log(2) * impurity
+    return 1.0 if config.impurity == ENTROPY else 2 * math.log(2) * impurity
 
 
 @inlined
-def negligible_gain(plan: Plan, loss: Impurity, weight: Impurity) -> Impurity:
+def negligible_gain(config: Config, loss: Impurity, weight: Impurity) -> Impurity:
     """The gain below which a split tells nothing: far less than chance alone would give it."""
-    bits = _NEGLIGIBLE_BITS * gain_per_bit(plan, loss / weight)
+    bits = _NEGLIGIBLE_BITS * gain_per_bit(config, loss / weight)
     least: Impurity = np.minimum(bits, _NEGLIGIBLE_SHARE * loss)
     return least
 
 
 @inlined
-def least_size(plan: Plan, limit: float) -> float:
+def least_size(config: Config, limit: float) -> float:
     """The smallest computed size that counts as reaching `limit`."""
-    return limit - J48_TIE if plan.j48 else limit * (1 - _SIZE_SLACK)
+    return limit - J48_TIE if config.j48 else limit * (1 - _SIZE_SLACK)
 
 
 @inlined
-def large_enough(goal: Goal, size: float, weight: float) -> bool:
+def large_enough(parent: Parent, size: float, weight: float) -> bool:
     """Whether some rows may form a branch. Rounding can make a remainder's size negative."""
-    return max(size, 0.0) >= goal.min_size and max(weight, 0.0) >= goal.min_weight
+    return max(size, 0.0) >= parent.min_size and max(weight, 0.0) >= parent.min_weight
 
 
 @inlined
-def leaves_enough(goal: Goal, left: Floats, total: Floats) -> bool:
+def leaves_enough(parent: Parent, left: Floats, total: Floats) -> bool:
     """Whether `left` and the rest of `total` may both form branches."""
     size, weight = left[SIZE], left[WEIGHT]
-    return large_enough(goal, min(size, total[SIZE] - size), min(weight, total[WEIGHT] - weight))
+    return large_enough(parent, min(size, total[SIZE] - size), min(weight, total[WEIGHT] - weight))
 
 
 @inlined
 def set_row(
-    goal: Goal, size_per_weight: Floats, rank: Ints, row: Record, target: float, weight: float
+    parent: Parent, size_per_weight: Floats, rank: Ints, row: Record, target: float, weight: float
 ) -> None:
     """Fill one `ROW` record."""
     row["weight"], row["slot"] = weight, AMOUNTS
     if len(rank) == 0:
-        row["size"], row["amount"] = weight, weight * (target - goal.mean)
+        row["size"], row["amount"] = weight, weight * (target - parent.mean)
         return
     label = np.uint64(target)
     row["size"] = weight * size_per_weight[label]
-    if goal.paired:
+    if parent.paired:
         row["amount"] = weight * rank[label]
     else:
         row["amount"], row["slot"] = weight, AMOUNTS + rank[label]
@@ -224,37 +229,37 @@ def add_row(sums: Floats, row: Record) -> None:
 
 
 @inlined
-def set_sums(goal: Goal, sums: Floats, other: Floats, factor: float) -> None:
+def set_sums(parent: Parent, sums: Floats, other: Floats, factor: float) -> None:
     """Make `sums` `factor` times `other`."""
-    for slot in range(AMOUNTS + goal.n_amounts):
+    for slot in range(AMOUNTS + parent.n_amounts):
         sums[slot] = factor * other[slot]
 
 
 @inlined
-def add_sums(goal: Goal, sums: Floats, other: Floats, factor: float) -> None:
+def add_sums(parent: Parent, sums: Floats, other: Floats, factor: float) -> None:
     """Add `factor` times `other` to `sums`."""
-    for slot in range(AMOUNTS + goal.n_amounts):
+    for slot in range(AMOUNTS + parent.n_amounts):
         sums[slot] += factor * other[slot]
 
 
 @jitable
-def purity(goal: Goal, sums: Floats) -> float:
+def purity(parent: Parent, sums: Floats) -> float:
     """The purity of the rows in `sums`."""
     weight = sums[WEIGHT]
-    result = part(goal.impurity, weight - sums[AMOUNTS], weight) if goal.paired else 0.0
-    for slot in range(AMOUNTS, AMOUNTS + goal.n_amounts):
-        result += part(goal.impurity, sums[slot], weight)
+    result = part(parent.impurity, weight - sums[AMOUNTS], weight) if parent.paired else 0.0
+    for slot in range(AMOUNTS, AMOUNTS + parent.n_amounts):
+        result += part(parent.impurity, sums[slot], weight)
     return result
 
 
 @jitable
-def two_way_gain(goal: Goal, left: Floats, total: Floats, total_purity: float) -> float:
+def two_way_gain(parent: Parent, left: Floats, total: Floats, total_purity: float) -> float:
     """The fall in weighted impurity when `left` is parted from the rest of `total`."""
     left_weight, weight = left[WEIGHT], total[WEIGHT]
     gain = -total_purity
-    if goal.paired:
+    if parent.paired:
         others = weight - total[AMOUNTS]
-        gain += parts(goal.impurity, left_weight - left[AMOUNTS], left_weight, others, weight)
-    for slot in range(AMOUNTS, AMOUNTS + goal.n_amounts):
-        gain += parts(goal.impurity, left[slot], left_weight, total[slot], weight)
+        gain += parts(parent.impurity, left_weight - left[AMOUNTS], left_weight, others, weight)
+    for slot in range(AMOUNTS, AMOUNTS + parent.n_amounts):
+        gain += parts(parent.impurity, left[slot], left_weight, total[slot], weight)
     return max(gain, 0.0)

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from gaintree.arrays import Array, Floats, Longs
 from gaintree.compiler import inlined, jitable
+from gaintree.learn.config import ENTROPY
 from gaintree.learn.criteria import log2
-from gaintree.learn.plan import ENTROPY
-from gaintree.learn.search.node import (
+from gaintree.learn.splitter.sums import (
     AMOUNTS,
     NO_GAIN,
     WEIGHT,
-    Goal,
+    Parent,
     add_row,
     key_of,
     position_of,
@@ -69,7 +69,7 @@ def count_cuts(entries: Longs, first: int, stop: int) -> int:
 
 @jitable
 def scan_cuts(
-    goal: Goal, entries: Longs, rows: Array, left: Floats, total: Floats, scan: Scan
+    parent: Parent, entries: Longs, rows: Array, left: Floats, total: Floats, scan: Scan
 ) -> tuple[float, int, float]:
     """The best gain, its cut, and the gain that it displaced; `NO_GAIN` if none passes the floor.
 
@@ -82,15 +82,15 @@ def scan_cuts(
     cut = scan.first
     while cut < scan.stop:
         ahead = entries[cut : scan.stop + 1]
-        if goal.n_amounts == 1:
-            cut += _screen_one_amount(goal, ahead, rows, left, total, best + scan.margin)
+        if parent.n_amounts == 1:
+            cut += _screen_one_amount(parent, ahead, rows, left, total, best + scan.margin)
         else:
-            cut += _screen_many_amounts(goal, ahead, rows, left, total, best + scan.margin)
+            cut += _screen_many_amounts(parent, ahead, rows, left, total, best + scan.margin)
         if cut == scan.stop:
             break
         if math.isnan(total_purity):
-            total_purity = purity(goal, total)
-        gain = two_way_gain(goal, left, total, total_purity)
+            total_purity = purity(parent, total)
+        gain = two_way_gain(parent, left, total, total_purity)
         if gain > best + scan.margin:
             best, best_cut, displaced = gain, cut, best
             if gain >= scan.enough:
@@ -101,7 +101,7 @@ def scan_cuts(
 
 @inlined
 def _screen_one_amount(
-    goal: Goal, entries: Longs, rows: Array, left: Floats, total: Floats, wanted: float
+    parent: Parent, entries: Longs, rows: Array, left: Floats, total: Floats, wanted: float
 ) -> int:
     """Move rows into `left` up to the next cut that may gain more than `wanted`.
 
@@ -111,8 +111,8 @@ def _screen_one_amount(
     """
     weight, amount = total[WEIGHT], total[AMOUNTS]
     rate = amount / weight
-    scale = 2.0 if goal.paired else 1.0
-    if goal.impurity == ENTROPY:
+    scale = 2.0 if parent.paired else 1.0
+    if parent.impurity == ENTROPY:
         scale = 1 / max(rate * (1 - rate) * math.log(2), 1e-300)
     needed = wanted / (scale * weight)
     left_weight, left_amount = left[WEIGHT], left[AMOUNTS]
@@ -130,12 +130,12 @@ def _screen_one_amount(
 
 @inlined
 def _screen_many_amounts(
-    goal: Goal, entries: Longs, rows: Array, left: Floats, total: Floats, wanted: float
+    parent: Parent, entries: Longs, rows: Array, left: Floats, total: Floats, wanted: float
 ) -> int:
     """The same for many classes, of which a row changes only one: keep running sums over them."""
-    impurity, weight = goal.impurity, total[WEIGHT]
+    impurity, weight = parent.impurity, total[WEIGHT]
     left_terms = right_terms = all_terms = 0.0
-    for slot in range(AMOUNTS, AMOUNTS + goal.n_amounts):
+    for slot in range(AMOUNTS, AMOUNTS + parent.n_amounts):
         left_terms += _term(impurity, left[slot])
         right_terms += _term(impurity, total[slot] - left[slot])
         all_terms += _term(impurity, total[slot])

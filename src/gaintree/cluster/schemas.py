@@ -29,7 +29,7 @@ class Seen(NamedTuple):
     order: tuple[Label | None, ...]
 
 
-class Census(NamedTuple):
+class Summary(NamedTuple):
     """What some partitions hold. `marks` go by partition number, and omit the empty ones."""
 
     columns: list[Seen]
@@ -45,9 +45,9 @@ class Census(NamedTuple):
         return Schema(tuple(seen.column for seen in self.columns), self.target, self.named)
 
 
-def merge_censuses(censuses: list[Census | None]) -> Census | None:
+def merge_summaries(summaries: list[Summary | None]) -> Summary | None:
     """The census of them all; None if none has rows."""
-    if not (taken := [each for each in censuses if each is not None]):
+    if not (taken := [each for each in summaries if each is not None]):
         return None
     columns, targets, named, has_weight, has_large_integers, marks = zip(*taken, strict=True)
     target = targets[0]
@@ -56,7 +56,7 @@ def merge_censuses(censuses: list[Census | None]) -> Census | None:
         target = encode_target(pd.Series(labels, dtype=object, name=target.name), regression=False)[
             0
         ]
-    return Census(
+    return Summary(
         [_merge_column(seen) for seen in zip(*columns, strict=True)],
         target,
         named[0],

@@ -11,9 +11,9 @@ from gaintree.arrays import Array, Floats, Longs
 from gaintree.cells import locate
 from gaintree.data.encoded import TrainingTable
 from gaintree.learn import folds
-from gaintree.learn.grown import Grown
-from gaintree.learn.growth.grower import Rows, bare_root, grow
-from gaintree.learn.plan import Plan, Table
+from gaintree.learn.config import Config, Features
+from gaintree.learn.draft import Draft
+from gaintree.learn.growth.grower import WeightedRows, grow, single_leaf
 from gaintree.learn.preparation import Prepared, Whole, prepare
 from gaintree.learn.pruning.held_out import tally_nodes
 from gaintree.learn.pruning.raising import prune_with_raising
@@ -24,7 +24,7 @@ from gaintree.tree.nodes import Model
 from gaintree.tree.schema import Schema
 
 # Each row's hash, and the weight of the identical rows that are dealt before it.
-Dealing = tuple[Longs, Floats]
+FoldKeys = tuple[Longs, Floats]
 
 
 class Fold(NamedTuple):
@@ -35,7 +35,7 @@ class Fold(NamedTuple):
     repeat: int = 0
 
 
-class Learnable(Protocol):
+class TrainingRows(Protocol):
     """All that fitting asks of the rows, wherever they are."""
 
     @property
@@ -43,11 +43,11 @@ class Learnable(Protocol):
         """The algorithm's choices."""
 
     @property
-    def plan(self) -> Plan:
+    def config(self) -> Config:
         """Those choices as kernels read them."""
 
     @property
-    def table(self) -> Table:
+    def table(self) -> Features:
         """The columns as kernels know them. Their cells may be elsewhere."""
 
     @property
@@ -64,12 +64,12 @@ class Learnable(Protocol):
 
     def grow(
         self,
-        plan: Plan,
+        config: Config,
         threads: Threads,
         without: Fold | None = None,
         most_splits: int | None = None,
         progress: Callable[[float], None] | None = None,
-    ) -> Grown:
+    ) -> Draft:
         """Grow a tree on all the rows, or on those outside a fold."""
 
     def held_out(self, model: Model, fold: Fold) -> Floats:
@@ -78,37 +78,39 @@ class Learnable(Protocol):
     def values_below(self, columns: Longs, thresholds: Floats) -> Floats:
         """The highest value in each column that is at most its threshold."""
 
-    def prune_with_raising(self, grown: Grown, confidence: float) -> tuple[Grown, Array]:
+    def prune_with_raising(self, draft: Draft, confidence: float) -> tuple[Draft, Array]:
         """C4.5's pruning, which sends rows down branches that they were not grown on."""
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class LocalRows:
     """A prepared table. Its `data.weights` are scaled, positive, and without class weights."""
 
     data: TrainingTable
     recipe: Recipe
-    plan: Plan
-    table: Table
+    config: Config
+    table: Features
     class_weights: Floats
     class_totals: Floats
     weight_scale: float
     seed: int
-    dealt: Dealing | None = None
+    dealt: FoldKeys | None = None
 
     @classmethod
-    def prepare(cls, data: TrainingTable, settings: Settings) -> "Sample":
+    def prepare(cls, data: TrainingTable, settings: Settings) -> "LocalRows":
         """Check the settings, and ready the table for their recipe."""
         whole, prepared = prepare(Whole(data), settings)
         return cls.of(whole.table, prepared)
 
     @classmethod
-    def of(cls, data: TrainingTable, prepared: Prepared, dealt: Dealing | None = None) -> "Sample":
+    def of(
+        cls, data: TrainingTable, prepared: Prepared, dealt: FoldKeys | None = None
+    ) -> "LocalRows":
         """Rows that are prepared already: a whole table, or a part of one with its dealing."""
-        recipe, plan, columns, by_class, totals, scale, seed = prepared
+        recipe, config, columns, by_class, totals, scale, seed = prepared
         places = locate([*data.columns, data.target])
-        table = Table(places, columns, 1 / np.where(by_class > 0, by_class, 1.0))
-        return cls(data, recipe, plan, table, by_class, totals, scale, seed, dealt)
+        table = Features(places, columns, 1 / np.where(by_class > 0, by_class, 1.0))
+        return cls(data, recipe, config, table, by_class, totals, scale, seed, dealt)
 
     @property
     def schema(self) -> Schema:
@@ -122,20 +124,20 @@ class Sample:
 
     def grow(
         self,
-        plan: Plan,
+        config: Config,
         threads: Threads,
         without: Fold | None = None,
         most_splits: int | None = None,
         progress: Callable[[float], None] | None = None,
-    ) -> Grown:
+    ) -> Draft:
         """Grow a tree on all the rows, or on those outside a fold."""
         rows = self.rows_outside(without)
-        root = bare_root(rows.tally(plan, self.data), self.seed)
-        return grow(plan, self.table, self.data, rows, root, threads, most_splits, progress)
+        root = single_leaf(rows.tally(config, self.data), self.seed)
+        return grow(config, self.table, self.data, rows, root, threads, most_splits, progress)
 
     def held_out(self, model: Model, fold: Fold) -> Floats:
         """`tally_nodes` for the rows of a fold."""
-        return tally_nodes(self.plan, self.table, model, self.rows(self._held(fold)))
+        return tally_nodes(self.config, self.table, model, self.rows(self._held(fold)))
 
     def values_below(self, columns: Longs, thresholds: Floats) -> Floats:
         """The highest value in each column that is at most its threshold."""
@@ -146,11 +148,11 @@ class Sample:
             found[asked] = values[np.searchsorted(values, thresholds[asked], side="right") - 1]
         return found
 
-    def prune_with_raising(self, grown: Grown, confidence: float) -> tuple[Grown, Array]:
+    def prune_with_raising(self, draft: Draft, confidence: float) -> tuple[Draft, Array]:
         """C4.5's pruning, which sends rows down branches that they were not grown on."""
-        return prune_with_raising(self.plan, self.table, grown, self.rows(), confidence)
+        return prune_with_raising(self.config, self.table, draft, self.rows(), confidence)
 
-    def rows(self, weights: Floats | None = None) -> Rows:
+    def rows(self, weights: Floats | None = None) -> WeightedRows:
         """The rows that have weight, all of them by default, with class weights applied."""
         if weights is None:
             numbers, weights = np.arange(self.data.n_rows), self.data.weights
@@ -160,9 +162,9 @@ class Sample:
         if (self.class_weights != 1).any():
             by_class = self.class_weights[self.data.target[numbers]]
             weights = by_class if weights is None else by_class * weights
-        return Rows(numbers, weights)
+        return WeightedRows(numbers, weights)
 
-    def rows_outside(self, fold: Fold | None) -> Rows:
+    def rows_outside(self, fold: Fold | None) -> WeightedRows:
         """The rows that a tree is grown on when a fold is held out."""
         return self.rows() if fold is None else self.rows(self._weights - self._held(fold))
 
@@ -171,12 +173,12 @@ class Sample:
         return 1.0 if self.data.weights is None else self.data.weights
 
     def _held(self, fold: Fold) -> Floats:
-        dealing, seed = self.dealt or self.dealing, self.seed + fold.repeat * 2**32
-        return folds.fold_weights(*dealing, self.data.weights, seed, fold.number, fold.n_folds)
+        fold_keys, seed = self.dealt or self.fold_keys, self.seed + fold.repeat * 2**32
+        return folds.fold_weights(*fold_keys, self.data.weights, seed, fold.number, fold.n_folds)
 
     @cached_property
-    def dealing(self) -> Dealing:
+    def fold_keys(self) -> FoldKeys:
         """The dealing of these rows alone."""
         ranks = np.cumsum(self.class_totals > 0, dtype=np.int64)
-        hashes = folds.hash_rows(self.plan, self.table, self.data.n_rows, ranks, Threads(1))
+        hashes = folds.hash_rows(self.config, self.table, self.data.n_rows, ranks, Threads(1))
         return hashes, folds.weight_before(hashes, self.data.weights)

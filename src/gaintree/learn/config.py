@@ -16,7 +16,7 @@ BY_GAIN, BY_RATIO, BY_NET_GAIN = range(3)
 NO_LIMIT = 2**30
 
 
-class Plan(NamedTuple):
+class Config(NamedTuple):
     """How to choose splits and when to stop. Sizes are weights without class weights.
 
     Attributes:
@@ -58,7 +58,7 @@ COLUMN = np.dtype(
 )
 
 
-class Table(NamedTuple):
+class Features(NamedTuple):
     """The training table as kernels read it.
 
     Attributes:
@@ -73,14 +73,14 @@ class Table(NamedTuple):
 
 
 @inlined
-def read_value(table: Table, column: int, row: int) -> float:
+def read_value(table: Features, column: int, row: int) -> float:
     """A number or a level's code; NaN for a blank of either kind."""
     value = read_cell(table.places, column, row)
     return np.nan if table.columns[column]["n_levels"] > 0 and value < 0 else value
 
 
 @jitable
-def read_values(table: Table, column: int, rows: Array, values: Floats) -> None:
+def read_values(table: Features, column: int, rows: Array, values: Floats) -> None:
     """`read_value` for some rows."""
     read_cells(table.places, column, rows, values)
     if table.columns[column]["n_levels"] > 0:
@@ -89,6 +89,6 @@ def read_values(table: Table, column: int, rows: Array, values: Floats) -> None:
 
 
 @inlined
-def read_target(table: Table, row: int) -> float:
+def read_target(table: Features, row: int) -> float:
     """A row's class code or number."""
     return read_cell(table.places, len(table.columns), row)

@@ -4,10 +4,10 @@ import math
 
 from gaintree.arrays import Array, Flags, Record
 from gaintree.compiler import inlined, jitable
+from gaintree.learn.config import BY_RATIO, Config
 from gaintree.learn.hashing import mix
-from gaintree.learn.plan import BY_RATIO, Plan
-from gaintree.learn.search.candidates import BELOW_AVERAGE, NEGLIGIBLE, VALID
-from gaintree.learn.search.node import J48_TIE, TIE, Goal
+from gaintree.learn.splitter.candidates import BELOW_AVERAGE, NEGLIGIBLE, VALID
+from gaintree.learn.splitter.sums import J48_TIE, TIE, Parent
 
 _J48_AVERAGE_SLACK = 1e-3
 
@@ -28,39 +28,39 @@ def net_gain(candidate: Record) -> float:
 
 
 @inlined
-def floor_set_by(goal: Goal, candidate: Record) -> float:
+def floor_set_by(parent: Parent, candidate: Record) -> float:
     """The net gain that another column must reach to matter, now that this one is known."""
-    return net_gain(candidate) if candidate["gain"] >= goal.least_gain else -math.inf
+    return net_gain(candidate) if candidate["gain"] >= parent.least_gain else -math.inf
 
 
 @inlined
-def gain_ratio(goal: Goal, candidate: Record) -> float:
+def gain_ratio(parent: Parent, candidate: Record) -> float:
     """A candidate's net gain over its split information; zero if either is."""
-    if min(net_gain(candidate), candidate["split_information"]) <= goal.tolerance:
+    if min(net_gain(candidate), candidate["split_information"]) <= parent.tolerance:
         return 0.0
     return float(net_gain(candidate) / candidate["split_information"])
 
 
 @jitable
-def choose_column(plan: Plan, goal: Goal, columns: Array, candidates: Array) -> int:
+def choose_column(config: Config, parent: Parent, columns: Array, candidates: Array) -> int:
     """The earliest column whose score is tied with the best; -1 if none will do."""
-    if plan.choice == BY_RATIO:
-        return _choose_by_ratio(plan, goal, columns, candidates)
+    if config.choice == BY_RATIO:
+        return _choose_by_ratio(config, parent, columns, candidates)
     floor = best = -math.inf
     for candidate in candidates:
         if candidate["status"] == VALID:
-            floor = max(floor, floor_set_by(goal, candidate))
+            floor = max(floor, floor_set_by(parent, candidate))
     for candidate in candidates:
         if candidate["status"] != VALID:
             continue
-        if floor > -math.inf and candidate["gain"] < goal.least_gain:
+        if floor > -math.inf and candidate["gain"] < parent.least_gain:
             candidate["status"] = NEGLIGIBLE
         else:
             best = max(best, net_gain(candidate))
-    if plan.j48 and best <= goal.tolerance:
+    if config.j48 and best <= parent.tolerance:
         return -1
     for column, candidate in enumerate(candidates):
-        if candidate["status"] == VALID and net_gain(candidate) >= best - goal.tolerance:
+        if candidate["status"] == VALID and net_gain(candidate) >= best - parent.tolerance:
             return column
     return -1
 
@@ -78,17 +78,17 @@ def average_gain(columns: Array, candidates: Array) -> float:
 
 
 @inlined
-def _choose_by_ratio(plan: Plan, goal: Goal, columns: Array, candidates: Array) -> int:
+def _choose_by_ratio(config: Config, parent: Parent, columns: Array, candidates: Array) -> int:
     """The best ratio among gains of at least the average, since a lopsided split inflates it."""
-    slack = _J48_AVERAGE_SLACK * goal.weight if plan.j48 else goal.tolerance
+    slack = _J48_AVERAGE_SLACK * parent.weight if config.j48 else parent.tolerance
     needed = average_gain(columns, candidates) - slack
-    margin = J48_TIE if plan.j48 else TIE
-    best, winner = 0.0 if plan.j48 else -1.0, -1
+    margin = J48_TIE if config.j48 else TIE
+    best, winner = 0.0 if config.j48 else -1.0, -1
     for column, candidate in enumerate(candidates):
         if candidate["status"] != VALID:
             continue
         if net_gain(candidate) < needed:
             candidate["status"] = BELOW_AVERAGE
-        elif gain_ratio(goal, candidate) > best + margin:
-            best, winner = gain_ratio(goal, candidate), column
+        elif gain_ratio(parent, candidate) > best + margin:
+            best, winner = gain_ratio(parent, candidate), column
     return winner

@@ -10,30 +10,30 @@ from typing import NamedTuple
 
 from gaintree.arrays import Array, Flags, Floats, Ints, Longs
 from gaintree.compiler import Kernel, inlined
-from gaintree.learn.grown import Grown
-from gaintree.learn.growth.bins import Bins
-from gaintree.learn.growth.bounds import mark_bins
+from gaintree.learn.config import BY_RATIO, Config, Features
+from gaintree.learn.draft import Draft
 from gaintree.learn.growth.branching import (
     OPEN,
-    adopt,
-    sprout,
+    make_children,
+    set_split,
     stop_after_search,
     stop_before_search,
 )
-from gaintree.learn.growth.shard import Fetched
-from gaintree.learn.plan import BY_RATIO, Plan, Table
-from gaintree.learn.search.candidates import NOT_DRAWN, VALID, score_column, threshold_cost
-from gaintree.learn.search.choice import choose_column, draw_columns, floor_set_by
-from gaintree.learn.search.node import (
+from gaintree.learn.growth.histogram.bins import Bins
+from gaintree.learn.growth.histogram.bounds import mark_bins
+from gaintree.learn.growth.histogram.partition import Fetched
+from gaintree.learn.sorting import sort_key, sort_keys
+from gaintree.learn.splitter.candidates import NOT_DRAWN, VALID, score_column, threshold_cost
+from gaintree.learn.splitter.choice import choose_column, draw_columns, floor_set_by
+from gaintree.learn.splitter.sums import (
     BLANK_KEY,
-    Bench,
-    Goal,
+    Parent,
+    Scratch,
+    describe_parent,
     entry,
     position_of,
-    set_goal,
     set_row,
 )
-from gaintree.learn.sorting import sort_key, sort_keys
 from gaintree.learn.tallies import SUM, WEIGHT
 from gaintree.tree.nodes import THRESHOLD
 
@@ -41,7 +41,7 @@ VALUE, TARGET, FETCHED_WEIGHT = range(3)
 NODE_INDEX, COLUMN_INDEX = range(2)
 
 
-class Layer(NamedTuple):
+class LevelSearch(NamedTuple):
     """The nodes of one level, and what the search has found so far.
 
     Attributes:
@@ -72,60 +72,62 @@ class Listing(NamedTuple):
 
 
 def _score(
-    plan: Plan,
-    table: Table,
+    config: Config,
+    table: Features,
     bins: Bins,
-    layer: Layer,
+    layer: LevelSearch,
     requests: Longs,
     fetched: Fetched,
-    bench: Bench,
+    scratch: Scratch,
     listing: Listing,
 ) -> None:
     """Find the candidate for each request, a node and a column."""
     previous, floor = -1, -math.inf
     for request in range(len(requests)):
         index, column = requests[request, NODE_INDEX], requests[request, COLUMN_INDEX]
-        goal = set_goal(plan, table.size_per_weight, layer.tallies[index], bench.sums, bench.rank)
+        parent = describe_parent(
+            config, table.size_per_weight, layer.tallies[index], scratch.sums, scratch.rank
+        )
         if index != previous:
             previous, floor = index, layer.floors[index]
-            draw_columns(layer.nodes[index]["seed"], plan.n_drawn, bench.drawn)
+            draw_columns(layer.nodes[index]["seed"], config.n_drawn, scratch.drawn)
         found = layer.candidates[index, column]
         found["status"] = NOT_DRAWN
-        if not bench.drawn[column]:
+        if not scratch.drawn[column]:
             continue
         rows = fetched.rows[fetched.starts[request] : fetched.starts[request + 1]]
-        count = _list_entries(goal, table, bins, layer, index, column, rows, bench, listing)
+        count = _list_entries(parent, table, bins, layer, index, column, rows, scratch, listing)
         score_column(
-            plan, goal, table.columns[column], listing.entries[:count], bench, floor, found
+            config, parent, table.columns[column], listing.entries[:count], scratch, floor, found
         )
         if found["status"] != VALID:
             continue
-        if plan.choice != BY_RATIO:
-            floor = max(floor, floor_set_by(goal, found) - 2 * goal.tolerance)
+        if config.choice != BY_RATIO:
+            floor = max(floor, floor_set_by(parent, found) - 2 * parent.tolerance)
         if found["split"] == THRESHOLD:
             found["low"] = listing.values[position_of(listing.entries[found["cut"]])]
             found["high"] = listing.values[position_of(listing.entries[found["cut"] + 1])]
         branches = layer.level_branch[index, bins.first_slot[column] :]
         for level in range(found["n_levels"]):
-            branches[bench.level_key[level]] = bench.level_branch[level]
+            branches[scratch.level_key[level]] = scratch.level_branch[level]
 
 
 @inlined
 def _list_entries(  # noqa: PLR0913, PLR0917
-    goal: Goal,
-    table: Table,
+    parent: Parent,
+    table: Features,
     bins: Bins,
-    layer: Layer,
+    layer: LevelSearch,
     index: int,
     column: int,
     fetched: Floats,
-    bench: Bench,
+    scratch: Scratch,
     listing: Listing,
 ) -> int:
     """Merge a column's bins and its fetched rows into one sorted list; return its length."""
     slots = slice(bins.first_slot[column], bins.first_slot[column + 1])
     histogram, wanted = layer.histograms[index, slots], layer.wanted[index, slots]
-    rows, rank, sizes, sorter = bench.rows, bench.rank, table.size_per_weight, bench.sorter
+    rows, rank, sizes, sorter = scratch.rows, scratch.rank, table.size_per_weight, scratch.sorter
     for place in range(len(fetched)):
         sorter.keys[place] = sort_key(fetched[place, VALUE])
     sort_keys(sorter, len(fetched))
@@ -137,7 +139,7 @@ def _list_entries(  # noqa: PLR0913, PLR0917
             while taken < len(fetched) and fetched[sorter.order[taken], VALUE] <= edge:
                 row = fetched[sorter.order[taken]]
                 key += taken == 0 or sorter.keys[taken] != sorter.keys[taken - 1]
-                set_row(goal, sizes, rank, rows[count], row[TARGET], row[FETCHED_WEIGHT])
+                set_row(parent, sizes, rank, rows[count], row[TARGET], row[FETCHED_WEIGHT])
                 listing.entries[count], listing.values[count] = entry(key, count), row[VALUE]
                 count += 1
                 taken += 1
@@ -146,70 +148,90 @@ def _list_entries(  # noqa: PLR0913, PLR0917
         for label in range(max(1, len(rank))):
             weight = histogram[code, label if len(rank) else WEIGHT]
             target = float(label) if len(rank) else histogram[code, SUM] / weight
-            set_row(goal, sizes, rank, rows[count], target, weight)
+            set_row(parent, sizes, rank, rows[count], target, weight)
             listing.entries[count], listing.values[count] = entry(key, count), edge
             count += weight > 0
     return count
 
 
 def _mark(
-    plan: Plan, table: Table, bins: Bins, layer: Layer, requests: Longs, bench: Bench, room: Floats
+    config: Config,
+    table: Features,
+    bins: Bins,
+    layer: LevelSearch,
+    requests: Longs,
+    scratch: Scratch,
+    room: Floats,
 ) -> None:
     """For each request, mark the bins that could hold a cut which is tied with the best."""
     for request in requests:
         index, column = request[NODE_INDEX], request[COLUMN_INDEX]
         if layer.candidates[index, column]["status"] == NOT_DRAWN:
             continue
-        needed = gain_needed(plan, table, layer, index, column, bench)
+        needed = gain_needed(config, table, layer, index, column, scratch)
         slots = slice(bins.first_slot[column], bins.first_slot[column + 1])
         histogram, wanted = layer.histograms[index, slots], layer.wanted[index, slots]
-        marked = mark_bins(plan, histogram, bins.single[slots], needed, wanted, room)
+        marked = mark_bins(config, histogram, bins.single[slots], needed, wanted, room)
         layer.wanted_weight[index, column] = marked
 
 
 @inlined
 def gain_needed(
-    plan: Plan, table: Table, layer: Layer, index: int, column: int, bench: Bench
+    config: Config, table: Features, layer: LevelSearch, index: int, column: int, scratch: Scratch
 ) -> float:
     """The gain from which a node's cut in a column could matter, given the candidates so far."""
-    goal = set_goal(plan, table.size_per_weight, layer.tallies[index], bench.sums, bench.rank)
-    if plan.j48:
+    parent = describe_parent(
+        config, table.size_per_weight, layer.tallies[index], scratch.sums, scratch.rank
+    )
+    if config.j48:
         return -math.inf  # it charges for the number of distinct values
-    if plan.choice == BY_RATIO:
-        return float(layer.candidates[index, column]["gain"] - 2 * goal.tolerance)
-    return float(layer.floors[index] + threshold_cost(goal, table.columns[column]))
+    if config.choice == BY_RATIO:
+        return float(layer.candidates[index, column]["gain"] - 2 * parent.tolerance)
+    return float(layer.floors[index] + threshold_cost(parent, table.columns[column]))
 
 
-def _choose(plan: Plan, table: Table, layer: Layer, bench: Bench, winners: Longs) -> None:
+def _choose(
+    config: Config, table: Features, layer: LevelSearch, scratch: Scratch, winners: Longs
+) -> None:
     """Find each node's winning column so far, or -1, and the floor that it sets."""
     for index in range(len(winners)):
-        goal = set_goal(plan, table.size_per_weight, layer.tallies[index], bench.sums, bench.rank)
-        winners[index] = choose_column(plan, goal, table.columns, layer.candidates[index])
+        parent = describe_parent(
+            config, table.size_per_weight, layer.tallies[index], scratch.sums, scratch.rank
+        )
+        winners[index] = choose_column(config, parent, table.columns, layer.candidates[index])
         if winners[index] >= 0:
             winner = layer.candidates[index, winners[index]]
-            layer.floors[index] = floor_set_by(goal, winner) - 2 * goal.tolerance
+            layer.floors[index] = floor_set_by(parent, winner) - 2 * parent.tolerance
 
 
-def _adopt(plan: Plan, table: Table, layer: Layer, bench: Bench, winners: Longs) -> None:
+def _set_splits(
+    config: Config, table: Features, layer: LevelSearch, scratch: Scratch, winners: Longs
+) -> None:
     """Give each node its winner's split, unless something stops it."""
     for index, column in enumerate(winners):
-        goal = set_goal(plan, table.size_per_weight, layer.tallies[index], bench.sums, bench.rank)
+        parent = describe_parent(
+            config, table.size_per_weight, layer.tallies[index], scratch.sums, scratch.rank
+        )
         node, winner = layer.nodes[index], layer.candidates[index, column]
-        if column >= 0 and stop_after_search(plan, goal, node, winner) == OPEN:
-            adopt(goal, node, column, winner)
+        if column >= 0 and stop_after_search(config, parent, node, winner) == OPEN:
+            set_split(parent, node, column, winner)
 
 
-def _sprout(plan: Plan, table: Table, nodes: Array, slots: Grown, is_open: Flags) -> None:
+def _make_children(
+    config: Config, table: Features, nodes: Array, slots: Draft, is_open: Flags
+) -> None:
     """Make children of each node's run of slots, the last of which holds its blanks."""
     first = 0
     for node in nodes:
         stop = first + node["n_children"]
-        sprout(plan, node, slots.nodes[first:stop], slots.tallies[first:], slots.tallies[stop])
+        make_children(
+            config, node, slots.nodes[first:stop], slots.tallies[first:], slots.tallies[stop]
+        )
         for child in range(first, stop):
             tally, depth = slots.tallies[child], node["depth"] + 1
-            is_open[child] = stop_before_search(plan, table.size_per_weight, tally, depth) == OPEN
+            is_open[child] = stop_before_search(config, table.size_per_weight, tally, depth) == OPEN
         first = stop + 1
 
 
 SCORE, MARK, CHOOSE = Kernel(_score), Kernel(_mark), Kernel(_choose)
-ADOPT, SPROUT = Kernel(_adopt), Kernel(_sprout)
+SET_SPLITS, MAKE_CHILDREN = Kernel(_set_splits), Kernel(_make_children)

@@ -15,7 +15,7 @@ from gaintree.cluster.context import Context
 from gaintree.cluster.partitions import Part
 from gaintree.cluster.workers import Futures, Workers
 from gaintree.learn.folds import weight_before
-from gaintree.learn.sample import Dealing
+from gaintree.learn.rows import FoldKeys
 
 
 class _Weighed(NamedTuple):
@@ -26,12 +26,12 @@ class _Weighed(NamedTuple):
 
 
 class _Alone(NamedTuple):
-    dealing: Dealing
+    fold_keys: FoldKeys
     weights: Floats | None
 
 
 def deal(workers: Workers, context: Future, parts: Futures, n_buckets: int) -> Futures:
-    """Each partition's `Dealing`."""
+    """Each partition's `FoldKeys`."""
     alone = workers.each(_deal_alone, context, parts)
     buckets = workers.exchange(partial(_into_buckets, n_buckets), n_buckets, alone)
     earlier = workers.anywhere.exchange(_dealt_earlier, len(parts), *buckets)
@@ -39,11 +39,11 @@ def deal(workers: Workers, context: Future, parts: Futures, n_buckets: int) -> F
 
 
 def _deal_alone(context: Context, part: Part) -> _Alone:
-    return _Alone(context.sample(part).dealing, part.weights)
+    return _Alone(context.sample(part).fold_keys, part.weights)
 
 
 def _into_buckets(n_buckets: int, alone: _Alone) -> list[_Weighed]:
-    hashes, of_row = np.unique(alone.dealing[0], return_inverse=True)
+    hashes, of_row = np.unique(alone.fold_keys[0], return_inverse=True)
     weights = np.bincount(of_row, alone.weights).astype(np.float64)
     bounds = [2**64 * bucket // n_buckets - 2**63 for bucket in range(1, n_buckets)]
     breaks = np.searchsorted(hashes, np.array(bounds, np.int64))
@@ -59,8 +59,8 @@ def _dealt_earlier(*partitions: _Weighed) -> list[_Weighed]:
     ]
 
 
-def _deal_after(alone: _Alone, *buckets: _Weighed) -> Dealing:
-    (hashes, before), earlier = alone.dealing, _joined(buckets)
+def _deal_after(alone: _Alone, *buckets: _Weighed) -> FoldKeys:
+    (hashes, before), earlier = alone.fold_keys, _joined(buckets)
     if len(earlier.hashes) == 0:
         return hashes, before
     found = np.searchsorted(earlier.hashes[:-1], hashes)

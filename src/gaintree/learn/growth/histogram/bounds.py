@@ -20,8 +20,8 @@ import math
 
 from gaintree.arrays import Array, Flags, Floats
 from gaintree.compiler import inlined, jitable
+from gaintree.learn.config import Config
 from gaintree.learn.criteria import part, parts
-from gaintree.learn.plan import Plan
 from gaintree.learn.tallies import SQUARES, SUM, WEIGHT, clear, tally_weight
 
 # Bins are first ruled out this many at a time.
@@ -32,29 +32,29 @@ _ROUNDING = 1e-12
 
 @jitable
 def mark_bins(
-    plan: Plan, histogram: Floats, single: Flags, needed: float, wanted: Flags, room: Floats
+    config: Config, histogram: Floats, single: Flags, needed: float, wanted: Flags, room: Floats
 ) -> float:
     """Mark the bins of one column in which a cut may gain `needed`; return their weight."""
     total, left, span = room[0], room[1], room[2]
     blank, n_bins = histogram[-1], len(histogram) - 1
-    _sum_bins(histogram[:n_bins] if plan.multiway else histogram, total)
-    weight, marked = tally_weight(plan, total), 0.0
-    if plan.n_classes:
+    _sum_bins(histogram[:n_bins] if config.multiway else histogram, total)
+    weight, marked = tally_weight(config, total), 0.0
+    if config.n_classes:
         for count in total:
-            needed += part(plan.impurity, count, weight)
+            needed += part(config.impurity, count, weight)
     else:
-        needed += part(plan.impurity, total[SUM], weight)
-    for blanks_left in range(1 + int(tally_weight(plan, blank) > 0 and not plan.multiway)):
+        needed += part(config.impurity, total[SUM], weight)
+    for blanks_left in range(1 + int(tally_weight(config, blank) > 0 and not config.multiway)):
         _sum_bins(histogram[n_bins : n_bins + blanks_left], left)
         for first in range(0, n_bins, _SPAN):
             stop = min(first + _SPAN, n_bins)
             _sum_bins(histogram[first:stop], span)
-            in_reach = _most_purity(plan, left, span, total) >= needed
+            in_reach = _most_purity(config, left, span, total) >= needed
             for code in range(first, stop):
                 inside = histogram[code]
                 if in_reach and not (single[code] or wanted[code]):
-                    size = tally_weight(plan, inside)
-                    wanted[code] = size > 0 and _most_purity(plan, left, inside, total) >= needed
+                    size = tally_weight(config, inside)
+                    wanted[code] = size > 0 and _most_purity(config, left, inside, total) >= needed
                     marked += size * wanted[code]
                 for moment in range(len(left)):
                     left[moment] += inside[moment]
@@ -70,14 +70,14 @@ def _sum_bins(histogram: Floats, total: Floats) -> None:
 
 
 @jitable
-def _most_purity(plan: Plan, left: Array, inside: Array, total: Array) -> float:
+def _most_purity(config: Config, left: Array, inside: Array, total: Array) -> float:
     """A bound on both sides' purity, where the left has `left` and any part of `inside`."""
-    before, size = tally_weight(plan, left), tally_weight(plan, inside)
-    weight, impurity = tally_weight(plan, total), plan.impurity
-    if plan.n_classes == 0:
+    before, size = tally_weight(config, left), tally_weight(config, inside)
+    weight, impurity = tally_weight(config, total), config.impurity
+    if config.n_classes == 0:
         return _most_regression_purity(impurity, left, inside, total)
     bound = 0.0
-    for label in range(plan.n_classes):
+    for label in range(config.n_classes):
         if total[label] > 0:
             own, corner = inside[label], -math.inf
             for with_own in (0.0, own):

@@ -15,9 +15,9 @@ import numpy as np
 
 from gaintree.arrays import Array, Floats, Ints, Longs
 from gaintree.compiler import inlined, jitable
-from gaintree.learn.plan import Table, read_target, read_values
-from gaintree.learn.search.node import BLANK_KEY, entry, position_of
+from gaintree.learn.config import Features, read_target, read_values
 from gaintree.learn.sorting import Sorter, sort_key, sort_keys
+from gaintree.learn.splitter.sums import BLANK_KEY, entry, position_of
 
 # A row's destination is one of the open children, or one of these.
 NOWHERE, EVERYWHERE = -1, -2
@@ -25,7 +25,7 @@ NOWHERE, EVERYWHERE = -1, -2
 SPAN = np.dtype([("node", "i8"), ("start", "i8"), ("stop", "i8"), ("share", "f8")])
 
 
-class Arena(NamedTuple):
+class Presorted(NamedTuple):
     """The sorted lists. A *position* numbers a row within the subtree being grown.
 
     Attributes:
@@ -51,9 +51,9 @@ class Arena(NamedTuple):
     spare_weights: Floats
 
 
-def new_arena(n_columns: int, n_rows: int, room: int, n_branches: int) -> Arena:
+def new_presorted(n_columns: int, n_rows: int, room: int, n_branches: int) -> Presorted:
     """An arena for subtrees of up to `n_rows`, whose waiting nodes hold up to `room`."""
-    return Arena(
+    return Presorted(
         # The odd length keeps the lists from competing for the same cache lines.
         np.empty((n_columns + 1, (room + 8) | 8), np.int64),
         np.empty((room + 8) | 8),
@@ -68,18 +68,23 @@ def new_arena(n_columns: int, n_rows: int, room: int, n_branches: int) -> Arena:
 
 
 @inlined
-def load_rows(table: Table, rows: Longs, weights: Floats, arena: Arena) -> None:
+def load_rows(table: Features, rows: Longs, weights: Floats, presorted: Presorted) -> None:
     """Put one node's rows into an empty arena."""
     n_columns = len(table.columns)
     for position, row in enumerate(rows):
-        arena.table_row[position], arena.target[position] = row, read_target(table, row)
-        arena.entries[n_columns, position], arena.weights[position] = position, weights[position]
+        presorted.table_row[position], presorted.target[position] = row, read_target(table, row)
+        presorted.entries[n_columns, position], presorted.weights[position] = (
+            position,
+            weights[position],
+        )
 
 
 @jitable
-def load_column(table: Table, column: int, rows: Longs, arena: Arena, sorter: Sorter) -> None:
+def load_column(
+    table: Features, column: int, rows: Longs, presorted: Presorted, sorter: Sorter
+) -> None:
     """Make that node's sorted list of one column."""
-    values, keys = arena.spare_weights, sorter.keys
+    values, keys = presorted.spare_weights, sorter.keys
     read_values(table, column, rows, values)
     n_levels = table.columns[column]["n_levels"]
     blank = n_levels or sort_key(math.inf)
@@ -90,7 +95,7 @@ def load_column(table: Table, column: int, rows: Longs, arena: Arena, sorter: So
         else:
             keys[position] = int(value) if n_levels else sort_key(value)
     sort_keys(sorter, len(rows))
-    entries = arena.entries[column]
+    entries = presorted.entries[column]
     rank, previous = 0, keys[0]
     for place in range(len(rows)):
         key = keys[place]
@@ -100,20 +105,20 @@ def load_column(table: Table, column: int, rows: Longs, arena: Arena, sorter: So
 
 
 @jitable
-def partition(arena: Arena, start: int, stop: int, children: Array) -> None:
+def partition(presorted: Presorted, start: int, stop: int, children: Array) -> None:
     """Replace the span from `start` to `stop` by the spans `children`, keeping the order."""
-    _partition_weights(arena, start, stop, children)
+    _partition_weights(presorted, start, stop, children)
     if len(children) > 2:
-        for entries in arena.entries:
-            _deal_to_many(arena, entries, start, stop, children)
+        for entries in presorted.entries:
+            _deal_to_many(presorted, entries, start, stop, children)
         return
     # Bit 0 says that a row enters the first child, and bit 1 the second.
-    destination = arena.destination
-    for position in arena.entries[-1, start:stop]:
+    destination = presorted.destination
+    for position in presorted.entries[-1, start:stop]:
         child = destination[position]
         destination[position] = 2 * len(children) - 1 if child == EVERYWHERE else child + 1
-    for entries in arena.entries:
-        _deal_to_two(entries[start:], stop - start, destination, arena.spare)
+    for entries in presorted.entries:
+        _deal_to_two(entries[start:], stop - start, destination, presorted.spare)
 
 
 @inlined
@@ -132,16 +137,18 @@ def _deal_to_two(entries: Longs, count: int, bits: Ints, spare: Longs) -> None:
 
 
 @inlined
-def _deal_to_many(arena: Arena, entries: Longs, start: int, stop: int, children: Array) -> None:
-    spare, cursors, old = arena.spare, arena.cursors, entries[start:stop]
+def _deal_to_many(
+    presorted: Presorted, entries: Longs, start: int, stop: int, children: Array
+) -> None:
+    spare, cursors, old = presorted.spare, presorted.cursors, entries[start:stop]
     count = 0
     for packed in old:
         spare[np.uint64(count)] = packed
-        count += arena.destination[position_of(packed)] != NOWHERE
+        count += presorted.destination[position_of(packed)] != NOWHERE
     for child in range(len(children)):
         cursors[child] = children[child]["start"]
     for packed in spare[:count]:
-        only = arena.destination[position_of(packed)]
+        only = presorted.destination[position_of(packed)]
         if only == EVERYWHERE:
             for child in range(len(children)):
                 entries[np.uint64(cursors[child])] = packed
@@ -152,18 +159,18 @@ def _deal_to_many(arena: Arena, entries: Longs, start: int, stop: int, children:
 
 
 @inlined
-def _partition_weights(arena: Arena, start: int, stop: int, children: Array) -> None:
-    positions, cursors = arena.entries[-1, start:stop], arena.cursors
+def _partition_weights(presorted: Presorted, start: int, stop: int, children: Array) -> None:
+    positions, cursors = presorted.entries[-1, start:stop], presorted.cursors
     for place in range(stop - start):
-        arena.spare_weights[place] = arena.weights[start + place]
+        presorted.spare_weights[place] = presorted.weights[start + place]
     for child in range(len(children)):
         cursors[child] = children[child]["start"]
     for place, position in enumerate(positions):
-        only, weight = arena.destination[position], arena.spare_weights[place]
+        only, weight = presorted.destination[position], presorted.spare_weights[place]
         if only == EVERYWHERE:
             for child in range(len(children)):
-                arena.weights[cursors[child]] = weight * children[child]["share"]
+                presorted.weights[cursors[child]] = weight * children[child]["share"]
                 cursors[child] += 1
         elif only != NOWHERE:
-            arena.weights[cursors[only]] = weight
+            presorted.weights[cursors[only]] = weight
             cursors[only] += 1

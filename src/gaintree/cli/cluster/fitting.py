@@ -11,11 +11,11 @@ import dask
 import pandas as pd
 import polars as pl
 
+from gaintree.cli.cluster.session import table_on_cluster
 from gaintree.cli.console import notice
 from gaintree.cli.identifiers import Sign, find_identifiers, without_identifiers
 from gaintree.cli.learning_options import LearningOptions
 from gaintree.cli.reading_options import ColumnOptions, FileOptions
-from gaintree.cli.spread.session import table_on_cluster
 from gaintree.cli.summary import Errors
 from gaintree.cli.training import LAST_COLUMN, NO_TARGETS, choose_target, choose_task, code_notices
 from gaintree.cluster.fitting import fit
@@ -26,14 +26,14 @@ from gaintree.data.reading.options import find_column, find_columns
 from gaintree.data.series import Native
 from gaintree.data.values import some_names
 from gaintree.errors import DataError, ParameterError
-from gaintree.learn.fitting import Fit
+from gaintree.learn.fitting import FitResult
 from gaintree.public import Tree
 from gaintree.show.progress import progress_bar
 
 
 def fit_on_cluster(
     scheduler: str, data: Path, file: FileOptions, columns: ColumnOptions, learning: LearningOptions
-) -> tuple[Fit, float | Errors]:
+) -> tuple[FitResult, float | Errors]:
     """The fit, and its score on the training rows."""
     if columns.merge_case:
         raise ParameterError(

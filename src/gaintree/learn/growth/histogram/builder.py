@@ -8,12 +8,12 @@ from typing import Generic, NamedTuple, Protocol, Self, TypeVar
 import numpy as np
 
 from gaintree.arrays import Flags, Floats, Longs
-from gaintree.learn.grown import NODE, Grown, no_levels
-from gaintree.learn.growth.binned_search import SPROUT
-from gaintree.learn.growth.bins import Bins
-from gaintree.learn.growth.layers import LayerSearch
-from gaintree.learn.growth.shard import with_blanks
-from gaintree.learn.plan import Plan, Table
+from gaintree.learn.config import Config, Features
+from gaintree.learn.draft import NODE, Draft, no_levels
+from gaintree.learn.growth.histogram.bins import Bins
+from gaintree.learn.growth.histogram.partition import with_blanks
+from gaintree.learn.growth.histogram.search import HistogramSearch
+from gaintree.learn.growth.histogram.search_kernels import MAKE_CHILDREN
 from gaintree.learn.tallies import errors_of, means_of
 from gaintree.threads import Threads
 from gaintree.tree.nodes import LEAF
@@ -60,10 +60,10 @@ B_co = TypeVar("B_co", covariant=True)
 
 
 class Level(Protocol[R, B_co]):
-    """The rows of one level: a `Shard`, or many whose answers are added up."""
+    """The rows of one level: a `Partition`, or many whose answers are added up."""
 
     @property
-    def table(self) -> Table:
+    def table(self) -> Features:
         """The columns. Their cells may be elsewhere."""
 
     @property
@@ -77,10 +77,12 @@ class Level(Protocol[R, B_co]):
     def count(self, first: Longs, stop: Longs, centres: Floats) -> Floats:
         """A histogram for each run of segments."""
 
-    def refine(self, search: LayerSearch, frontier: Frontier, plan: Plan, requests: Longs) -> None:
+    def refine(
+        self, search: HistogramSearch, frontier: Frontier, config: Config, requests: Longs
+    ) -> None:
         """Score the requests with what lies inside their wanted bins."""
 
-    def route(self, segments: Longs, splits: Grown) -> R:
+    def route(self, segments: Longs, splits: Draft) -> R:
         """Send each segment's rows through its split."""
 
     def move(self, routed: R, segment_of_slot: Longs, shares: Floats) -> Self:
@@ -91,19 +93,19 @@ class Level(Protocol[R, B_co]):
 
 
 @dataclass
-class TopGrower(Generic[R, B_co]):
+class LevelBuilder(Generic[R, B_co]):
     """Grows `tree`, at first one node at any depth, and sets small open nodes aside in `batches`.
 
     Attributes:
         least_rows: Given a depth, the rows that make a node large.
         whole_weights: Whether sums of weights are exact, so that histograms can be subtracted.
-        most_splits: If only this many splits will be kept, best first, `plan` is tightened so
+        most_splits: If only this many splits will be kept, best first, `config` is tightened so
             that few others are grown.
     """
 
-    plan: Plan
-    shard: Level[R, B_co]
-    tree: Grown
+    config: Config
+    partition: Level[R, B_co]
+    tree: Draft
     least_rows: Callable[[int], float]
     whole_weights: bool
     most_splits: int | None = None
@@ -115,7 +117,7 @@ class TopGrower(Generic[R, B_co]):
     def run(self, n_rows: int, on_level: Callable[[int], object]) -> None:
         """Grow every level that has a large node."""
         root, centres = np.zeros(1, np.int64), self._centres(self.tree.tallies)
-        histograms = self.shard.count(root, root + 1, centres)
+        histograms = self.partition.count(root, root + 1, centres)
         errors, priority = self._errors(self.tree.tallies), np.full(1, np.inf)
         frontier: Frontier | None = Frontier(
             root, root, np.array([n_rows]), centres, errors, priority, histograms
@@ -128,66 +130,70 @@ class TopGrower(Generic[R, B_co]):
 
     def _grow_level(self, frontier: Frontier, depth: int) -> Frontier | None:
         """Split the frontier's nodes, whose children lie at `depth`."""
-        shard = self.shard
+        partition = self.partition
         nodes = self.tree.take(frontier.at)
-        search = LayerSearch(
-            self.plan,
-            shard.table,
-            shard.bins,
-            shard.threads,
+        search = HistogramSearch(
+            self.config,
+            partition.table,
+            partition.bins,
+            partition.threads,
             nodes,
             frontier.centres,
             frontier.histograms,
         )
-        searched = search.run(partial(shard.refine, search, frontier))
+        searched = search.run(partial(partition.refine, search, frontier))
         split = np.flatnonzero(searched.nodes["split"] != LEAF)
         if len(split) == 0:
             return None
         splits = searched.take(split)
-        routed = shard.route(frontier.segments[split], splits)
+        routed = partition.route(frontier.segments[split], splits)
         n_rows = with_blanks(splits, np.arange(len(split)), routed.rows)
-        slots = Grown(np.zeros(len(n_rows), NODE), routed.tallies, no_levels())
+        slots = Draft(np.zeros(len(n_rows), NODE), routed.tallies, no_levels())
         is_open = np.zeros(len(n_rows), np.bool_)
-        SPROUT.sized(np.inf)(self.plan, shard.table, splits.nodes, slots, is_open)
+        MAKE_CHILDREN.sized(np.inf)(self.config, partition.table, splits.nodes, slots, is_open)
         at = self._attach(frontier.at[split], splits, slots)
         parents = np.repeat(split, splits.nodes["n_children"] + 1)
         priority = np.minimum(frontier.priority, searched.nodes["gain"])
         is_open &= priority[parents] >= self._tighten(priority[split])
-        if self.plan.multiway and splits.nodes["saw_blank"].any():
+        if self.config.multiway and splits.nodes["saw_blank"].any():
             self.whole_weights = False
 
         is_large = is_open & (n_rows >= self.least_rows(depth))
-        heirs = self._heirs(frontier, parents, slots.tallies, n_rows * (at >= 0), is_large)
-        has_heir = np.isin(parents, parents[heirs])
+        subtracted = self._by_subtraction(
+            frontier, parents, slots.tallies, n_rows * (at >= 0), is_large
+        )
+        subtracts = np.isin(parents, parents[subtracted])
         # An heir's siblings are needed for the subtraction; the small ones lie together, first.
-        kept = np.flatnonzero(is_open | (has_heir & (at >= 0)))
+        kept = np.flatnonzero(is_open | (subtracts & (at >= 0)))
         if len(kept) == 0:
             return None
         kept = kept[np.lexsort((is_large[kept], parents[kept]))]
         segments = np.full(len(n_rows), -1)
         segments[kept] = np.arange(len(kept))
-        self.shard = shard.move(routed, segments, slots.nodes["share"].copy())
+        self.partition = partition.move(routed, segments, slots.nodes["share"].copy())
         if len(small := np.flatnonzero(is_open & ~is_large)):
-            self.batches.append((at[small], self.shard.batch(segments[small])))
+            self.batches.append((at[small], self.partition.batch(segments[small])))
         if len(large := np.flatnonzero(is_large)) == 0:
             return None
 
-        inherits, above = has_heir[large], parents[large]
-        centres = np.where(inherits, frontier.centres[above], self._centres(slots.tallies[large]))
+        keeps_centre, above = subtracts[large], parents[large]
+        centres = np.where(
+            keeps_centre, frontier.centres[above], self._centres(slots.tallies[large])
+        )
         errors = np.where(
-            inherits, frontier.counted_error[above], self._errors(slots.tallies[large])
+            keeps_centre, frontier.counted_error[above], self._errors(slots.tallies[large])
         )
         first, stop = segments[large], segments[large] + 1
-        derived = np.searchsorted(large, heirs)
-        first[derived] = np.searchsorted(parents[kept], parents[heirs])
-        stop[derived] = segments[large[np.searchsorted(above, parents[heirs])]]
-        histograms = self.shard.count(first, stop, centres)
+        derived = np.searchsorted(large, subtracted)
+        first[derived] = np.searchsorted(parents[kept], parents[subtracted])
+        stop[derived] = segments[large[np.searchsorted(above, parents[subtracted])]]
+        histograms = self.partition.count(first, stop, centres)
         self._subtract(frontier.histograms, histograms, above, derived)
         return Frontier(
             at[large], segments[large], n_rows[large], centres, errors, priority[above], histograms
         )
 
-    def _attach(self, at: Longs, splits: Grown, slots: Grown) -> Longs:
+    def _attach(self, at: Longs, splits: Draft, slots: Draft) -> Longs:
         """Add a level to the tree. Return each slot's place in it; -1 for the blanks' slots."""
         n_children, tree = splits.nodes["n_children"], self.tree
         is_child = np.ones(len(slots.nodes), np.bool_)
@@ -197,7 +203,7 @@ class TopGrower(Generic[R, B_co]):
         parents["level_start"] += len(tree.levels)
         parents["level_stop"] += len(tree.levels)
         tree.nodes[at] = parents
-        self.tree = Grown(
+        self.tree = Draft(
             np.concatenate((tree.nodes, slots.nodes[is_child])),
             np.concatenate((tree.tallies, slots.tallies[is_child])),
             np.concatenate((tree.levels, splits.levels)),
@@ -212,10 +218,10 @@ class TopGrower(Generic[R, B_co]):
         if len(self._priorities) < self.most_splits:
             return -np.inf
         least = float(self._priorities[0]) * (1 - 1e-6)
-        self.plan = self.plan._replace(min_gain=max(self.plan.min_gain, least))
+        self.config = self.config._replace(min_gain=max(self.config.min_gain, least))
         return least
 
-    def _heirs(
+    def _by_subtraction(
         self, frontier: Frontier, parents: Longs, tallies: Floats, n_rows: Longs, is_large: Flags
     ) -> Longs:
         """The children whose histogram is cheaper to get as their parent's less their siblings'."""
@@ -229,19 +235,23 @@ class TopGrower(Generic[R, B_co]):
         small_rows = np.bincount(parents, n_rows * ~is_large)
         return largest[n_rows[largest] > small_rows[parents[largest]]]
 
-    def _subtract(self, above: Floats, histograms: Floats, parents: Longs, heirs: Longs) -> None:
+    def _subtract(
+        self, above: Floats, histograms: Floats, parents: Longs, subtracted: Longs
+    ) -> None:
         """Turn each heir's histogram, so far that of its small siblings, into its own."""
-        first = np.searchsorted(parents, parents[heirs])
-        stop = np.searchsorted(parents, parents[heirs], side="right")
-        for heir, *siblings in zip(heirs.tolist(), first.tolist(), stop.tolist(), strict=True):
-            own = histograms[heir]
-            np.subtract(above[parents[heir]], own, out=own)
+        first = np.searchsorted(parents, parents[subtracted])
+        stop = np.searchsorted(parents, parents[subtracted], side="right")
+        for child, *siblings in zip(
+            subtracted.tolist(), first.tolist(), stop.tolist(), strict=True
+        ):
+            own = histograms[child]
+            np.subtract(above[parents[child]], own, out=own)
             for sibling in range(*siblings):
-                if sibling != heir:
+                if sibling != child:
                     own -= histograms[sibling]
 
     def _centres(self, tallies: Floats) -> Floats:
-        return np.zeros(len(tallies)) if self.plan.n_classes else means_of(tallies)
+        return np.zeros(len(tallies)) if self.config.n_classes else means_of(tallies)
 
     def _errors(self, tallies: Floats) -> Floats:
-        return np.zeros(len(tallies)) if self.plan.n_classes else errors_of(tallies)
+        return np.zeros(len(tallies)) if self.config.n_classes else errors_of(tallies)

@@ -11,9 +11,9 @@ import numpy as np
 from gaintree.arrays import Array, Bytes, Flags, Floats, Ints, Longs, Record
 from gaintree.cells import read_cells
 from gaintree.compiler import Kernel, inlined
-from gaintree.learn.grown import Grown
-from gaintree.learn.growth.bins import CODED, GRID_CELLS, SEARCHED, WIDE, Bins
-from gaintree.learn.plan import Plan, Table, read_target, read_value
+from gaintree.learn.config import Config, Features, read_target, read_value
+from gaintree.learn.draft import Draft
+from gaintree.learn.growth.histogram.bins import CODED, GRID_CELLS, SEARCHED, WIDE, Bins
 from gaintree.learn.tallies import SQUARES, SUM, WEIGHT, clear, tally_row
 from gaintree.tree.nodes import PRESENCE, THRESHOLD
 
@@ -65,13 +65,19 @@ def _search_edges(edges: Floats, guide: Record, values: Floats, found: Array) ->
 
 
 @inlined
-def _wide_bin(table: Table, column: int, row: int) -> int:
+def _wide_bin(table: Features, column: int, row: int) -> int:
     code = read_value(table, column, row)
     return int(table.columns[column]["n_levels"] if math.isnan(code) else code)
 
 
 def _encode(
-    table: Table, bins: Bins, records: Records, start: int, stop: int, values: Floats, found: Array
+    table: Features,
+    bins: Bins,
+    records: Records,
+    start: int,
+    stop: int,
+    values: Floats,
+    found: Array,
 ) -> None:
     """Fill in the bins and targets of records whose rows are known."""
     for tile in range(start, stop, ROW_TILE):
@@ -95,8 +101,8 @@ def _encode(
 
 
 def _count(
-    plan: Plan,
-    table: Table,
+    config: Config,
+    table: Features,
     bins: Bins,
     records: Records,
     pieces: Longs,
@@ -112,7 +118,7 @@ def _count(
             for place in range(piece[START], piece[STOP]):
                 codes = records.bins[np.uint64(place), tile:]
                 target, weight = records.targets[np.uint64(place)], _weight(records, place)
-                _count_row(plan, histogram, slots, codes, target - centre, weight)
+                _count_row(config, histogram, slots, codes, target - centre, weight)
         for column, coding in enumerate(bins.coding):
             if coding == WIDE:
                 # Its records all say bin 0, and were counted there.
@@ -121,22 +127,22 @@ def _count(
                 for place in range(piece[START], piece[STOP]):
                     tally = levels[_wide_bin(table, column, records.rows[place])]
                     count_cell(
-                        plan, tally, records.targets[place] - centre, _weight(records, place)
+                        config, tally, records.targets[place] - centre, _weight(records, place)
                     )
 
 
 @inlined
 def _count_row(
-    plan: Plan, histogram: Floats, slots: Longs, codes: Bytes, target: float, weight: float
+    config: Config, histogram: Floats, slots: Longs, codes: Bytes, target: float, weight: float
 ) -> None:
     for column in range(len(slots)):
-        count_cell(plan, histogram[np.uint64(slots[column] + codes[column])], target, weight)
+        count_cell(config, histogram[np.uint64(slots[column] + codes[column])], target, weight)
 
 
 @inlined
-def count_cell(plan: Plan, tally: Floats, target: float, weight: float) -> None:
+def count_cell(config: Config, tally: Floats, target: float, weight: float) -> None:
     """Add a row to a histogram's tally. A regression target is taken about the centre."""
-    if plan.n_classes:
+    if config.n_classes:
         tally[np.uint64(target)] += weight
     else:
         tally[WEIGHT] += weight
@@ -160,7 +166,7 @@ def _find(records: Records, pieces: Longs, columns: Longs, wanted: Flags, found:
 
 
 def _fetch(
-    table: Table,
+    table: Features,
     records: Records,
     pieces: Longs,
     columns: Longs,
@@ -200,12 +206,12 @@ class Lanes(NamedTuple):
 
 
 def _route(
-    plan: Plan,
-    table: Table,
+    config: Config,
+    table: Features,
     bins: Bins,
     records: Records,
     pieces: Longs,
-    splits: Grown,
+    splits: Draft,
     lanes: Lanes,
     branch_of: Ints,
 ) -> None:
@@ -227,7 +233,7 @@ def _route(
             branches[place] = branch
             n_rows[np.uint32(branch)] += 1
             weight = _weight(records, placed.start + place)
-            tally_row(plan, tallies[np.uint32(branch)], targets[place], weight)
+            tally_row(config, tallies[np.uint32(branch)], targets[place], weight)
 
 
 @inlined

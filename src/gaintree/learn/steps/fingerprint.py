@@ -8,8 +8,8 @@ import numpy as np
 from gaintree.arrays import Floats
 from gaintree.data.encoded import TrainingTable
 from gaintree.errors import DataError
-from gaintree.learn.fitting import Fit
-from gaintree.learn.plan import Plan
+from gaintree.learn.config import Config
+from gaintree.learn.fitting import FitResult
 from gaintree.learn.tallies import WEIGHT, errors_of, means_of
 from gaintree.tree.nodes import THRESHOLD, Model
 from gaintree.tree.schema import Schema
@@ -54,11 +54,11 @@ def matching_schema(given: Schema, model: Model) -> Schema:
     return replace(fitted, columns=columns)
 
 
-def check_tally(plan: Plan, given: Floats, grown: Floats) -> None:
+def check_tally(config: Config, given: Floats, grown: Floats) -> None:
     """Refuse rows that do not add up to what a node was grown on."""
     both = np.stack((given, grown))
     scale: Floats | float = grown.sum()
-    if not plan.n_classes:
+    if not config.n_classes:
         means, errors = means_of(both), errors_of(both)
         both = np.stack((both[:, WEIGHT], means), axis=1)
         scale = np.array([grown[WEIGHT], abs(means[1]) + np.sqrt(errors[1] / grown[WEIGHT])])
@@ -66,7 +66,7 @@ def check_tally(plan: Plan, given: Floats, grown: Floats) -> None:
         raise DataError(OTHER_ROWS)
 
 
-def check_refit(refitted: Fit, model: Model) -> None:
+def check_refit(refitted: FitResult, model: Model) -> None:
     """Refuse rows from which another tree is learned. A threshold need only lie in its gap."""
     one, other = refitted.model.nodes, model.nodes
     is_same = all(

@@ -32,7 +32,7 @@ NODE = np.dtype(
 )
 
 
-class Grown(NamedTuple):
+class Draft(NamedTuple):
     """`NODE` records, the root first and siblings together, with the tally of each.
 
     A node's listed levels are `levels[level_start:level_stop]`: pairs of a code and a branch.
@@ -52,11 +52,11 @@ class Grown(NamedTuple):
         """The parent of each node but the root, if they are breadth first."""
         return np.repeat(np.arange(len(self.nodes)), self.nodes["n_children"])
 
-    def take(self, chosen: Array) -> "Grown":
+    def take(self, chosen: Array) -> "Draft":
         """A copy of some nodes, whose links are left as they were."""
-        return Grown(self.nodes.take(chosen), self.tallies.take(chosen, axis=0), self.levels)
+        return Draft(self.nodes.take(chosen), self.tallies.take(chosen, axis=0), self.levels)
 
-    def with_room(self, count: int) -> "Grown":
+    def with_room(self, count: int) -> "Draft":
         """A copy with `count` more nodes and levels, all zero."""
 
         def longer(old: Array) -> Array:
@@ -64,23 +64,23 @@ class Grown(NamedTuple):
             new[: len(old)] = old
             return new
 
-        return Grown(longer(self.nodes), longer(self.tallies), longer(self.levels))
+        return Draft(longer(self.nodes), longer(self.tallies), longer(self.levels))
 
-    def cut_back(self, keeps_split: Flags | None = None) -> "Grown":
+    def cut_back(self, keeps_split: Flags | None = None) -> "Draft":
         """The nodes that can be reached through kept splits, breadth first."""
         if keeps_split is None:
             keeps_split = self.nodes["split"] != LEAF
         order, nodes = np.empty(len(self.nodes), np.int64), np.empty_like(self.nodes)
         count = _CUT_BACK.sized(len(nodes))(self.nodes, keeps_split, order, nodes)
-        return Grown(nodes[:count], self.tallies.take(order[:count], axis=0), self.levels)
+        return Draft(nodes[:count], self.tallies.take(order[:count], axis=0), self.levels)
 
 
-class Graft(NamedTuple):
-    """Subtrees whose roots, the first nodes of `grown`, replace nodes `at` of an earlier part."""
+class Subtrees(NamedTuple):
+    """Subtrees whose roots, the first nodes of `draft`, replace nodes `at` of an earlier part."""
 
     part: int
     at: Longs
-    grown: Grown
+    draft: Draft
 
 
 def no_levels() -> Ints:
@@ -88,9 +88,9 @@ def no_levels() -> Ints:
     return np.empty((0, 2), np.int32)
 
 
-def join(stock: Grown, grafts: Sequence[Graft]) -> Grown:
+def join(top: Draft, parts_below: Sequence[Subtrees]) -> Draft:
     """One tree from its parts. The stock is part 0, and graft `i` is part `i + 1`."""
-    parts = [stock, *(graft.grown for graft in grafts)]
+    parts = [top, *(subtrees.draft for subtrees in parts_below)]
     # As bytes: NumPy compares record types field by field, which is slow for many small parts.
     nodes = np.concatenate([part.nodes.view(np.uint8) for part in parts]).view(NODE)
     starts, start, level_start = [], 0, 0
@@ -102,10 +102,10 @@ def join(stock: Grown, grafts: Sequence[Graft]) -> Grown:
         starts.append(start)
         start += len(moved)
         level_start += len(part.levels)
-    for graft, start in zip(reversed(grafts), reversed(starts), strict=False):
-        nodes[starts[graft.part] + graft.at] = nodes[start : start + len(graft.at)]
+    for subtrees, start in zip(reversed(parts_below), reversed(starts), strict=False):
+        nodes[starts[subtrees.part] + subtrees.at] = nodes[start : start + len(subtrees.at)]
     tallies = np.concatenate([part.tallies for part in parts])
-    return Grown(nodes, tallies, np.concatenate([part.levels for part in parts])).cut_back()
+    return Draft(nodes, tallies, np.concatenate([part.levels for part in parts])).cut_back()
 
 
 def _cut_back(nodes: Array, keeps_split: Flags, order: Longs, kept: Array) -> int:

@@ -5,16 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.arrays import Floats, Record
-from gaintree.learn.grown import Grown
-from gaintree.learn.growth.finishing import Job
-from gaintree.learn.growth.grower import Rows, bare_root
-from gaintree.learn.plan import NO_LIMIT, Plan
-from gaintree.learn.sample import Sample
+from gaintree.learn.config import NO_LIMIT, Config
+from gaintree.learn.draft import Draft
+from gaintree.learn.growth.grower import WeightedRows, single_leaf
+from gaintree.learn.growth.presorted.builder import DepthFirstBuilder
+from gaintree.learn.rows import LocalRows
 from gaintree.learn.tallies import tally_of
 from gaintree.threads import Threads
 
 
-class Trial(NamedTuple):
+class BestSplit(NamedTuple):
     """One column's best split, made whether or not it would win.
 
     Attributes:
@@ -24,30 +24,32 @@ class Trial(NamedTuple):
     """
 
     candidate: Record
-    stump: Grown
+    stump: Draft
     blanks: Floats
 
 
-def survey(sample: Sample, plan: Plan, rows: Rows, threads: Threads) -> list[Trial]:
+def best_splits(
+    sample: LocalRows, config: Config, rows: WeightedRows, threads: Threads
+) -> list[BestSplit]:
     """A trial of each column at the node that holds `rows`."""
-    plan = plan._replace(
+    config = config._replace(
         thorough=True, max_depth=1, min_gain=0.0, patience=NO_LIMIT, n_drawn=NO_LIMIT
     )
-    root = bare_root(tally_of(plan, sample.data.target[rows.numbers], rows.weights), 0)
+    root = single_leaf(tally_of(config, sample.data.target[rows.numbers], rows.weights), 0)
     table, batch = sample.table, rows.batch()
 
-    def try_column(column: int) -> Trial:
+    def try_column(column: int) -> BestSplit:
         alone = table._replace(places=table.places[[column, -1]], columns=table.columns[[column]])
-        job = Job(plan, alone, 0, np.zeros(1, np.int64), root, batch)
-        while not job.done:
-            job.advance()
-        stump = job.graft.grown
+        builder = DepthFirstBuilder(config, alone, 0, np.zeros(1, np.int64), root, batch)
+        while not builder.done:
+            builder.advance()
+        stump = builder.subtrees.draft
         stump.nodes["column"][0] = column
-        blanks = job.last_blanks if len(stump.nodes) > 1 else np.zeros_like(root.tallies[0])
-        return Trial(job.work.candidates[0], stump, blanks)
+        blanks = builder.last_blanks if len(stump.nodes) > 1 else np.zeros_like(root.tallies[0])
+        return BestSplit(builder.state.candidates[0], stump, blanks)
 
     columns = range(len(table.columns))
-    runs = threads.spread(
+    runs = threads.map_ranges(
         lambda run: [try_column(column) for column in columns[run]],
         np.full(len(columns), 10 * len(rows.numbers)),
     )

@@ -10,12 +10,12 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from gaintree.arrays import Flags, Floats, Ints, Longs, ranges
-from gaintree.learn.grown import Grown
-from gaintree.learn.growth import records as kernels
-from gaintree.learn.growth.bins import Bins
-from gaintree.learn.growth.records import OWNER, START, STOP, Lanes, Records
-from gaintree.learn.growth.subtrees import Batch
-from gaintree.learn.plan import Plan, Table
+from gaintree.learn.config import Config, Features
+from gaintree.learn.draft import Draft
+from gaintree.learn.growth.histogram import partition_kernels as kernels
+from gaintree.learn.growth.histogram.bins import Bins
+from gaintree.learn.growth.histogram.partition_kernels import OWNER, START, STOP, Lanes, Records
+from gaintree.learn.growth.presorted.kernel import Batch
 from gaintree.learn.tallies import empty_tallies, merge_tallies
 from gaintree.threads import Threads
 
@@ -42,13 +42,13 @@ class Routed(NamedTuple):
 
     tallies: Floats
     rows: Longs
-    splits: Grown
+    splits: Draft
     pieces: Longs
     lanes: Lanes
     slots: Longs
 
 
-def with_blanks(splits: Grown, owners: Longs, rows: Longs) -> Longs:
+def with_blanks(splits: Draft, owners: Longs, rows: Longs) -> Longs:
     """The rows that enter each branch, given those of a run of slots or lanes for each owner."""
     n_slots = splits.nodes["n_children"][owners] + 1
     ends = np.cumsum(n_slots)
@@ -58,11 +58,11 @@ def with_blanks(splits: Grown, owners: Longs, rows: Longs) -> Longs:
 
 
 @dataclass(frozen=True, eq=False)
-class Shard:
+class Partition:
     """Records in *segments*, a node each: segment `i` runs from `starts[i]` to `starts[i + 1]`."""
 
-    plan: Plan
-    table: Table
+    config: Config
+    table: Features
     bins: Bins
     threads: Threads
     records: Records
@@ -73,8 +73,8 @@ class Shard:
     @classmethod
     def encode(
         cls,
-        plan: Plan,
-        table: Table,
+        config: Config,
+        table: Features,
         bins: Bins,
         threads: Threads,
         rows: Longs,
@@ -85,8 +85,8 @@ class Shard:
         width = kernels.record_words(len(table.columns), weighted=weighted)
         words = np.empty((len(rows), width), np.int64)
         records = kernels.view_records(words, weighted=weighted)
-        shard = cls(plan, table, bins, threads, records, np.array([0, len(rows)]))
-        pieces = shard._pieces(shard.starts[:1], shard.starts[1:])
+        partition = cls(config, table, bins, threads, records, np.array([0, len(rows)]))
+        pieces = partition._pieces(partition.starts[:1], partition.starts[1:])
         encode = kernels.ENCODE.sized(np.inf)
 
         def work(run: slice) -> None:
@@ -97,8 +97,8 @@ class Shard:
                     records.weights[start:stop] = weights[start:stop]
                 encode(table, bins, records, start, stop, values, found)
 
-        threads.spread(work, shard._cells(pieces))
-        return shard
+        threads.map_ranges(work, partition._cells(pieces))
+        return partition
 
     def count(self, first: Longs, stop: Longs, centres: Floats) -> Floats:
         """A histogram for each run of segments: a tally per slot, about the run's centre."""
@@ -107,12 +107,12 @@ class Shard:
         # A run's first piece is counted in place, and the others are added to it.
         later = np.flatnonzero(owners[1:] == owners[:-1]) + 1
         pieces[later, OWNER] = len(first) + np.arange(len(later))
-        width = self.plan.n_classes or 3
+        width = self.config.n_classes or 3
         histograms = np.empty((len(first) + len(later), self.bins.first_slot[-1], width))
         count, centres = kernels.COUNT.sized(np.inf), centres[owners]
-        self.threads.spread(
+        self.threads.map_ranges(
             lambda run: count(
-                self.plan,
+                self.config,
                 self.table,
                 self.bins,
                 self.records,
@@ -137,7 +137,7 @@ class Shard:
             find(self.records, pieces[run], columns, wanted, found)
             return run, found[: pieces[run, STOP].sum()].copy()
 
-        runs = self.threads.spread(search, 4 * sizes)
+        runs = self.threads.map_ranges(search, 4 * sizes)
         starts = np.concatenate(([0], np.cumsum(pieces[:, STOP])))
         rows = np.empty((starts[-1], 3))
 
@@ -158,7 +158,7 @@ class Shard:
             starts[np.searchsorted(pieces[:, OWNER], np.arange(len(segments) + 1))], rows
         )
 
-    def route(self, segments: Longs, splits: Grown) -> Routed:
+    def route(self, segments: Longs, splits: Draft) -> Routed:
         """Send each segment's rows through its split."""
         pieces = self._pieces(self.starts[segments], self.starts[segments + 1])
         n_slots = splits.nodes["n_children"].astype(np.int64) + 1
@@ -167,7 +167,7 @@ class Shard:
         lanes = Lanes(
             np.cumsum(n_lanes) - n_lanes,
             np.empty(self.starts[-1], np.int32),
-            empty_tallies(self.plan, len(slots)),
+            empty_tallies(self.config, len(slots)),
             np.zeros(len(slots), np.int64),
         )
         route = kernels.ROUTE.sized(np.inf)
@@ -176,11 +176,18 @@ class Shard:
             branch_of = np.empty(np.diff(self.bins.first_slot).max(), np.int32)
             own = lanes._replace(first=lanes.first[run])
             route(
-                self.plan, self.table, self.bins, self.records, pieces[run], splits, own, branch_of
+                self.config,
+                self.table,
+                self.bins,
+                self.records,
+                pieces[run],
+                splits,
+                own,
+                branch_of,
             )
 
-        self.threads.spread(work, 4 * (pieces[:, STOP] - pieces[:, START]))
-        tallies = merge_tallies(self.plan, lanes.tallies, slots, int(n_slots.sum()))
+        self.threads.map_ranges(work, 4 * (pieces[:, STOP] - pieces[:, START]))
+        tallies = merge_tallies(self.config, lanes.tallies, slots, int(n_slots.sum()))
         rows = np.bincount(slots, lanes.rows, len(tallies)).astype(np.int64)
         return Routed(tallies, rows, splits, pieces, lanes, slots)
 
@@ -205,7 +212,7 @@ class Shard:
             own = lanes._replace(first=lanes.first[run])
             move(self.records, pieces[run], nodes, own, cursors, shares, moved)
 
-        self.threads.spread(work, words.shape[1] * (pieces[:, STOP] - pieces[:, START]))
+        self.threads.map_ranges(work, words.shape[1] * (pieces[:, STOP] - pieces[:, START]))
         return replace(self, records=moved, starts=starts, spare=self.records.words)
 
     def batch(self, segments: Longs) -> Batch:
@@ -221,7 +228,7 @@ class Shard:
         n_columns = len(self.table.columns)
         # A piece should cost more to count than its histogram does to add.
         histogram_rows = (
-            8 * int(self.bins.first_slot[-1]) * max(1, self.plan.n_classes) // n_columns
+            8 * int(self.bins.first_slot[-1]) * max(1, self.config.n_classes) // n_columns
         )
         length = max(_LEAST_PIECE_ROWS, min(_PIECE_CELLS // n_columns, 2**16), histogram_rows)
         counts = np.maximum(1, -((starts - stops) // length))

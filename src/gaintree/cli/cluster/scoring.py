@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from gaintree.cli.answers import answer_names
+from gaintree.cli.cluster.session import table_on_cluster
 from gaintree.cli.console import notice
 from gaintree.cli.reading_options import FileOptions
-from gaintree.cli.spread.session import table_on_cluster
 from gaintree.cluster.prediction import as_column
 from gaintree.data.series import Native
 from gaintree.errors import ParameterError

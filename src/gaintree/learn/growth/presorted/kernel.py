@@ -7,32 +7,32 @@ import numpy as np
 
 from gaintree.arrays import Array, Floats, Longs, Record
 from gaintree.compiler import Kernel, inlined, jitable
-from gaintree.learn.grown import Grown
+from gaintree.learn.config import BY_GAIN, BY_RATIO, Config, Features, read_value
+from gaintree.learn.draft import Draft
 from gaintree.learn.growth.branching import (
     OPEN,
-    adopt,
-    sprout,
+    make_children,
+    set_split,
     stop_after_search,
     stop_before_search,
 )
-from gaintree.learn.growth.sorted_lists import (
+from gaintree.learn.growth.presorted.lists import (
     EVERYWHERE,
     NOWHERE,
-    Arena,
+    Presorted,
     load_column,
     load_rows,
     partition,
 )
-from gaintree.learn.plan import BY_GAIN, BY_RATIO, Plan, Table, read_value
-from gaintree.learn.search.candidates import NOT_DRAWN, VALID, score_column
-from gaintree.learn.search.choice import choose_column, draw_columns, floor_set_by
-from gaintree.learn.search.node import (
+from gaintree.learn.splitter.candidates import NOT_DRAWN, VALID, score_column
+from gaintree.learn.splitter.choice import choose_column, draw_columns, floor_set_by
+from gaintree.learn.splitter.sums import (
     BLANK_KEY,
-    Bench,
-    Goal,
+    Parent,
+    Scratch,
+    describe_parent,
     key_of,
     position_of,
-    set_goal,
     set_row,
 )
 from gaintree.learn.tallies import clear, tally_row
@@ -54,7 +54,7 @@ class Batch(NamedTuple):
     weights: Floats
 
 
-class Work(NamedTuple):
+class State(NamedTuple):
     """How far the kernel is, and what it last saw.
 
     Attributes:
@@ -68,35 +68,35 @@ class Work(NamedTuple):
 
 
 def _grow_subtrees(
-    plan: Plan,
-    table: Table,
+    config: Config,
+    table: Features,
     batch: Batch,
-    grown: Grown,
-    arena: Arena,
-    bench: Bench,
-    work: Work,
+    draft: Draft,
+    presorted: Presorted,
+    scratch: Scratch,
+    state: State,
     budget: int,
 ) -> int:
-    """Grow the first nodes of `grown` from the batch's rows, for about `budget` cells."""
-    used = work.used
+    """Grow the first nodes of `draft` from the batch's rows, for about `budget` cells."""
+    used = state.used
     while budget > 0:
         if used[WAITING] == 0:
             if used[ROOTS] == len(batch.starts) - 1:
                 return DONE
-            budget -= _load_some(table, batch, arena, bench, used)
+            budget -= _load_some(table, batch, presorted, scratch, used)
             continue
-        span = arena.stack[used[WAITING] - 1]
+        span = presorted.stack[used[WAITING] - 1]
         index, start, stop = span["node"], span["start"], span["stop"]
-        room = min(len(grown.nodes) - used[NODES], len(grown.levels) - used[LEVELS])
-        if room <= min(stop - start, len(arena.cursors)):
+        room = min(len(draft.nodes) - used[NODES], len(draft.levels) - used[LEVELS])
+        if room <= min(stop - start, len(presorted.cursors)):
             return NEEDS_NODES
         budget -= (stop - start) * len(table.columns)
-        node, tally = grown.nodes[index], grown.tallies[index]
-        goal = set_goal(plan, table.size_per_weight, tally, bench.sums, bench.rank)
-        column = _search(plan, goal, table, node, span, arena, bench, work.candidates)
-        if column < 0 or stop_after_search(plan, goal, node, work.candidates[column]) != OPEN:
+        node, tally = draft.nodes[index], draft.tallies[index]
+        parent = describe_parent(config, table.size_per_weight, tally, scratch.sums, scratch.rank)
+        column = _search(config, parent, table, node, span, presorted, scratch, state.candidates)
+        if column < 0 or stop_after_search(config, parent, node, state.candidates[column]) != OPEN:
             used[WAITING] -= 1
-        elif not _split(plan, goal, table, column, grown, arena, bench, work):
+        elif not _split(config, parent, table, column, draft, presorted, scratch, state):
             return NEEDS_ROOM
     return PAUSED
 
@@ -105,16 +105,18 @@ GROW_SUBTREES = Kernel(_grow_subtrees)
 
 
 @inlined
-def _load_some(table: Table, batch: Batch, arena: Arena, bench: Bench, used: Longs) -> int:
+def _load_some(
+    table: Features, batch: Batch, presorted: Presorted, scratch: Scratch, used: Longs
+) -> int:
     """Sort one more column of the next root, and return its rows. After the last, it waits."""
     root = used[ROOTS]
     own = slice(batch.starts[root], batch.starts[root + 1])
     rows = batch.rows[own]
-    load_column(table, used[COLUMNS], rows, arena, bench.sorter)
+    load_column(table, used[COLUMNS], rows, presorted, scratch.sorter)
     used[COLUMNS] += 1
     if used[COLUMNS] == len(table.columns):
-        load_rows(table, rows, batch.weights[own], arena)
-        span = arena.stack[0]
+        load_rows(table, rows, batch.weights[own], presorted)
+        span = presorted.stack[0]
         span["node"], span["start"], span["stop"] = root, 0, len(rows)
         used[ROOTS], used[WAITING], used[COLUMNS] = root + 1, 1, 0
     return len(rows)
@@ -122,102 +124,104 @@ def _load_some(table: Table, batch: Batch, arena: Arena, bench: Bench, used: Lon
 
 @inlined
 def _search(
-    plan: Plan,
-    goal: Goal,
-    table: Table,
+    config: Config,
+    parent: Parent,
+    table: Features,
     node: Record,
     span: Record,
-    arena: Arena,
-    bench: Bench,
+    presorted: Presorted,
+    scratch: Scratch,
     candidates: Array,
 ) -> int:
     """Score the node's columns, and return the winner with its levels on the bench, or -1."""
     start, stop = span["start"], span["stop"]
     for place in range(start, stop):
-        position = arena.entries[-1, place]
-        target, weight = arena.target[position], arena.weights[place]
-        set_row(goal, table.size_per_weight, bench.rank, bench.rows[position], target, weight)
-    n_drawn = min(plan.n_drawn, len(candidates))
-    races = plan.choice != BY_RATIO
+        position = presorted.entries[-1, place]
+        target, weight = presorted.target[position], presorted.weights[place]
+        set_row(parent, table.size_per_weight, scratch.rank, scratch.rows[position], target, weight)
+    n_drawn = min(config.n_drawn, len(candidates))
+    races = config.choice != BY_RATIO
     while True:
-        draw_columns(node["seed"], n_drawn, bench.drawn)
+        draw_columns(node["seed"], n_drawn, scratch.drawn)
         floor = -math.inf
         for column, found in enumerate(candidates):
             found["status"] = NOT_DRAWN
             # Nothing beats a split that leaves no impurity.
-            unbeatable = plan.choice == BY_GAIN and floor >= goal.loss
-            if bench.drawn[column] and not unbeatable:
-                entries = arena.entries[column, start:stop]
-                score_column(plan, goal, table.columns[column], entries, bench, floor, found)
+            unbeatable = config.choice == BY_GAIN and floor >= parent.loss
+            if scratch.drawn[column] and not unbeatable:
+                entries = presorted.entries[column, start:stop]
+                score_column(config, parent, table.columns[column], entries, scratch, floor, found)
                 if races and found["status"] == VALID:
                     # A later column loses a tie, so it need not be scored for one.
-                    floor = max(floor, floor_set_by(goal, found) + goal.tolerance / 128)
-        if plan.thorough:
+                    floor = max(floor, floor_set_by(parent, found) + parent.tolerance / 128)
+        if config.thorough:
             column = 0 if candidates[0]["gain"] >= 0 else -1
         else:
-            column = choose_column(plan, goal, table.columns, candidates)
+            column = choose_column(config, parent, table.columns, candidates)
         if column >= 0 or n_drawn == len(candidates):
             break
         n_drawn = len(candidates)
     if column >= 0 and not table.columns[column]["cut"]:
-        entries = arena.entries[column, start:stop]
+        entries = presorted.entries[column, start:stop]
         score_column(
-            plan, goal, table.columns[column], entries, bench, -math.inf, candidates[column]
+            config, parent, table.columns[column], entries, scratch, -math.inf, candidates[column]
         )
     return column
 
 
 @inlined
 def _split(
-    plan: Plan,
-    goal: Goal,
-    table: Table,
+    config: Config,
+    parent: Parent,
+    table: Features,
     column: int,
-    grown: Grown,
-    arena: Arena,
-    bench: Bench,
-    work: Work,
+    draft: Draft,
+    presorted: Presorted,
+    scratch: Scratch,
+    state: State,
 ) -> bool:
     """Replace the top node by its open children. Without room for them, change nothing."""
-    used, winner, branch_rows = work.used, work.candidates[column], work.branch_rows
+    used, winner, branch_rows = state.used, state.candidates[column], state.branch_rows
     top = used[WAITING] - 1
-    start, stop = arena.stack[top]["start"], arena.stack[top]["stop"]
-    node, entries = grown.nodes[arena.stack[top]["node"]], arena.entries[column, start:stop]
+    start, stop = presorted.stack[top]["start"], presorted.stack[top]["stop"]
+    node, entries = draft.nodes[presorted.stack[top]["node"]], presorted.entries[column, start:stop]
     n_branches, first = winner["n_branches"], used[NODES]
-    _assign_branches(winner, entries, bench.level_branch, arena.destination, branch_rows)
-    copies = (n_branches - 1) * branch_rows[n_branches] if plan.multiway else 0
-    if stop + copies >= len(arena.weights):
+    _assign_branches(winner, entries, scratch.level_branch, presorted.destination, branch_rows)
+    copies = (n_branches - 1) * branch_rows[n_branches] if config.multiway else 0
+    if stop + copies >= len(presorted.weights):
         return False
     if winner["split"] == THRESHOLD:
         below, above = position_of(entries[winner["cut"]]), position_of(entries[winner["cut"] + 1])
-        winner["low"] = read_value(table, column, arena.table_row[below])
-        winner["high"] = read_value(table, column, arena.table_row[above])
-    adopt(goal, node, column, winner)
+        winner["low"] = read_value(table, column, presorted.table_row[below])
+        winner["high"] = read_value(table, column, presorted.table_row[above])
+    set_split(parent, node, column, winner)
     node["first_child"], node["level_start"] = first, used[LEVELS]
     if winner["split"] == GROUPS or winner["split"] == VALUES:
         for level in range(winner["n_levels"]):
-            grown.levels[used[LEVELS], 0] = bench.level_key[level]
-            grown.levels[used[LEVELS], 1] = bench.level_branch[level]
+            draft.levels[used[LEVELS], 0] = scratch.level_key[level]
+            draft.levels[used[LEVELS], 1] = scratch.level_branch[level]
             used[LEVELS] += 1
     node["level_stop"] = used[LEVELS]
     used[NODES] += n_branches
 
     # The blanks are tallied in the slot after the last child.
-    tallies = grown.tallies[first : first + n_branches + 1]
+    tallies = draft.tallies[first : first + n_branches + 1]
     for branch in range(n_branches + 1):
         clear(tallies[branch])
     for place in range(start, stop):
-        position = arena.entries[-1, place]
-        tally = tallies[arena.destination[position]]
-        tally_row(plan, tally, arena.target[position], arena.weights[place])
-    sprout(plan, node, grown.nodes[first : first + n_branches], tallies, tallies[n_branches])
+        position = presorted.entries[-1, place]
+        tally = tallies[presorted.destination[position]]
+        tally_row(config, tally, presorted.target[position], presorted.weights[place])
+    make_children(
+        config, node, draft.nodes[first : first + n_branches], tallies, tallies[n_branches]
+    )
 
-    n_open = _stack_children(plan, table, node, grown, arena.stack[top:], branch_rows)
+    n_open = _stack_children(config, table, node, draft, presorted.stack[top:], branch_rows)
     used[WAITING] = top + n_open
     if n_open:
-        for position in arena.entries[-1, start:stop]:
-            arena.destination[position] = branch_rows[arena.destination[position]]
-        partition(arena, start, stop, arena.stack[top : top + n_open])
+        for position in presorted.entries[-1, start:stop]:
+            presorted.destination[position] = branch_rows[presorted.destination[position]]
+        partition(presorted, start, stop, presorted.stack[top : top + n_open])
     return True
 
 
@@ -245,22 +249,22 @@ def _assign_branches(
 
 @jitable
 def _stack_children(
-    plan: Plan, table: Table, node: Record, grown: Grown, spans: Array, branch_rows: Longs
+    config: Config, table: Features, node: Record, draft: Draft, spans: Array, branch_rows: Longs
 ) -> int:
     """Lay out a span for each open child, and turn `branch_rows` into each branch's destination."""
     n_branches, n_open, start = node["n_children"], 0, spans[0]["start"]
     n_blank = branch_rows[n_branches]
     for branch in range(n_branches):
         child = node["first_child"] + branch
-        n_rows = branch_rows[branch] + n_blank * (plan.multiway or branch == node["blank_branch"])
+        n_rows = branch_rows[branch] + n_blank * (config.multiway or branch == node["blank_branch"])
         branch_rows[branch] = NOWHERE
-        tally = grown.tallies[child]
-        if stop_before_search(plan, table.size_per_weight, tally, node["depth"] + 1) == OPEN:
+        tally = draft.tallies[child]
+        if stop_before_search(config, table.size_per_weight, tally, node["depth"] + 1) == OPEN:
             span = spans[n_open]
             span["node"], span["start"], span["stop"] = child, start, start + n_rows
-            span["share"] = grown.nodes[child]["share"]
+            span["share"] = draft.nodes[child]["share"]
             branch_rows[branch] = n_open
             start += n_rows
             n_open += 1
-    branch_rows[n_branches] = EVERYWHERE if plan.multiway else branch_rows[node["blank_branch"]]
+    branch_rows[n_branches] = EVERYWHERE if config.multiway else branch_rows[node["blank_branch"]]
     return n_open

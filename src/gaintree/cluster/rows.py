@@ -11,21 +11,21 @@ import numpy as np
 
 from gaintree.arrays import Array, Flags, Floats, Longs
 from gaintree.cluster.context import Context
-from gaintree.cluster.dealing import deal
+from gaintree.cluster.folds import deal
 from gaintree.cluster.gathering import finish_aside
-from gaintree.cluster.levels import SpreadLevel, merge_all
+from gaintree.cluster.levels import ClusterPartition, merge_all
 from gaintree.cluster.partitions import Part, Partitions
 from gaintree.cluster.raising import SpreadRaising
 from gaintree.cluster.recounting import Counts, count_part, merge_counts
 from gaintree.cluster.workers import Futures
 from gaintree.data.encoded import TrainingTable
-from gaintree.learn.grown import Grown
-from gaintree.learn.growth.bins import SAMPLE_ROWS, make_bins
-from gaintree.learn.growth.grower import bare_root, is_open, least_rows
-from gaintree.learn.growth.top import TopGrower
-from gaintree.learn.plan import Plan
+from gaintree.learn.config import Config
+from gaintree.learn.draft import Draft
+from gaintree.learn.growth.grower import is_open, least_rows, single_leaf
+from gaintree.learn.growth.histogram.bins import SAMPLE_ROWS, make_bins
+from gaintree.learn.growth.histogram.builder import LevelBuilder
 from gaintree.learn.preparation import Prepared
-from gaintree.learn.sample import Dealing, Fold
+from gaintree.learn.rows import Fold, FoldKeys
 from gaintree.threads import Threads
 from gaintree.tree.nodes import Model
 
@@ -57,11 +57,11 @@ class Capacity(NamedTuple):
         return cls(most, min(most, max(even, _QUICK_ROWS)))
 
 
-class SpreadSample:
-    """A prepared table on the workers: a `Learnable` whose every answer is merged from theirs."""
+class ClusterRows:
+    """The `TrainingRows` of a table on the workers. Every answer is merged from theirs."""
 
     def __init__(self, partitions: Partitions, prepared: Prepared, capacity: Capacity) -> None:
-        self.recipe, self.plan = prepared.recipe, prepared.plan
+        self.recipe, self.config = prepared.recipe, prepared.config
         self.class_totals, self.schema = prepared.class_totals, partitions.schema
         self.weight_scale = prepared.weight_scale
         self._capacity, self._seed, self._n_rows = capacity, prepared.seed, partitions.n_rows
@@ -70,35 +70,37 @@ class SpreadSample:
         self._workers, self._parts = partitions.store(capacity.task_rows)
         context = Context(partitions.empty, prepared, self._bins)
         self.table, self._context = context.sample().table, self._workers.share(context)
-        self._dealings: Futures = ()
+        self._fold_keys: Futures = ()
         self._lock = threading.Lock()
 
     def grow(
         self,
-        plan: Plan,
+        config: Config,
         threads: Threads,
         without: Fold | None = None,
         most_splits: int | None = None,
         progress: Callable[[float], None] | None = None,
-    ) -> Grown:
+    ) -> Draft:
         """Grow a tree on all the rows, or on those outside a fold."""
-        rowless = SpreadLevel(
-            self._workers, self._context, self._parts, plan, self.table, self._bins, threads
+        rowless = ClusterPartition(
+            self._workers, self._context, self._parts, config, self.table, self._bins, threads
         )
         level, root = rowless.plant(without, None if without is None else self._dealt())
-        tree = bare_root(root.tally, self._seed)
-        if not is_open(plan, self.table, tree):
+        tree = single_leaf(root.tally, self._seed)
+        if not is_open(config, self.table, tree):
             return tree
-        top = TopGrower(plan, level, tree, partial(self._least_rows, plan), root.whole, most_splits)
+        top = LevelBuilder(
+            config, level, tree, partial(self._least_rows, config), root.whole, most_splits
+        )
         del level  # the workers free each level's rows once nothing here refers to them
         report = progress or (lambda _: None)
-        share = min(0.9, _LEVELS_TO_REPAY / min(plan.max_depth, root.n_rows.bit_length()))
+        share = min(0.9, _LEVELS_TO_REPAY / min(config.max_depth, root.n_rows.bit_length()))
         top.run(root.n_rows, lambda depth: report(share * depth / (depth + 2)))
-        plan, tree, aside = top.plan, top.tree, top.batches
+        config, tree, aside = top.config, top.tree, top.batches
         del top
         return finish_aside(
             rowless,
-            plan,
+            config,
             tree,
             aside,
             self._capacity.task_rows,
@@ -108,7 +110,7 @@ class SpreadSample:
 
     def held_out(self, model: Model, fold: Fold) -> Floats:
         """`tally_nodes` for the rows of a fold."""
-        work, merge = partial(_held_out, model, fold), partial(merge_all, self.plan)
+        work, merge = partial(_held_out, model, fold), partial(merge_all, self.config)
         return np.array(self._workers.total(work, merge, self._context, self._parts, self._dealt()))
 
     def values_below(self, columns: Longs, thresholds: Floats) -> Floats:
@@ -116,28 +118,28 @@ class SpreadSample:
         work = partial(_values_below, columns, thresholds)
         return self._workers.total(work, np.maximum.reduce, self._context, self._parts)
 
-    def prune_with_raising(self, grown: Grown, confidence: float) -> tuple[Grown, Array]:
+    def prune_with_raising(self, draft: Draft, confidence: float) -> tuple[Draft, Array]:
         """C4.5's pruning, which sends rows down branches that they were not grown on."""
 
-        def count(tree: Grown, walked: Flags) -> Counts:
+        def count(tree: Draft, walked: Flags) -> Counts:
             work = partial(count_part, tree, walked)
             return self._workers.total(work, merge_counts, self._context, self._parts)
 
-        return SpreadRaising(self.plan, grown, confidence, count).run()
+        return SpreadRaising(self.config, draft, confidence, count).run()
 
-    def _least_rows(self, plan: Plan, depth: int) -> float:
+    def _least_rows(self, config: Config, depth: int) -> float:
         """The rows from which a node is cheaper to count where it lies than to gather."""
         most_rows, task_rows = self._capacity
-        repaid = 2.0 ** min(0, plan.max_depth - depth - _LEVELS_TO_REPAY)
-        return min(most_rows, max(task_rows * repaid, least_rows(plan, self._bins, depth)))
+        repaid = 2.0 ** min(0, config.max_depth - depth - _LEVELS_TO_REPAY)
+        return min(most_rows, max(task_rows * repaid, least_rows(config, self._bins, depth)))
 
     def _dealt(self) -> Futures:
         with self._lock:  # folds are validated side by side
-            if not self._dealings:
+            if not self._fold_keys:
                 room = self._capacity.task_rows * (len(self.schema.columns) + 4) / _CELLS_PER_HASH
                 n_buckets = math.ceil(self._n_rows / room)
-                self._dealings = deal(self._workers, self._context, self._parts, n_buckets)
-        return self._dealings
+                self._fold_keys = deal(self._workers, self._context, self._parts, n_buckets)
+        return self._fold_keys
 
 
 def _glimpse(share: float, table: TrainingTable) -> Part:
@@ -145,7 +147,7 @@ def _glimpse(share: float, table: TrainingTable) -> Part:
     return Part.of(table).take(np.random.default_rng(0).choice(table.n_rows, count, replace=False))
 
 
-def _held_out(model: Model, fold: Fold, context: Context, part: Part, dealt: Dealing) -> Floats:
+def _held_out(model: Model, fold: Fold, context: Context, part: Part, dealt: FoldKeys) -> Floats:
     return context.sample(part, dealt).held_out(model, fold)
 
 

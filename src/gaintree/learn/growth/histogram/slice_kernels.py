@@ -6,20 +6,20 @@ import numpy as np
 
 from gaintree.arrays import Flags, Floats, Ints, Longs
 from gaintree.compiler import Kernel, inlined
-from gaintree.learn.growth.binned_search import (
+from gaintree.learn.config import Config, Features
+from gaintree.learn.growth.histogram.bounds import mark_bins
+from gaintree.learn.growth.histogram.partition import Fetched
+from gaintree.learn.growth.histogram.partition_kernels import ROW_TILE, count_cell
+from gaintree.learn.growth.histogram.search_kernels import (
     COLUMN_INDEX,
     FETCHED_WEIGHT,
     NODE_INDEX,
     TARGET,
     VALUE,
-    Layer,
+    LevelSearch,
     gain_needed,
 )
-from gaintree.learn.growth.bounds import mark_bins
-from gaintree.learn.growth.records import ROW_TILE, count_cell
-from gaintree.learn.growth.shard import Fetched
-from gaintree.learn.plan import Plan, Table
-from gaintree.learn.search.node import Bench
+from gaintree.learn.splitter.sums import Scratch
 
 # A slice's summary: its lowest and highest values, its rows, and then its tally.
 LOW, HIGH, ROWS, TALLY = range(4)
@@ -40,7 +40,7 @@ class Slicing(NamedTuple):
 
 
 def _summarise(
-    plan: Plan, fetched: Fetched, slicing: Slicing, slices: Ints, summaries: Floats
+    config: Config, fetched: Fetched, slicing: Slicing, slices: Ints, summaries: Floats
 ) -> None:
     """Note each row's slice, or -1 if it is in no span, and add it to that slice's summary."""
     for request in range(len(slicing.first_span) - 1):
@@ -58,7 +58,7 @@ def _summarise(
                     summary[LOW] = min(summary[LOW], row[VALUE])
                     summary[HIGH] = max(summary[HIGH], row[VALUE])
                     summary[ROWS] += 1
-                    count_cell(plan, summary[TALLY:], row[TARGET], row[FETCHED_WEIGHT])
+                    count_cell(config, summary[TALLY:], row[TARGET], row[FETCHED_WEIGHT])
 
 
 @inlined
@@ -99,14 +99,21 @@ class Marking(NamedTuple):
 
 
 def _mark(
-    plan: Plan, table: Table, layer: Layer, marking: Marking, bench: Bench, room: Floats
+    config: Config,
+    table: Features,
+    layer: LevelSearch,
+    marking: Marking,
+    scratch: Scratch,
+    room: Floats,
 ) -> None:
     """Mark the spans, of those not settled, that could hold a cut which is tied with the best."""
     for index, request in enumerate(marking.requests):
-        needed = gain_needed(plan, table, layer, request[NODE_INDEX], request[COLUMN_INDEX], bench)
+        needed = gain_needed(
+            config, table, layer, request[NODE_INDEX], request[COLUMN_INDEX], scratch
+        )
         own = slice(marking.starts[index], marking.starts[index + 1])
         mark_bins(
-            plan, marking.tallies[own], marking.settled[own], needed, marking.wanted[own], room
+            config, marking.tallies[own], marking.settled[own], needed, marking.wanted[own], room
         )
 
 

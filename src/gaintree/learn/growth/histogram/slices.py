@@ -15,12 +15,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.arrays import Array, Flags, Floats, Ints, Longs, ranges
-from gaintree.learn.growth import spans as kernels
-from gaintree.learn.growth.layers import LayerSearch
-from gaintree.learn.growth.shard import Fetched
-from gaintree.learn.growth.spans import HIGH, LOW, ROWS, TALLY, Marking, Slicing
-from gaintree.learn.plan import Plan
-from gaintree.learn.search.node import new_bench
+from gaintree.learn.config import Config
+from gaintree.learn.growth.histogram import slice_kernels as kernels
+from gaintree.learn.growth.histogram.partition import Fetched
+from gaintree.learn.growth.histogram.search import HistogramSearch
+from gaintree.learn.growth.histogram.slice_kernels import HIGH, LOW, ROWS, TALLY, Marking, Slicing
+from gaintree.learn.splitter.sums import new_scratch
 from gaintree.learn.tallies import SUM, WEIGHT, weights_of
 
 _SLICE_ROWS = 128
@@ -42,22 +42,22 @@ class Spans(NamedTuple):
 
 
 def thinned(
-    search: LayerSearch, plan: Plan, requests: Longs, n_rows: Longs, fetched: Fetched
+    search: HistogramSearch, config: Config, requests: Longs, n_rows: Longs, fetched: Fetched
 ) -> Fetched:
     """The fetched rows, with those of each slice that is ruled out made into one per class."""
     spans = from_bins(search, requests, n_rows)
     n_slices = 1 + spans.summaries[spans.wanted, ROWS].astype(np.int64) // _SLICE_ROWS
-    slices, summaries = slice_rows(plan, slicing_of(spans, n_slices), fetched)
-    spans = marked(search, plan, requests, sliced(spans, n_slices, summaries))
+    slices, summaries = slice_rows(config, slicing_of(spans, n_slices), fetched)
+    spans = marked(search, config, requests, sliced(spans, n_slices, summaries))
     is_wanted = np.zeros(len(summaries), np.bool_)
     is_wanted[summaries[:, ROWS] > 0] = spans.wanted[~spans.in_histogram]
     kept = np.flatnonzero(is_wanted.take(slices))
     owners = np.searchsorted(fetched.starts, kept, side="right") - 1
-    others = as_rows(plan, spans, ~spans.in_histogram & ~spans.wanted)
+    others = as_rows(config, spans, ~spans.in_histogram & ~spans.wanted)
     return listed([others, (owners, fetched.rows.take(kept, axis=0))], spans)
 
 
-def from_bins(search: LayerSearch, requests: Longs, n_rows: Longs) -> Spans:
+def from_bins(search: HistogramSearch, requests: Longs, n_rows: Longs) -> Spans:
     """A span for each wanted bin, for each run of the others, and for the blanks."""
     layer, bins, (nodes, columns) = search.layer, search.bins, requests.T
     n_slots = np.diff(bins.first_slot)[columns]
@@ -69,12 +69,12 @@ def from_bins(search: LayerSearch, requests: Longs, n_rows: Longs) -> Spans:
     tallies = np.add.reduceat(layer.histograms[slots], first)
     request, code = request[first], code[first]
     below = np.nextafter(bins.edges[columns[request], code - 1], np.inf)
-    rows_per_weight = n_rows / weights_of(search.plan, layer.tallies)
+    rows_per_weight = n_rows / weights_of(search.config, layer.tallies)
     summaries = np.column_stack(
         (
             np.where(code > 0, below, -np.inf),
             bins.edges[columns[request], code],
-            weights_of(search.plan, tallies) * rows_per_weight[nodes[request]],
+            weights_of(search.config, tallies) * rows_per_weight[nodes[request]],
             tallies,
         )
     )
@@ -102,22 +102,22 @@ def sliced(spans: Spans, n_slices: Longs, summaries: Floats) -> Spans:
     return Spans._make(each[kept] for each in spans._asdict().values())
 
 
-def marked(search: LayerSearch, plan: Plan, requests: Longs, spans: Spans) -> Spans:
+def marked(search: HistogramSearch, config: Config, requests: Longs, spans: Spans) -> Spans:
     """The spans, wanting only those that could still hold the best cut."""
     summaries, wanted = spans.summaries, np.zeros_like(spans.wanted)
     settled = ~spans.wanted | (summaries[:, LOW] == summaries[:, HIGH])
     tallies = summaries[:, TALLY:].copy()
     marking = Marking(requests, _starts(spans.request, spans), tallies, settled, wanted)
-    bench, room = new_bench(plan, search.table, 0), np.empty((3, tallies.shape[1]))
-    kernels.MARK.sized(np.inf)(plan, search.table, search.layer, marking, bench, room)
+    scratch, room = new_scratch(config, search.table, 0), np.empty((3, tallies.shape[1]))
+    kernels.MARK.sized(np.inf)(config, search.table, search.layer, marking, scratch, room)
     return spans._replace(wanted=wanted)
 
 
-def as_rows(plan: Plan, spans: Spans, chosen: Flags) -> tuple[Longs, Floats]:
+def as_rows(config: Config, spans: Spans, chosen: Flags) -> tuple[Longs, Floats]:
     """Rows that add up to the chosen spans, at their highest values; and their requests."""
     summaries, request = spans.summaries[chosen], spans.request[chosen]
     tallies = summaries[:, TALLY:]
-    if plan.n_classes:
+    if config.n_classes:
         span, labels = np.nonzero(tallies)
         return request[span], np.column_stack(
             (summaries[span, HIGH], labels, tallies[span, labels])
@@ -133,12 +133,12 @@ def listed(lists: list[tuple[Longs, Floats]], spans: Spans) -> Fetched:
     return Fetched(_starts(request[order], spans), rows.take(order, axis=0))
 
 
-def slice_rows(plan: Plan, slicing: Slicing, fetched: Fetched) -> tuple[Ints, Floats]:
+def slice_rows(config: Config, slicing: Slicing, fetched: Fetched) -> tuple[Ints, Floats]:
     """Each row's slice, or -1, and each slice's summary."""
     slices = np.empty(len(fetched.rows), np.int32)
-    summaries = np.zeros((slicing.first_slice[-1], TALLY + (plan.n_classes or 3)))
+    summaries = np.zeros((slicing.first_slice[-1], TALLY + (config.n_classes or 3)))
     summaries[:, LOW], summaries[:, HIGH] = np.inf, -np.inf
-    kernels.SUMMARISE.sized(np.inf)(plan, fetched, slicing, slices, summaries)
+    kernels.SUMMARISE.sized(np.inf)(config, fetched, slicing, slices, summaries)
     return slices, summaries
 
 

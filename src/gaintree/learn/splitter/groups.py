@@ -4,15 +4,16 @@ import math
 
 from gaintree.arrays import Array, Floats, Ints, Longs
 from gaintree.compiler import inlined, jitable
-from gaintree.learn.search.node import (
+from gaintree.learn.sorting import sort_keys
+from gaintree.learn.splitter.sums import (
     AMOUNTS,
     LEFT,
     NO_GAIN,
     SIZE,
     TOTAL,
     WEIGHT,
-    Bench,
-    Goal,
+    Parent,
+    Scratch,
     add_row,
     add_sums,
     key_of,
@@ -22,7 +23,6 @@ from gaintree.learn.search.node import (
     set_sums,
     two_way_gain,
 )
-from gaintree.learn.sorting import sort_keys
 from gaintree.learn.tallies import clear
 
 # Up to this many levels, every grouping can be tried.
@@ -34,15 +34,17 @@ _MEAN_STEPS = 2.0**36
 
 
 @inlined
-def sum_levels(goal: Goal, entries: Longs, rows: Array, level_sums: Floats, level_key: Ints) -> int:
+def sum_levels(
+    parent: Parent, entries: Longs, rows: Array, level_sums: Floats, level_key: Ints
+) -> int:
     """Fill in the sums and key of each level present, and return how many there are."""
     level, previous = -1, -1
-    if goal.n_amounts > 1:
+    if parent.n_amounts > 1:
         for packed in entries:
             if key_of(packed) != previous:
                 level += 1
                 previous = level_key[level] = key_of(packed)
-                clear(level_sums[level, : AMOUNTS + goal.n_amounts])
+                clear(level_sums[level, : AMOUNTS + parent.n_amounts])
             add_row(level_sums[level], rows[position_of(packed)])
         return level + 1
     # With one amount the sums fit in registers, and a new level needs no branch.
@@ -59,7 +61,7 @@ def sum_levels(goal: Goal, entries: Longs, rows: Array, level_sums: Floats, leve
 
 
 @jitable
-def best_groups(goal: Goal, bench: Bench, n_levels: int) -> float:
+def best_groups(parent: Parent, scratch: Scratch, n_levels: int) -> float:
     """The best grouping's gain, with its branches left in `bench.level_branch`.
 
     With one amount, some cut through the levels ordered by their mean is the best of all
@@ -68,16 +70,16 @@ def best_groups(goal: Goal, bench: Bench, n_levels: int) -> float:
     levels change sides while that gains.
     """
     few = n_levels <= FEW_LEVELS
-    levels, branches = bench.level_sums[:n_levels], bench.level_branch[:n_levels]
+    levels, branches = scratch.level_sums[:n_levels], scratch.level_branch[:n_levels]
     gain, settled = NO_GAIN, False
-    if goal.n_amounts == 1 or not few:
-        for slot in range(AMOUNTS, AMOUNTS + goal.n_amounts):
-            gain, settled = _cut_by_mean(goal, bench, n_levels, slot, gain)
-    if goal.n_amounts > 1 or not settled:
+    if parent.n_amounts == 1 or not few:
+        for slot in range(AMOUNTS, AMOUNTS + parent.n_amounts):
+            gain, settled = _cut_by_mean(parent, scratch, n_levels, slot, gain)
+    if parent.n_amounts > 1 or not settled:
         if few:
-            gain = _try_every_grouping(goal, bench.sums, levels, branches)
+            gain = _try_every_grouping(parent, scratch.sums, levels, branches)
         elif gain >= 0:
-            gain = _move_single_levels(goal, bench.sums, levels, branches, gain)
+            gain = _move_single_levels(parent, scratch.sums, levels, branches, gain)
     # The first level always takes the first branch.
     flip = branches[0]
     for level in range(n_levels):
@@ -87,56 +89,56 @@ def best_groups(goal: Goal, bench: Bench, n_levels: int) -> float:
 
 @inlined
 def _cut_by_mean(
-    goal: Goal, bench: Bench, n_levels: int, slot: int, best: float
+    parent: Parent, scratch: Scratch, n_levels: int, slot: int, best: float
 ) -> tuple[float, bool]:
     """Improve on `best` if a cut does. Also say whether a limit on leaves forbade no better one."""
     levels, sorter, left, total = (
-        bench.level_sums,
-        bench.sorter,
-        bench.sums[LEFT],
-        bench.sums[TOTAL],
+        scratch.level_sums,
+        scratch.sorter,
+        scratch.sums[LEFT],
+        scratch.sums[TOTAL],
     )
-    steps = _MEAN_STEPS / (1.0 if len(bench.rank) else math.sqrt(goal.loss / goal.weight))
+    steps = _MEAN_STEPS / (1.0 if len(scratch.rank) else math.sqrt(parent.loss / parent.weight))
     for level in range(n_levels):
         mean = steps * levels[level, slot] / levels[level, WEIGHT]
         sorter.keys[level] = math.floor(max(-4e18, min(mean + 0.5, 4e18)))
     sort_keys(sorter, n_levels)
-    total_purity = purity(goal, total)
-    set_sums(goal, left, total, 0.0)
+    total_purity = purity(parent, total)
+    set_sums(parent, left, total, 0.0)
     best_cut, unlimited = -1, NO_GAIN
     for cut in range(n_levels - 1):
-        add_sums(goal, left, levels[sorter.order[cut]], 1.0)
-        gain = two_way_gain(goal, left, total, total_purity)
+        add_sums(parent, left, levels[sorter.order[cut]], 1.0)
+        gain = two_way_gain(parent, left, total, total_purity)
         unlimited = max(unlimited, gain)
-        if _beats(goal, gain, best) and leaves_enough(goal, left, total):
+        if _beats(parent, gain, best) and leaves_enough(parent, left, total):
             best, best_cut = gain, cut
     if best_cut >= 0:
         for place in range(n_levels):
-            bench.level_branch[sorter.order[place]] = place > best_cut
-    return best, not _beats(goal, unlimited, best)
+            scratch.level_branch[sorter.order[place]] = place > best_cut
+    return best, not _beats(parent, unlimited, best)
 
 
 @inlined
-def _beats(goal: Goal, gain: float, best: float) -> bool:
-    return best < 0 or gain > best + goal.tolerance
+def _beats(parent: Parent, gain: float, best: float) -> bool:
+    return best < 0 or gain > best + parent.tolerance
 
 
 @inlined
-def _try_every_grouping(goal: Goal, sums: Floats, levels: Floats, branches: Ints) -> float:
+def _try_every_grouping(parent: Parent, sums: Floats, levels: Floats, branches: Ints) -> float:
     """Walk the groupings in Gray-code order, so that each differs from the last by one level."""
     left, total = sums[LEFT], sums[TOTAL]
-    total_purity = purity(goal, total)
-    set_sums(goal, left, total, 0.0)
+    total_purity = purity(parent, total)
+    set_sums(parent, left, total, 0.0)
     best, best_members, members = NO_GAIN, 0, 0
     for step in range(1, 1 << (len(levels) - 1)):
         level = 0
         while not (step >> level) & 1:
             level += 1
         members ^= 1 << level
-        add_sums(goal, left, levels[level], 2.0 * ((members >> level) & 1) - 1.0)
-        if leaves_enough(goal, left, total):
-            gain = two_way_gain(goal, left, total, total_purity)
-            if _beats(goal, gain, best):
+        add_sums(parent, left, levels[level], 2.0 * ((members >> level) & 1) - 1.0)
+        if leaves_enough(parent, left, total):
+            gain = two_way_gain(parent, left, total, total_purity)
+            if _beats(parent, gain, best):
                 best, best_members = gain, members
     for level in range(len(levels)):
         branches[level] = (best_members >> level) & 1
@@ -145,24 +147,24 @@ def _try_every_grouping(goal: Goal, sums: Floats, levels: Floats, branches: Ints
 
 @inlined
 def _move_single_levels(
-    goal: Goal, sums: Floats, levels: Floats, branches: Ints, best: float
+    parent: Parent, sums: Floats, levels: Floats, branches: Ints, best: float
 ) -> float:
     side, total = sums[LEFT], sums[TOTAL]
-    total_purity = purity(goal, total)
-    set_sums(goal, side, total, 0.0)
+    total_purity = purity(parent, total)
+    set_sums(parent, side, total, 0.0)
     for level in range(len(levels)):
-        add_sums(goal, side, levels[level], float(branches[level]))
+        add_sums(parent, side, levels[level], float(branches[level]))
     for _ in range(_MOST_SWEEPS):
         before = best
         for level in range(len(levels)):
             direction = 1.0 - 2.0 * branches[level]
-            add_sums(goal, side, levels[level], direction)
-            gain = two_way_gain(goal, side, total, total_purity)
-            if _beats(goal, gain, best) and leaves_enough(goal, side, total):
+            add_sums(parent, side, levels[level], direction)
+            gain = two_way_gain(parent, side, total, total_purity)
+            if _beats(parent, gain, best) and leaves_enough(parent, side, total):
                 best = gain
                 branches[level] ^= 1
             else:
-                add_sums(goal, side, levels[level], -direction)
+                add_sums(parent, side, levels[level], -direction)
         if best == before:
             break
     return best
