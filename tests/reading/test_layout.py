@@ -50,6 +50,10 @@ NOTED = {
     "units": "sky,temp,play\n,°C,\n" + BODY,
     "footer": CLEAN + "Total,85,\n,,\nSource: the roof,,\n",
     "totals": CLEAN + "Total,85,\n",
+    "totals named last": CLEAN + ",85,Total\n",
+    "no units": "sky,temp,play\n,-,\n" + BODY,
+    "some units": "sky,temp,play\n-,°C,-\n" + BODY,
+    "a subtotal": CLEAN + "Subtotal,85,\nTotal,85,\n",
     "two files joined": CLEAN.replace("18,yes\n", "18,yes\nsky,temp,play\n"),
 }
 
@@ -158,6 +162,7 @@ def test_inch_marks_are_text(read):
         (r"'O\'Brien','5\" \% \\'", ("O'Brien", '5" % \\')),
         ("'O''Brien',O'Brien", ("O'Brien", "O'Brien")),
         ("'t Hooft,'b c'", ("'t Hooft", "b c")),
+        (r"""'C:\data\new','5" disk'""", (r"C:\data\new", '5" disk')),
         ("'t Hooft,6'", ("'t Hooft", "6'")),
         ("5' 3,'80s", ("5' 3", "'80s")),
         ("\"'a','b',c\",b", ("'a','b',c", "b")),

@@ -53,6 +53,9 @@ def test_a_skipped_line_is_named(saved, lines, place):
         ("Total;fr;3;1.100,5", True),
         ("Total;;2,33;1.100,5", False),
         ("Total;;;", False),
+        ("Total;fr;7;1,5", True),
+        ("Total;;7;checked", False),
+        ("Total;;7;\nTotal;;14;", False),
     ],
 )
 def test_a_total_leaves_the_words_out(read, last, is_data):
@@ -70,6 +73,6 @@ def test_a_total_adds_up(read, last, is_data):
     assert f"{'Kept' if is_data else 'Skipped'} the row 'Total' in line 5" in table.notices[0]
 
 
-@pytest.mark.parametrize("text", ["w,n,y\n,-,\n", "sun,,\n", "?,,\n"])
+@pytest.mark.parametrize("text", ["w,n,y\n,-,a\n", "sun,,\n", "?,,\n"])
 def test_a_sparse_first_row_is_learned_from(read, text):
     assert read(text + "sun,1.5,a\nrain,2.5,b\nsun,3.5,a\nrain,4.5,b\n").frame.height == 5

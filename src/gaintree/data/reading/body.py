@@ -75,22 +75,25 @@ def _without_repeated_header(grid: Grid) -> Grid:
 def _without_footer(grid: Grid, rows: pl.Series, expected: Expected) -> Grid:
     """The grid less the totals and source notes that end a report, among its filled `rows`."""
     while grid.cells.width > 1 and len(rows) > 2:
-        texts = [_text(cell) for cell in grid.cells.row(rows[-1])]
-        label, *others = [text for text in texts if not says_nothing(text)] or [""]
-        is_total = _TOTAL.fullmatch(label) and all(re.search(r"\d", text) for text in others)
-        is_note = _NOTE.match(texts[0]) and not others
-        if not (is_total or is_note) or is_expected(label, expected.values()):
+        texts, above = [_text(cell) for cell in grid.cells.row(rows[-1])], rows[:-1]
+        others = [text for text in texts if not says_nothing(text)]
+        is_note = others == texts[:1] and _NOTE.match(texts[0])
+        label = texts[0] if is_note else next(filter(_TOTAL.fullmatch, texts), None)
+        if label is None or is_expected(label, expected.values()):
             break
+        others.remove(label)
         column = grid.cells.to_series(texts.index(label))
-        if (column == column[rows[-1]]).sum() > 1:
-            break
+        # Total may be a name like any other, above all if it recurs or stands among words.
+        is_like_data = (column[above] == column[rows[-1]]).any() or not all(
+            re.search(r"\d", text) for text in others
+        )
         row = f"{label[:40]!r} in {grid.place(rows[-1])}"
-        if others and not _sums_up(grid.cells[rows[:-1]], texts, texts.index(label)):
+        signs = _signs_of_totals(grid.cells[above], texts, label) if others else 1
+        if signs < 1 + is_like_data:
             kept = f"Kept the row {row} as data: its figures are not the sums of those above."
-            return replace(grid, notices=(*grid.notices, kept))
-        rows = rows[:-1]
-        is_below = pl.int_range(grid.cells.height, eager=True) > rows[-1]
-        grid = grid.without(is_below, f"Skipped the row {row}, below the table.")
+            return grid if is_like_data else replace(grid, notices=(*grid.notices, kept))
+        is_below = pl.int_range(grid.cells.height, eager=True) > above[-1]
+        grid, rows = grid.without(is_below, f"Skipped the row {row}, below the table."), above
     return grid
 
 
@@ -98,21 +101,22 @@ def _text(cell: object) -> str:
     return "" if cell is None else str(cell).strip(PADDING)
 
 
-def _sums_up(above: pl.DataFrame, texts: list[str], label_at: int) -> bool:
-    """Whether a row that is labelled as a total is one. Total may also be a name like any other."""
-    is_subtotal = above.to_series(label_at).str.contains(rf"{_TOTAL.pattern}\s*$").fill_null(False)
-    for at, (column, text) in enumerate(zip(above.filter(~is_subtotal), texts, strict=True)):
-        cells = list(map(_text, column.head(HEAD_RECORDS)))
+def _signs_of_totals(above: pl.DataFrame, texts: list[str], label: str) -> int:
+    """How many of two signs a row shows: it adds up a column, and it is unlike the rows above."""
+    label_at = texts.index(label)
+    is_part = ~above.to_series(label_at).str.contains(rf"{_TOTAL.pattern}\s*$").fill_null(False)
+    adds_up = is_unlike = False
+    for at, (column, text) in enumerate(zip(above, texts, strict=True)):
+        parts = column.filter(is_part)
+        cells = list(map(_text, parts.head(HEAD_RECORDS)))
         has_figures = 2 * sum(map(is_figure, cells)) > len(cells)
         if at == label_at:
-            is_sign = has_figures
+            is_unlike |= has_figures
         elif says_nothing(text):
-            is_sign = not has_figures and not any(map(says_nothing, cells))
-        else:
-            is_sign = _is_sum(text, column)
-        if is_sign:
-            return True
-    return False
+            is_unlike |= not has_figures and not any(map(says_nothing, cells))
+        elif not adds_up:
+            adds_up = _is_sum(text, parts) or _is_sum(text, column)
+    return adds_up + is_unlike
 
 
 def _is_sum(text: str, column: pl.Series) -> bool:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from gaintree.data.reading.blanks import is_blank_marker
 from gaintree.data.reading.grid import PADDING, Expected, Record, is_expected
 from gaintree.data.reading.headers import is_doubtful, is_figure, says_nothing, weigh
 from gaintree.data.reading.limits import check_width
@@ -67,9 +68,12 @@ def find_layout(
     if has_header is None:
         has_header = named == top or _has_header(rows, options, notices, unit, expected)
     header, body = (rows[0], rows[1:]) if has_header else (None, rows)
-    if header and _is_units(body) and not _holds_a_value(body[0], header, expected, options):
+    is_units = _is_units(body) or (not expected and _is_dashes(body))
+    if header and is_units and not _holds_a_value(body[0], header, expected, options):
         notices.append(f"Skipped {unit} {body[0].line}, which holds units or notes, not data.")
         body = body[1:]
+    elif expected and body and not _words(body[0]):
+        notices.append(f"Took {unit} {body[0].line}, which holds only blanks, for a row.")
     names = list(options.names) or _names(header, body)
     check_width(len(names))
     # Rows of bare separators are rows too, for whoever wants them.
@@ -193,6 +197,16 @@ def _is_units(rows: Sequence[Record]) -> bool:
     if len(rows) < 3 or (n_words := len(_words(rows[0]))) >= max(map(_filled, rows[1:])):
         return False
     return 0 < weigh(rows).over_figures == n_words
+
+
+def _is_dashes(rows: Sequence[Record]) -> bool:
+    """Whether the first row holds only dashes for no unit. They would become levels in training."""
+    if len(rows) < 3 or _words(rows[0]) or all(rows[0].cells):
+        return False
+    dashes = [(at, cell) for at, cell in enumerate(rows[0].cells) if not is_blank_marker(cell)]
+    return bool(dashes) and not any(
+        row.cells[at : at + 1] == [cell] for row in rows[1:] for at, cell in dashes
+    )
 
 
 def _holds_a_value(row: Record, header: Record, expected: Expected, options: ReadOptions) -> bool:
