@@ -76,6 +76,12 @@ def test_a_column_of_one_type_keeps_it(book, cells, dtype):
     assert frame["text"].to_list() == [1.5, 2.5, 3.5]
 
 
+def test_a_cover_sheet_is_passed_over_unless_it_is_the_models_column(path):
+    write_workbook(path, {"cover": [["n"], [7]], "data": [["n", "y"], [1, "a"]]})
+    assert read_table(path).rows() == [(1, "a")]
+    assert read_for(Schema((Column("n"),), Column("y")), path).frame.rows() == [(7,)]
+
+
 def test_a_mixed_column_stores_its_typed_cells(book):
     rows = [["x", "t"], [1.234, 30 * HOUR], ["1.234", "soon"], [1e-12, HOUR]]
     grid = read_grid(book(*rows), ReadOptions())

@@ -31,10 +31,10 @@ _RECALCULATE = "Open the workbook in a spreadsheet program, recalculate it, and 
 
 
 def read_sheet(data: bytes, options: ReadOptions, expected: Expected | None) -> Grid:
-    """The grid of the chosen sheet, or of the first visible one that holds anything."""
+    """The grid of the chosen sheet, or of the first visible one that holds a table."""
     try:
         book = _open(data)
-        name = _sheet_name(book, options.sheet)
+        name = _sheet_name(book, options.sheet, expected or {})
         marks = _marks(data, book.sheet_names.index(name))
         columns = load_columns(book, name, marks)
     except GaintreeError:
@@ -68,19 +68,30 @@ def _marks(data: bytes, position: int) -> Marks:
         return ods.read_marks(archive, position) if ods.CONTENT in archive.namelist() else Marks()
 
 
-def _sheet_name(book: fastexcel.ExcelReader, wanted: str | int | None) -> str:
+def _sheet_name(book: fastexcel.ExcelReader, wanted: str | int | None, expected: Expected) -> str:
     names = book.sheet_names
     if wanted is None:
-        for name in names[:-1]:
-            sheet = book.load_sheet(name, header_row=None, dtypes="string")
-            if sheet.visible == "visible" and sheet.height:
-                return name
-        return names[-1]
+        return _first_table(book, expected) if len(names) > 1 else names[0]
     if isinstance(wanted, str) and (found := match_names([wanted], names)):
         return found[wanted]
     if str(wanted).isdecimal() and 1 <= int(wanted) <= len(names):
         return names[int(wanted) - 1]
     raise ParameterError(f"--sheet: there is no sheet {wanted!r}. There are {some_names(names)}.")
+
+
+def _first_table(book: fastexcel.ExcelReader, expected: Expected) -> str:
+    """The first visible sheet that holds more than a cover's lone column of notes, if any does."""
+    covers = []
+    for name in book.sheet_names:
+        sheet = book.load_sheet(name, header_row=None, dtypes="string")
+        if sheet.visible != "visible" or not sheet.height:
+            continue
+        if sheet.width > 1 or match_names(
+            expected, sheet.to_polars()[:1, 0].drop_nulls().to_list()
+        ):
+            return name
+        covers.append(name)
+    return [*covers, book.sheet_names[-1]][0]
 
 
 def _table(
