@@ -150,8 +150,7 @@ class Vocabulary:
         """
         texts = [text for level in levels for text in self.texts[level]]
         # Some engines hold booleans as integers.
-        texts += [digit for word, digit in (("true", "1"), ("false", "0")) if word in texts]
-        keys: list[str] = []
+        keys = [digit for word, digit in (("true", "1"), ("false", "0")) if word in texts]
         for text in (*texts, *self.blanks):
             forms = list(_whole_forms(text))
             if not text.isascii():

@@ -19,6 +19,7 @@ from gaintree.tree.schema import Column, Label
 
 # A cut at one of these parts 0 from 1, and is exact at any precision.
 _FLAG_CUTS = {0.0, 0.5}
+_FEW_TEXTS = 16
 _MOST_SECONDS = 1e6
 
 
@@ -121,10 +122,8 @@ def _read(spell: Spelling, column: Column, checks: Sequence[Check]) -> Cell:
 
 def _number(spell: Spelling, stored: str, column: Column, checks: Sequence[Check]) -> Cell:
     dialect, string = spell.dialect, spell.dialect.string.format(stored)
-    source = stored
     is_flag = {check.threshold for check in checks} <= _FLAG_CUTS and set(column.levels) <= {0, 1}
-    if is_flag and not dialect.casts_booleans:
-        source = f"CASE {string} WHEN 'true' THEN '1' WHEN 'false' THEN '0' ELSE {string} END"
+    source = dialect.flag.format(stored) if is_flag else stored
     cell = Cell(spell, stored, dialect.number.format(source))
     if dialect.no_number:
         cell.unreadable.append([dialect.no_number.format(stored, string)])
@@ -173,7 +172,8 @@ def _category(spell: Spelling, stored: str, words: Vocabulary, checks: Sequence[
             trimmed = f"REPLACE({trimmed}, {spell.text(space)}, '')"
     key = dialect.exact.format(f"LOWER({trimmed})" if words.folds_case else trimmed)
     alike, key_set = _among(key, list(map(spell.text, keys))), set(keys)
-    exact = [text for text in known if words.key(text) in key_set]
+    # Each text that is listed here spares its rows the trimming.
+    exact = [text for text in known if len(known) <= _FEW_TEXTS or words.key(text) in key_set]
     cell = Cell(spell, stored, value, [[none_of(exact), alike]] if keys else [], words)
     is_typed = f"NOT {dialect.is_text.format(stored)}"
     if words.lost_level is not None:

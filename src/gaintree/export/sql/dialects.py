@@ -15,7 +15,7 @@ class Dialect:
             NULL for NaN.
         no_number: Whether a column, `{1}` as a `string`, holds what `number` would misread. Empty
             if the engine raises an error instead.
-        casts_booleans: Whether `number` makes 1 and 0 of a boolean.
+        flag: A column that may be boolean, as something that `number` can read.
         is_text: Whether a cell's type is text.
         string: A column as text for a function to read.
         trim: A `string` without `PADDING`.
@@ -41,7 +41,7 @@ class Dialect:
     string: str
     text: str
     no_number: str = ""
-    casts_booleans: bool = True
+    flag: str = "{}"
     trim: str = r"TRIM({}, ' .\t\n\r\u00a0\u3000')"
     exact: str = "{}"
     character: str = "CHR({})"
@@ -71,6 +71,7 @@ _POSTGRES_TIME = (
     "CASE WHEN {0}::text ~ ':.*[-+Z]' THEN {0}::timestamptz AT TIME ZONE 'UTC' "
     "ELSE {0}::timestamp END"
 )
+_FLAG = "CASE {0} WHEN 'true' THEN '1' WHEN 'false' THEN '0' ELSE {0} END"
 _DIGITS = "[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?"
 
 _DIALECTS = (
@@ -112,7 +113,7 @@ _DIALECTS = (
     Dialect(
         "postgres",
         number="NULLIF({}::float8, 'NaN')",
-        casts_booleans=False,
+        flag=_FLAG.format("{0}::text"),
         is_text="PG_TYPEOF({}) IN ('text', 'varchar', 'bpchar')",
         string='{}::text COLLATE "C"',
         trim=r"BTRIM({}, E' .\t\n\r\u00a0\u3000')",
@@ -152,7 +153,7 @@ _DIALECTS = (
     Dialect(
         "bigquery",
         number="IF(IS_NAN(CAST({0} AS FLOAT64)), NULL, CAST({0} AS FLOAT64))",
-        casts_booleans=False,
+        flag=_FLAG.format("CAST({0} AS STRING)"),
         is_text="TYPEOF({}) = 'STRING'",
         string="COLLATE(CAST({} AS STRING), '')",
         is_iso="REGEXP_CONTAINS({0}, {1})",
@@ -164,7 +165,7 @@ _DIALECTS = (
     Dialect(
         "snowflake",
         number="NULLIF({}::DOUBLE, 'NaN')",
-        casts_booleans=False,
+        flag=_FLAG.format("{0}::VARCHAR"),
         is_text="TYPEOF({}::VARIANT) = 'VARCHAR'",
         string="COLLATE({}::VARCHAR, '')",
         text="COLLATE({}::VARCHAR, '')",

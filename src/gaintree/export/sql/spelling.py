@@ -64,13 +64,13 @@ class Spelling:
                 for is_printable, run in groupby(text, str.isprintable)
             )
             return f"'{''.join(inside)}'"
-        pieces = (
-            self._printable("".join(run))
-            if is_printable
-            else " || ".join(self.dialect.character.format(ord(each)) for each in run)
-            for is_printable, run in groupby(text, str.isprintable)
-        )
-        return f"({' || '.join(pieces)})"
+        pieces: list[str] = []
+        for is_printable, run in groupby(text, str.isprintable):
+            if is_printable:
+                pieces.append(self._printable("".join(run)))
+            else:
+                pieces += [self.dialect.character.format(ord(each)) for each in run]
+        return f"({' || '.join(pieces)})" if pieces[1:] else pieces[0]
 
     def _printable(self, text: str) -> str:
         literal = self._generator.generate(exp.Literal.string(text))
