@@ -1,6 +1,7 @@
 """Trees learned from the shared tables score in every engine as they do in the model."""
 
 import functools
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -29,7 +30,8 @@ def learned(name, algorithm):
     prune = None if algorithm == "cart" else "default"
     model = fit(table, Settings(algorithm=algorithm, prune=prune)).model
     real = X.sample(SCORED_ROWS, with_replacement=True, seed=0)
-    probes = random_rows(model, SCORED_ROWS, 0).cast(X.schema)
+    # The model keeps no levels for a column that it does not test.
+    probes = random_rows(replace(model, schema=table.schema), SCORED_ROWS, 0).cast(X.schema)
     mixed = pl.DataFrame(
         real[each].zip_with(pl.Series(rng.random(SCORED_ROWS) < 0.7), probes[each])
         for each in X.columns

@@ -60,6 +60,12 @@ def test_mermaid_of_a_small_tree():
     )
 
 
+def test_a_tree_without_counts_shows_its_tests_and_answers_alone():
+    model = from_dict({"x": {"<= 0.3815": "low", "> 0.3815": "high"}})
+    assert sorted(drawn_texts(model)) == ["> 0.3815", "high", "low", "x", "≤ 0.3815"]
+    assert "row" not in export(model, "mermaid")
+
+
 def test_mermaid_labels_hold_no_syntax():
     labels = re.findall(r'\|"(.*)"\|', export(NAMED, "mermaid"))
     assert not re.search(r"[\"<>&`*$\\\[]|direction ", "".join(labels))

@@ -120,6 +120,10 @@ def test_onnx_without_blending_is_one_tree_ensemble():
     assert [each.name for each in graph.output] == ["prediction", "probabilities"]
 
 
+def test_onnx_has_a_version_that_faulty_runtimes_refuse():
+    assert library("onnx").load_from_string(export(WEATHER, "onnx")).ir_version == 11
+
+
 @pytest.mark.parametrize("blend", [False, True])
 def test_onnx_takes_no_rows(blend):
     labels, probabilities = run_onnx(staircase([1], blend=blend), pl.DataFrame({"x": [1.0]})[:0])

@@ -5,7 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gaintree.data.encode import training_table
 from gaintree.export import FORMATS, export
+from gaintree.learn.fitting import fit
+from gaintree.learn.settings import Settings
 from gaintree.tree.nested import from_dict
 from tests.export.shapes import fan, staircase, zigzag
 from tests.trees import random_model, random_rows
@@ -29,6 +32,11 @@ def test_generated_trees(agrees, seed, blend, n_leaves):
 def test_a_tree_that_is_one_leaf(agrees, regression):
     model = random_model(0, regression=regression, n_leaves=1)
     agrees(model, random_rows(model, 5, 0))
+
+
+def test_a_leaf_that_was_learned_from_text(agrees):
+    rows = pl.DataFrame({"colour": ["red", "blue"]})
+    agrees(fit(training_table(rows, ["a", "a"], regression=False), Settings()).model, rows)
 
 
 @pytest.mark.parametrize("blend", [False, True])

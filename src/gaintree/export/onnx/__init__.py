@@ -20,7 +20,8 @@ from gaintree.tree.schema import UNSEEN_CODE, Column
 
 _ML = "ai.onnx.ml"
 _OPSETS = (helper.make_opsetid("", 21), helper.make_opsetid(_ML, 5))
-_IR_VERSION = 10
+# ONNX Runtime before 1.23 answers some trees wrongly, so the model asks for more than it reads.
+_IR_VERSION = 11
 _ROWS = "rows"
 
 
@@ -78,7 +79,8 @@ def onnx_model(model: Model) -> bytes:
 
 def _encoded(graph: _Graph, column: Column) -> str:
     """An input as a matrix of one column: numbers as they are, levels as codes, blanks as NaN."""
-    is_text = holds_text(column)
+    # A tree that tests nothing has no levels for its one input.
+    is_text = holds_text(column) or (column.is_categorical and not column.levels)
     cells = graph.input(column.name, TensorProto.STRING if is_text else TensorProto.DOUBLE, [_ROWS])
     if column.kind == "date":
         cells = graph.add("Floor", cells)
@@ -91,6 +93,9 @@ def _encoded(graph: _Graph, column: Column) -> str:
         codes |= {
             key: code for key, code in column.codes.items() if is_text or type(key) is not str
         }
+        if is_text and column.levels:
+            texts = Vocabulary(column).levels.items()
+            codes = {text: column.codes[level] for text, level in texts} | codes
         keys = {"keys_strings": list(codes)} if is_text else {"keys_tensor": doubles(list(codes))}
         cells = graph.add(
             "LabelEncoder",
