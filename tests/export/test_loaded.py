@@ -163,6 +163,15 @@ def test_thousands_points_are_not_taken_for_decimal_points(scorers, tmp_path):
     assert found["sqlite"] == {"same": 4, "differ": 0, "none": 8}
 
 
+@pytest.mark.parametrize(("unit", "right"), [("%", "0.05"), ("K", "5000")])
+def test_a_number_that_lost_its_sign_is_unanswered(scorers, tmp_path, unit, right):
+    trained = written(tmp_path / "a.csv", [f"{5 + 3 * at}{unit}" for at in range(12)])
+    model, _ = fitted(trained, tmp_path, *GROWN)
+    table = written(tmp_path / "b.csv", [right, "5"])
+    for score in scorers.values():
+        assert score(model, table) == ["class a", None] * 4
+
+
 def test_a_new_spelling_is_unanswered_but_a_new_value_is_routed(scorers, tmp_path):
     trained = written(tmp_path / "a.csv", ["red", "café", "dark blue", "A级"])
     model, path = fitted(trained, tmp_path, "--algorithm=id3")

@@ -65,6 +65,7 @@ def test_python_names_a_cell_that_it_cannot_read(row, reason):
 def test_octave_reads_blanks_and_refuses_doubtful_cells(tmp_path):
     steps = from_dict({"x": {"<= 1": "low", "> 1": {"x": {"<= 5": "mid", "> 5": "high"}}}})
     export(with_column(steps, notation="missing=-999"), "octave", tmp_path / "steps.m")
+    export(with_column(steps, notation="unit=%25"), "octave", tmp_path / "shares.m")
     export(with_column(steps, kind="date"), "octave", tmp_path / "days.m")
     export(from_dict({"x": {"007": "a", "red": "b", "12": "c"}}), "octave", tmp_path / "codes.m")
     script = """
@@ -74,11 +75,13 @@ def test_octave_reads_blanks_and_refuses_doubtful_cells(tmp_path):
         disp(codes({12}))
         try, codes({7}); catch failure, disp(failure.message), end
         try, codes({'Red '}); catch failure, disp(failure.message), end
+        try, shares({12}); catch failure, disp(failure.message), end
         try, days({'2023-02-30'}); catch failure, disp(failure.message), end
     """
     assert octave(tmp_path, f"1;{script}").splitlines() == [
         *("1", "1", "c", "Expected text, not 7."),
         '"Red " may be a level in another spelling. Write it as in training.',
+        "12 may be in another unit. Give seconds, 12% as 0.12, and 5K as 5000.",
         "There is no date or time 2023-02-30.",
     ]
 

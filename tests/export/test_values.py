@@ -102,7 +102,7 @@ def test_spellings_from_the_training_file(agrees, keys):
 @pytest.mark.parametrize("levels", [("yes", "no"), ("T", "F"), (True, False)])
 @pytest.mark.parametrize("cells", [[True, False], [1, 0], [1.0, 0.0], ["TRUE", "false"]])
 def test_booleans_in_any_type(engine, agrees, levels, cells):
-    if engine == "onnx" and isinstance(levels[0], str) + isinstance(cells[0], str):
+    if engine == "onnx" and isinstance(levels[0], str) != isinstance(cells[0], str):
         # An ONNX input has one type, and the runtime refuses any other.
         cells = list(levels)
     model = from_dict({"key": dict(zip(levels, "ab", strict=True))})

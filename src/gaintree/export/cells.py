@@ -4,11 +4,12 @@ It reads a cell as `predict` does, or else gives no answer.
 """
 
 import datetime as dt
+import math
 import re
 import string
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +17,7 @@ from urllib.parse import parse_qs
 
 from gaintree.data.values import EXACT_INTEGERS, as_number
 from gaintree.export.levels import holds_text
+from gaintree.export.walk import Check
 from gaintree.tree.schema import TRUTHS, Column, Label
 
 # What `predict` drops from the ends of a file's text, to find the level that it spells.
@@ -79,9 +81,17 @@ def has_only_thousands_points(column: Column) -> bool:
     return has_decimal_commas(column) and bool(_notation(column, "whole"))
 
 
-def holds_seconds(column: Column) -> bool:
-    """Whether the training file had times of day or durations."""
-    return bool(_notation(column, "clock"))
+def doubtful_sizes(column: Column, checks: Sequence[Check]) -> tuple[float, float] | None:
+    """The open range of sizes at which a number is likely in another unit than the tree's."""
+    cuts = [abs(check.threshold) for check in checks]
+    if _notation(column, "clock"):
+        # pandas and Arrow store a duration as an integer of microseconds or nanoseconds.
+        return max(1e6, 1000 * max(cuts)), math.inf
+    if _notation(column, "unit") == ["%"]:
+        return max(1.0, 2 * max(cuts)), math.inf
+    if _notation(column, "scaled") == ["all"] and min(cuts) >= 1000:
+        return 0.0, 1000.0
+    return None
 
 
 def is_read_as_text(column: Column) -> bool:
@@ -230,7 +240,7 @@ def _needs(column: Column) -> str:
         order = "".join(_notation(column, "order"))
         written = "/".join({"d": "day", "m": "month", "y": "year"}[each] for each in order)
         return order and f"the export reads dates such as 2024-01-31, not {written}"
-    if holds_seconds(column):
+    if _notation(column, "clock"):
         return "the export reads a time of day or a duration as a number of seconds"
     unit = "".join(_notation(column, "unit"))
     ways = {

@@ -5,7 +5,14 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from gaintree.export.cells import PADDING, SPACES, Vocabulary, is_read_as_text, missing_numbers
+from gaintree.export.cells import (
+    PADDING,
+    SPACES,
+    Vocabulary,
+    doubtful_sizes,
+    is_read_as_text,
+    missing_numbers,
+)
 from gaintree.export.levels import holds_text, require_doubles, require_one_type
 from gaintree.export.walk import Arm, Check, Step, Walk
 from gaintree.tree.conditions import label_text, number_text, value_text
@@ -22,6 +29,7 @@ _PADDING, _SPACES = (
     "[{}]+".format("".join(f"\\x{{{ord(each):x}}}" for each in characters))
     for characters in (PADDING, SPACES)
 )
+_UNITS = "Give seconds, 12%% as 0.12, and 5K as 5000."
 
 _HELP = """% A decision tree, exported by gaintree.
 %
@@ -156,6 +164,11 @@ def _main(walk: Walk, name: str, fields: dict[str, str]) -> Iterator[str]:
         field = fields[column.name]
         cell = f"read_cell(row, columns, {schema.positions[column.name] + 1})"
         yield from _reading(column, field, cell)
+        if sizes := doubtful_sizes(column, walk.checks[column.name]):
+            low, high = map(number_text, sizes)
+            yield f"  if abs({field}) > {low} && abs({field}) < {high}"
+            yield f"    error('%g may be in another unit. {_UNITS}', {field});"
+            yield "  end"
     yield "  prediction = tree_answer(x);" if schema.is_regression else _CLASSIFY
     yield "end"
 

@@ -1,12 +1,14 @@
 """A tree as a Python module that needs only the standard library."""
 
 import datetime as dt
+import math
 from collections.abc import Iterator, Sequence
 
 from gaintree.export.cells import (
     BLANKS,
     PADDING,
     Vocabulary,
+    doubtful_sizes,
     has_decimal_commas,
     has_only_thousands_points,
     is_read_as_text,
@@ -78,9 +80,7 @@ _CELL = """def _cell(row, name, read, known):
 
 _NUMBER = '''def _number(value, known):
     """A duration or a time of day is its seconds."""
-    if "points" in known and "." in str(value) and abs(float(value)) < 1000:
-        raise ValueError("the point may mark thousands. Give an integer.")
-    if type(value) in (float, int):
+    if type(value) in (float, int) and len(known) == 1:
         return float(value)
     if isinstance(value, datetime.time):
         return value.hour * 3600 + value.minute * 60 + value.second + value.microsecond / 1e6
@@ -92,11 +92,21 @@ _NUMBER = '''def _number(value, known):
         raise ValueError("it is a date, not a number.")
     if "commas" in known and isinstance(value, str) and value.strip()[-4:-3] == ".":
         raise ValueError("the point may mark thousands. Give a number.")
-    return float(value)'''
+    number = float(value)
+    if number in known["blanks"]:
+        return None
+    if "points" in known and "." in str(value) and abs(number) < 1000:
+        raise ValueError("the point may mark thousands. Give an integer.")
+    if "doubtful" in known and known["doubtful"](abs(number)):
+        raise ValueError("it may be in another unit. Give seconds, 12% as 0.12, and 5K as 5000.")
+    return number'''
 
 _LEVEL = f'''def _level(value, known):
     """The level that a cell stands for, or else its text."""
-    text, levels = str(value), known["levels"]
+    levels = known["levels"]
+    if isinstance(value, str) and value in levels:
+        return levels[value]
+    text = value.decode() if isinstance(value, bytes) else str(value)
     if "lower" in known or (text not in levels and text.lower() in ("true", "false")):
         text = text.lower()
     if not isinstance(value, str):
@@ -146,7 +156,7 @@ def python_module(model: Model) -> str:
     parts.extend("\n".join(_function(walk, *routine)) for routine in walk.routines().items())
     parts.extend(["\n".join(_reader(walk.columns)), _CELL])
     parts.extend(dict.fromkeys(filter(None, (_conversion(each)[1] for each in walk.columns))))
-    parts.append("\n".join(_known_table(walk.columns)))
+    parts.append("\n".join(_known_table(walk)))
     return "\n\n\n".join(parts) + "\n"
 
 
@@ -222,19 +232,23 @@ def _conversion(column: Column) -> tuple[str, str]:
     return ("_level", _LEVEL) if is_read_as_text(column) else ("_number", _NUMBER)
 
 
-def _known_table(columns: list[Column]) -> Iterator[str]:
+def _known_table(walk: Walk) -> Iterator[str]:
     yield "# What training showed of each column's cells."
     yield "_KNOWN = {"
-    for column in columns:
+    for column in walk.columns:
+        known = _known(column, walk.checks[column.name])
         yield f"    {column.name!r}: {{"
-        yield from (f"        {key!r}: {source}," for key, source in _known(column))
+        yield from (f"        {key!r}: {source}," for key, source in known)
         yield "    },"
     yield "}"
 
 
-def _known(column: Column) -> Iterator[tuple[str, str]]:
+def _known(column: Column, checks: list[Check]) -> Iterator[tuple[str, str]]:
     if not is_read_as_text(column):
         yield "blanks", _set([*BLANKS, *missing_texts(column), *missing_values(column)])
+        if sizes := doubtful_sizes(column, checks):
+            below = f" < {sizes[1]}" if sizes[1] < math.inf else ""
+            yield "doubtful", f"lambda size: {sizes[0]} < size{below}"
         if has_only_thousands_points(column):
             yield "points", "True"
         elif has_decimal_commas(column):

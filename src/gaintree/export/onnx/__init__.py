@@ -16,13 +16,14 @@ from gaintree.export.names import Names
 from gaintree.export.onnx.ensemble import Fork, Tip, decision_fork, doubles, ensemble_attributes
 from gaintree.export.walk import Arm, Walk
 from gaintree.tree.nodes import CLASS_TIE, Model
-from gaintree.tree.schema import UNSEEN_CODE, Column
+from gaintree.tree.schema import TRUTHS, UNSEEN_CODE, Column
 
 _ML = "ai.onnx.ml"
 _OPSETS = (helper.make_opsetid("", 21), helper.make_opsetid(_ML, 5))
 # ONNX Runtime before 1.23 answers some trees wrongly, so the model asks for more than it reads.
 _IR_VERSION = 11
 _ROWS = "rows"
+_CASES = (str.lower, str.title, str.upper)
 
 
 @dataclass
@@ -93,9 +94,9 @@ def _encoded(graph: _Graph, column: Column) -> str:
         codes |= {
             key: code for key, code in column.codes.items() if is_text or type(key) is not str
         }
-        if is_text and column.levels:
-            texts = Vocabulary(column).levels.items()
-            codes = {text: column.codes[level] for text, level in texts} | codes
+        for text in (case(word) for word in TRUTHS for case in _CASES if is_text):
+            if (level := column.level_meant(text)) is not None:
+                codes.setdefault(text, column.codes[level])
         keys = {"keys_strings": list(codes)} if is_text else {"keys_tensor": doubles(list(codes))}
         cells = graph.add(
             "LabelEncoder",

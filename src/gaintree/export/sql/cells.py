@@ -1,26 +1,27 @@
 """How a query reads a tested column, whose type in the table it cannot know."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from gaintree.export.cells import (
     SPACES,
     Vocabulary,
+    doubtful_sizes,
     has_decimal_commas,
     has_only_thousands_points,
-    holds_seconds,
     is_read_as_text,
     missing_values,
 )
 from gaintree.export.levels import holds_text
 from gaintree.export.sql.spelling import ROW, Spelling
 from gaintree.export.walk import Check, Walk
+from gaintree.tree.conditions import number_text
 from gaintree.tree.schema import Column, Label
 
 # A cut at one of these parts 0 from 1, and is exact at any precision.
 _FLAG_CUTS = {0.0, 0.5}
 _FEW_TEXTS = 16
-_MOST_SECONDS = 1e6
 
 
 @dataclass
@@ -127,10 +128,11 @@ def _number(spell: Spelling, stored: str, column: Column, checks: Sequence[Check
     cell = Cell(spell, stored, dialect.number.format(source))
     if dialect.no_number:
         cell.unreadable.append([dialect.no_number.format(stored, string)])
-    if holds_seconds(column):
-        # pandas and Arrow store a duration as an integer of microseconds or nanoseconds.
-        most = max(_MOST_SECONDS, *(1000 * abs(check.threshold) for check in checks))
-        cell.unreadable.append([f"ABS({cell.value}) >= {most:.0f}"])
+    if sizes := doubtful_sizes(column, checks):
+        ends = zip("><", sizes, strict=True)
+        cell.unreadable.append(
+            [f"ABS({cell.value}) {sign} {number_text(end)}" for sign, end in ends if end < math.inf]
+        )
     if has_only_thousands_points(column):
         cell.unreadable.append([f"{string} LIKE '%.%' AND ABS({cell.value}) < 1000"])
     elif has_decimal_commas(column):
