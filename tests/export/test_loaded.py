@@ -172,6 +172,12 @@ def test_a_number_that_lost_its_sign_is_unanswered(scorers, tmp_path, unit, righ
         assert score(model, table) == ["class a", None] * 4
 
 
+def test_a_category_that_is_tested_only_for_blanks(scorers, tmp_path):
+    table = written(tmp_path / "table.csv", ["red", "blue", "green", "", "?"], "aaabb")
+    model, path = fitted(table, tmp_path, *GROWN)
+    assert tallies(scorers, model, path, table) == all_same(20)
+
+
 def test_a_new_spelling_is_unanswered_but_a_new_value_is_routed(scorers, tmp_path):
     trained = written(tmp_path / "a.csv", ["red", "café", "dark blue", "A级"])
     model, path = fitted(trained, tmp_path, "--algorithm=id3")

@@ -96,7 +96,7 @@ def doubtful_sizes(column: Column, checks: Sequence[Check]) -> tuple[float, floa
 
 def is_read_as_text(column: Column) -> bool:
     """Whether the levels are text, booleans in their many spellings, or too long for doubles."""
-    return any(
+    return holds_text(column) or any(
         isinstance(level, str | bool) or (isinstance(level, int) and abs(level) >= EXACT_INTEGERS)
         for level in column.levels
     )
@@ -111,7 +111,7 @@ class Vocabulary:
     @cached_property
     def is_boolean(self) -> bool:
         """Whether the levels all spell booleans. Cells are then compared in lower case."""
-        return len(self.column.booleans) == len(self.column.levels)
+        return len(self.column.booleans) == len(self.column.levels) > 0
 
     @cached_property
     def levels(self) -> dict[str, Label]:

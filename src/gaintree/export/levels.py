@@ -8,8 +8,8 @@ from gaintree.tree.schema import Column
 
 
 def holds_text(column: Column) -> bool:
-    """Whether the column is a category whose levels are text."""
-    return bool(column.levels) and isinstance(column.levels[0], str)
+    """Whether the column is a category of text. One tested only for blanks has kept no levels."""
+    return column.is_categorical and all(isinstance(level, str) for level in column.levels[:1])
 
 
 def mixes_types(column: Column) -> bool:

@@ -80,8 +80,7 @@ def onnx_model(model: Model) -> bytes:
 
 def _encoded(graph: _Graph, column: Column) -> str:
     """An input as a matrix of one column: numbers as they are, levels as codes, blanks as NaN."""
-    # A tree that tests nothing has no levels for its one input.
-    is_text = holds_text(column) or (column.is_categorical and not column.levels)
+    is_text = holds_text(column)
     cells = graph.input(column.name, TensorProto.STRING if is_text else TensorProto.DOUBLE, [_ROWS])
     if column.kind == "date":
         cells = graph.add("Floor", cells)

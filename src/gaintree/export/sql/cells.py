@@ -180,6 +180,8 @@ def _category(spell: Spelling, stored: str, words: Vocabulary, checks: Sequence[
     is_typed = f"NOT {dialect.is_text.format(stored)}"
     if words.lost_level is not None:
         cell.unreadable.append([is_typed, none_of(words.sure_texts)])
+    elif not words.levels:
+        cell.unreadable.append([is_typed, f"LOWER({string}) = 'nan'"])
     elif words.has_numbers:
         # A decimal type pads whole numbers with zeros, and NaN is no level.
         cell.unreadable.append([is_typed, f"({string} LIKE '%.00%' OR LOWER({string}) = 'nan')"])
