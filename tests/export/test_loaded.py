@@ -137,6 +137,7 @@ def test_options_of_the_fit_hold_in_every_engine(scorers, tmp_path, cells, optio
         (["007", "012", "120"], [], "load it as text, so that '007'"),
         (["1.1", "1.10", "2.50"], ["--categorical=x"], "load it as text"),
         (["08:30", "12:00", "17:45"], [], "Column 'x' needs cleaning"),
+        (["1", "5", "9", "800 - 900"], ["--numeric=x"], "that --numeric made blank"),
         (["5%", "12%", "40%"], [], "without percentages"),
         (["1,200", "950", "12,000"], [], "without thousands marks"),
         (["1.200", "950,5", "12.000", "3"], ["--decimal=comma"], "without decimal commas"),

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from gaintree.errors import MissingExtraError, ParameterError
 from gaintree.export.cells import cleaning_notices
-from gaintree.export.walk import Walk
+from gaintree.export.walk import columns_tested
 from gaintree.files import PathLike, atomic_writer
-from gaintree.tree.nodes import Model
+from gaintree.tree.nodes import LEAF, Model
 
 FORMATS = ("sql", "python", "octave", "onnx", "dot", "mermaid")
 
@@ -67,7 +67,7 @@ def export(
     else:
         raise ParameterError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
     if format not in {"dot", "mermaid"}:
-        for notice in cleaning_notices(Walk(model).columns):
+        for notice in cleaning_notices(columns_tested(model, model.nodes.split != LEAF)):
             _log.warning("%s", notice)
     if path is not None:
         with atomic_writer(path) as stream:

@@ -246,6 +246,7 @@ def _needs(column: Column) -> str:
     ways = {
         "decimal commas": has_decimal_commas(column) and not has_only_thousands_points(column),
         "multipliers (5K is 5000)": _notation(column, "scaled"),
+        "the text that --numeric made blank": _notation(column, "lenient"),
         "thousands marks": _notation(column, "grouped"),
         "percentages (12% is 0.12)" if unit == "%" else f"the unit {unit!r}": unit,
     }

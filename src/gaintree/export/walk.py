@@ -92,8 +92,7 @@ class Walk:
     @cached_property
     def columns(self) -> list[Column]:
         """The tested columns, in the table's order."""
-        positions = np.unique(self.model.nodes.column[list(self.arms)])
-        return [self.model.schema.columns[position] for position in positions]
+        return columns_tested(self.model, list(self.arms))
 
     @cached_property
     def checks(self) -> dict[str, list[Check]]:
@@ -183,6 +182,11 @@ class Walk:
         if blank == BLEND:
             arms.insert(0, Arm(Check(column, "is blank"), "blend", node))
         return arms
+
+
+def columns_tested(model: Model, decisions: Array | list[int]) -> list[Column]:
+    """The columns that some decisions test, in the table's order."""
+    return [model.schema.columns[position] for position in np.unique(model.nodes.column[decisions])]
 
 
 def _checks(model: Model, node: int, column: Column) -> list[Check]:
