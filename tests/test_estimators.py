@@ -132,10 +132,14 @@ def test_single_precision_columns():
 def test_fog(algorithm):
     X = pd.DataFrame({"sky": ["sunny"] * 6 + ["rain"] * 4})
     model = TreeClassifier(algorithm=algorithm, prune=None).fit(X, ["go"] * 6 + ["stay"] * 4)
-    with pytest.warns(UnseenValueWarning, match="'fog' in column 'sky'"):
-        probabilities = model.predict_proba([{"sky": "fog"}])
-    assert probabilities.sum() == pytest.approx(1)
-    assert probabilities.argmax() == 0
+    with pytest.warns(UnseenValueWarning) as caught:
+        answers = model.predict([{"sky": "fog"}]), model.predict_proba([{"sky": "fog"}])
+    warning = "Never seen in training: 'fog' in column 'sky'."
+    assert [str(each.message) for each in caught] == [warning] * 2
+    assert answers[0].tolist() == ["go"]
+    # With a branch per level, the root answers. Otherwise the row joins the heavier side.
+    expected = {"id3": [0.6, 0.4], "c45": [0.6, 0.4], "cart": [1, 0]}[algorithm]
+    assert answers[1][0] == pytest.approx(expected)
 
 
 def test_probabilities_follow_the_sorted_classes():

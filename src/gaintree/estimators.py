@@ -1,9 +1,9 @@
 """The scikit-learn face of the learner."""
 
 import warnings
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields, replace
-from typing import Any, Literal, NamedTuple, Self
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -17,18 +17,16 @@ from gaintree.data.series import Native
 from gaintree.data.tables import TableLike, is_dask
 from gaintree.errors import DataError
 from gaintree.learn.fitting import FitResult, fit
-from gaintree.learn.settings import Algorithm, Criterion, Prune, Settings
+from gaintree.learn.settings import ClassParameters, Parameters, Settings
 from gaintree.learn.steps import work_out
 from gaintree.learn.steps.fingerprint import OTHER_ROWS, check_refit, fingerprint, in_fitted_order
+from gaintree.options import documented, values_of
 from gaintree.public import Tree
 from gaintree.show.phrases import Language
 from gaintree.show.progress import progress_bar
 from gaintree.show.steps import WorkedSteps
 from gaintree.threads import thread_count
 from gaintree.tree.batch import label_array
-from gaintree.tree.schema import Label
-
-_SETTINGS = [field.name for field in fields(Settings)]
 
 
 class _History(NamedTuple):
@@ -41,25 +39,17 @@ class _History(NamedTuple):
 
 # A dataclass's constructor only stores its arguments, which is just what scikit-learn asks.
 @dataclass(kw_only=True, eq=False, repr=False)
-class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
+class _TreeEstimator(BaseEstimator, Parameters):  # type: ignore[misc]
     """What the two estimators share: every parameter but `class_weight`, and fitting."""
 
-    algorithm: Algorithm = "auto"
-    criterion: Criterion | None = None
-    prune: Prune | None = "default"
-    max_depth: int | None = None
-    max_leaf_nodes: int | None = None
-    min_samples_split: float = 2
-    min_samples_leaf: float | None = None
-    min_weight_fraction_leaf: float = 0.0
-    min_impurity_decrease: float = 0.0
-    max_features: float | Literal["sqrt", "log2"] | None = None
-    ccp_alpha: float | None = None
-    confidence: float = 0.25
-    categorical_features: ColumnChoice | None = None
-    n_jobs: int | None = None
-    random_state: int | np.random.RandomState | None = 0
-    verbose: bool = False
+    random_state: int | np.random.RandomState | None = field(  # type: ignore[assignment]
+        default=0, metadata={"help": "Seeds the folds and the columns tried."}
+    )
+    categorical_features: ColumnChoice | None = field(
+        default=None,
+        metadata={"help": "Numbers to treat as categories: names, positions or a flag per column."},
+    )
+    verbose: bool = field(default=False, metadata={"help": "Show a long fit's progress."})
 
     def fit(
         self,
@@ -189,7 +179,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         }
 
     def _settings(self) -> Settings:
-        given = {name: getattr(self, name) for name in _SETTINGS if hasattr(self, name)}
+        given = values_of(self, ClassParameters)
         if isinstance(self.random_state, np.random.RandomState):
             given["random_state"] = int(self.random_state.randint(np.iinfo(np.int32).max))
         return Settings(**given)
@@ -211,41 +201,13 @@ def _is_column_vector(y: Native) -> bool:
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
+class TreeClassifier(ClassifierMixin, _TreeEstimator, ClassParameters):  # type: ignore[misc]
     """A decision tree for classes, learned from numbers, text and blanks as they are.
-
-    Args:
-        algorithm: `"auto"`, `"id3"`, `"c45"` or `"cart"`.
-        criterion: `"gini"`, `"entropy"` (or `"log_loss"`) or `"gain_ratio"`; None for the
-            algorithm's own.
-        prune: `"default"` for the algorithm's own, None, `"pessimistic"`, `"cost_complexity"` or
-            `"reduced_error"`.
-        max_depth: The most tests on any path.
-        max_leaf_nodes: The most leaves. The best splits are made first.
-        min_samples_split: The least weight in a node that may be split; a float is a fraction of
-            the total weight.
-        min_samples_leaf: The least weight in a leaf, likewise. None means no limit, or 2 for c45.
-        min_weight_fraction_leaf: The least part of the total weight in a leaf, class weights
-            included.
-        min_impurity_decrease: The least fall in impurity, weighted by the node's part of the
-            table, for which a split is made.
-        max_features: How many columns to draw at each node: a count, a fraction, `"sqrt"` or
-            `"log2"`. None means all.
-        ccp_alpha: The price of a leaf in cost-complexity pruning. None cross-validates it.
-        confidence: For pessimistic pruning; lower prunes more.
-        class_weight: A weight for each class, or `"balanced"`.
-        categorical_features: Columns of numbers to treat as categories: names, positions or a
-            flag for each column.
-        n_jobs: Threads. None and -1 mean every core.
-        random_state: Seeds `max_features` and the validation folds.
-        verbose: Whether a long fit shows a progress bar.
 
     Attributes:
         tree_: The learned `gaintree.Tree`.
         pruning_path_: The subtrees among which pruning chose, or None.
     """
-
-    class_weight: Mapping[Label, float] | Literal["balanced"] | None = None
 
     @property
     def classes_(self) -> Array:
@@ -265,6 +227,9 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
 class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
     """A decision tree for a number, learned from numbers, text and blanks as they are.
 
-    The parameters and attributes are those of `TreeClassifier`, without `class_weight`.
-    `algorithm` is `"auto"` or `"cart"`, and `criterion` is `"squared_error"`.
+    The attributes are those of `TreeClassifier`. `algorithm` is auto or cart.
     """
+
+
+for _estimator in (TreeClassifier, TreeRegressor):
+    _estimator.__doc__ = documented(_estimator.__doc__, fields(_estimator))

@@ -53,11 +53,16 @@ def open_table(X: TableLike) -> Table:
         )
     if isinstance(X, list | tuple):
         return _open_rows(X)
-    if isinstance(X, str | bytes | PathLike):
+    if is_path(X):
         raise DataError("X is a name, not a table. Read a file with gaintree.read_table(path).")
     if hasattr(X, "toarray"):  # first, as one sparse format is also a dict
         return _open_sparse(X)
     return _open_columns(X) if isinstance(X, Mapping) else _open_frame(X)
+
+
+def is_path(X: TableLike) -> bool:
+    """Whether `X` names a file."""
+    return isinstance(X, str | bytes | PathLike)
 
 
 def is_dask(X: TableLike) -> bool:

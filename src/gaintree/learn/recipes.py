@@ -17,7 +17,7 @@ from gaintree.learn.config import (
     SQUARED_ERROR,
     Config,
 )
-from gaintree.learn.settings import Prune, Settings, check_settings
+from gaintree.learn.settings import Prune, Settings
 from gaintree.learn.thresholds import Placement
 from gaintree.tree.schema import Schema
 
@@ -72,7 +72,6 @@ _J48_MIN_LEAF = 2.0
 
 def recipe_for(settings: Settings, *, regression: bool) -> Recipe:
     """Check the settings, and resolve their criterion and pruning."""
-    check_settings(settings)
     algorithm, recipe = settings.algorithm, RECIPES[settings.algorithm]
     if regression:
         _check_regression(settings, recipe)

@@ -5,15 +5,15 @@ judges each column's type, or `scoring` takes the types from a model.
 """
 
 import logging
-from typing import Unpack
 
 import polars as pl
 
 from gaintree.data.reading.formats import read_grid
 from gaintree.data.reading.inference import TypedTable, infer_types
-from gaintree.data.reading.options import ReadKeywords, ReadOptions
+from gaintree.data.reading.options import ReadOptions
 from gaintree.data.reading.scoring import ScoringTable, parse_row, read_for
 from gaintree.files import PathLike
+from gaintree.options import keywords_from
 
 __all__ = [
     "ReadOptions",
@@ -26,17 +26,18 @@ __all__ = [
 ]
 
 
-def read_table(path: PathLike, **options: Unpack[ReadKeywords]) -> pl.DataFrame:
+@keywords_from(ReadOptions)
+def read_table(path: PathLike, options: ReadOptions) -> pl.DataFrame:
     """A local file as a polars frame, with each column's type judged on all its cells.
 
     Reads delimited text (gzipped or not), xlsx, xls, ods, Parquet and ARFF; `-` is standard input.
-    `ReadOptions` describes the keywords. Whatever was assumed or skipped, such as a title above
-    the header, is logged as a warning to the `gaintree` logger.
+    Whatever was assumed or skipped, such as a title above the header, is logged as a warning to
+    the `gaintree` logger.
 
     Raises:
         DataError: The file is damaged, ragged or ambiguous. The message names the place.
     """
-    table = read_typed(path, ReadOptions(**options))  # type: ignore[arg-type]
+    table = read_typed(path, options)
     for notice in table.notices:
         logging.getLogger("gaintree").warning("%s", notice)
     return table.frame

@@ -9,26 +9,29 @@ from functools import cache
 from gaintree.data.reading.arff import is_arff, read_arff
 from gaintree.data.reading.body import only_data
 from gaintree.data.reading.delimited import read_delimited
+from gaintree.data.reading.frames import read_frame
 from gaintree.data.reading.grid import Grid
 from gaintree.data.reading.layout import column_names
 from gaintree.data.reading.options import ReadOptions
 from gaintree.data.reading.parquet import read_parquet
 from gaintree.data.reading.source import as_utf8, read_bytes
+from gaintree.data.tables import TableLike, is_path
 from gaintree.errors import DataError, GaintreeError, ParameterError
-from gaintree.files import PathLike
 
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _PARQUET_MARK = b"PAR1"
 _NOT_A_TABLE = re.compile(rb'\s*(?:\[\s*)?\{\s*"|\s*<(?:\?xml|!doctype|html|table)', re.IGNORECASE)
 
 
-def read_grid(path: PathLike, options: ReadOptions, known: Collection[str] | None = None) -> Grid:
-    """The cells of a file.
+def read_grid(path: TableLike, options: ReadOptions, known: Collection[str] | None = None) -> Grid:
+    """The cells of a file, or of a table in memory.
 
     For scoring, `known` holds the names of the model's columns, or is an `Expected`.
     """
     expected = known if known is None or isinstance(known, Mapping) else dict.fromkeys(known, ())
     _refuse_a_forked_process()
+    if not is_path(path):
+        return _renamed(read_frame(path, options), options)
     data = read_bytes(path)
     if not data:
         raise DataError("The file holds no table: it is empty.")
@@ -63,7 +66,7 @@ def _renamed(grid: Grid, options: ReadOptions) -> Grid:
         )
     new = dict(zip(grid.cells.columns, column_names(options.names), strict=True))
     declared = {new[name]: kind for name, kind in grid.declared.items()}
-    return replace(grid, cells=grid.cells.rename(new), declared=declared)
+    return replace(grid, cells=grid.cells.rename(new), declared=declared, unnamed=frozenset())
 
 
 @cache

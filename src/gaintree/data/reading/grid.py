@@ -41,6 +41,7 @@ class Grid:
         header: The row that named the columns, if there was one.
         stored: For a text column in which the file types only some cells, those cells in their
             type, and null for the others. Their entries in `cells` are only for showing.
+        typed: Whether every column has a type, as in Parquet or a frame, so that `1` may be text.
     """
 
     cells: pl.DataFrame
@@ -51,6 +52,7 @@ class Grid:
     unnamed: frozenset[str] = frozenset()
     header: list[str] | None = None
     stored: Mapping[str, pl.Series] = field(default_factory=dict)
+    typed: bool = False
 
     def without(self, unwanted: pl.Series, *notices: str) -> "Grid":
         """The grid less some rows, with the rest still known by their places."""

@@ -4,66 +4,47 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Literal, TypedDict, get_args
+from dataclasses import dataclass, fields
+from functools import partial
+from typing import Literal
 
 from gaintree.data.values import some_names
 from gaintree.errors import ParameterError
+from gaintree.options import check_options, option, whole
 
 Decimal = Literal["point", "comma"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
 # The apostrophe that `predict` writes where a spreadsheet would take a text for a formula.
 GUARD = r"^'(\s*[-+=@＝＋－＠])"
-_LISTS = ("names", "categorical", "numeric", "ignore", "missing", "merge_case", "keep_case")
+
+_file = partial(option, "Reading the file")
+column_option = partial(option, "Columns (COLS is a list with commas; options may repeat)")
 
 
-@dataclass(frozen=True, kw_only=True)
-class ReadOptions:
-    """Overrides for what the reader would otherwise work out.
+@dataclass(kw_only=True)
+class FileOptions:
+    """Overrides for where a file's cells are, and how they are written."""
 
-    Attributes:
-        encoding: Of a text file, by any name that Python knows.
-        separator: One character, `tab`, or `space` for runs of spaces.
-        sheet: A sheet's name, or its position from 1.
-        skip_rows: How many lines or sheet rows lie above the table.
-        header: Whether the table's first row names the columns.
-        names: A name for each column.
-        categorical: Columns to keep as text.
-        numeric: Columns to read as numbers.
-        ignore: Columns to leave out.
-        missing: More texts that mean a blank: `TEXT` in any column, or `COL=TEXT` in one.
-        decimal: The decimal mark.
-        date_order: The order of day, month and year in dates written with digits.
-        merge_case: Columns in which letter case makes no difference.
-        keep_case: Columns in which it does.
-    """
-
-    encoding: str | None = None
-    separator: str | None = None
-    sheet: str | int | None = None
-    skip_rows: int | None = None
-    header: bool | None = None
-    names: Sequence[str] = ()
-    categorical: Sequence[str] = ()
-    numeric: Sequence[str] = ()
-    ignore: Sequence[str] = ()
-    missing: Sequence[str] = ()
-    decimal: Decimal | None = None
-    date_order: DateOrder | None = None
-    merge_case: Sequence[str] = ()
-    keep_case: Sequence[str] = ()
+    names: Sequence[str] = _file((), "A,B,C", "Name the columns, if the file does not.")
+    header: bool | None = _file(None, "", "Whether the first row names the columns.")
+    sheet: str | int | None = _file(None, "SHEET", "A workbook's sheet, by name or from 1.")
+    skip_rows: int | None = _file(None, "N", "Lines above the table.", whole(0))
+    separator: str | None = _file(None, "MARK", "One character, or tab, or space.")
+    encoding: str | None = _file(None, "NAME", "Such as utf-8, gbk or cp1252.")
+    missing: Sequence[str] | Mapping[str, object] = _file(
+        (), "TEXTS", "More texts that mean a blank; COL=TEXTS for one column."
+    )
+    decimal: Decimal | None = _file(None, "MARK", "The decimal mark: point or comma.")
+    date_order: DateOrder | None = _file(None, "ORDER", "How to read 01/02/03: dmy, mdy or ymd.")
 
     def __post_init__(self) -> None:
-        for option in _LISTS:
-            given = getattr(self, option)
-            if isinstance(given, Mapping) and option == "missing":
-                given = [f"{name}={text}" for name in given for text in _listed(given[name])]
-            items = tuple(as_text(str(item)).strip() for item in _listed(given))
-            object.__setattr__(self, option, items)
-        for option, choices in (("decimal", Decimal), ("date_order", DateOrder)):
-            if getattr(self, option) not in (None, *get_args(choices)):
-                raise ParameterError(f"{option} must be one of {some_names(get_args(choices))}.")
+        if isinstance(given := self.missing, Mapping):
+            self.missing = [f"{name}={text}" for name in given for text in _listed(given[name])]
+        for name in (each.name for each in fields(self) if each.default == ()):
+            items = _listed(getattr(self, name))
+            setattr(self, name, tuple(as_text(str(item)).strip() for item in items))
+        check_options(self, FileOptions)
 
     def missing_by_column(self, names: Sequence[str]) -> dict[str, list[str]]:
         """The texts that mean a blank in each column. `=TEXT` is for any, and may hold `=`."""
@@ -82,23 +63,17 @@ def _listed(given: object) -> Iterable[object]:
     return given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
-class ReadKeywords(TypedDict, total=False):
-    """`ReadOptions` as keyword arguments."""
+@dataclass(kw_only=True)
+class ReadOptions(FileOptions):
+    """With overrides for the columns' types."""
 
-    encoding: str | None
-    separator: str | None
-    sheet: str | int | None
-    skip_rows: int | None
-    header: bool | None
-    names: Sequence[str]
-    categorical: Sequence[str]
-    numeric: Sequence[str]
-    ignore: Sequence[str]
-    missing: Sequence[str] | Mapping[str, object]
-    decimal: Decimal | None
-    date_order: DateOrder | None
-    merge_case: Sequence[str]
-    keep_case: Sequence[str]
+    ignore: Sequence[str] = column_option((), "COLS", "Leave these out.")
+    categorical: Sequence[str] = column_option((), "COLS", "Read these as categories.")
+    numeric: Sequence[str] = column_option(
+        (), "COLS", "Read these as numbers, and any other cell in them as a blank."
+    )
+    merge_case: Sequence[str] = column_option((), "COLS", "In these, AA and aa are the same.")
+    keep_case: Sequence[str] = column_option((), "COLS", "In these, AA and aa differ.")
 
 
 def as_text(argument: str) -> str:

@@ -10,6 +10,7 @@ from importlib.util import find_spec
 import msgspec
 import polars as pl
 
+from gaintree.data.reading.frames import typed_grid
 from gaintree.data.reading.grid import PADDING, Grid
 from gaintree.data.reading.layout import column_names
 from gaintree.data.reading.limits import MAX_PACKED_CELLS, check_cells, check_width
@@ -64,10 +65,7 @@ def read_parquet(data: bytes, *, needs_order: bool) -> Grid:
         cells = _with_orders(cells, data, pandas, notices)
     cells = _with_index_first(cells, pandas.index_columns)
     cells.columns = column_names([name.strip(PADDING) for name in cells.columns])
-    texts = [name for name, dtype in cells.schema.items() if dtype in (pl.String, pl.Categorical)]
-    return Grid(
-        cells, lambda row: f"row {row + 1:,}", tuple(notices), dict.fromkeys(texts, "category")
-    )
+    return typed_grid(cells, notices)
 
 
 def _with_known_zones(data: bytes, metadata: Mapping[str, str]) -> bytes:
