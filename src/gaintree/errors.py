@@ -1,8 +1,14 @@
 """What gaintree raises and warns when the input, not the program, is at fault."""
 
+from gaintree.messages import Message
+
 
 class GaintreeError(Exception):
-    """A mistake that the user can mend. The message names the cause and the remedy."""
+    """A mistake that the user can mend. Its `message` names the cause and the remedy."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        self.message = Message.of(message)
 
 
 class DataError(GaintreeError, ValueError):

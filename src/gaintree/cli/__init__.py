@@ -10,6 +10,7 @@ import typer
 from gaintree.cli.console import emit, notice, session
 from gaintree.cli.groups import spread_groups
 from gaintree.errors import GaintreeError
+from gaintree.messages import Message
 
 COMMANDS = (
     "fit",
@@ -41,7 +42,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             notice(f"See: {' '.join(['gaintree', *chosen])} --help")
             return 2
         except GaintreeError as error:
-            notice(f"Error: {error}")
+            notice(Message("Error: {cause}", cause=error.message))
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
             notice(f"Error: {place}{error.strerror or error}")

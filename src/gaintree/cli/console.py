@@ -11,6 +11,7 @@ from pathlib import Path
 
 from gaintree.errors import ParameterError
 from gaintree.files import STANDARD_OUTPUT, descriptor_of, destination
+from gaintree.messages import Message
 from gaintree.tree.conditions import label_text
 
 
@@ -29,7 +30,7 @@ def aside(text: str) -> None:
 
 def notice(*lines: str) -> None:
     """Print lines for the user, with any control characters spelt out."""
-    aside("".join(f"{label_text(line)}\n" for line in lines))
+    aside("".join(f"{label_text(Message.of(line).text(command=True))}\n" for line in lines))
 
 
 def is_standard_output(output: Path | None) -> bool:
@@ -60,10 +61,12 @@ class _Notices(logging.Handler):
         self._shown: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
-        self.show(record.getMessage())
+        self.show(record.getMessage() if record.args else record.msg)
 
     def show(self, message: object, *_: object, **__: object) -> None:
-        if (text := str(message)) not in self._shown:
+        if isinstance(message, Warning) and len(message.args) == 1:
+            message = message.args[0]
+        if (text := message if isinstance(message, str) else str(message)) not in self._shown:
             self._shown.add(text)
             notice(text)
 

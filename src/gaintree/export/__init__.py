@@ -68,7 +68,7 @@ def export(
         raise ParameterError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
     if format not in {"dot", "mermaid"}:
         for notice in cleaning_notices(columns_tested(model, model.nodes.split != LEAF)):
-            _log.warning("%s", notice)
+            _log.warning(notice)
     if path is not None:
         with atomic_writer(path) as stream:
             stream.write(result.encode() if isinstance(result, str) else result)

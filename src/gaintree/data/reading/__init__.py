@@ -39,7 +39,7 @@ def read_table(path: PathLike, options: ReadOptions) -> pl.DataFrame:
     """
     table = read_typed(path, options)
     for notice in table.notices:
-        logging.getLogger("gaintree").warning("%s", notice)
+        logging.getLogger("gaintree").warning(notice)
     return table.frame
 
 

@@ -1,0 +1,129 @@
+"""Notices and errors as records, which Python and the command line each word in their own way."""
+
+import shlex
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple, Self
+
+_HIDDEN = "…"
+
+
+class Cell(NamedTuple):
+    """A cell of the user's table. Text is quoted, and a private wording leaves any cell out."""
+
+    value: object
+
+
+class Option:
+    """An option to name, with the value to give it, or several to choose from.
+
+    `Option("date_order", "dmy")` is `date_order="dmy"` or `--date-order dmy`, and
+    `Option("header", False)` is `header=False` or `--no-header`. `Option("max_depth")` is the bare
+    name, and `Option("decimal", ...)` is `decimal=...` or `--decimal`.
+
+    Attributes:
+        name: Python's keyword.
+        flag: The command's option. Give it, without its dashes, only if it has another name.
+    """
+
+    def __init__(self, name: str, /, *values: object, flag: str = "") -> None:
+        self.name, self.values = name, values
+        self.flag = "--" + (flag or name.replace("_", "-"))
+
+
+class Variants(NamedTuple):
+    """Words that differ between Python and the command line, as where only one has an option."""
+
+    python: object = ""
+    command: object = ""
+
+
+class Message(str):  # noqa: SLOT000 - a subclass of str can have no slots that hold anything
+    """A notice or an error. As a string it is Python's wording, in English.
+
+    Attributes:
+        kind: The English template, for `str.format`. Without values, it is the text as it is.
+        values: By field: an `Option`, a `Cell`, `Variants`, another message, or a plain value.
+    """
+
+    kind: str
+    values: Mapping[str, object]
+
+    def __new__(cls, template: str, /, **values: object) -> Self:
+        """The record of `template` with these values for its fields."""
+        message = super().__new__(cls, _Wording().fill(template, values))
+        message.kind, message.values = template, values
+        return message
+
+    @classmethod
+    def of(cls, text: str) -> "Message":
+        """A message as it is, or plain text as a message."""
+        return text if isinstance(text, Message) else cls(text)
+
+    @property
+    def options(self) -> tuple[Option, ...]:
+        """The options that it names, in either wording."""
+        return tuple(_options(self))
+
+    def text(self, *, command: bool = False, lang: str = "en", private: bool = False) -> str:
+        """The wording for Python or the `command`, and with no cell if it is `private`."""
+        return _Wording(command, lang, private).fill(self.kind, self.values)
+
+    def but(self, **values: object) -> "Message":
+        """A copy with other values in some fields."""
+        return Message(self.kind, **{**self.values, **values})
+
+
+def _options(value: object) -> Iterator[Option]:
+    if isinstance(value, Option):
+        yield value
+    elif isinstance(value, Message | Variants):
+        for each in value.values.values() if isinstance(value, Message) else value:
+            yield from _options(each)
+
+
+class _Wording(NamedTuple):
+    command: bool = False
+    lang: str = "en"
+    private: bool = False
+
+    def fill(self, template: str, values: Mapping[str, object]) -> str:
+        fields = {field: self._word(value) for field, value in values.items()}
+        return template.format_map(fields) if fields else template
+
+    def _word(self, value: object) -> object:
+        match value:
+            case Message():
+                return self.fill(value.kind, value.values)
+            case Variants():
+                return self._word(value.command if self.command else value.python)
+            case Option():
+                return self._option(value)
+            case Cell(cell):
+                cell = _HIDDEN if self.private else cell
+                return repr(str(cell)) if isinstance(cell, str) else str(cell)
+        return value
+
+    def _option(self, option: Option) -> str:
+        if not option.values:
+            return option.flag if self.command else option.name
+        first = option.values[0]
+        if not self.command:
+            start = f"{option.name}="
+        elif first is ... or isinstance(first, bool):
+            return option.flag if first else option.flag.replace("--", "--no-")
+        else:
+            # After a space, a cell such as -999 would look like another option.
+            start = option.flag + ("=" if isinstance(first, Cell) else " ")
+        text, *others = map(self._argument, option.values)
+        for other in others:
+            text = Message("{one} or {other}", one=text, other=other).text(lang=self.lang)
+        return start + text
+
+    def _argument(self, value: object) -> str:
+        if isinstance(value, Cell):
+            value = _HIDDEN if self.private else value.value
+        if self.command:
+            return shlex.quote("none" if value is None else str(value))
+        if isinstance(value, str):
+            return f'"{value}"' if repr(value) == f"'{value}'" and '"' not in value else repr(value)
+        return "..." if value is ... else repr(value)
