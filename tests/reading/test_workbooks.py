@@ -12,7 +12,7 @@ from gaintree.data.reading import ReadOptions, read_for, read_typed
 from gaintree.data.reading.formats import read_grid
 from gaintree.errors import DataError, ParameterError
 from gaintree.tree.schema import Column, Schema
-from tests.reading.workbooks import Code, Error, Formula, Merged, write_workbook
+from tests.reading.workbooks import Clock, Code, Error, Formula, Merged, write_workbook
 from tests.support import EXAMPLES
 
 HOUR = dt.timedelta(hours=1)
@@ -74,6 +74,21 @@ def test_a_column_of_one_type_keeps_it(book, cells, dtype):
     frame = read_table(book(["x", "text"], *rows))
     assert (frame["x"].dtype, frame["x"].to_list()) == (dtype, [*cells, None])
     assert frame["text"].to_list() == [1.5, 2.5, 3.5]
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "xls"])
+def test_a_clock_format_may_hold_any_duration(tmp_path, suffix):
+    hours = [8.5, 24, 30, 2400, -3, -36]
+    rows = [["t", "n"], *([Clock(each / 24), 1] for each in hours)]
+    write_workbook(path := tmp_path / f"a.{suffix}", {"s": rows})
+    assert read_table(path)["t"].to_list() == [each * HOUR for each in hours]
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "ods"])  # xlwt writes such dates a day out
+def test_a_date_before_1900(tmp_path, suffix):
+    rows = [(dt.date(1850, 6, 1), -1), (DAY, 2)]
+    write_workbook(path := tmp_path / f"a.{suffix}", {"s": [["born", "n"], *rows]})
+    assert read_table(path).rows() == rows
 
 
 def test_a_cover_sheet_is_passed_over_unless_it_is_the_models_column(path):

@@ -17,6 +17,10 @@ class Code(int):
     """A number that is shown with five digits."""
 
 
+class Clock(float):
+    """Days that are shown as a time of day."""
+
+
 class Error:
     """#N/A."""
 
@@ -44,7 +48,7 @@ def cells_of(rows):
 
 
 def format_of(value):
-    return "00000" if isinstance(value, Code) else FORMATS.get(type(value), "General")
+    return {**FORMATS, Code: "00000", Clock: "hh:mm"}.get(type(value), "General")
 
 
 def write_xlsx(path, sheets):

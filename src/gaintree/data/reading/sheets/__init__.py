@@ -4,12 +4,12 @@ import io
 import struct
 import zipfile
 import zlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from xml.etree.ElementTree import ParseError
 
-import fastexcel
 import polars as pl
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from gaintree.data.reading.body import only_data
 from gaintree.data.reading.grid import PADDING, Expected, Grid, Record
@@ -18,14 +18,14 @@ from gaintree.data.reading.limits import check_unpacked
 from gaintree.data.reading.options import ReadOptions, find_columns, match_names
 from gaintree.data.reading.records import HEAD_RECORDS
 from gaintree.data.reading.sheets import ods, xls, xlsx
-from gaintree.data.reading.sheets.cells import SheetColumn, load_columns
-from gaintree.data.reading.sheets.marks import ERROR, UNSAVED, Marks, Merge
+from gaintree.data.reading.sheets.cells import ERROR, UNSAVED, Cells
+from gaintree.data.reading.sheets.columns import SheetColumn, columns_of
 from gaintree.data.values import some_names
 from gaintree.errors import DataError, GaintreeError, ParameterError
 
 _DAMAGE = (
-    *(fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, struct.error, ParseError),
-    *(RuntimeError, LookupError, ValueError, OverflowError),
+    *(CalamineError, zipfile.BadZipFile, zlib.error, struct.error, ParseError),
+    *(RuntimeError, OSError, LookupError, ValueError, OverflowError),
 )
 _RECALCULATE = "Open the workbook in a spreadsheet program, recalculate it, and save it"
 
@@ -33,10 +33,7 @@ _RECALCULATE = "Open the workbook in a spreadsheet program, recalculate it, and 
 def read_sheet(data: bytes, options: ReadOptions, expected: Expected | None) -> Grid:
     """The grid of the chosen sheet, or of the first visible one that holds a table."""
     try:
-        book = _open(data)
-        name = _sheet_name(book, options.sheet, expected or {})
-        marks = _marks(data, book.sheet_names.index(name))
-        columns = load_columns(book, name, marks)
+        names, name, cells = _load(data, options.sheet, expected or {})
     except GaintreeError:
         raise
     except _DAMAGE:
@@ -44,34 +41,41 @@ def read_sheet(data: bytes, options: ReadOptions, expected: Expected | None) -> 
             "The file is no readable workbook: it is damaged, has a password, or is an archive. "
             "Unpack it, or save it again as xlsx or CSV."
         ) from None
-    grid = only_data(_table(columns, marks.merges, options, expected or {}), expected)
-    if options.sheet is None and (others := [each for each in book.sheet_names if each != name]):
+    grid = only_data(_table(columns_of(cells), cells.merges, options, expected or {}), expected)
+    if options.sheet is None and (others := [each for each in names if each != name]):
         chosen = f"Read sheet {name!r} (--sheet for {some_names(others)})."
         grid = replace(grid, notices=(chosen, *grid.notices))
-    return _settled(_with_blanks(grid, options, expected) if marks.cells else grid)
+    return _settled(_with_blanks(grid, options, expected))
 
 
-def _open(data: bytes) -> fastexcel.ExcelReader:
-    if data.startswith(b"PK"):
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            check_unpacked(sum(part.file_size for part in archive.infolist()), len(data))
-            xlsx.check_size(archive)
-    return fastexcel.read_excel(data)
-
-
-def _marks(data: bytes, position: int) -> Marks:
-    if not data.startswith(b"PK"):
-        return xls.read_marks(data, position)
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if xlsx.WORKBOOK in archive.namelist():
-            return xlsx.read_marks(archive, position)
-        return ods.read_marks(archive, position) if ods.CONTENT in archive.namelist() else Marks()
-
-
-def _sheet_name(book: fastexcel.ExcelReader, wanted: str | int | None, expected: Expected) -> str:
+def _load(
+    data: bytes, wanted: str | int | None, expected: Expected
+) -> tuple[list[str], str, Cells]:
+    """The names of the sheets, and the name and cells of the chosen one."""
+    archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
+    mend = None
+    if archive:
+        check_unpacked(sum(part.file_size for part in archive.infolist()), len(data))
+        xlsx.check_size(archive)
+        parts = archive.namelist()
+        mend = xlsx.mend if xlsx.WORKBOOK in parts else ods.mend if ods.CONTENT in parts else None
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     names = book.sheet_names
-    if wanted is None:
-        return _first_table(book, expected) if len(names) > 1 else names[0]
+    name = _first_table(book, expected) if wanted is None else _sheet_name(names, wanted)
+    # calamine finds no merges in ods, and parses an xlsx sheet again for them.
+    sheet = book.get_sheet_by_name(name, load_merged_cells=not mend)
+    cells = Cells(sheet)
+    if archive and mend:
+        mend(cells, archive, names.index(name))
+    else:
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+            cells.merge(left, top, bottom)
+    if not archive:
+        xls.mend(cells, data, names.index(name))
+    return names, name, cells
+
+
+def _sheet_name(names: list[str], wanted: str | int) -> str:
     if isinstance(wanted, str) and (found := match_names([wanted], names)):
         return found[wanted]
     if str(wanted).isdecimal() and 1 <= int(wanted) <= len(names):
@@ -79,24 +83,23 @@ def _sheet_name(book: fastexcel.ExcelReader, wanted: str | int | None, expected:
     raise ParameterError(f"--sheet: there is no sheet {wanted!r}. There are {some_names(names)}.")
 
 
-def _first_table(book: fastexcel.ExcelReader, expected: Expected) -> str:
+def _first_table(book: CalamineWorkbook, expected: Expected) -> str:
     """The first visible sheet that holds more than a cover's lone column of notes, if any does."""
     covers = []
-    for name in book.sheet_names:
-        sheet = book.load_sheet(name, header_row=None, dtypes="string")
-        if sheet.visible != "visible" or not sheet.height:
+    for about in book.sheets_metadata if len(book.sheet_names) > 1 else ():
+        if about.visible != SheetVisibleEnum.Visible:
             continue
-        if sheet.width > 1 or match_names(
-            expected, sheet.to_polars()[:1, 0].drop_nulls().to_list()
-        ):
-            return name
-        covers.append(name)
+        sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
+        for first, *others in sheet.to_python(nrows=1):
+            if others or match_names(expected, [str(first)]):
+                return about.name
+            covers.append(about.name)
     return [*covers, book.sheet_names[-1]][0]
 
 
 def _table(
     columns: dict[int, SheetColumn],
-    merges: Collection[Merge],
+    merges: Mapping[int, Collection[tuple[int, int]]],
     options: ReadOptions,
     expected: Expected,
 ) -> Grid:
@@ -105,10 +108,7 @@ def _table(
     rows = filled.arg_true()
     rows = rows.filter(rows >= (options.skip_rows or 0))
     first = rows.head(HEAD_RECORDS)
-    by_column: dict[int, list[Merge]] = {}
-    for merge in merges:
-        by_column.setdefault(merge.column, []).append(merge)
-    sheet = [column.filled_down(by_column.get(at, ())) for at, column in columns.items()]
+    sheet = [column.filled_down(merges.get(at, ())) for at, column in columns.items()]
     head = [
         Record(row + 1, [cell or "" for cell in cells])
         for row, *cells in zip(first, *(text[first] for text, _ in sheet), strict=True)

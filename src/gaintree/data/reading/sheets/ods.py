@@ -1,4 +1,4 @@
-"""Finds the marks of a sheet in an ods file."""
+"""Searches an ods file's XML for what calamine omits."""
 
 import datetime as dt
 import io
@@ -8,8 +8,10 @@ from itertools import product
 from xml.etree import ElementTree as ET
 from zipfile import ZipFile
 
+import msgspec
+
 from gaintree.data.reading.limits import MAX_SHEET_CELLS, check_cells
-from gaintree.data.reading.sheets.marks import ERROR, UNSAVED, Marks, Merge
+from gaintree.data.reading.sheets.cells import ERROR, UNSAVED, Cells, Code
 
 CONTENT = "content.xml"
 
@@ -22,17 +24,16 @@ _SIGNS = (
     rb"time-value=",
     rb"rows-spanned=",
     rb'value-type="error"',
-    rb"table-cell (?![^>]*value-type)[^>]*:formula=",
-    rb'value-type="float"[^>]*>\s*<text:p>[^<\d]*0\d[^<.,]*<',
+    rb':formula="[^"]*"(?![^>]*value-type)',
+    rb'<text:p>(?<!"string"><text:p>)[^<\d]*+0\d[^<.,/:]*+<',
 )
-_DURATION = re.compile(r"(-?)P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?")
 
 
-def read_marks(archive: ZipFile, position: int) -> Marks:
-    """The marks of the sheet at a position."""
-    content, marks = archive.read(CONTENT), Marks()
+def mend(cells: Cells, archive: ZipFile, position: int) -> None:
+    """Give the cells of the sheet at a position their codes, durations, errors and merges."""
+    content = archive.read(CONTENT)
     if not any(re.search(sign, content) for sign in _SIGNS):
-        return marks
+        return
     top = 0
     for row in _rows(content, position):
         bottom, left = top + int(row.get(f"{_TABLE}number-rows-repeated", 1)), 0
@@ -41,12 +42,11 @@ def read_marks(archive: ZipFile, position: int) -> Marks:
             if (value := _value(cell)) is not None:
                 check_cells(bottom, right, MAX_SHEET_CELLS)
                 for place in product(range(top, bottom), range(left, right)):
-                    marks.put(*place, value)
+                    cells.put(*place, value)
             if (span := int(cell.get(f"{_TABLE}number-rows-spanned", 1))) > 1:
-                marks.merges.append(Merge(left, top, top + span - 1))
+                cells.merge(left, top, top + span - 1)
             left = right
         top = bottom
-    return marks
 
 
 def _rows(content: bytes, position: int) -> Iterator[ET.Element]:
@@ -66,14 +66,12 @@ def _value(cell: ET.Element) -> str | dt.timedelta | None:
     kind = cell.get(f"{_OFFICE}value-type")
     if cell.get(f"{_CALC}value-type") == "error":
         return ERROR
-    if kind == "time" and (parts := _DURATION.fullmatch(cell.get(f"{_OFFICE}time-value", ""))):
-        days, hours, minutes, seconds = (float(part or 0) for part in parts.groups()[1:])
-        duration = dt.timedelta(days, seconds, hours=hours, minutes=minutes)
-        return -duration if parts[1] else duration
+    if kind == "time":
+        return msgspec.convert(cell.get(f"{_OFFICE}time-value"), dt.timedelta)
     if kind == "float":
         shown = cell.findtext("{*}p", "")
         digits = re.sub(r"\D", "", shown)
         is_padded = re.match(r"0\d", digits) and not re.search("[.,]", shown)
-        return shown if is_padded and float(digits) == float(cell.attrib[_VALUE]) else None
+        return Code(shown) if is_padded and float(digits) == float(cell.attrib[_VALUE]) else None
     # A formula that gives an empty text has no type either, but it has a paragraph.
     return UNSAVED if kind is None and not len(cell) and cell.get(f"{_TABLE}formula") else None

@@ -1,4 +1,4 @@
-"""Searches an xlsx file's XML for its size and its marks. Parsing it all again would be slow."""
+"""Searches an xlsx file's XML for what calamine omits. Parsing it all again would be slow."""
 
 import posixpath
 import re
@@ -7,7 +7,7 @@ from xml.etree import ElementTree as ET
 from zipfile import ZipFile
 
 from gaintree.data.reading.limits import MAX_SHEET_CELLS, check_cells
-from gaintree.data.reading.sheets.marks import ERROR, UNSAVED, Marks, Merge, code_mask, shown_code
+from gaintree.data.reading.sheets.cells import MAC_DAY_0, UNSAVED, Cells, code_mask
 
 WORKBOOK = "xl/workbook.xml"
 
@@ -18,9 +18,10 @@ _FAR_CELL = re.compile(rb'c r="([A-Z]{2,3})\d+"[^>]*(?<!/)>')
 _ROW = re.compile(rb'c r="[A-Z]+(\d+)"[^>]*(?<!/)>')
 _CELL = rb'c r="([A-Z]+)(\d+)"'
 _VALUE = rb"\s*<(?:\w+:)?v>([^<]+)"
+_NEGATIVE = rb"\s*<(?:\w+:)?v>(-[^<]+)"
 _FORMULA = rb"\s*<(?:\w+:)?f\b[^>]*+(?:(?<=/)>|>[^<]*<[^>]*>)"
 _FORMULA_CELL = re.compile(_CELL + rb"([^>]*+)>" + _FORMULA + rb"(?:" + _VALUE + rb")?")
-_ERROR_CELL = re.compile(_CELL + rb'[^>]* t="e"')
+_NEGATIVE_CELL = re.compile(_CELL + rb'(?![^>]* t="[^n])[^>]*>(?:%s)?%s' % (_FORMULA, _NEGATIVE))
 _MERGE = re.compile(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"')
 
 
@@ -37,13 +38,12 @@ def check_size(archive: ZipFile) -> None:
         check_cells(n_rows, n_columns, MAX_SHEET_CELLS)
 
 
-def read_marks(archive: ZipFile, position: int) -> Marks:
-    """The marks of the sheet at a position."""
-    book, masks, marks = _parsed(archive, WORKBOOK), _masks(archive), Marks()
+def mend(cells: Cells, archive: ZipFile, position: int) -> None:
+    """Give the cells of the sheet at a position their codes, unsaved formulas and merges."""
+    book, masks = _parsed(archive, WORKBOOK), _masks(archive)
+    cells.day_0 = MAC_DAY_0 if _is_set(book, "workbookPr", "date1904") else cells.day_0
     # A program that cannot calculate may write 0 for each result, and ask for a recalculation.
-    is_stale = any(
-        each.get("fullCalcOnLoad") in {"1", "true"} for each in book.iterfind("{*}calcPr")
-    )
+    is_stale = _is_set(book, "calcPr", "fullCalcOnLoad")
     zeros: list[tuple[bytes, bytes]] = []
     calculated: set[bytes] = set()
     styled = re.compile(
@@ -52,9 +52,10 @@ def read_marks(archive: ZipFile, position: int) -> Marks:
     )
     for chunk in _chunks(archive, _sheet_part(archive, book, position)):
         for letters, row, style, value in styled.findall(chunk) if masks else ():
-            marks.put(int(row) - 1, _column(letters), shown_code(float(value), masks[style]))
-        for letters, row in _ERROR_CELL.findall(chunk) if b't="e"' in chunk else ():
-            marks.put(int(row) - 1, _column(letters), ERROR)
+            cells.mend_number(int(row) - 1, _column(letters), float(value), masks[style])
+        is_early = b"v>-" in chunk and cells.has_times
+        for letters, row, value in _NEGATIVE_CELL.findall(chunk) if is_early else ():
+            cells.mend_number(int(row) - 1, _column(letters), float(value), None)
         has_formulas = b"<f" in chunk or b":f>" in chunk
         for letters, row, attributes, value in _FORMULA_CELL.findall(chunk) if has_formulas else ():
             if is_stale and value == b"0":
@@ -62,13 +63,16 @@ def read_marks(archive: ZipFile, position: int) -> Marks:
             elif value or b't="str"' in attributes or b't="inlineStr"' in attributes:
                 calculated.add(letters)
             else:
-                marks.put(int(row) - 1, _column(letters), UNSAVED)
+                cells.put(int(row) - 1, _column(letters), UNSAVED)
         for letters, top, bottom in _MERGE.findall(chunk) if b"mergeCell" in chunk else ():
-            marks.merges.append(Merge(_column(letters), int(top) - 1, int(bottom) - 1))
+            cells.merge(_column(letters), int(top) - 1, int(bottom) - 1)
     for letters, row in zeros:
         if letters not in calculated:
-            marks.put(int(row) - 1, _column(letters), UNSAVED)
-    return marks
+            cells.put(int(row) - 1, _column(letters), UNSAVED)
+
+
+def _is_set(book: ET.Element, tag: str, flag: str) -> bool:
+    return any(each.get(flag) in {"1", "true"} for each in book.iterfind(f"{{*}}{tag}"))
 
 
 def _parsed(archive: ZipFile, part: str) -> ET.Element:
