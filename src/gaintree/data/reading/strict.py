@@ -1,7 +1,7 @@
 """The fast way through a clean file: polars parses it as it lies, numbers included.
 
-polars pads a short row and reads `007` as 7, both in silence, so each result is checked against
-the bytes. Any doubt gives None, and the caller takes the tolerant way.
+polars pads a short row, reads `007` as 7 and `1.10` as 1.1, all in silence, so each result is
+checked against the bytes. Any doubt gives None, and the caller takes the tolerant way.
 """
 
 import re
@@ -22,6 +22,8 @@ _HEAD_BYTES = 1 << 16
 _LONE_RETURN = re.compile(rb"\r(?!\n|\Z)")
 _WHOLE = re.compile(r"-?(?:0|[1-9][0-9]{0,17})")
 _DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]{0,14})?(?:\.[0-9]+|(?<=[0-9]))(?:[eE][-+]?[0-9]+)?")
+_SHORT_FRACTION = re.compile(r"[0-9]+(?:\.[0-9]{1,3})?")
+_PADDED_END = re.compile(rb"\.[0-9]{1,2}0\Z")
 _MAYBE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}|-?[0-9]+")
 
 
@@ -62,7 +64,7 @@ class StrictText:
         """Like `parse`, but a column that is plain numbers in `head` and below it is typed."""
         if not self._may_be_strict or any(len(each.cells) != len(self.names) for each in head):
             return None
-        numbers, blanks = {}, {}
+        numbers, blanks, dotted = {}, {}, set()
         # Without quotes, a comma cannot be anything but the separator.
         points_only = self.separator == "," and not self._has_quotes
         for at, name in enumerate(self.names):
@@ -72,8 +74,12 @@ class StrictText:
             if dtype and name not in as_text and len(marks - {""}) < 2:
                 numbers[name] = dtype
                 blanks[name] = max(marks, default="")
-        if pl.Int64 in numbers.values() and self._has_leading_zero():
-            numbers = {name: dtype for name, dtype in numbers.items() if dtype != pl.Int64}
+                if dtype == pl.Float64 and _may_be_codes(cells - marks, len(head)):
+                    dotted.add(name)
+        codes = dotted | {name for name, dtype in numbers.items() if dtype == pl.Int64}
+        if not (codes and self._has_leading_zero()):
+            codes = dotted if dotted and self._has_trailing_zero() else set()
+        numbers = {name: dtype for name, dtype in numbers.items() if name not in codes}
         typed = self.parse(numbers, {name: blanks[name] for name in numbers if blanks[name]})
         return self.parse() if typed is None and numbers else typed
 
@@ -127,6 +133,16 @@ class StrictText:
                     return True
         return False
 
+    def _has_trailing_zero(self) -> bool:
+        """Whether any field may end like `1.10` or `1.120`."""
+        for chunk in self._chunks(overlap=4):
+            is_point, is_digit = chunk == ord("."), chunk - ord("0") < 10
+            ends = is_point[1:-3] | (is_point[:-4] & is_digit[2:-2])
+            ends &= chunk[3:-1] == ord("0")
+            if (ends > is_digit[4:]).any():
+                return True
+        return bool(_PADDED_END.search(self.data[-4:]))
+
     def _chunks(self, overlap: int) -> Iterator[Bytes]:
         """The bytes of the rows of data."""
         start = 0
@@ -135,6 +151,15 @@ class StrictText:
         array = np.frombuffer(self.data, np.uint8)
         for at in range(start, len(array), _CHUNK_BYTES):
             yield array[at : at + _CHUNK_BYTES + overlap]
+
+
+def _may_be_codes(cells: Collection[str], n_rows: int) -> bool:
+    """Whether distinct decimals may be codes such as `1.10`, unlike amounts such as `12.50`."""
+    if not all(map(_SHORT_FRACTION.fullmatch, cells)):
+        return False
+    fractions = {cell.partition(".")[2] for cell in cells}
+    is_padded = len(set(map(len, fractions))) == 1 and any(each[-1] == "0" for each in fractions)
+    return not is_padded or 10 * len(cells) <= n_rows
 
 
 def _plain_type(cells: Collection[str], *, points_only: bool) -> type[pl.DataType] | None:
