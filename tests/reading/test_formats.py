@@ -4,7 +4,6 @@ import datetime as dt
 import gzip
 import json
 import subprocess
-import sys
 from pathlib import Path
 
 import polars as pl
@@ -12,6 +11,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from gaintree import read_table
+from gaintree.cli import main
 from gaintree.errors import DataError, ParameterError
 from tests.support import DATASETS, EXAMPLES, dataset, library, program, shared
 
@@ -105,12 +105,11 @@ def test_an_ordered_category_keeps_its_order(tmp_path, has_pandas_notes):
     assert read["a"].to_list() == cells
 
 
-def test_an_order_is_not_lost_for_want_of_pyarrow(tmp_path, monkeypatch):
-    pandas = library("pandas")
-    pandas.DataFrame({"a": pandas.Categorical(["x"], ordered=True)}).to_parquet(tmp_path / "a")
-    monkeypatch.setitem(sys.modules, "pyarrow", None)
-    with pytest.raises(DataError, match=r"'a' is an ordered .* install pyarrow"):
-        read_table(tmp_path / "a")
+def test_parquet_text_is_cleaned_as_in_a_csv(tmp_path):
+    frame = pl.DataFrame({"paid": ["yes", "YES", "yes ", "yes", "no"], "code": list("12345")})
+    frame.write_parquet(path := tmp_path / "a")
+    assert_frame_equal(read_table(path), frame.with_columns(paid=pl.Series(["yes"] * 4 + ["no"])))
+    assert read_table(path, keep_case=["paid"])["paid"][1] == "YES"
 
 
 @pytest.mark.parametrize("zone", ["+05:30", "-03:30", "+02:00", "Z"])
@@ -214,3 +213,24 @@ def test_a_wrong_encoding_is_named(read):
 def test_read_table_logs_what_it_assumed(caplog):
     assert read_table(EXAMPLES / "lenses.txt").height == 24
     assert "No header" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("usual", "rare"),
+    [
+        (["1.1", "1.2", "2.1"], "1.10"),
+        (["1.10", "1.11", "1.12"], "1.1"),
+        ([f"{n}.12" for n in range(1000)], "7.120"),
+    ],
+)
+@pytest.mark.parametrize("n_rows", [30, 2000])
+@pytest.mark.parametrize("end", ["", "\r\n"])
+def test_codes_that_are_one_number_get_a_notice_in_any_row(saved, capsys, usual, rare, n_rows, end):
+    rows = "".join(f"{'ab'[n % 2]},{usual[n % len(usual)]}\n" for n in range(n_rows))
+    assert main(["fit", str(saved(f"y,code\n{rows}a,{rare}{end}")), "--target", "y"]) == 0
+    assert "read as one (--categorical" in capsys.readouterr().err
+
+
+def test_a_late_code_with_a_leading_zero_is_kept_apart(read):
+    codes = read("code,y\n" + "3.1,a\n4.25,b\n" * 1000 + "03.1,a\n").frame["code"]
+    assert set(codes) == {"3.1", "4.25", "03.1"}

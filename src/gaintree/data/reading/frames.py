@@ -1,6 +1,5 @@
 """Reads a table in memory into the grid that it would give as a Parquet file."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -18,16 +17,10 @@ from gaintree.tree.schema import Column
 _FOR_FILES = ("header", "sheet", "skip_rows", "separator", "encoding")
 
 
-def typed_grid(cells: pl.DataFrame, notices: Sequence[str] = ()) -> Grid:
+def typed_grid(cells: pl.DataFrame) -> Grid:
     """The grid of columns that have their types. Text is a category, whatever it spells."""
     texts = [name for name, dtype in cells.schema.items() if dtype in (pl.String, pl.Categorical)]
-    return Grid(
-        cells,
-        lambda row: f"row {row + 1:,}",
-        (*notices,),
-        dict.fromkeys(texts, "category"),
-        typed=True,
-    )
+    return Grid(cells, lambda row: f"row {row + 1:,}", (), dict.fromkeys(texts, "text"), typed=True)
 
 
 def read_frame(X: TableLike, options: FileOptions) -> Grid:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import polars as pl
 
 from gaintree.errors import DataError
+from gaintree.messages import Cell, Message
 
 # Spaces of every kind, with the invisible characters that exports and web pages leave.
 PADDING = " \t\r\n\v\f\0\x1a\xa0\u2002\u2003\u2009\u200b\u200e\u200f\u202f\u2060\u3000\ufeff"
@@ -35,7 +36,8 @@ class Grid:
     Attributes:
         cells: Text as typed. A column that the file itself types may have that type.
         place: Says where a row is, such as `line 12`. It may be slow, and is meant for messages.
-        declared: The kind of each text column whose file states it.
+        declared: The kind of each text column whose file states it. A `category` has its levels
+            listed, so that no two are one; those of `text` are cleaned as in any file.
         separator: Of delimited text.
         unnamed: The columns that neither the file nor the user named.
         header: The row that named the columns, if there was one.
@@ -47,7 +49,7 @@ class Grid:
     cells: pl.DataFrame
     place: Callable[[int], str]
     notices: tuple[str, ...] = ()
-    declared: Mapping[str, Literal["number", "category"]] = field(default_factory=dict)
+    declared: Mapping[str, Literal["number", "text", "category"]] = field(default_factory=dict)
     separator: str = ""
     unnamed: frozenset[str] = frozenset()
     header: list[str] | None = None
@@ -67,10 +69,15 @@ class Grid:
             notices=(*self.notices, *notices),
         )
 
-    def cell(self, name: str, text: str) -> str:
+    def cell(self, name: str, text: str) -> Message:
         """Names the first cell of a column that holds `text`, for the start of a message."""
         row = self.cells[name].cast(pl.String).str.strip_chars(PADDING).index_of(text)
-        return f"Column {name!r} holds {text[:60]!r} in {self.place(row or 0)}"
+        return Message(
+            "Column {name!r} holds {cell} in {place}",
+            name=name,
+            cell=Cell(text[:60]),
+            place=self.place(row or 0),
+        )
 
 
 class AmbiguityError(DataError):

@@ -5,7 +5,6 @@ import io
 import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from importlib.util import find_spec
 
 import msgspec
 import polars as pl
@@ -41,11 +40,6 @@ class _PandasNotes(msgspec.Struct):
     columns: list[_PandasColumn] = []
 
 
-def is_row_labels(name: str) -> bool:
-    """Whether a Parquet column is the nameless index of a pandas or Dask frame."""
-    return _ROW_LABELS.fullmatch(name) is not None
-
-
 def read_parquet(data: bytes, *, needs_order: bool) -> Grid:
     """The grid of a Parquet file. Only learning needs the order of ordered categories."""
     try:
@@ -60,12 +54,11 @@ def read_parquet(data: bytes, *, needs_order: bool) -> Grid:
     pandas = _PandasNotes()
     with suppress(msgspec.DecodeError):
         pandas = msgspec.json.decode(metadata.get("pandas", "{}"), type=_PandasNotes)
-    notices: list[str] = []
     if needs_order:
-        cells = _with_orders(cells, data, pandas, notices)
+        cells = _with_orders(cells, data, pandas)
     cells = _with_index_first(cells, pandas.index_columns)
     cells.columns = column_names([name.strip(PADDING) for name in cells.columns])
-    return typed_grid(cells, notices)
+    return typed_grid(cells)
 
 
 def _with_known_zones(data: bytes, metadata: Mapping[str, str]) -> bytes:
@@ -89,9 +82,7 @@ def _with_far_dates(cells: pl.DataFrame, data: bytes) -> pl.DataFrame:
     return cells
 
 
-def _with_orders(
-    cells: pl.DataFrame, data: bytes, pandas: _PandasNotes, notices: list[str]
-) -> pl.DataFrame:
+def _with_orders(cells: pl.DataFrame, data: bytes, pandas: _PandasNotes) -> pl.DataFrame:
     """The cells with each ordered category as an Enum. polars drops the order; pyarrow has it."""
     noted = {str(each.field_name): (each.metadata or {}).get("ordered") for each in pandas.columns}
     names = [
@@ -99,23 +90,18 @@ def _with_orders(
         for name, dtype in cells.schema.items()
         if dtype in (pl.String, pl.Categorical) and noted.get(name, dtype == pl.Categorical)
     ]
-    if names and not find_spec("pyarrow"):
-        if ordered := [name for name in names if name in noted]:
-            raise DataError(
-                f"Column {ordered[0]!r} is an ordered category, and reading its order needs "
-                "pyarrow. Run: pip install pyarrow"
-            )
-        notices.append("Read the categories as unordered (install pyarrow to keep any order).")
-    elif names:
-        import pyarrow.parquet as pq
+    if not names:
+        return cells
 
-        file = pq.ParquetFile(io.BytesIO(data), read_dictionary=names)
-        types = {field.name: field.type for field in pq.read_schema(io.BytesIO(data))}
-        for name in names:
-            if name in noted or getattr(types[name], "ordered", False):
-                parts = file.read([name]).column(0).chunks
-                levels = dict.fromkeys(each for part in parts for each in part.dictionary.tolist())
-                cells = cells.with_columns(cells[name].cast(pl.String).cast(pl.Enum([*levels])))
+    import pyarrow.parquet as pq
+
+    file = pq.ParquetFile(io.BytesIO(data), read_dictionary=names)
+    types = {field.name: field.type for field in pq.read_schema(io.BytesIO(data))}
+    for name in names:
+        if name in noted or getattr(types[name], "ordered", False):
+            parts = file.read([name]).column(0).chunks
+            levels = dict.fromkeys(each for part in parts for each in part.dictionary.tolist())
+            cells = cells.with_columns(cells[name].cast(pl.String).cast(pl.Enum([*levels])))
     return cells
 
 
@@ -129,5 +115,5 @@ def _with_index_first(cells: pl.DataFrame, index: Collection[str | _RangeIndex])
         elif level.name is not None and str(level.name) not in columns and level.step:
             labels = range(level.start, level.stop, level.step)
             first += [pl.Series(str(level.name), labels)] if len(labels) == cells.height else []
-    kept = [each for each in (*first, *columns.values()) if not is_row_labels(each.name)]
+    kept = [each for each in (*first, *columns.values()) if not _ROW_LABELS.fullmatch(each.name)]
     return pl.DataFrame(kept)
