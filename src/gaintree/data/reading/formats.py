@@ -17,6 +17,7 @@ from gaintree.data.reading.parquet import read_parquet
 from gaintree.data.reading.source import as_utf8, read_bytes
 from gaintree.data.tables import TableLike, is_path
 from gaintree.errors import DataError, GaintreeError, ParameterError
+from gaintree.messages import Message, Option
 
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _PARQUET_MARK = b"PAR1"
@@ -40,7 +41,12 @@ def read_grid(path: TableLike, options: ReadOptions, known: Collection[str] | No
 
         return read_sheet(data, options, expected)
     if options.sheet is not None:
-        raise ParameterError("--sheet is for xlsx, xls and ods files, and this is none of them.")
+        raise ParameterError(
+            Message(
+                "{option} is for xlsx, xls and ods files, and this is none of them.",
+                option=Option("sheet"),
+            )
+        )
     if data.startswith(_PARQUET_MARK) and (data.endswith(_PARQUET_MARK) or data[4:5] < b" "):
         return _renamed(read_parquet(data, needs_order=expected is None), options)
     data, encoding = as_utf8(data, options.encoding)
@@ -52,7 +58,11 @@ def read_grid(path: TableLike, options: ReadOptions, known: Collection[str] | No
         grid = only_data(read_delimited(data, options, expected), expected)
     if options.encoding or encoding.startswith(("ascii", "utf")):
         return grid
-    guess = f"Read the text as {encoding} (--encoding if it looks wrong)."
+    guess = Message(
+        "Read the text as {encoding} ({option} if it looks wrong).",
+        encoding=encoding,
+        option=Option("encoding", ...),
+    )
     return replace(grid, notices=(guess, *grid.notices))
 
 
@@ -62,7 +72,12 @@ def _renamed(grid: Grid, options: ReadOptions) -> Grid:
         return grid
     if len(options.names) != grid.cells.width:
         raise ParameterError(
-            f"--names gives {len(options.names)} names for {grid.cells.width} columns."
+            Message(
+                "{option} gives {n_names} names for {n_columns} columns.",
+                option=Option("names"),
+                n_names=len(options.names),
+                n_columns=grid.cells.width,
+            )
         )
     new = dict(zip(grid.cells.columns, column_names(options.names), strict=True))
     declared = {new[name]: kind for name, kind in grid.declared.items()}

@@ -22,12 +22,14 @@ from gaintree.data.reading.sheets.cells import ERROR, UNSAVED, Cells
 from gaintree.data.reading.sheets.columns import SheetColumn, columns_of
 from gaintree.data.values import some_names
 from gaintree.errors import DataError, GaintreeError, ParameterError
+from gaintree.messages import Message, Option
 
 _DAMAGE = (
     *(CalamineError, zipfile.BadZipFile, zlib.error, struct.error, ParseError),
     *(RuntimeError, OSError, LookupError, ValueError, OverflowError),
 )
-_RECALCULATE = "Open the workbook in a spreadsheet program, recalculate it, and save it"
+_RECALCULATE = Message("Open the workbook in a spreadsheet program, recalculate it, and save it")
+_GAPS = {UNSAVED: Message("a formula with no saved value"), ERROR: Message("an error")}
 
 
 def read_sheet(data: bytes, options: ReadOptions, expected: Expected | None) -> Grid:
@@ -43,7 +45,12 @@ def read_sheet(data: bytes, options: ReadOptions, expected: Expected | None) -> 
         ) from None
     grid = only_data(_table(columns_of(cells), cells.merges, options, expected or {}), expected)
     if options.sheet is None and (others := [each for each in names if each != name]):
-        chosen = f"Read sheet {name!r} (--sheet for {some_names(others)})."
+        chosen = Message(
+            "Read sheet {name!r} ({option} for {others}).",
+            name=name,
+            option=Option("sheet", ...),
+            others=some_names(others),
+        )
         grid = replace(grid, notices=(chosen, *grid.notices))
     return _settled(_with_blanks(grid, options, expected))
 
@@ -80,7 +87,14 @@ def _sheet_name(names: list[str], wanted: str | int) -> str:
         return found[wanted]
     if str(wanted).isdecimal() and 1 <= int(wanted) <= len(names):
         return names[int(wanted) - 1]
-    raise ParameterError(f"--sheet: there is no sheet {wanted!r}. There are {some_names(names)}.")
+    raise ParameterError(
+        Message(
+            "{option}: there is no sheet {name!r}. There are {names}.",
+            option=Option("sheet"),
+            name=wanted,
+            names=some_names(names),
+        )
+    )
 
 
 def _first_table(book: CalamineWorkbook, expected: Expected) -> str:
@@ -122,7 +136,7 @@ def _table(
     named = dict(zip(column_names(given), sheet, strict=True))
     return Grid(
         pl.DataFrame([column.text.alias(name) for name, column in named.items()]),
-        lambda row: f"row {rows[row] + 1:,}",
+        lambda row: Message("row {n:,}", n=rows[row] + 1),
         layout.notices,
         unnamed=frozenset(name for name, text in zip(named, given, strict=True) if not text),
         header=layout.header.cells if layout.header else None,
@@ -154,7 +168,12 @@ def _named_part(sheet: list[SheetColumn], n_names: int) -> list[SheetColumn]:
     used = [column for column in sheet if column.text.count()]
     if n_names not in {len(sheet), len(used)}:
         raise ParameterError(
-            f"--names gives {n_names} names, but the sheet has {len(used)} columns."
+            Message(
+                "{option} gives {n_names} names, but the sheet has {n_columns} columns.",
+                option=Option("names"),
+                n_names=n_names,
+                n_columns=len(used),
+            )
         )
     return sheet if len(sheet) == n_names else used
 
@@ -163,19 +182,25 @@ def _with_blanks(grid: Grid, options: ReadOptions, expected: Expected | None) ->
     """The grid with errors as blanks. A formula with no value is refused where it is needed."""
     names = grid.cells.columns
     if UNSAVED in names:
-        raise DataError(f"The header holds a formula with no saved value. {_RECALCULATE}.")
+        raise DataError(
+            Message("The header holds {gap}. {remedy}.", gap=_GAPS[UNSAVED], remedy=_RECALCULATE)
+        )
     needed = set(names if expected is None else match_names(expected, names).values())
     ignored = find_columns(options.ignore, names, "--ignore")
     notices, columns = list(grid.notices), []
     for column in grid.cells:
-        for mark, what in ((UNSAVED, "a formula with no saved value"), (ERROR, "an error")):
+        for mark, gap in _GAPS.items():
             if column.name in ignored or not len(rows := (column == mark).arg_true()):
                 continue
-            more = f" (and {len(rows) - 1:,} more)" * (len(rows) > 1)
-            found = f"Column {column.name!r} holds {what} in {grid.place(rows[0])}{more}"
+            place = grid.place(rows[0])
+            if len(rows) > 1:
+                place = Message("{place} (and {n:,} more)", place=place, n=len(rows) - 1)
+            found = Message(
+                "Column {name!r} holds {gap} in {place}", name=column.name, gap=gap, place=place
+            )
             if mark == UNSAVED and column.name in needed:
-                raise DataError(f"{found}. {_RECALCULATE}.")
-            notices.append(f"{found}, read as a blank.")
+                raise DataError(Message("{found}. {remedy}.", found=found, remedy=_RECALCULATE))
+            notices.append(Message("{found}, read as a blank.", found=found))
         columns.append(column.replace([UNSAVED, ERROR], None))
     return replace(grid, cells=pl.DataFrame(columns), notices=tuple(notices))
 
