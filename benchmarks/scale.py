@@ -20,9 +20,9 @@ import polars as pl
 from distributed import Client
 
 from gaintree import TreeClassifier
-from gaintree.cli.cluster.session import local_cluster
 from gaintree.cluster import workers
 from gaintree.cluster.levels import ClusterPartition
+from gaintree.workflow.cluster.session import local_cluster
 
 FILE_ROWS, DEPTH = 250_000, 8
 CORES = len(os.sched_getaffinity(0))

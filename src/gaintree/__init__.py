@@ -16,11 +16,15 @@ from gaintree.errors import (
 if TYPE_CHECKING:
     from gaintree.data.reading import read_table
     from gaintree.estimators import TreeClassifier, TreeRegressor
-    from gaintree.measures import entropy, gains, gini
+    from gaintree.measures import entropy, gini
     from gaintree.public import Tree, load
+    from gaintree.show.scores import Evaluation, Evaluations
     from gaintree.tree.conditions import Comparison, Membership, Presence
     from gaintree.tree.schema import Column
     from gaintree.tree.views import Branch, Decision, Leaf, Node
+    from gaintree.workflow.fitting import Fit, fit
+    from gaintree.workflow.gains import gains
+    from gaintree.workflow.scoring import evaluate
 
     __version__: str
 
@@ -30,7 +34,10 @@ __all__ = [
     "Comparison",
     "DataError",
     "Decision",
+    "Evaluation",
+    "Evaluations",
     "ExportError",
+    "Fit",
     "GaintreeError",
     "Leaf",
     "Membership",
@@ -44,6 +51,8 @@ __all__ = [
     "TreeRegressor",
     "UnseenValueWarning",
     "entropy",
+    "evaluate",
+    "fit",
     "gains",
     "gini",
     "load",
@@ -54,11 +63,15 @@ __all__ = [
 _LAZY = {
     "data.reading": ("read_table",),
     "estimators": ("TreeClassifier", "TreeRegressor"),
-    "measures": ("entropy", "gains", "gini"),
+    "measures": ("entropy", "gini"),
     "public": ("Tree", "load"),
+    "show.scores": ("Evaluation", "Evaluations"),
     "tree.conditions": ("Comparison", "Membership", "Presence"),
     "tree.schema": ("Column",),
     "tree.views": ("Branch", "Decision", "Leaf", "Node"),
+    "workflow.fitting": ("Fit", "fit"),
+    "workflow.gains": ("gains",),
+    "workflow.scoring": ("evaluate",),
 }
 
 

@@ -1,11 +1,10 @@
 """The textbook's measures of a table: entropy, Gini impurity, and what each column gains."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from gaintree.data.encode import ColumnChoice, training_table
+from gaintree.data.encode import training_table
 from gaintree.data.encoded import TrainingTable
 from gaintree.learn.best_splits import BestSplit, best_splits
 from gaintree.learn.config import ENTROPY, GINI, Config
@@ -29,38 +28,10 @@ def gini(y: object, sample_weight: object = None) -> float:
     return _impurity(GINI, y, sample_weight)
 
 
-def gains(
-    X: object,
-    y: object,
-    *,
-    feature_names: Sequence[str] | None = None,
-    categorical_features: ColumnChoice | None = None,
-    sample_weight: object = None,
-    regression: bool = False,
-) -> list[dict[str, Any]]:
-    """What each column would gain as the root of an ID3 tree, in the table's order.
-
-    Returns:
-        A dict per column: `column`, `gain`, `gain_ratio`, `gini_index`, `conditional_entropy`,
-        `split_information`, and the `threshold` of a number's best cut. All describe that one
-        split. The two weighted impurities are among the rows whose value is known. For
-        `regression`: `column`, and the `variance_reduction` and `threshold` of CART's split.
-    """
-    table = training_table(
-        X,
-        y,
-        regression=regression,
-        sample_weight=sample_weight,
-        categorical_features=categorical_features,
-        feature_names=feature_names,
-    )
-    return table_gains(table)
-
-
 def table_gains(
     table: TrainingTable, numeric: frozenset[str] = frozenset()
 ) -> list[dict[str, Any]]:
-    """`gains` of a table that is already encoded. `numeric` is as in `Settings`."""
+    """`gaintree.gains` of a table that is already encoded. `numeric` is as in `Settings`."""
     algorithm: Algorithm = "cart" if table.schema.is_regression else "id3"
     sample = LocalRows.prepare(table, Settings(algorithm=algorithm, numeric=numeric))
     with Threads(thread_count(None)) as threads:

@@ -1,5 +1,6 @@
 """Notices and errors as records, which Python and the command line each word in their own way."""
 
+import logging
 import shlex
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple, Self
@@ -71,6 +72,12 @@ class Message(str):  # noqa: SLOT000 - a subclass of str can have no slots that 
     def but(self, **values: object) -> "Message":
         """A copy with other values in some fields."""
         return Message(self.kind, **{**self.values, **values})
+
+
+def log(*notices: str) -> None:
+    """Tell the `gaintree` logger what was assumed or left out."""
+    for notice in notices:
+        logging.getLogger("gaintree").warning(notice)
 
 
 def _options(value: object) -> Iterator[Option]:

@@ -25,6 +25,7 @@ from typing import (
 )
 
 from gaintree.errors import ParameterError
+from gaintree.messages import Message, Option
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -36,6 +37,14 @@ class Check(NamedTuple):
 
     accepts: Callable[[Any], bool]
     wanted: str
+
+    def enforce(self, name: str, value: object) -> None:
+        """Raise a `ParameterError` if the option `name` cannot have this value."""
+        if not self.accepts(value):
+            template = "{option} must be {wanted}, not {value!r}."
+            raise ParameterError(
+                Message(template, option=Option(name), wanted=self.wanted, value=value)
+            )
 
 
 def whole(least: int) -> Check:
@@ -75,15 +84,14 @@ def check_options(options: object, group: Any) -> None:  # noqa: ANN401
         if value is None and NoneType in types:
             continue
         if check := field.metadata.get("check"):
-            is_valid, wanted = check.accepts(value), check.wanted
+            check.enforce(field.name, value)
         elif get_origin(types[0]) is Literal:
-            choices = get_args(types[0])
-            is_valid = isinstance(value, str) and value in choices
-            wanted = " or ".join(map(repr, choices))
-        else:
-            continue
-        if not is_valid:
-            raise ParameterError(f"{field.name} must be {wanted}, not {value!r}.")
+            _one_of(get_args(types[0])).enforce(field.name, value)
+
+
+def _one_of(choices: tuple[str, ...]) -> Check:
+    wanted = " or ".join(map(repr, choices))
+    return Check(lambda value: isinstance(value, str) and value in choices, wanted)
 
 
 def values_of(options: object, group: Any) -> dict[str, Any]:  # noqa: ANN401
@@ -103,9 +111,10 @@ def refuse_unknown(given: Mapping[str, object], group: Any) -> None:  # noqa: AN
     known = [field.name for field in dataclasses.fields(group)]
     for name in given:
         if name not in known:
-            close = difflib.get_close_matches(name, known, n=1)
-            hint = f"Did you mean {close[0]!r}?" if close else f"There are {', '.join(known)}."
-            raise KeywordError(f"There is no option {name!r}. {hint}")
+            template = "There is no option {name!r}. The options are {known}."
+            if close := difflib.get_close_matches(name, known, n=1):
+                template = "There is no option {name!r}. Did you mean {known}?"
+            raise KeywordError(Message(template, name=name, known=", ".join(close or known)))
 
 
 def documented(docstring: str | None, fields: Iterable[dataclasses.Field[Any]]) -> str:

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any, Unpack, cast
 from gaintree.arrays import Array, Floats, Longs
 from gaintree.data.matching import match_tested
 from gaintree.data.row import Row, encode_row
-from gaintree.data.tables import TableLike, is_dask
+from gaintree.data.tables import TableLike, is_dask, is_path
 from gaintree.errors import ParameterError
 from gaintree.export import export
 from gaintree.files import PathLike
+from gaintree.options import refuse_unknown
 from gaintree.show.explanation import Explanation, explain
 from gaintree.show.phrases import Language
 from gaintree.show.picture import Picture, PlotOptions, plot, svg
@@ -29,7 +30,11 @@ if TYPE_CHECKING:
 
 
 class Tree:
-    """A learned decision tree. Get one from an estimator's `tree_`, `load` or `from_dict`."""
+    """A learned decision tree. Get one from `fit`, an estimator, `load` or `from_dict`.
+
+    Wherever it takes a table, it takes the path of a file too, and `reading` options such as
+    `sheet`. The file is read as the training file was, and any notices are logged.
+    """
 
     def __init__(self, model: Model) -> None:
         self.model = model
@@ -69,27 +74,29 @@ class Tree:
         """Each column's part of the fall in impurity, by name."""
         return dict(zip(self.model.schema.positions, self.model.importances.tolist(), strict=True))
 
-    def predict(self, X: TableLike, *, n_jobs: int | None = None) -> Array:
+    def predict(self, X: TableLike, *, n_jobs: int | None = None, **reading: object) -> Array:
         """The class or number for each row of a table; for Dask's, as a lazy Series."""
-        if is_dask(X):
+        if is_dask(X) and not reading:
             return self._lazily(self.predict, X, "prediction")
         if self.model.schema.is_regression:
-            return self._tables.values(self._match(X), n_jobs)[:, 0]
-        return self._tables.labels(self._match(X), n_jobs)
+            return self._tables.values(self._match(X, reading), n_jobs)[:, 0]
+        return self._tables.labels(self._match(X, reading), n_jobs)
 
-    def predict_proba(self, X: TableLike, *, n_jobs: int | None = None) -> Floats:
+    def predict_proba(
+        self, X: TableLike, *, n_jobs: int | None = None, **reading: object
+    ) -> Floats:
         """The probability of each of `classes`, for each row of a table."""
         if self.model.schema.is_regression:
             raise ParameterError("A regression tree has no probabilities. Predict its numbers.")
-        if is_dask(X):
+        if is_dask(X) and not reading:
             return self._lazily(self.predict_proba, X, self.classes)
-        return self._tables.values(self._match(X), n_jobs)
+        return self._tables.values(self._match(X, reading), n_jobs)
 
-    def apply(self, X: TableLike, *, n_jobs: int | None = None) -> Longs:
+    def apply(self, X: TableLike, *, n_jobs: int | None = None, **reading: object) -> Longs:
         """The index of the node where each row ends. A blended blank takes the heaviest branch."""
-        if is_dask(X):
+        if is_dask(X) and not reading:
             return self._lazily(self.apply, X, "node")
-        return self._tables.ends(self._match(X), n_jobs)
+        return self._tables.ends(self._match(X, reading), n_jobs)
 
     def predict_one(self, row: Row) -> Label:
         """The class or number for a dict, where an absent key is a blank, or for a list."""
@@ -133,10 +140,19 @@ class Tree:
         path: PathLike | None = None,
         *,
         ax: "Axes | None" = None,
+        data: TableLike = None,
         **options: Unpack[PlotOptions],
     ) -> "Picture | Axes":
-        """Draw to an SVG, PNG or PDF file, on Matplotlib axes, or for a notebook to display."""
-        return plot(self.model, path, ax=ax, **options)
+        """Draw to an SVG, PNG or PDF file, on Matplotlib axes, or for a notebook to display.
+
+        `data` is a file or table with the target, in place of `X` and `y`.
+        """
+        model = self.model
+        if data is not None:
+            from gaintree.data.reading.tested import read_distributions
+
+            model, options["X"], options["y"] = read_distributions(model, data)
+        return plot(model, path, ax=ax, **options)
 
     def export(
         self,
@@ -191,8 +207,14 @@ class Tree:
 
         return cast("Array", predict_lazily(self.model, predict, X, names))
 
-    def _match(self, X: TableLike) -> Batch:
-        return match_tested(self.model, X)
+    def _match(self, X: TableLike, reading: Mapping[str, Any]) -> Batch:
+        if not reading and not is_path(X):
+            return match_tested(self.model, X)
+        from gaintree.data.reading.options import FileOptions
+        from gaintree.data.reading.tested import read_batch
+
+        refuse_unknown(reading, FileOptions)
+        return read_batch(self.model, X, FileOptions(**reading))[1]
 
 
 def load(path: PathLike) -> Tree:

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 import gaintree
-from gaintree.cli.identifiers import find_identifiers
+from gaintree.workflow.identifiers import find_identifiers
 from tests.support import EXAMPLES, shared
 
 

@@ -7,7 +7,7 @@ from tests.support import library
 def client():
     """Two worker processes on loopback."""
     distributed = library("distributed")
-    from gaintree.cli.cluster.session import local_cluster
+    from gaintree.workflow.cluster.session import local_cluster
 
     cluster = local_cluster(n_workers=2, threads_per_worker=1)
     with cluster, distributed.Client(cluster) as client:

@@ -10,7 +10,6 @@ from sklearn import metrics
 from gaintree import TreeClassifier, TreeRegressor
 from gaintree.data.encode import training_table
 from gaintree.learn.evaluation import cross_validate, deal
-from gaintree.learn.fitting import fit
 from gaintree.learn.settings import Settings
 
 pytestmark = pytest.mark.filterwarnings("ignore::gaintree.errors.UnseenValueWarning")
@@ -28,7 +27,7 @@ def mixed(n=150):
 
 def validate(table, n_folds=5, **settings):
     settings = Settings(**settings)
-    return cross_validate(table, settings, fit(table, settings).model, n_folds)
+    return cross_validate(table, settings, n_folds)[0]
 
 
 def answered_apart(learner, X, y, weights, table):
@@ -47,7 +46,7 @@ def test_class_scores_equal_those_of_trees_that_never_saw_the_fold(algorithm):
     y = np.digitize(signal, [0.5, 2.5])
     table = training_table(X, y, regression=False, sample_weight=weights)
     answers = answered_apart(TreeClassifier(algorithm=algorithm), X, y, weights, table)
-    scores = validate(table, algorithm=algorithm).scores
+    scores = validate(table, algorithm=algorithm)
     by_weight = {"y_true": y, "y_pred": answers, "sample_weight": weights}
     assert scores.confusion == pytest.approx(metrics.confusion_matrix(**by_weight))
     assert scores.accuracy == pytest.approx(metrics.accuracy_score(**by_weight))
@@ -60,7 +59,7 @@ def test_regression_scores_equal_scikit_learns():
     X, y, weights = mixed()
     table = training_table(X, y, regression=True, sample_weight=weights)
     answers = answered_apart(TreeRegressor(), X, y, weights, table)
-    scores = validate(table).scores
+    scores = validate(table)
     peers = (metrics.root_mean_squared_error, metrics.mean_absolute_error, metrics.r2_score)
     expected = [peer(y, answers, sample_weight=weights) for peer in peers]
     assert [scores.rmse, scores.mae, scores.r2] == pytest.approx(expected)
@@ -80,16 +79,16 @@ def test_a_heavy_row_is_not_tested_on_a_tree_that_remembers_it():
     random = np.random.default_rng(0)
     X, y = random.random((400, 2)), random.integers(2, size=400)
     table = training_table(X, y, regression=False, sample_weight=random.integers(1, 50, 400))
-    assert validate(table, algorithm="cart", prune=None).scores.accuracy < 0.6
+    assert validate(table, algorithm="cart", prune=None).accuracy < 0.6
 
 
 def test_a_table_of_counts_scores_like_its_cases():
     X, y, counts = [["a"], ["a"], ["b"], ["b"]], ["no", "yes", "no", "yes"], [80, 20, 30, 70]
     found = validate(training_table(X, y, regression=False, sample_weight=counts))
-    assert found.scores.confusion.tolist() == [[80, 30], [20, 70]]
+    assert found.confusion.tolist() == [[80, 30], [20, 70]]
 
 
 def test_a_constant_target_has_no_r2():
-    scores = validate(training_table([[1], [2], [3]], [0.1] * 3, regression=True)).scores
+    scores = validate(training_table([[1], [2], [3]], [0.1] * 3, regression=True))
     assert scores.r2 is None
     assert scores.rmse == pytest.approx(0)

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import gaintree
-from gaintree.cli.reading_options import FileOptions
+from gaintree.cli.groups import blank_texts
 from gaintree.data.reading import ReadOptions, read_typed
 from gaintree.data.reading.inference import infer_types
 from gaintree.errors import DataError, ParameterError
@@ -219,7 +219,7 @@ def test_a_blank_may_be_for_one_column(saved, missing):
 
 
 def test_the_commands_lists_of_blanks(read):
-    given = FileOptions(missing=["a=0,-1,b=9", "x,y", "c,d=5", "=<=0"]).for_reader()
+    given = ReadOptions(missing=[*blank_texts(["a=0,-1,b=9", "x,y", "c,d=5", "=<=0"])])
     assert given.missing_by_column("abcd") == {
         "a": ["0", "-1", "x", "y", "<=0"],
         "b": ["9", "x", "y", "<=0"],

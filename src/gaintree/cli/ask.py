@@ -2,9 +2,10 @@
 
 import sys
 import warnings
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gaintree.cli.console import aside, emit, notice
+from gaintree.cli.console import aside, emit, guard_input, notice
 from gaintree.cli.options import ModelFile
 from gaintree.cli.show import Lang
 from gaintree.errors import DataError, UnseenValueWarning
@@ -27,6 +28,7 @@ def ask(model: ModelFile, *, lang: Lang = "en") -> None:
     from gaintree.show.explanation import explain
     from gaintree.tree.storage import load
 
+    guard_input(model, Path("-"))
     tree, say = load(model), Phrases(lang)
     notice(say["how to answer"])
     row: dict[str, object] = {}

@@ -33,6 +33,11 @@ def notice(*lines: str) -> None:
     aside("".join(f"{label_text(Message.of(line).text(command=True))}\n" for line in lines))
 
 
+def shows_progress() -> bool:
+    """Whether someone is watching."""
+    return sys.stderr.isatty()
+
+
 def is_standard_output(output: Path | None) -> bool:
     """Whether -o was given `-`, `/dev/stdout` or another name for it."""
     return output is not None and descriptor_of(output) == STANDARD_OUTPUT
@@ -45,6 +50,12 @@ def guard_output(output: Path, *inputs: Path) -> None:
         raise ParameterError(f"{output} is a folder. Give -o the name of a file.")
     if target.is_file() and any(_is_read_from(target, each) for each in inputs):
         raise ParameterError(f"{output} is an input of this command. Give -o another name.")
+
+
+def guard_input(model: Path, other: Path | None) -> None:
+    """Refuse to take both the model and something else from standard input."""
+    if str(model) == str(other) == "-":
+        raise ParameterError("Standard input cannot give the model and the rows. Name a file.")
 
 
 def _is_read_from(file: Path, source: Path) -> bool:

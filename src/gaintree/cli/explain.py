@@ -8,7 +8,7 @@ from gaintree.cli.console import emit
 from gaintree.cli.options import ModelFile
 from gaintree.cli.show import Lang
 from gaintree.errors import ParameterError
-from gaintree.tree.schema import Schema
+from gaintree.tree.nodes import Model
 
 
 def explain(
@@ -21,18 +21,19 @@ def explain(
     lang: Lang = "en",
 ) -> None:
     """Show one row's way through a saved tree. The last line gives the answer."""
-    from gaintree.data.reading import parse_row
     from gaintree.show import explanation
     from gaintree.tree.storage import load
 
     tree = load(model)
-    row = parse_row(tree.schema, cells_by_column(tree.schema, cells or []))
-    emit(str(explanation.explain(tree, row, lang=lang)))
+    emit(str(explanation.explain(tree, typed_row(tree, cells or []), lang=lang)))
 
 
-def cells_by_column(schema: Schema, cells: list[str]) -> dict[str, str]:
-    """Arguments such as `sky=rain`, as the text for each column."""
-    row: dict[str, str] = {}
+def typed_row(model: Model, cells: list[str]) -> dict[str, object]:
+    """Arguments such as `sky=rain`, as the value of each column that the tree tests."""
+    from gaintree.data.reading import parse_row
+    from gaintree.tree.routing import routes_of
+
+    schema, row = model.schema, dict[str, str]()
     for cell in cells:
         # Names and values may hold = themselves, as in `income=<=50K`.
         names = [cell[:at] for at, sign in enumerate(cell) if sign == "="]
@@ -44,4 +45,4 @@ def cells_by_column(schema: Schema, cells: list[str]) -> dict[str, str]:
         if name in row:
             raise ParameterError(f"The column {name!r} is given twice. Give it one value.")
         row[name] = cell[len(name) + 1 :]
-    return row
+    return parse_row(schema, row, routes_of(model).tested.tolist())

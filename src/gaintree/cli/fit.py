@@ -2,60 +2,50 @@
 
 import glob
 import os
-import sys
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
-from typing import Annotated
+from textwrap import indent
+from typing import Annotated, Literal
 
 import typer
 
-from gaintree.cli.console import aside, emit, guard_output, is_standard_output, notice
-from gaintree.cli.learning_options import LearningOptions
+import gaintree
+from gaintree.cli.console import (
+    aside,
+    emit,
+    guard_output,
+    is_standard_output,
+    notice,
+    shows_progress,
+)
+from gaintree.cli.groups import option
 from gaintree.cli.options import DataFile, Scheduler
-from gaintree.cli.reading_options import ColumnOptions, FileOptions
 from gaintree.cli.show import Lang
-from gaintree.cli.steps_options import StepsOptions
 from gaintree.errors import ParameterError
-from gaintree.tree.nodes import Model
+from gaintree.workflow.options import LearningOptions
 
-# A tree with more nodes than this is folded to its top, which has a line for each node.
-_MOST_NODES, _TOP_LINES = 500, 60
+_PANEL = "Worked steps"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Printing:
-    """How the tree is printed."""
+class StepsOptions:
+    """Any one of them asks for the steps."""
 
-    show_depth: Annotated[
-        int | None,
-        typer.Option(
-            min=0,
-            metavar="N",
-            help="Print the first N tests of a path. A large tree is folded unless given.",
-        ),
+    steps: Annotated[
+        bool, option(_PANEL, "Show every gain, tie, stop and pruning decision.", "--steps")
+    ] = False
+    steps_format: Annotated[
+        Literal["text", "markdown"] | None,
+        option(_PANEL, "text, or markdown with LaTeX formulas.", metavar="FORM"),
     ] = None
-    ascii_only: Annotated[bool, typer.Option("--ascii", help="Draw lines in ASCII.")] = False
-    lang: Lang = "en"
-
-    def tree(self, model: Model) -> tuple[str, list[str]]:
-        """The printout, and a notice if it had to be folded."""
-        from gaintree.show.text import tree_lines
-
-        nodes, depth, most_lines, notices = model.nodes, self.show_depth, None, []
-        if depth is None and len(nodes) > _MOST_NODES:
-            # Nodes are stored a level at a time. The root's branches alone may be too many.
-            depth, most_lines = max(1, nodes.depth.item(_TOP_LINES) - 1), _TOP_LINES
-            notices.append(
-                f"Printed only the top of this large tree. To see more, give --show-depth N, up "
-                f"to {nodes.height}, or run 'gaintree show' on the model saved with -o."
-            )
-        lines = tree_lines(model, depth, ascii_only=self.ascii_only, lang=self.lang)
-        shown = list(islice(lines, most_lines))
-        if next(lines, None):
-            shown.append("..." if self.ascii_only else "…")
-        return "\n".join(shown), notices
+    steps_depth: Annotated[
+        int | None,
+        option(_PANEL, "Go down N levels from the root, or from --steps-node.", min=0, metavar="N"),
+    ] = None
+    steps_node: Annotated[
+        int | None, option(_PANEL, "Show only this node. The root is 0.", min=0, metavar="N")
+    ] = None
 
 
 def fit(
@@ -68,44 +58,41 @@ def fit(
         ),
     ] = None,
     scheduler: Scheduler = None,
-    printing: Printing,
+    show_depth: Annotated[
+        int | None,
+        typer.Option(
+            min=0,
+            metavar="N",
+            help="Print the first N tests of a path. A large tree is folded unless given.",
+        ),
+    ] = None,
+    ascii_only: Annotated[bool, typer.Option("--ascii", help="Draw lines in ASCII.")] = False,
+    lang: Lang = "en",
     steps: StepsOptions,
-    columns: ColumnOptions,
-    learning: LearningOptions,
-    file: FileOptions,
+    options: LearningOptions,
 ) -> None:
     """Learn a tree from a table, and print it.
 
     Example: gaintree fit melons.csv --target ripe --algorithm id3 -o melons.json
     """
-    from gaintree.cli.summary import summary_text, training_score
-    from gaintree.cli.training import prepare_training
-    from gaintree.learn import fitting
-    from gaintree.show.progress import progress_bar
+    from gaintree.show.summary import top_text
 
     if output is not None:
         guard_output(output, *([data] if scheduler is None else _parquet_files(data)))
-    if scheduler is None:
-        training = prepare_training(data, file, columns, learning)
-        notice(*training.notices)
-        with progress_bar("Learning", sys.stderr.isatty()) as progress:
-            fitted = fitting.fit(training.table, training.settings, progress)
-        score = training_score(fitted.model, training)
-    elif steps != StepsOptions():
+    if scheduler is not None and steps != StepsOptions():
         raise ParameterError("Worked steps need the table in memory. Drop --scheduler for them.")
-    else:
-        from gaintree.cli.cluster.fitting import fit_on_cluster
-
-        fitted, score = fit_on_cluster(scheduler, data, file, columns, learning)
+    fitted = gaintree.fit(data, scheduler=scheduler, verbose=shows_progress(), **vars(options))
     # Saved first, so that a reader who closes the pipe early still gets the file.
     if output is not None:
-        from gaintree.tree.storage import save
-
-        save(fitted.model, output)
-    tree, notices = printing.tree(fitted.model)
-    result = f"{tree}\n\n{summary_text(fitted, score, printing.lang)}"
-    if scheduler is None:
-        result = steps.printout(training, fitted, printing.lang, result)
+        fitted.tree.save(output)
+    top, is_folded = top_text(fitted.tree.model, show_depth, ascii_only=ascii_only, lang=lang)
+    result = f"{top}\n\n{fitted.summary(lang=lang)}"
+    if steps != StepsOptions():
+        worked = fitted.steps(node=steps.steps_node, max_depth=steps.steps_depth, lang=lang)
+        if steps.steps_format == "markdown":
+            result = f"{worked.to_markdown()}\n{indent(result, ' ' * 4)}"
+        else:
+            result = f"{worked}\n\n{result}"
     if output is None:
         emit(result)
     elif is_standard_output(output):
@@ -113,8 +100,13 @@ def fit(
     else:
         with suppress(BrokenPipeError):
             emit(result)
-        notices.append(f"Saved the model to {output}.")
-    notice(*notices)
+    if is_folded:
+        notice(
+            f"Printed only the top of this large tree. To see more, give --show-depth N, up "
+            f"to {fitted.tree.depth}, or run 'gaintree show' on the model saved with -o."
+        )
+    if output is not None and not is_standard_output(output):
+        notice(f"Saved the model to {output}.")
 
 
 def _parquet_files(data: Path) -> list[Path]:

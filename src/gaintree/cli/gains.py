@@ -2,15 +2,14 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import typer
 
-from gaintree.cli.console import emit, notice
+from gaintree.cli.console import emit
 from gaintree.cli.options import DataFile
-from gaintree.cli.reading_options import ColumnOptions, FileOptions
 from gaintree.tree.conditions import label_text
+from gaintree.workflow.options import DataOptions
 
 _CLASS_SCORES = ("gain", "gain_ratio", "gini_index", "conditional_entropy", "split_information")
 
@@ -22,8 +21,7 @@ def gains(
         Literal["text", "json"],
         typer.Option("--format", help="A table to read, or a list with an object per column."),
     ] = "text",
-    columns: ColumnOptions,
-    file: FileOptions,
+    options: DataOptions,
 ) -> None:
     """Print each column's information gain, gain ratio and Gini index.
 
@@ -31,23 +29,18 @@ def gains(
     variance.
     """
     from gaintree import measures
-    from gaintree.cli.learning_options import LearningOptions
-    from gaintree.cli.training import code_notices, prepare_training
-    from gaintree.learn.preparation import coded_columns
+    from gaintree.workflow.gains import dataset_gains
 
-    table, settings, notices, examples = prepare_training(data, file, columns, LearningOptions())
-    coded = [] if examples.regression else coded_columns(table, replace(settings, algorithm="id3"))
-    notice(*notices, *code_notices(coded))
-    scores = measures.table_gains(table, settings.numeric)
+    dataset, scores = dataset_gains(data, options)
     if form == "json":
         emit(json.dumps(scores, ensure_ascii=False, indent=2, default=str))
         return
-    heading = f"{label_text(examples.y.name)}: {len(examples.y):,} rows"
-    if not examples.regression:
-        entropy = measures.entropy(examples.y, sample_weight=examples.weights)
-        gini = measures.gini(examples.y, sample_weight=examples.weights)
+    heading = f"{label_text(dataset.y.name)}: {len(dataset.y):,} rows"
+    if not dataset.regression:
+        entropy = measures.entropy(dataset.y, sample_weight=dataset.weights)
+        gini = measures.gini(dataset.y, sample_weight=dataset.weights)
         heading += f", entropy {entropy:.4f}, Gini {gini:.4f}"
-    emit(f"{heading}\n\n{_table(scores, regression=examples.regression)}")
+    emit(f"{heading}\n\n{_table(scores, regression=dataset.regression)}")
 
 
 def _table(scores: Sequence[Mapping[str, Any]], *, regression: bool) -> str:

@@ -1,42 +1,96 @@
 """Lets a command take a whole group of options as one argument.
 
-A group is a dataclass whose fields carry Typer annotations. A command that declares
-`reading: ReadingOptions` gets an option for each field, and is called with the dataclass.
+A group is a dataclass. A command that declares `file: FileOptions` gets an option for each field,
+and is called with the dataclass. A field has a Typer annotation, or is an `options.option`.
 """
 
 import dataclasses
 import functools
 import inspect
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from types import NoneType
+from typing import Annotated, Any
 
 import typer
+
+from gaintree.messages import Option
+from gaintree.options import types_of
 
 
 def spread_groups(command: Callable[..., None]) -> Callable[..., None]:
     """`command` as Typer must see it: with a parameter for each field of its groups."""
-    groups: dict[str, type] = {}
+    groups: dict[str, Any] = {}
     parameters: list[inspect.Parameter] = []
     for name, parameter in inspect.signature(command, eval_str=True).parameters.items():
-        if isinstance(parameter.annotation, type) and dataclasses.is_dataclass(
-            parameter.annotation
-        ):
+        if dataclasses.is_dataclass(parameter.annotation):
             groups[name] = parameter.annotation
-            parameters += inspect.signature(groups[name]).parameters.values()
+            parameters += map(_parameter, dataclasses.fields(groups[name]))
         else:
-            parameters.append(parameter)
+            parameters.append(parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY))
 
     @functools.wraps(command)
     def gathered(**values: object) -> None:
         for name, group in groups.items():
-            fields = dataclasses.fields(group)
-            values[name] = group(**{field.name: values.pop(field.name) for field in fields})
+            typed = {field: values.pop(field.name) for field in dataclasses.fields(group)}
+            given = {
+                field.name: _value(field, text) for field, text in typed.items() if text is not None
+            }
+            values[name] = group(**given)
         command(**values)
 
-    spread = [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in parameters]
-    gathered.__signature__ = inspect.Signature(spread)  # type: ignore[attr-defined]
-    gathered.__annotations__ = {each.name: each.annotation for each in spread}
+    gathered.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    gathered.__annotations__ = {each.name: each.annotation for each in parameters}
     return gathered
+
+
+def _parameter(field: dataclasses.Field[Any]) -> inspect.Parameter:
+    keyword = functools.partial(inspect.Parameter, field.name, inspect.Parameter.KEYWORD_ONLY)
+    if not (facts := field.metadata):
+        return keyword(default=field.default, annotation=field.type)
+    flag = Option(field.name).flag
+    kind, *others = (each for each in types_of(field) if each is not NoneType)
+    if field.name == "class_weight" or (kind == Sequence[str] and field.name != "names"):
+        kind = list[str]
+    elif others or field.name == "names":
+        kind = str
+    if kind is bool:
+        flag += f"/{flag.replace('--', '--no-')}"
+    spelt = typer.Option(
+        *filter(None, (flag, facts["short"])),
+        help=facts["help"],
+        metavar=facts["metavar"] or None,
+        rich_help_panel=facts["group"] or None,
+        show_default=field.default != "default",
+    )
+    default = None if field.default == () else field.default
+    return keyword(default=default, annotation=Annotated[kind | None, spelt])
+
+
+def _value(field: dataclasses.Field[Any], typed: Any) -> object:  # noqa: ANN401
+    """What was typed for an option, as Python's keyword takes it."""
+    if field.name == "names":
+        return typed.replace("，", ",").split(",") if typed else ()
+    if field.name == "missing":
+        return list(blank_texts(typed))
+    if types_of(field)[:2] == (int, float):
+        # A count if it is written as one, else a fraction, as scikit-learn tells them apart.
+        for number in (int, float):
+            with suppress(ValueError):
+                return number(typed)
+    return typed
+
+
+def blank_texts(arguments: list[str]) -> Iterator[str]:
+    """`a=0,-1,b=9` as `a=0`, `a=-1` and `b=9`."""
+    for argument in arguments:
+        column, sign, texts = argument.partition("=") if "=" in argument else ("", "", argument)
+        first, *others = texts.split(",")
+        yield column + sign + first
+        for text in others:
+            if "=" in text:
+                column, sign, text = text.partition("=")  # noqa: PLW2901
+            yield column + sign + text
 
 
 def option(panel: str, about: str, *names: str, **settings: Any) -> Any:  # noqa: ANN401

@@ -21,7 +21,10 @@ DataFile = Annotated[
     ),
 ]
 ModelFile = Annotated[
-    Path, typer.Argument(metavar="MODEL", help="A model saved by 'gaintree fit -o'.")
+    Path,
+    typer.Argument(
+        metavar="MODEL", help="A model saved by 'gaintree fit -o'; - for standard input."
+    ),
 ]
 Scheduler = Annotated[
     str | None,

@@ -1,16 +1,16 @@
 """`gaintree plot`: draw a saved tree."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from gaintree.cli.console import emit, guard_output, is_standard_output, notice
-from gaintree.cli.explain import cells_by_column
+from gaintree.cli.console import emit, guard_input, guard_output, is_standard_output, notice
+from gaintree.cli.explain import typed_row
 from gaintree.cli.options import ModelFile
-from gaintree.cli.reading_options import FileOptions
 from gaintree.cli.show import Lang
+from gaintree.data.reading.options import FileOptions
 
 _PANEL = "Size (a big tree is folded to fit a screen unless one of these is given)"
 
@@ -58,6 +58,7 @@ def plot(
     file: FileOptions,
 ) -> None:
     """Draw a saved tree as SVG, PNG or PDF."""
+    from gaintree.data.reading.tested import read_distributions
     from gaintree.show.picture import Options, Picture, file_kind
     from gaintree.tree.storage import load
 
@@ -65,20 +66,10 @@ def plot(
     if not prints_svg:
         file_kind(output)
     guard_output(output, model, *([data] if data else []))
+    guard_input(model, data)
     tree = load(model)
-    row = None
-    if highlight:
-        from gaintree.data.reading import parse_row
-
-        row = parse_row(tree.schema, cells_by_column(tree.schema, highlight))
-    X = y = None
-    if data:
-        from gaintree.cli.labelled import read_answered
-
-        X = read_answered(tree, data, file, tree.schema.target)
-        y = X[tree.schema.target.name]
-        # The reader has named the columns, even if training did not.
-        tree = replace(tree, schema=replace(tree.schema, named=True))
+    row = typed_row(tree, highlight) if highlight else None
+    tree, X, y = read_distributions(tree, data, file) if data else (tree, None, None)
     options = Options(direction=direction, highlight=row, X=X, y=y, lang=lang, **asdict(size))
     picture = Picture(tree, options)
     if prints_svg:

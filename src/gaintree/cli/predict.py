@@ -1,13 +1,12 @@
 """`gaintree predict`: score a file with a saved tree."""
 
-from dataclasses import replace
 from typing import Annotated
 
 import typer
 
-from gaintree.cli.console import guard_output, notice
+from gaintree.cli.console import guard_input, guard_output, notice
 from gaintree.cli.options import DataFile, ModelFile, OutputFile, Scheduler
-from gaintree.cli.reading_options import FileOptions
+from gaintree.data.reading.options import FileOptions
 from gaintree.errors import ParameterError
 
 _NOT_CSV = {".xlsx", ".xls", ".ods", ".parquet", ".arff", ".json", ".gz"}
@@ -33,13 +32,12 @@ def predict(
     """
     import polars as pl
 
-    from gaintree.cli.answers import answer_names
     from gaintree.cli.spreadsheet import plain_wholes, write_csv
-    from gaintree.data.matching import match_tested
-    from gaintree.data.reading import read_for
+    from gaintree.data.reading.tested import answer_names, read_batch
     from gaintree.tree.batch import BatchPredictor
     from gaintree.tree.storage import load
 
+    guard_input(model, data)
     if output is not None and scheduler is None:
         guard_output(output, model, data)
         if output.suffix.lower() in _NOT_CSV:
@@ -49,17 +47,12 @@ def predict(
     if proba and schema.is_regression:
         raise ParameterError("--proba needs classes, and this tree predicts numbers.")
     if scheduler is not None:
-        from gaintree.cli.cluster.scoring import predict_on_cluster
+        from gaintree.workflow.cluster.scoring import predict_on_cluster
 
         predict_on_cluster(scheduler, tree, data, file, output, proba=proba)
+        notice(f"Wrote the predictions to {output}.")
         return
-    table = read_for(
-        schema, data, file.for_reader(), [schema.columns[at] for at in predictor.tested]
-    )
-    notice(*table.notices)
-    # The reader has named the columns, and knows the rows even if the tree tests nothing.
-    batch = match_tested(replace(tree, schema=replace(schema, named=True)), table.frame)
-    batch = batch._replace(n_rows=table.as_typed.height)
+    table, batch = read_batch(tree, data, file)
     if schema.is_regression:
         answers = [pl.Series(predictor.values(batch, None)[:, 0])]
     else:

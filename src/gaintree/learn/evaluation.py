@@ -14,7 +14,7 @@ from gaintree.learn.settings import Settings
 from gaintree.tree.batch import Batch, BatchPredictor
 from gaintree.tree.nodes import Model
 from gaintree.tree.schema import BLANK_CODE, UNSEEN_CODE, Column
-from gaintree.tree.scores import ClassScores, Evaluation, RegressionScores, Scores
+from gaintree.tree.scores import ClassScores, RegressionScores, Scores
 
 N_FOLDS = 10
 
@@ -28,11 +28,10 @@ def score(model: Model, table: TrainingTable, n_jobs: int | None = None) -> Scor
 def cross_validate(
     table: TrainingTable,
     settings: Settings,
-    model: Model,
     n_folds: int = N_FOLDS,
     progress: Callable[[float], None] | None = None,
-) -> Evaluation:
-    """Judge `model`, which `settings` learned from all of `table`, by learning without each fold.
+) -> tuple[Scores, int]:
+    """The scores of `settings`, by learning without each fold in turn; and the number of folds.
 
     Every row is answered by a tree that never saw it, and the answers are pooled. A table with
     fewer rows than `n_folds` has a fold for each.
@@ -43,9 +42,7 @@ def cross_validate(
     tested = []
     for held in deal(table, n_folds, seed_of(settings)):
         if not ((weights - held) * teaches).any():
-            raise DataError(
-                "Cross-validation needs at least 2 rows to learn from. Add rows, or give --model."
-            )
+            raise DataError("Cross-validation needs at least 2 rows to learn from. Add rows.")
         # The learner forgets rows of no weight, and the levels that only they have.
         learned = fitting.fit(replace(table, weights=weights - held), settings).model
         rows = np.flatnonzero(held)
@@ -54,7 +51,7 @@ def cross_validate(
         if progress is not None:
             progress(len(tested) / n_folds)
     scores = _scores(table.schema.target, *map(np.concatenate, zip(*tested, strict=True)))
-    return Evaluation(model.algorithm, model.nodes.n_leaves, scores, len(tested))
+    return scores, len(tested)
 
 
 def deal(table: TrainingTable, n_folds: int, seed: int) -> Iterator[Floats]:

@@ -1,16 +1,19 @@
-"""Scores as text for a terminal, and as JSON for a program."""
+"""Scores as text for a terminal, as tables for a notebook, and as JSON for a program."""
 
+import html
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 from rich.cells import cell_len
 
-from gaintree.show.columns import aligned
+from gaintree.messages import Message
+from gaintree.show.columns import aligned, for_notebook, html_table
 from gaintree.show.phrases import Phrases
 from gaintree.show.wording import count_text, measure_text, percent_text, rows_text
 from gaintree.tree.conditions import label_text
-from gaintree.tree.scores import ClassScores, Evaluation, RegressionScores, Scores
+from gaintree.tree.scores import ClassScores, RegressionScores, Scores
 
 # With more classes than this, a list of the commonest mistakes takes the matrix's place.
 MOST_IN_MATRIX = 30
@@ -61,17 +64,94 @@ def needs_numbers(scores: ClassScores) -> bool:
     return sum(cell_len(label_text(each)) + 2 for each in scores.classes) > _WIDEST_HEADINGS
 
 
-def evaluation_text(evaluation: Evaluation) -> str:
-    """The headline scores beside the baseline; for classes, also the matrix and each class."""
-    scores = evaluation.scores
-    parts = [comparison_text([evaluation])]
-    if isinstance(scores, ClassScores):
-        heading = ["class", "precision", "recall", "rows"]
-        parts += [_confusion_text(scores), _table([heading, *class_rows(scores)])]
-    return "\n\n".join(parts)
+@dataclass(frozen=True, repr=False)
+class Evaluation:
+    """A tree's scores on rows that it did not learn from. It prints and displays as tables.
+
+    Attributes:
+        leaves: Those of the saved tree, or of the tree learned from all the rows.
+        n_folds: The folds whose answers were pooled; None for a test table.
+        notices: What a reader of the scores should know.
+    """
+
+    algorithm: str
+    leaves: int
+    scores: Scores
+    n_folds: int | None = None
+    notices: tuple[Message, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every figure, unrounded, as the command's JSON has it. One that is undefined is None."""
+        scores = self.scores
+        about = {
+            "task": "regression" if isinstance(scores, RegressionScores) else "classification",
+            "algorithm": self.algorithm,
+            "leaves": self.leaves,
+            "folds": self.n_folds,
+            "rows": scores.rows,
+        }
+        if isinstance(scores, RegressionScores):
+            names = ("rmse", "mae", "r2", "baseline_rmse", "baseline_mae")
+            return about | {name: getattr(scores, name) for name in names}
+        return about | {
+            "accuracy": scores.accuracy,
+            "baseline_accuracy": scores.baseline,
+            "baseline_class": scores.majority,
+            "classes": list(scores.classes),
+            "precision": scores.precision,
+            "recall": scores.recall,
+            "support": scores.support.tolist(),
+            "confusion": scores.confusion.tolist(),
+        }
+
+    def _tables(self) -> list["_Table"]:
+        tables = [_headline([self])]
+        if isinstance(self.scores, ClassScores):
+            by_class = [["class", "precision", "recall", "rows"], *class_rows(self.scores)]
+            tables += [_confusion(self.scores), _Table("", by_class)]
+        return tables
+
+    def __repr__(self) -> str:
+        return "\n\n".join(map(str, self._tables()))
+
+    def _repr_html_(self) -> str:
+        return for_notebook("".join(table.html() for table in self._tables()))
 
 
-def comparison_text(evaluations: Sequence[Evaluation]) -> str:
+class Evaluations(tuple[Evaluation, ...]):
+    """Several algorithms' scores on the same folds. They print and display side by side."""
+
+    __slots__ = ()
+
+    def to_dict(self) -> list[dict[str, Any]]:
+        """The `to_dict` of each."""
+        return [each.to_dict() for each in self]
+
+    def __repr__(self) -> str:
+        return str(_headline(self))
+
+    def _repr_html_(self) -> str:
+        return for_notebook(_headline(self).html())
+
+
+class _Table(NamedTuple):
+    """Rows under their headings. The first `n_texts` columns hold words, and the rest figures."""
+
+    title: str
+    rows: Sequence[Sequence[str]]
+    n_texts: int = 1
+
+    def __str__(self) -> str:
+        lines = aligned(self.rows, right=range(self.n_texts, len(self.rows[0])))
+        return "\n".join([self.title] * bool(self.title) + lines)
+
+    def html(self) -> str:
+        headings, *body = self.rows
+        table = html_table(headings, body, (), right=range(self.n_texts, len(headings)))
+        return f"<p><b>{html.escape(self.title.strip())}</b></p>{table}"
+
+
+def _headline(evaluations: Sequence[Evaluation]) -> _Table:
     """A line for each algorithm, and one for the baseline. All were scored on the same rows."""
     scores, n_folds = evaluations[0].scores, evaluations[0].n_folds
     rows, baselines = rows_text(scores.rows, Phrases()), figures(scores)
@@ -89,46 +169,17 @@ def comparison_text(evaluations: Sequence[Evaluation]) -> str:
         [f"baseline (always {answer})", *(baseline for _, baseline in baselines.values()), "1"],
     ]
     how = "Tested" if n_folds is None else f"{n_folds}-fold cross-validation"
-    return f"{how} on {rows}\n\n{_table(lines)}"
+    return _Table(f"{how} on {rows}\n", lines)
 
 
-def _confusion_text(scores: ClassScores) -> str:
+def _confusion(scores: ClassScores) -> _Table:
     if len(scores.classes) > MOST_IN_MATRIX:
-        lines = aligned([["actual", "predicted", "rows"], *mistake_rows(scores)], right={2})
-        return "\n".join(["Commonest mistakes (--format json has the confusion matrix)", *lines])
+        title = "Commonest mistakes (the JSON has the whole confusion matrix)"
+        return _Table(title, [["actual", "predicted", "rows"], *mistake_rows(scores)], n_texts=2)
     names = headings = list(map(label_text, scores.classes))
     if needs_numbers(scores):
         headings = [str(number) for number in range(1, len(names) + 1)]
         names = [f"{number:>2} {name}" for number, name in enumerate(names, 1)]
     rows = zip(names, scores.confusion.tolist(), strict=True)
     body = [[name, *map(count_text, counts)] for name, counts in rows]
-    return "Confusion matrix\n" + _table([["actual \\ predicted", *headings], *body])
-
-
-def _table(rows: Sequence[Sequence[str]]) -> str:
-    return "\n".join(aligned(rows, right=range(1, len(rows[0]))))
-
-
-def evaluation_json(evaluation: Evaluation) -> dict[str, Any]:
-    """Every figure, unrounded. One that is undefined is None."""
-    scores = evaluation.scores
-    about = {
-        "task": "regression" if isinstance(scores, RegressionScores) else "classification",
-        "algorithm": evaluation.algorithm,
-        "leaves": evaluation.leaves,
-        "folds": evaluation.n_folds,
-        "rows": scores.rows,
-    }
-    if isinstance(scores, RegressionScores):
-        names = ("rmse", "mae", "r2", "baseline_rmse", "baseline_mae")
-        return about | {name: getattr(scores, name) for name in names}
-    return about | {
-        "accuracy": scores.accuracy,
-        "baseline_accuracy": scores.baseline,
-        "baseline_class": scores.majority,
-        "classes": scores.classes,
-        "precision": scores.precision,
-        "recall": scores.recall,
-        "support": scores.support.tolist(),
-        "confusion": scores.confusion.tolist(),
-    }
+    return _Table("Confusion matrix", [["actual \\ predicted", *headings], *body])

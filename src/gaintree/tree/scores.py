@@ -77,18 +77,3 @@ class RegressionScores:
 
 
 Scores = ClassScores | RegressionScores
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    """An algorithm's scores on rows that it did not learn from.
-
-    Attributes:
-        leaves: Those of the saved tree, or of the tree learned from all the rows.
-        n_folds: The folds whose answers were pooled; None for a test file.
-    """
-
-    algorithm: str
-    leaves: int
-    scores: Scores
-    n_folds: int | None = None

@@ -1,6 +1,7 @@
 """The model file: versioned JSON with a line for each column and node, and no code."""
 
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -88,7 +89,9 @@ def save(model: Model, path: PathLike) -> None:
 
 
 def load(path: PathLike) -> Model:
-    """Read and check a model file."""
+    """Read and check a model file; `-` is standard input."""
+    if os.fspath(path) == "-":
+        return loads(sys.stdin.buffer.read(MOST_BYTES + 1), "Standard input")
     name = repr(os.fspath(path))
     with Path(path).open("rb") as stream:
         _check_size(os.fstat(stream.fileno()).st_size, name)

@@ -4,8 +4,6 @@
 judges each column's type, or `scoring` takes the types from a model.
 """
 
-import logging
-
 import polars as pl
 
 from gaintree.data.reading.formats import read_grid
@@ -13,6 +11,7 @@ from gaintree.data.reading.inference import TypedTable, infer_types
 from gaintree.data.reading.options import ReadOptions
 from gaintree.data.reading.scoring import ScoringTable, parse_row, read_for
 from gaintree.files import PathLike
+from gaintree.messages import log
 from gaintree.options import keywords_from
 
 __all__ = [
@@ -38,8 +37,7 @@ def read_table(path: PathLike, options: ReadOptions) -> pl.DataFrame:
         DataError: The file is damaged, ragged or ambiguous. The message names the place.
     """
     table = read_typed(path, options)
-    for notice in table.notices:
-        logging.getLogger("gaintree").warning(notice)
+    log(*table.notices)
     return table.frame
 
 

@@ -12,6 +12,7 @@ from gaintree.data.reading.options import FileOptions
 from gaintree.data.tables import TableLike, open_table, refuse_repeats
 from gaintree.data.values import as_levels, kind_of
 from gaintree.errors import CellTypeError, ParameterError
+from gaintree.messages import Message, Option
 from gaintree.tree.schema import Column
 
 _FOR_FILES = ("header", "sheet", "skip_rows", "separator", "encoding")
@@ -27,7 +28,8 @@ def read_frame(X: TableLike, options: FileOptions) -> Grid:
     """The grid of any table that the estimators take. A pandas index is no part of it."""
     for name in _FOR_FILES:
         if getattr(options, name) is not None:
-            raise ParameterError(f"{name} is for a file, and this table is in memory. Drop it.")
+            template = "{option} is for a file, and this table is in memory. Drop it."
+            raise ParameterError(Message(template, option=Option(name)))
     table = open_table(X)
     refuse_repeats(table.names or [])
     given = table.names or [str(at) * table.numbered for at in range(table.n_columns)]

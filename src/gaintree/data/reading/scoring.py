@@ -12,7 +12,13 @@ from gaintree.data.reading.formats import read_grid
 from gaintree.data.reading.grid import PADDING, Grid
 from gaintree.data.reading.notation import Notation
 from gaintree.data.reading.numbers import plain_numbers
-from gaintree.data.reading.options import ReadOptions, as_text, find_column, match_names
+from gaintree.data.reading.options import (
+    FileOptions,
+    ReadOptions,
+    as_text,
+    find_column,
+    match_names,
+)
 from gaintree.data.reading.quantities import (
     ColumnReader,
     Quantity,
@@ -25,6 +31,7 @@ from gaintree.data.reading.words import match_levels
 from gaintree.data.values import some_names
 from gaintree.errors import DataError
 from gaintree.files import PathLike
+from gaintree.options import values_of
 from gaintree.tree.schema import Column, Schema
 
 
@@ -48,7 +55,7 @@ class ScoringTable:
 def read_for(
     schema: Schema,
     path: PathLike,
-    options: ReadOptions | None = None,
+    options: FileOptions | None = None,
     wanted: Sequence[Column] | None = None,
 ) -> ScoringTable:
     """A file, read as the model's training file was.
@@ -56,11 +63,11 @@ def read_for(
     Args:
         schema: The model's.
         path: As for `read_table`.
-        options: Those about a column's type are not used.
+        options: Overrides for the reader.
         wanted: The columns that the file must have, the target among them if it is needed. By
             default, whichever of the model's columns it has.
     """
-    options = options or ReadOptions()
+    options = ReadOptions(**values_of(options, FileOptions))
     grid = read_grid(path, options, {each.name: _known_cells(each) for each in schema.columns})
     grid = _named_by_position(grid, schema)
     known = [*schema.positions, schema.target.name]

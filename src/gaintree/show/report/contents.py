@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from gaintree.show.scores import Evaluation
 from gaintree.tree.nodes import Model
 from gaintree.tree.results import PruningPath
-from gaintree.tree.scores import Evaluation
 from gaintree.tree.steps import Working
 
 

@@ -1,87 +1,84 @@
-"""`gaintree fit --scheduler`: gives the columns their roles as `fit` does, and learns."""
+"""Gives the columns of a Dask DataFrame their roles, as a `Dataset` has them, and learns."""
 
 import math
-import sys
-from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import dask
 import pandas as pd
 import polars as pl
 
-from gaintree.cli.cluster.session import table_on_cluster
-from gaintree.cli.console import notice
-from gaintree.cli.identifiers import Sign, find_identifiers, without_identifiers
-from gaintree.cli.learning_options import LearningOptions
-from gaintree.cli.reading_options import ColumnOptions, FileOptions
-from gaintree.cli.summary import Errors
-from gaintree.cli.training import LAST_COLUMN, NO_TARGETS, choose_target, choose_task, code_notices
 from gaintree.cluster.fitting import fit
 from gaintree.cluster.partitions import Partitions
 from gaintree.data.limits import MAX_CLASSES
 from gaintree.data.raw import GLANCE_ROWS
-from gaintree.data.reading.options import find_column, find_columns
+from gaintree.data.reading.tested import dropped_rows
 from gaintree.data.series import Native
+from gaintree.data.tables import TableLike
 from gaintree.data.values import some_names
-from gaintree.errors import DataError, ParameterError
+from gaintree.errors import ParameterError
 from gaintree.learn.fitting import FitResult
+from gaintree.messages import Message, Option, log
 from gaintree.public import Tree
 from gaintree.show.progress import progress_bar
+from gaintree.show.summary import Errors
+from gaintree.workflow.cluster.session import read_as_typed, table_on_cluster
+from gaintree.workflow.dataset import (
+    blank_target,
+    choose_target,
+    choose_task,
+    code_notices,
+    target_notices,
+    with_exact_names,
+)
+from gaintree.workflow.identifiers import Sign, find_identifiers, without_identifiers
+from gaintree.workflow.options import FitOptions
 
 
 def fit_on_cluster(
-    scheduler: str, data: Path, file: FileOptions, columns: ColumnOptions, learning: LearningOptions
-) -> tuple[FitResult, float | Errors]:
-    """The fit, and its score on the training rows."""
-    if columns.merge_case:
-        raise ParameterError(
-            "With --scheduler, columns are read as they are typed. Drop --merge-case."
-        )
-    with table_on_cluster(scheduler, data, file) as table:
-        names = list(table.columns)
-        weight = find_column(columns.weight, names, "--weight") if columns.weight else None
-        target = choose_target(columns, names, weight)
-        notices = [] if columns.target else [LAST_COLUMN.format(target)]
-        unused = {target, weight, *find_columns(columns.ignore or (), names, "--ignore")}
-        inputs = [name for name in names if name not in unused]
-        keep = find_columns(columns.keep or (), names, "--keep")
-        found = _identifiers(table, [name for name in inputs if name not in keep])
+    data: TableLike, options: FitOptions
+) -> tuple[FitResult, float | Errors, list[Message]]:
+    """The fit, its score on the training rows, and the notices, which are logged too."""
+    if options.merge_case:
+        raise ParameterError(read_as_typed("merge_case"))
+    with table_on_cluster(options.scheduler, data, options) as given:
+        names = list(map(str, given.columns))
+        table = given if names == list(given.columns) else given.rename(columns=str)
+        options = with_exact_names(options, names)
+        target, weight = choose_target(options, names)
+        notices = target_notices(options, target)
+        inputs = [name for name in names if name not in (target, weight, *options.ignore)]
+        found = _identifiers(table, [name for name in inputs if name not in options.keep])
         inputs = without_identifiers(inputs, found, notices)
         labelled, values = _rows_with_target(table, target, notices)
-        categorical = find_columns(columns.categorical or (), names, "--categorical")
-        as_text = target in categorical and values.dtype.is_float()
-        task = choose_task(values.cast(pl.String) if as_text else values, columns.task, notices)
-        notice(*notices)
+        as_text = target in options.categorical and values.dtype.is_float()
+        task = choose_task(values.cast(pl.String) if as_text else values, options.task, notices)
+        log(*notices)
 
         X, y, weights = labelled[inputs], labelled[target], labelled[weight] if weight else None
         if task == "classification" and (as_text or values.dtype.is_temporal()):
             y = y.astype("string")
-        elif task == "classification" and values.dtype.is_float():
-            y = y.astype("int64")
         partitions = Partitions.read(
             X,
             y,
             regression=task == "regression",
             sample_weight=weights,
-            categorical_features=[name for name in inputs if name in categorical],
+            categorical_features=[name for name in inputs if name in options.categorical],
         )
-        given = partitions.schema
-        numeric = frozenset(find_columns(columns.numeric or (), names, "--numeric"))
-        if text := [
-            each.name for each in given.columns if each.name in numeric and each.kind != "number"
-        ]:
-            raise ParameterError(
-                f"With --scheduler, columns are read as they are typed, so --numeric cannot make "
-                f"numbers of {some_names(text)}. Store them as numbers."
+        read = partitions.schema.columns
+        if text := [c.name for c in read if c.name in options.numeric and c.kind != "number"]:
+            template = (
+                "On a cluster, {option} cannot make numbers of {names}. Store them as numbers."
             )
-        settings = replace(learning.settings(given), numeric=numeric)
-        with progress_bar("Learning", sys.stderr.isatty()) as progress:
-            fitted = fit(partitions, settings, progress)
-        pairs = zip(given.columns, fitted.model.schema.columns, strict=True)
-        notice(*code_notices([read.name for read, taken in pairs if read.kind != taken.kind]))
-        return fitted, _score(Tree(fitted.model), X, y, weights)
+            raise ParameterError(
+                Message(template, option=Option("numeric"), names=some_names(text))
+            )
+        with progress_bar("Learning", options.verbose) as progress:
+            fitted = fit(partitions, options.settings(partitions.schema), progress)
+        pairs = zip(read, fitted.model.schema.columns, strict=True)
+        coded = code_notices([column.name for column, taken in pairs if column.kind != taken.kind])
+        log(*coded)
+        return fitted, _score(Tree(fitted.model), X, y, weights), notices + coded
 
 
 def _identifiers(table: Native, names: list[str]) -> dict[str, Sign]:
@@ -120,7 +117,9 @@ class _SpreadColumn:
         return int(self._column.nunique().compute())
 
 
-def _rows_with_target(table: Native, target: str, notices: list[str]) -> tuple[Native, pl.Series]:
+def _rows_with_target(
+    table: Native, target: str, notices: list[Message]
+) -> tuple[Native, pl.Series]:
     """The rows that have a target, and enough of its values to judge the task by."""
     each = (
         table[[target]]
@@ -129,12 +128,12 @@ def _rows_with_target(table: Native, target: str, notices: list[str]) -> tuple[N
     )
     values, dropped = dask.delayed(_merge_targets)(each).compute()
     if values.is_empty():
-        raise DataError(NO_TARGETS.format(target))
+        raise blank_target(target)
     if not dropped:
         return table, values
+    template = "{dropped} ({option} to predict another column)."
     notices.append(
-        f"Dropped {dropped:,} row{'s' * (dropped > 1)} with no {target!r} "
-        "(--target to predict another column)."
+        Message(template, dropped=dropped_rows(dropped, target), option=Option("target"))
     )
     return table.map_partitions(_with_target, target, meta=table), values
 

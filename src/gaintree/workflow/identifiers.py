@@ -10,6 +10,7 @@ import polars as pl
 
 from gaintree.data.raw import GLANCE_ROWS
 from gaintree.data.values import some_names
+from gaintree.messages import Message, Option
 
 _THING = (
     "account|acct|applicant|application|booking|card|case|claim|client|contract|cust|customer"
@@ -90,16 +91,18 @@ def find_identifiers(
     return {name: sign for name, sign in signs.items() if sign}
 
 
-def without_identifiers(inputs: list[str], found: dict[str, Sign], notices: list[str]) -> list[str]:
+def without_identifiers(
+    inputs: list[str], found: dict[str, Sign], notices: list[Message]
+) -> list[str]:
     """The inputs less the identifiers that were `found`, unless that leaves none."""
     if len(found) == len(inputs):
         kept = [name for name in inputs if not _ID_NAME.fullmatch(_words(name))] or inputs
-        notices.append(
-            f"Kept {some_names(kept)}, though like an identifier: there is no other column."
-        )
+        template = "Kept {names}, though like an identifier: there is no other column."
+        notices.append(Message(template, names=some_names(kept)))
         found = {name: sign for name, sign in found.items() if name not in kept}
+    template = "Left out {names}: {sign}, like an identifier ({option} to use)."
     notices.extend(
-        f"Left out {some_names(names)}: {sign}, like an identifier (--keep to use)."
+        Message(template, names=some_names(names), sign=Message(sign.value), option=Option("keep"))
         for sign in Sign
         if (names := [name for name in found if found[name] is sign])
     )

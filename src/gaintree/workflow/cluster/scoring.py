@@ -1,22 +1,19 @@
 """`gaintree predict --scheduler`: adds the answers to each partition, and writes it as Parquet."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from gaintree.cli.answers import answer_names
-from gaintree.cli.cluster.session import table_on_cluster
-from gaintree.cli.console import notice
-from gaintree.cli.reading_options import FileOptions
 from gaintree.cluster.prediction import as_column
+from gaintree.data.reading.options import FileOptions
+from gaintree.data.reading.tested import answer_names, by_name, tested_columns
 from gaintree.data.series import Native
 from gaintree.errors import ParameterError
 from gaintree.files import destination, draft_of
 from gaintree.public import Tree
 from gaintree.tree.nodes import Model
-from gaintree.tree.routing import routes_of
 from gaintree.tree.schema import Column
+from gaintree.workflow.cluster.session import table_on_cluster
 
 
 def predict_on_cluster(
@@ -25,7 +22,7 @@ def predict_on_cluster(
     """Write the folder `output` whole or not at all."""
     folder = destination(output) if output else None
     if folder is None or (folder.exists() and (not folder.is_dir() or any(folder.iterdir()))):
-        raise ParameterError("With --scheduler, predict writes Parquet. Give -o a new folder.")
+        raise ParameterError("On a cluster, predict writes Parquet. Give -o a new folder.")
     # The workers are let go before a draft is removed, so that they do not write it again.
     with draft_of(folder) as draft, table_on_cluster(scheduler, data, file) as table:
         names = answer_names(list(table.columns), model.schema.classes if proba else ())
@@ -38,21 +35,19 @@ def predict_on_cluster(
         )
         _warn_as_in_memory(tree, table)
         scored.to_parquet(draft, write_index=False)
-    notice(f"Wrote the predictions to {output}.")
 
 
 def _warn_as_in_memory(tree: Tree, table: Native) -> None:
     """Score here a few rows that stand for all. A worker sees one part, and warns unheard."""
-    tested = [tree.columns[at] for at in routes_of(tree.model).tested]
+    tested = tested_columns(tree.model)
     names = [column.name for column in tested]
     if names and set(names) <= set(table.columns):
-        named = Tree(replace(tree.model, schema=replace(tree.model.schema, named=True)))
-        named.predict(
+        Tree(by_name(tree.model)).predict(
             table[names].map_partitions(_telling_rows, tested, meta=table[names]).compute()
         )
 
 
-def _telling_rows(frame: Native, tested: list[Column]) -> Native:
+def _telling_rows(frame: Native, tested: tuple[Column, ...]) -> Native:
     """The first row with each level, with a number, and with a blank."""
     is_telling = np.arange(len(frame)) < 2  # a lone row's blanks are no cause to warn
     for column in tested:

@@ -1,0 +1,89 @@
+"""Reads the columns that a tree tests, to be answered or to be compared with the right answers."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from gaintree.data.matching import match_tested
+from gaintree.data.reading.layout import column_names
+from gaintree.data.reading.options import FileOptions
+from gaintree.data.reading.scoring import ScoringTable, read_for
+from gaintree.data.tables import TableLike
+from gaintree.errors import DataError, ParameterError
+from gaintree.messages import Message, Option, log
+from gaintree.tree.batch import Batch
+from gaintree.tree.nodes import Model
+from gaintree.tree.routing import routes_of
+from gaintree.tree.schema import Column, Label, Schema
+
+
+def tested_columns(model: Model) -> tuple[Column, ...]:
+    """The columns that a table must have."""
+    return tuple(model.schema.columns[at] for at in routes_of(model).tested)
+
+
+def by_name(model: Model) -> Model:
+    """The model for the reader's frames, which name their columns even if training did not."""
+    return replace(model, schema=replace(model.schema, named=True))
+
+
+def read_batch(model: Model, data: TableLike, options: FileOptions) -> tuple[ScoringTable, Batch]:
+    """A file or table as it was written, and as the tree reads it. Notices are logged."""
+    table = read_for(model.schema, data, options, tested_columns(model))
+    log(*table.notices)
+    # The reader knows the rows even if the tree tests nothing.
+    return table, match_tested(by_name(model), table.frame)._replace(n_rows=table.as_typed.height)
+
+
+def read_answered(
+    model: Model, data: TableLike, options: FileOptions, target: Column, weight: str | None = None
+) -> tuple[pl.DataFrame, list[Message]]:
+    """The tested columns, the target and any weight, of the rows that have a target.
+
+    The notices are logged too.
+    """
+    schema = model.schema
+    weights = [Column(weight)] if weight else []
+    wanted = [*tested_columns(model), *weights, target]
+    if len({column.name for column in wanted}) < len(wanted):
+        template = "{target} and {weight} must name two columns that the tree does not test."
+        raise ParameterError(Message(template, target=Option("target"), weight=Option("weight")))
+    extra = [column for column in weights if column.name not in schema.positions]
+    table = read_for(Schema((*schema.columns, *extra), target, schema.named), data, options, wanted)
+    frame, notices = table.frame.drop_nulls(target.name), [*map(Message.of, table.notices)]
+    if not frame.height:
+        template = "No row has a {column!r} to compare with. Give rows that have one."
+        raise DataError(Message(template, column=target.name))
+    if dropped := table.frame.height - frame.height:
+        notices.append(Message("{dropped}.", dropped=dropped_rows(dropped, target.name)))
+    log(*notices)
+    if frame.height in frame.null_count().row(0):
+        # This warns of a tested column that has lost its values.
+        match_tested(by_name(model), frame)
+    return frame, notices
+
+
+def read_distributions(
+    model: Model, data: TableLike, options: FileOptions | None = None
+) -> tuple[Model, pl.DataFrame, pl.Series]:
+    """The model, rows and targets from which a picture shows the distribution at each test."""
+    frame = read_answered(model, data, options or FileOptions(), model.schema.target)[0]
+    return by_name(model), frame, frame[model.schema.target.name]
+
+
+def dropped_rows(count: int, target: str) -> Message:
+    """The start of a notice about rows that have no target."""
+    if count == 1:
+        return Message("Dropped 1 row with no {column!r}", column=target)
+    return Message("Dropped {n:,} rows with no {column!r}", n=count, column=target)
+
+
+def answer_names(given: Sequence[str], classes: Sequence[Label]) -> list[str]:
+    """A name for the prediction and for each class's probability, unlike any that is `given`."""
+    wanted = ["prediction", *(f"probability_{label}" for label in classes)]
+    added = column_names([*given, *wanted])[len(given) :]
+    if added[0] != wanted[0]:
+        template = "The file has a column 'prediction' already, so the new one is {column!r}."
+        log(Message(template, column=added[0]))
+    return added

@@ -1,0 +1,262 @@
+"""Chooses a table's target, its task and the columns to learn from, and says what was assumed."""
+
+from copy import copy
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import polars as pl
+
+from gaintree.data.encode import training_table
+from gaintree.data.encoded import TrainingTable
+from gaintree.data.reading.formats import read_grid
+from gaintree.data.reading.inference import TypedTable, infer_types
+from gaintree.data.reading.options import find_column, find_columns
+from gaintree.data.reading.tested import dropped_rows
+from gaintree.data.tables import TableLike
+from gaintree.data.values import some_names
+from gaintree.errors import DataError, ParameterError
+from gaintree.messages import Message, Option
+from gaintree.workflow.identifiers import find_identifiers, is_whole, without_identifiers
+from gaintree.workflow.options import DataOptions, Task
+
+OptionsT = TypeVar("OptionsT", bound=DataOptions)
+
+_MOST_NUMBER_CLASSES = 10
+_COLUMN_LISTS = ("ignore", "keep", "categorical", "numeric", "merge_case", "keep_case")
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A table's rows that have a target, with its columns in their roles.
+
+    Attributes:
+        X: The columns to learn from.
+        categorical: Those of them that hold integers as categories.
+        notices: What was assumed or left out.
+        source: The whole table as it was read, with each column's notation.
+    """
+
+    X: pl.DataFrame
+    y: pl.Series
+    weights: pl.Series | None
+    regression: bool
+    categorical: list[str]
+    notices: list[Message]
+    source: TypedTable
+
+    def encoded(self, n_threads: int = 1) -> TrainingTable:
+        """The table as the learner takes it. Its schema keeps the spellings and notation."""
+        table = training_table(
+            self.X,
+            self.y,
+            regression=self.regression,
+            sample_weight=self.weights,
+            categorical_features=self.categorical,
+            n_threads=n_threads,
+        )
+        return replace(table, schema=self.source.describe(table.schema))
+
+
+def read_dataset(data: TableLike, options: OptionsT) -> tuple[Dataset, OptionsT]:
+    """A file or a table in memory as a `Dataset`, and the options with its columns' exact names."""
+    grid = read_grid(data, options)
+    names = grid.cells.columns
+    if not grid.cells.height:
+        raise DataError("The table has no rows to learn from.")
+    options = with_exact_names(options, names)
+    target, weight = choose_target(options, names)
+    numbers = [name for name in (weight, target if options.task == "regression" else None) if name]
+    declared = {**grid.declared, **dict.fromkeys(numbers, "number")}
+    source = infer_types(replace(grid, declared=declared), options)  # type: ignore[arg-type]
+    notices = [*map(Message.of, source.notices), *target_notices(options, target)]
+
+    index = names[0] if grid.header and names[0] in grid.unnamed else None
+    inputs = [name for name in source.frame.columns if name not in {target, weight}]
+    doubtful = source.frame[[name for name in inputs if name not in options.keep]]
+    inputs = without_identifiers(inputs, find_identifiers(doubtful, index), notices)
+    frame = _rows_with_target(source, target, weight, notices)
+    regression = choose_task(frame[target], options.task, notices) == "regression"
+    # Where the source has types, the text `1` is no integer, and nor is the float `1.0`.
+    retyped = [
+        name
+        for name, dtype in grid.cells.schema.items()
+        if not grid.typed
+        or (dtype.is_numeric() and name in frame and frame[name].dtype == pl.String)
+    ]
+    coded = _as_integers(frame[[name for name in retyped if name in set(inputs)]])
+    dataset = Dataset(
+        X=frame[inputs].with_columns(coded),
+        y=frame[target] if regression else _as_classes(frame[target], retype=target in retyped),
+        weights=frame[weight] if weight else None,
+        regression=regression,
+        categorical=[each.name for each in coded],
+        notices=notices,
+        source=source,
+    )
+    return dataset, options
+
+
+def with_exact_names(options: OptionsT, names: list[str]) -> OptionsT:
+    """The options with each column spelt as the table spells it, and lists in the table's order."""
+    exact = copy(options)
+    for role in ("target", "weight"):
+        if (given := getattr(options, role)) is not None:
+            setattr(exact, role, _named(given, names, role))
+    for role in _COLUMN_LISTS:
+        found = find_columns(getattr(options, role), names, Option(role).flag)
+        setattr(exact, role, tuple(name for name in names if name in found))
+    return exact
+
+
+def _named(given: object, names: list[str], role: str) -> str:
+    if not isinstance(given, str | int):
+        raise ParameterError(
+            Message(
+                "{option} must name a column of the table. The estimators take X and y apart.",
+                option=Option(role),
+            )
+        )
+    is_position = (
+        isinstance(given, int) and str(given) not in names and -len(names) <= given < len(names)
+    )
+    return names[int(given)] if is_position else find_column(str(given), names, Option(role).flag)
+
+
+def choose_target(options: DataOptions, names: list[str]) -> tuple[str, str | None]:
+    """The column that was named, or else the last that has no other use; and the weight."""
+    weight = None if options.weight is None else str(options.weight)
+    usable = [name for name in names if name not in options.ignore and name != weight]
+    if len(usable) < 2:
+        raise DataError(
+            Message(
+                "A tree needs a target and another column, but there is only {names}. "
+                "Check {option}.",
+                names=some_names(usable) or "nothing",
+                option=Option("separator" if len(names) == 1 else "ignore"),
+            )
+        )
+    target = usable[-1] if options.target is None else str(options.target)
+    clashes = {
+        ("weight", "ignore"): weight in options.ignore,
+        ("weight", "categorical"): weight in options.categorical,
+        ("target", "ignore"): target in options.ignore,
+        ("target", "weight"): target == weight,
+        ("target", "categorical"): options.task == "regression" and target in options.categorical,
+    }
+    for (role, other), clash in clashes.items():
+        if clash:
+            raise ParameterError(
+                Message(
+                    "{column!r} is the {role}, so {other} cannot name it.",
+                    column=target if role == "target" else weight,
+                    role=Option(role),
+                    other=Option(other),
+                )
+            )
+    return target, weight
+
+
+def target_notices(options: DataOptions, target: str) -> list[Message]:
+    """Says which column is the target, if none was named."""
+    template = "Target: {column!r}, the last column ({option} to choose another)."
+    return [Message(template, column=target, option=Option("target"))] * (options.target is None)
+
+
+def code_notices(names: list[str]) -> list[Message]:
+    """Says which columns of numbers ID3 takes as categories, if any."""
+    template = (
+        "ID3 takes the few consecutive whole numbers of {names} as categories "
+        "({option} to cut them at a threshold)."
+    )
+    return [Message(template, names=some_names(names), option=Option("numeric"))] * bool(names)
+
+
+def blank_target(target: str) -> DataError:
+    """The error for a target that no row has."""
+    template = "The target {column!r} is blank in every row. Choose another with {option}."
+    return DataError(Message(template, column=target, option=Option("target")))
+
+
+def _rows_with_target(
+    source: TypedTable, target: str, weight: str | None, notices: list[Message]
+) -> pl.DataFrame:
+    frame = source.frame
+    has_target = frame[target].is_not_null()
+    if not has_target.any():
+        raise blank_target(target)
+    if weight:
+        numbers = frame[weight] if frame[weight].dtype != pl.Enum else frame[weight].cast(pl.String)
+        is_bad = (numbers.cast(pl.Float64, strict=False) < 0).fill_null(True) & has_target
+        if is_bad.any():
+            raise DataError(
+                Message(
+                    "The weight {column!r} is blank or negative in {place}. "
+                    "Give every row a weight of 0 or more.",
+                    column=weight,
+                    place=source.place(is_bad.arg_true()[0]),
+                )
+            )
+    if has_target.all():
+        return frame
+    place = source.place((~has_target).arg_true()[0])
+    dropped = dropped_rows(frame[target].null_count(), target)
+    template = "{dropped}, first in {place} ({option} to predict another column)."
+    notices.append(Message(template, dropped=dropped, place=place, option=Option("target")))
+    return frame.filter(has_target)
+
+
+def choose_task(y: pl.Series, given: Task | None, notices: list[Message]) -> Task:
+    """The task that was given, if it suits the target, or else the one that does."""
+    if y.dtype.is_temporal() and given != "classification":
+        raise DataError(
+            Message(
+                "The target {column!r} holds dates or times. Choose another with {target}, "
+                "or give {task}.",
+                column=y.name,
+                target=Option("target"),
+                task=Option("task", "classification"),
+            )
+        )
+    is_continuous = y.dtype.is_numeric() and not is_whole(y)
+    if given == "classification" and is_continuous:
+        raise DataError(
+            Message(
+                "The target {column!r} is continuous, with {n:,} values. Give {task}, "
+                "or {categorical} if these are classes.",
+                column=y.name,
+                n=y.n_unique(),
+                task=Option("task", "regression"),
+                categorical=Option("categorical", y.name),
+            )
+        )
+    if given is not None:
+        return given
+    if is_continuous or (y.dtype.is_numeric() and y.n_unique() > _MOST_NUMBER_CLASSES):
+        template = "Task: regression, as {column!r} holds amounts ({option} to override)."
+        notices.append(Message(template, column=y.name, option=Option("task")))
+        return "regression"
+    template = "Task: classification, with {n:,} classes ({option} to override)."
+    if y.n_unique() == 1:
+        template = "Task: classification, with {n} class ({option} to override)."
+    notices.append(Message(template, n=y.n_unique(), option=Option("task")))
+    return "classification"
+
+
+def _as_classes(y: pl.Series, *, retype: bool) -> pl.Series:
+    if y.dtype.is_temporal():
+        return y.cast(pl.String)
+    if y.dtype.is_numeric() and (retype or not y.dtype.is_float()):
+        whole = y.cast(pl.Int64, strict=False)
+        return y if whole.has_nulls() else whole
+    return next(iter(_as_integers(y.to_frame())), y) if retype else y
+
+
+def _as_integers(frame: pl.DataFrame) -> list[pl.Series]:
+    """Categories such as 2 and 10 as integers, which sort and export as the file's numbers do."""
+    found = []
+    for column in (each for each in frame if each.dtype == pl.String):
+        if column.head(1).cast(pl.Int64, strict=False).count() == column.head(1).count():
+            integers = column.cast(pl.Int64, strict=False)
+            if integers.count() and integers.cast(pl.String).equals(column):
+                found.append(integers)
+    return found

@@ -1,0 +1,140 @@
+"""`gaintree.fit`, and the `Fit` that it gives."""
+
+import html
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Literal, Self, overload
+
+from gaintree.data.tables import TableLike, is_dask
+from gaintree.errors import DataError
+from gaintree.files import PathLike, atomic_writer
+from gaintree.learn.evaluation import score
+from gaintree.learn.fitting import FitResult
+from gaintree.messages import Message
+from gaintree.options import keywords_from
+from gaintree.public import Tree
+from gaintree.show.columns import for_notebook
+from gaintree.show.phrases import Language
+from gaintree.show.scores import Evaluation, Evaluations
+from gaintree.show.summary import Errors, summary_text, top_text
+from gaintree.tree.scores import ClassScores
+from gaintree.workflow.options import FitOptions
+from gaintree.workflow.training import Training
+
+if TYPE_CHECKING:
+    from gaintree.show.steps import WorkedSteps
+
+
+@keywords_from(FitOptions)
+def fit(data: TableLike, options: FitOptions) -> "Fit":
+    """Learn a tree from a file or a table, as the command `gaintree fit` does.
+
+    `data` is a path, or any table that the estimators take. The target, the task and the columns
+    that only label rows are worked out unless they are given. Each such choice is logged to the
+    `gaintree` logger, and kept in `Fit.notices`.
+    """
+    if options.scheduler is not None or is_dask(data):
+        from gaintree.workflow.cluster.fitting import fit_on_cluster
+
+        return Fit(*fit_on_cluster(data, options))
+    training = Training.prepare(data, options, verbose=options.verbose)
+    result = training.fit()
+    scores = score(result.model, training.table, options.n_jobs)
+    figure = scores.accuracy if isinstance(scores, ClassScores) else Errors(scores.rmse, scores.r2)
+    return Fit(result, figure, training.notices, training)
+
+
+class Fit:
+    """A tree with the rows that it was learned from. A pickle of it leaves the rows out.
+
+    Attributes:
+        tree: The `Tree`, to predict with, draw, export and save.
+        notices: What was assumed or left out.
+        pruning_path: The subtrees among which validation chose, or None.
+    """
+
+    def __init__(
+        self,
+        result: FitResult,
+        training_score: float | Errors,
+        notices: Iterable[Message],
+        training: Training | None = None,
+    ) -> None:
+        self.tree = Tree(result.model)
+        self.notices = tuple(notices)
+        self.pruning_path = result.pruning_path
+        self._grown_leaves = result.grown_leaves
+        self._training_score = training_score
+        self._learned = (training, result) if training else None
+
+    def steps(
+        self, *, node: int | None = None, max_depth: int | None = None, lang: Language = "en"
+    ) -> "WorkedSteps":
+        """Why each node is what it is: every gain, tie, stop and pruning decision.
+
+        Args:
+            node: One node, numbered as `Tree.apply` numbers them.
+            max_depth: The deepest level to show; by default all of a small tree, and the top of
+                a large one. With `node`, the levels below that node; by default none.
+            lang: `"en"` or `"zh"`.
+        """
+        from gaintree.learn.steps import work_out
+        from gaintree.show.steps import WorkedSteps
+
+        training, result = self._with_rows()
+        nodes = None if node is None else [node]
+        working = work_out(
+            training.table, training.settings, result, max_depth=max_depth, nodes=nodes
+        )
+        return WorkedSteps(working, lang)
+
+    @overload
+    def evaluate(self, folds: int | None = ..., *, compare: Literal[False] = ...) -> Evaluation: ...
+    @overload
+    def evaluate(self, folds: int | None = ..., *, compare: Literal[True]) -> Evaluations: ...
+    def evaluate(
+        self, folds: int | None = None, *, compare: bool = False
+    ) -> Evaluation | Evaluations:
+        """Cross-validate, on 10 folds unless given; with `compare`, every algorithm that suits."""
+        training, result = self._with_rows()
+        return training.compare(folds) if compare else training.evaluate(folds, result.model)
+
+    def report(self, path: PathLike, *, folds: int | None = None, lang: Language = "en") -> None:
+        """Write one offline HTML page to explore the tree. It holds counts, not the rows."""
+        from gaintree.workflow.report import check_report_name, report_page
+
+        check_report_name(path)
+        page = report_page(*self._with_rows(), folds, lang)
+        with atomic_writer(path) as stream:
+            stream.write(page.encode())
+
+    def summary(self, *, lang: Language = "en") -> str:
+        """The tree's size, how it was pruned, which columns matter, and its training score."""
+        return summary_text(
+            self.tree.model, self._grown_leaves, self.pruning_path, self._training_score, lang
+        )
+
+    def _with_rows(self) -> tuple[Training, FitResult]:
+        if self._learned is None:
+            raise DataError(
+                "This needs the training rows, which a fit on a cluster or from a pickle lacks. "
+                "Fit the table again, in memory."
+            )
+        return self._learned
+
+    def __repr__(self) -> str:
+        return f"{top_text(self.tree.model)[0]}\n\n{self.summary()}"
+
+    def _repr_html_(self) -> str:
+        lines = "<br>".join(map(html.escape, self.summary().splitlines()))
+        picture = self.tree._repr_svg_()
+        return for_notebook(f'<div style="overflow-x:auto">{picture}</div><p>{lines}</p>')
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Pickles are passed around, and must outlive the learner's records.
+        return vars(self) | {"_learned": None}
+
+    def __deepcopy__(self, _memo: object = None) -> Self:
+        # Nothing in a fit changes, and a copy made as a pickle is would lose the rows.
+        return self
+
+    __copy__ = __deepcopy__

@@ -1,0 +1,92 @@
+"""`gaintree.evaluate`: a saved tree's scores on new rows."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from gaintree.arrays import Array
+from gaintree.data.encode import encode_columns
+from gaintree.data.encoded import TrainingTable
+from gaintree.data.limits import MAX_CLASSES
+from gaintree.data.reading.options import FileOptions
+from gaintree.data.reading.tested import read_answered, tested_columns
+from gaintree.data.tables import TableLike, is_path
+from gaintree.data.target import encode_target, encode_weights
+from gaintree.data.values import some_names
+from gaintree.errors import DataError, ParameterError
+from gaintree.learn.evaluation import score
+from gaintree.learn.preparation import check_targets
+from gaintree.messages import Message, Option, log
+from gaintree.options import refuse_unknown
+from gaintree.public import Tree, load
+from gaintree.show.scores import Evaluation
+from gaintree.tree.schema import Column, Schema
+
+
+def evaluate(
+    tree: Any,  # noqa: ANN401
+    data: TableLike,
+    target: str | int | None = None,
+    *,
+    weight: str | int | None = None,
+    n_jobs: int | None = None,
+    **options: Any,  # noqa: ANN401
+) -> Evaluation:
+    """Test a tree on rows that it did not learn from, as `gaintree evaluate --model` does.
+
+    Args:
+        tree: A `Tree`, a `Fit`, a fitted estimator, or the path of a model file.
+        data: A file or a table with the tested columns and the target.
+        target: The target's name there, if it is not the one that it had in training.
+        weight: A column of how many rows each row counts as.
+        n_jobs: Threads; all cores unless given.
+        **options: Those of `read_table`, but for the ones about a column's type.
+    """
+    refuse_unknown(options, FileOptions)
+    tree = load(tree) if is_path(tree) else getattr(tree, "tree_", getattr(tree, "tree", tree))
+    if not isinstance(tree, Tree):
+        raise ParameterError("Give evaluate a Tree, a Fit, a fitted estimator or a model's path.")
+    if not isinstance(target, str | int | None) or not isinstance(weight, str | int | None):
+        raise ParameterError("target and weight must name columns of the table.")
+    model, tested = tree.model, tested_columns(tree.model)
+    column = model.schema.target
+    column = column if target is None else replace(column, name=str(target))
+    weight = None if weight is None else str(weight)
+    frame, notices = read_answered(model, data, FileOptions(**options), column, weight)
+    if model.schema.is_regression:
+        actual = encode_target(frame[column.name], regression=True)[1]
+    else:
+        column, actual = _classes(column, frame[column.name], notices)
+    schema = Schema(tested, column)
+    weights = encode_weights(frame[weight] if weight else None, frame.height)
+    table = TrainingTable(
+        schema, encode_columns(schema, frame, range(len(tested))), actual, weights
+    )
+    check_targets(table)
+    scores = score(model, table, n_jobs)
+    return Evaluation(model.algorithm, tree.n_leaves, scores, notices=tuple(notices))
+
+
+def _classes(target: Column, labels: pl.Series, notices: list[Message]) -> tuple[Column, Array]:
+    """The target with the classes that training never saw, and each row's code."""
+    distinct = labels.unique().sort().to_list()
+    unseen = [label for label in distinct if label not in target.codes]
+    if len(unseen) > MAX_CLASSES:
+        raise DataError(
+            Message(
+                "{column!r} has {n:,} values that are none of the tree's classes. "
+                "Name the column of classes with {option}.",
+                column=target.name,
+                n=len(unseen),
+                option=Option("target"),
+            )
+        )
+    if unseen:
+        template = "Classes that training never saw count as errors: {names}."
+        notices.append(Message(template, names=some_names(unseen)))
+        log(notices[-1])
+    target = replace(target, levels=(*target.levels, *unseen))
+    codes = np.array([target.codes[label] for label in distinct], np.int32)
+    return target, codes[labels.rank("dense").to_numpy() - 1]
