@@ -4,11 +4,14 @@ from gaintree.messages import Message
 
 
 class GaintreeError(Exception):
-    """A mistake that the user can mend. Its `message` names the cause and the remedy."""
+    """A mistake that the user can mend. Its `message` names the cause and the remedy.
 
-    def __init__(self, message: str) -> None:
-        super().__init__(message)
-        self.message = Message.of(message)
+    It takes a `Message`, or the template and values of one.
+    """
+
+    def __init__(self, message: str, /, **values: object) -> None:
+        self.message = Message(message, **values) if values else Message.of(message)
+        super().__init__(self.message)
 
 
 class DataError(GaintreeError, ValueError):
@@ -36,8 +39,10 @@ class MissingExtraError(GaintreeError, ImportError):
 
     def __init__(self, purpose: str, extra: str) -> None:
         super().__init__(
-            f"{purpose} needs the '{extra}' extra. "
-            f'In the gaintree folder, run: pip install ".[{extra}]"'
+            "{purpose} needs the '{extra}' extra. "
+            'In the gaintree folder, run: pip install ".[{extra}]"',
+            purpose=purpose,
+            extra=extra,
         )
 
 

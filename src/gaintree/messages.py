@@ -2,7 +2,7 @@
 
 import logging
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, Self
 
 _HIDDEN = "…"
@@ -38,12 +38,19 @@ class Variants(NamedTuple):
     command: object = ""
 
 
+class Joined(NamedTuple):
+    """Several values in one field."""
+
+    parts: Sequence[object]
+    separator: str = ", "
+
+
 class Message(str):  # noqa: SLOT000 - a subclass of str can have no slots that hold anything
     """A notice or an error. As a string it is Python's wording, in English.
 
     Attributes:
         kind: The English template, for `str.format`. Without values, it is the text as it is.
-        values: By field: an `Option`, a `Cell`, `Variants`, another message, or a plain value.
+        values: By field: a plain value, another message, or one of the other types here.
     """
 
     kind: str
@@ -83,8 +90,10 @@ def log(*notices: str) -> None:
 def _options(value: object) -> Iterator[Option]:
     if isinstance(value, Option):
         yield value
-    elif isinstance(value, Message | Variants):
-        for each in value.values.values() if isinstance(value, Message) else value:
+    elif isinstance(value, Message):
+        yield from _options(Joined([*value.values.values()]))
+    elif isinstance(value, Joined | Variants):
+        for each in value.parts if isinstance(value, Joined) else value:
             yield from _options(each)
 
 
@@ -103,6 +112,8 @@ class _Wording(NamedTuple):
                 return self.fill(value.kind, value.values)
             case Variants():
                 return self._word(value.command if self.command else value.python)
+            case Joined(parts, separator):
+                return str(self._word(separator)).join(str(self._word(each)) for each in parts)
             case Option():
                 return self._option(value)
             case Cell(cell):
@@ -121,10 +132,7 @@ class _Wording(NamedTuple):
         else:
             # After a space, a cell such as -999 would look like another option.
             start = option.flag + ("=" if isinstance(first, Cell) else " ")
-        text, *others = map(self._argument, option.values)
-        for other in others:
-            text = Message("{one} or {other}", one=text, other=other).text(lang=self.lang)
-        return start + text
+        return start + Message(" or ").text(lang=self.lang).join(map(self._argument, option.values))
 
     def _argument(self, value: object) -> str:
         if isinstance(value, Cell):

@@ -64,7 +64,7 @@ def values(schema, path, **options):
         (["5200"], ["5,200"] * 9 + ["2,50"], "'2,50' in line 11"),
         (["1.234,5"], ["5.200", "2.50"], "'2.50' in line 3"),
         (["1.5"], ["2.5", "3,5"], "'3,5' in line 3"),
-        (DAY_FIRST, ["01/02/2024", "01/13/2024"], "'01/13/2024' in line 3.*--date-order"),
+        (DAY_FIRST, ["01/02/2024", "01/13/2024"], "'01/13/2024' in line 3.*date_order="),
         (["12%"], ["12"], "12 in line 2, but held percentages"),
         (["12%"], ["0", "1"], "1 in line 3, but held percentages"),
         (["12%"], ["0.5", "0.7", "1.5"], "1.5 in line 4, but held percentages"),
@@ -141,11 +141,11 @@ def test_a_whole_column_in_another_notation_is_read_so_with_a_notice(
 
 def test_training_speaks_only_for_the_marks_that_it_had(trained, table):
     schema = trained(THOUSANDS)
-    with pytest.raises(DataError, match=r"'5.200' in line 2.*--decimal"):
+    with pytest.raises(DataError, match=r"'5.200' in line 2.*decimal="):
         values(schema, table(["5.200"], ";"))
     assert values(schema, table(["5.200"], ";"), decimal="comma") == [5200]
     schema = trained(["01/01/2020", "01/01/2021"])
-    with pytest.raises(DataError, match="--date-order"):
+    with pytest.raises(DataError, match="date_order="):
         values(schema, table(["01/02/2020"]))
 
 
@@ -153,7 +153,7 @@ def test_only_a_plain_column_overrules_training_for_another(read, saved):
     schema = schema_of(read("a,v\n31/01/2024,31/01/2024\n"))
     rows = [f"01/{day}/2024,01/02/2024\n" for day in (13, 14, 15)]
     assert values(schema, saved("a,v\n" + "".join(rows))) == [dt.date(2024, 1, 2)] * 3
-    with pytest.raises(DataError, match=r"'01/02/2024' in line 2.*--date-order"):
+    with pytest.raises(DataError, match=r"'01/02/2024' in line 2.*date_order="):
         values(schema, saved("a,v\n" + rows[0]))
 
 

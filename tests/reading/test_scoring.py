@@ -91,7 +91,7 @@ def test_a_file_with_no_header_goes_by_position_only_if_that_is_safe(saved):
     for text in ("1,2\n3,4\n", "1,2,no\n3,4,no\n"):
         table = read_for(schema, saved(text), wanted=schema.columns)
         assert table.frame.to_dict(as_series=False) == {"a": [1, 3], "b": [2, 4]}
-    with pytest.raises(DataError, match="--names"):
+    with pytest.raises(DataError, match="names="):
         read_for(schema, saved("9,1,2\n8,3,4\n"), wanted=schema.columns)
 
 

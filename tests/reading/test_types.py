@@ -115,17 +115,17 @@ def test_a_late_cell_counts_as_much_as_an_early_one(column, separator, late, val
         (["1.5", "2.5", "3,5"], "'3,5' in line 4"),
         (["1.5", "inf"], "infinity in line 3"),
         (["5%", "12"], "'12' in line 3, among percentages"),
-        (["1,234", "5"], "'1,234' in line 2.*--decimal"),
-        (["01/02/2024", "03/04/2024"], "'01/02/2024' in line 2.*--date-order"),
+        (["1,234", "5"], "'1,234' in line 2.*decimal="),
+        (["01/02/2024", "03/04/2024"], "'01/02/2024' in line 2.*date_order="),
         (["2024-01-31", "2024-02-01", "2024-02-30"], "'2024-02-30' in line 4"),
         (["31/01/2024", "30/01/2024", "01/31/2024"], "'01/31/2024' in line 4"),
-        (["31/01/2024", "01/31/2024"], "'01/31/2024' in line 3.*--date-order"),
+        (["31/01/2024", "01/31/2024"], "'01/31/2024' in line 3.*date_order="),
         (["5%", "0.5"], "'0.5' in line 3, among percentages"),
         ([*range(30), "12B"], "'12B' in line 32"),
         ([*range(10000, 10030), "10000-20000"], "'10000-20000' in line 32"),
-        (["Gene AA Road", "Gene Aa road"], "--keep-case"),
-        (["AA", "Aa", "aa"], "--keep-case.*--merge-case"),
-        (["AABB", "aabb", "AaBb"], "--keep-case"),
+        (["Gene AA Road", "Gene Aa road"], "keep_case="),
+        (["AA", "Aa", "aa"], "keep_case=.*merge_case="),
+        (["AABB", "aabb", "AaBb"], "keep_case="),
     ],
 )
 def test_a_doubt_names_the_cell_and_the_way_out(column, cells, message):
@@ -149,7 +149,7 @@ def test_options_settle_each_doubt(column):
 def test_other_columns_settle_a_doubt(read):
     frame = read("a;b;c;d\n1.234;0,5;01/02/2024;31/01/2024\n").frame
     assert frame.rows() == [(1234, 0.5, FEB_1, JAN_31)]
-    with pytest.raises(DataError, match="--decimal"):
+    with pytest.raises(DataError, match="decimal="):
         read("a;b\n1.234;x\n")
 
 
@@ -206,9 +206,9 @@ def test_a_multiplier_is_part_of_the_number():
 def test_a_level_that_looks_like_a_blank_gets_a_notice(read):
     (notice,) = sample("textbooks", "watermelon2a.csv").notices
     assert "'色泽'" in notice
-    assert "--missing=-" in notice
+    assert 'missing="-"' in notice
     assert not sample("textbooks", "watermelon2a.csv", missing=["-"]).notices
-    assert "--missing=NA" in read("x,y\n1,-\n2,NA\n3,+\n").notices[0]
+    assert 'missing="NA"' in read("x,y\n1,-\n2,NA\n3,+\n").notices[0]
     assert not read("x,y,z\n1,+,none\n2,-,car\n").notices
 
 

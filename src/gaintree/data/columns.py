@@ -41,8 +41,10 @@ def training_column(
         values = numbers_of(coded, column)
     if not finite and values.dtype.kind == "f" and np.isinf(values).any():
         raise DataError(
-            f"Column {name!r} holds infinity, first in row {np.isinf(values).argmax()}. "
-            "Replace it with a blank or a finite number."
+            "Column {name!r} holds infinity, first in row {row}. Replace it with a blank or a "
+            "finite number.",
+            name=name,
+            row=np.isinf(values).argmax(),
         )
     if len(large := large_integers(cells)):
         refuse_merging(large, name)
@@ -65,8 +67,9 @@ def refuse_merging(integers: Array, name: str) -> None:
     doubles = np.unique(integers).astype(np.float64)
     if (doubles[1:] == doubles[:-1]).any():
         raise DataError(
-            f"Column {name!r} holds integers beyond 2**53 that double precision cannot tell apart. "
-            "Subtract an offset from them, or treat the column as categorical."
+            "Column {name!r} holds integers beyond 2**53 that double precision cannot tell apart. "
+            "Subtract an offset from them, or treat the column as categorical.",
+            name=name,
         )
 
 
@@ -78,8 +81,11 @@ def _category(coded: Coded, column: Column) -> tuple[Column, Array]:
         return Column(column.name), np.broadcast_to(np.nan, len(coded.codes))
     if len(levels) > MAX_LEVELS:
         raise DataError(
-            f"Column {column.name!r} has {len(levels):,} levels; the limit is {MAX_LEVELS:,}. "
-            "Leave it out, or group its values."
+            "Column {name!r} has {n:,} levels; the limit is {limit:,}. Leave it out, or group its "
+            "values.",
+            name=column.name,
+            n=len(levels),
+            limit=MAX_LEVELS,
         )
     if column.kind != "ordered":
         levels.sort()

@@ -19,6 +19,7 @@ from gaintree.data.values import (
     wrong_type,
 )
 from gaintree.errors import DataError
+from gaintree.messages import Message
 from gaintree.tree.batch import Batch
 from gaintree.tree.nodes import Model
 from gaintree.tree.routing import routes_of
@@ -38,8 +39,11 @@ def match_tested(model: Model, X: TableLike) -> Batch:
     ]
     if emptied:
         warn_unusual(
-            f"Every row is blank in {some_names(emptied)}, where the tree's tests met no blank "
-            "in training. Check that the values were not lost."
+            Message(
+                "Every row is blank in {columns}, where the tree's tests met no blank in training. "
+                "Check that the values were not lost.",
+                columns=some_names(emptied),
+            )
         )
     return batch
 

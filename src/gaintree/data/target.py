@@ -11,10 +11,12 @@ from gaintree.data.raw import Cells, Coded, Numbers, as_coded, numbers_of, used_
 from gaintree.data.series import Native, read_vector
 from gaintree.data.tables import open_table
 from gaintree.errors import DataError
+from gaintree.messages import Cell, Message, Option
 from gaintree.tree.schema import Column
 
 # Whole doubles within a span this short are counted as integers, with no sort.
 _SHORT_SPAN = 127
+_WEIGHT = Option("sample_weight", flag="weight")
 
 
 def encode_target(y: Native, *, regression: bool) -> tuple[Column, Array]:
@@ -23,18 +25,21 @@ def encode_target(y: Native, *, regression: bool) -> tuple[Column, Array]:
         raise DataError("Learning requires y to be passed, but the target y is None.")
     name, cells = _read_target(y)
     if regression:
-        values = _real_numbers(cells, f"The target {name!r} of a regression tree")
-        _refuse_rows(np.isnan(values), f"The target {name!r} is blank (NaN)")
-        _refuse_rows(np.isinf(values), f"The target {name!r} is infinity")
+        values = _real_numbers(
+            cells, Message("The target {name!r} of a regression tree", name=name)
+        )
+        _refuse_non_finite(values, name)
         return Column(name), values
     coded = _coded_labels(cells, name)
     column, codes = training_column(coded, name, categorical=True)
-    blank = codes < 0 if column.is_categorical else np.isnan(codes)
-    _refuse_rows(blank, f"The target {name!r} is blank (NaN)")
+    _refuse_blanks(codes < 0 if column.is_categorical else np.isnan(codes), name)
     if len(column.levels) > MAX_CLASSES:
         raise DataError(
-            f"The target {name!r} has {len(column.levels):,} classes; the limit is "
-            f"{MAX_CLASSES:,}. Group the classes, or use regression if they are amounts."
+            "The target {name!r} has {n:,} classes; the limit is {limit:,}. Group the classes, or "
+            "use regression if they are amounts.",
+            name=name,
+            n=len(column.levels),
+            limit=MAX_CLASSES,
         )
     if {type(label) for label in coded.distinct} - {type(None)} == {float}:
         column = replace(column, levels=tuple(map(float, column.levels)))
@@ -50,10 +55,12 @@ def encode_weights(sample_weight: Native, n_rows: int) -> Floats | None:
     weights = _real_numbers(read_vector(sample_weight, "sample_weight"), "sample_weight")
     if len(weights) != n_rows:
         raise DataError(f"X has {n_rows:,} rows, but sample_weight has {len(weights):,} values.")
-    _refuse_rows(~np.isfinite(weights), "sample_weight is blank or infinite")
-    _refuse_rows(weights < 0, "sample_weight is negative")
+    _refuse_rows(~np.isfinite(weights), Message("{weight} is blank or infinite", weight=_WEIGHT))
+    _refuse_rows(weights < 0, Message("{weight} is negative", weight=_WEIGHT))
     if not weights.any():
-        raise DataError("Every sample_weight is zero. Give at least one row a positive weight.")
+        raise DataError(
+            "Every {weight} is zero. Give at least one row a positive weight.", weight=_WEIGHT
+        )
     return weights
 
 
@@ -68,8 +75,7 @@ def _read_target(y: Native) -> tuple[str, Cells]:
 def _coded_labels(cells: Cells, name: str) -> Coded:
     if isinstance(cells, Numbers) and cells.kind == "number" and cells.values.dtype.kind == "f":
         values = cells.values
-        _refuse_rows(np.isnan(values), f"The target {name!r} is blank (NaN)")
-        _refuse_rows(np.isinf(values), f"The target {name!r} is infinity")
+        _refuse_non_finite(values, name)
         if (fractional := values != np.rint(values)).any():
             raise _continuous(name, float(values[fractional.argmax()]))
         if len(values) and np.abs(values).max() <= _SHORT_SPAN:
@@ -78,7 +84,9 @@ def _coded_labels(cells: Cells, name: str) -> Coded:
     coded = as_coded(cells, name)
     labels = [label for label in used_values(coded) if label is not None]
     if len({isinstance(label, str) for label in labels}) > 1:
-        raise DataError(f"The target {name!r} mixes text with other values. Give labels one type.")
+        raise DataError(
+            "The target {name!r} mixes text with other values. Give labels one type.", name=name
+        )
     if coded.kind is None:
         for label in labels:
             if isinstance(label, float) and not label.is_integer():
@@ -89,25 +97,41 @@ def _coded_labels(cells: Cells, name: str) -> Coded:
 
 def _continuous(name: str, example: float) -> DataError:
     return DataError(
-        f"The target {name!r} is continuous: it holds {example!r}. "
-        "Use a regression tree, or give the classes as text."
+        "The target {name!r} is continuous: it holds {cell}. Use a regression tree, or give the "
+        "classes as text.",
+        name=name,
+        cell=Cell(example),
     )
 
 
 def _real_numbers(cells: Cells, subject: str) -> Floats:
     if isinstance(cells, Numbers):
         if cells.kind != "number":
-            raise DataError(f"{subject} must hold numbers, but holds dates.")
+            raise DataError("{subject} must hold numbers, but holds dates.", subject=subject)
         return np.ascontiguousarray(cells.values, np.float64)
     for value in used_values(cells):
         if not isinstance(value, int | float | None):
-            raise DataError(f"{subject} must hold numbers, but holds {value!r}.")
+            raise DataError(
+                "{subject} must hold numbers, but holds {cell}.", subject=subject, cell=Cell(value)
+            )
     return numbers_of(cells, Column(subject))
 
 
-def _refuse_rows(faulty: Array, fault: str) -> None:
+def _refuse_non_finite(values: Floats, name: str) -> None:
+    _refuse_blanks(np.isnan(values), name)
+    _refuse_rows(np.isinf(values), Message("The target {name!r} is infinity", name=name))
+
+
+def _refuse_blanks(blank: Array, name: str) -> None:
+    _refuse_rows(blank, Message("The target {name!r} is blank (NaN)", name=name))
+
+
+def _refuse_rows(faulty: Array, fault: Message) -> None:
     if faulty.any():
         raise DataError(
-            f"{fault} in {np.count_nonzero(faulty):,} of {len(faulty):,} rows, "
-            f"first in row {faulty.argmax()}. Mend or drop those rows."
+            "{fault} in {n:,} of {total:,} rows, first in row {row}. Mend or drop those rows.",
+            fault=fault,
+            n=np.count_nonzero(faulty),
+            total=len(faulty),
+            row=faulty.argmax(),
         )

@@ -5,7 +5,7 @@ import inspect
 import math
 import sys
 import warnings
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from decimal import Decimal
 from numbers import Real
 from pathlib import Path
@@ -14,13 +14,18 @@ from typing import Any
 import numpy as np
 
 from gaintree.errors import CellTypeError, DataError, UnseenValueWarning
+from gaintree.messages import Cell, Joined, Message
 from gaintree.tree.conditions import label_text, number_text
 from gaintree.tree.schema import BLANK_CODE, EPOCH, UNSEEN_CODE, Column, Kind, Label
 
 # Past this, neighbouring integers are the same double.
 EXACT_INTEGERS = 2**53
 MICROSECONDS_A_DAY = 86_400_000_000
-KIND_WORDS = {"number": "numbers", "date": "dates", "datetime": "dates with times"}
+KIND_WORDS = {
+    "number": Message("numbers"),
+    "date": Message("dates"),
+    "datetime": Message("dates with times"),
+}
 
 _MOST_NAMED = 5
 _PACKAGE = str(Path(__file__).parent.parent)
@@ -122,7 +127,7 @@ def as_number(value: Value, column: Column) -> float:
     elif (moment := _moment(value)) is not None:
         microseconds = (moment - EPOCH) // dt.timedelta(microseconds=1)
         return float(microseconds // MICROSECONDS_A_DAY if column.kind == "date" else microseconds)
-    raise wrong_type(column, repr(value))
+    raise wrong_type(column, Cell(value))
 
 
 def _moment(value: Value) -> dt.datetime | None:
@@ -146,17 +151,19 @@ def as_code(value: Value, column: Column) -> int:
         return column.codes[level]
     if column.levels and type(column.levels[0]) in {int, float}:
         if not isinstance(value, int | float):
-            raise wrong_type(column, repr(value))
+            raise wrong_type(column, Cell(value))
         return UNSEEN_CODE
     return column.codes.get(_text(value), UNSEEN_CODE)
 
 
-def wrong_type(column: Column, found: str) -> DataError:
+def wrong_type(column: Column, found: Cell | Message) -> DataError:
     """The error for cells of another type than the column held in training."""
-    trained = KIND_WORDS.get(column.kind, "numbers")
     return DataError(
-        f"Column {column.name!r} held {trained} in training, but now holds {found}. "
-        f"Give {trained} or blanks."
+        "Column {name!r} held {trained} in training, but now holds {found}. Give {trained} or "
+        "blanks.",
+        name=column.name,
+        trained=KIND_WORDS.get(column.kind, KIND_WORDS["number"]),
+        found=found,
     )
 
 
@@ -164,21 +171,24 @@ def warn_unseen(unseen: Mapping[str, Sequence[Value]]) -> None:
     """Raise one warning for all the values, listed by column, that training never saw."""
     if not unseen:
         return
-    parts = [
-        f"{some_names(values)} in column '{label_text(name)}'" for name, values in unseen.items()
-    ]
-    warn_unusual(f"Never seen in training: {'; '.join(parts)}.")
+    parts = tuple(
+        Message("{cells} in column '{name}'", cells=some_names(values, Cell), name=label_text(name))
+        for name, values in unseen.items()
+    )
+    warn_unusual(Message("Never seen in training: {parts}.", parts=Joined(parts, "; ")))
 
 
-def warn_unusual(message: str) -> None:
+def warn_unusual(message: Message) -> None:
     """Warn the caller of cells unlike any in training."""
     warnings.warn(message, UnseenValueWarning, stacklevel=_caller_level())
 
 
-def some_names(names: Sequence[object]) -> str:
-    """The first few of `names`, quoted, and a count of the rest."""
-    rest = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(map(repr, names[:_MOST_NAMED])) + rest
+def some_names(names: Sequence[object], form: Callable[[Any], object] = repr) -> Message:
+    """The first few of `names`, quoted or in another `form`, and a count of the rest."""
+    first, rest = Joined([*map(form, names[:_MOST_NAMED])]), len(names) - _MOST_NAMED
+    if rest > 0:
+        return Message("{first} and {rest:,} more", first=first, rest=rest)
+    return Message("{first}", first=first)
 
 
 def _caller_level() -> int:

@@ -7,6 +7,7 @@ from gaintree.errors import MissingExtraError, ParameterError
 from gaintree.export.cells import cleaning_notices
 from gaintree.export.walk import columns_tested
 from gaintree.files import PathLike, atomic_writer
+from gaintree.messages import Message
 from gaintree.tree.nodes import LEAF, Model
 
 FORMATS = ("sql", "python", "octave", "onnx", "dot", "mermaid")
@@ -58,14 +59,18 @@ def export(
         try:
             from gaintree.export.onnx import onnx_model
         except ModuleNotFoundError as error:
-            raise MissingExtraError("Exporting to ONNX", "onnx") from error
+            raise MissingExtraError(Message("Exporting to ONNX"), "onnx") from error
         result = onnx_model(model)
     elif format in {"dot", "mermaid"}:
         from gaintree.export.diagrams import dot_graph, mermaid_chart
 
         result = dot_graph(model) if format == "dot" else mermaid_chart(model)
     else:
-        raise ParameterError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
+        raise ParameterError(
+            "There is no format {name!r}. Choose from {choices}.",
+            name=format,
+            choices=", ".join(FORMATS),
+        )
     if format not in {"dot", "mermaid"}:
         for notice in cleaning_notices(columns_tested(model, model.nodes.split != LEAF)):
             _log.warning(notice)

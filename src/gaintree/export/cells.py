@@ -18,6 +18,7 @@ from urllib.parse import parse_qs
 from gaintree.data.values import EXACT_INTEGERS, as_number
 from gaintree.export.levels import holds_text
 from gaintree.export.walk import Check
+from gaintree.messages import Cell, Joined, Message, Option
 from gaintree.tree.schema import TRUTHS, Column, Label
 
 # What `predict` drops from the ends of a file's text, to find the level that it spells.
@@ -32,6 +33,7 @@ _TYPABLE = re.compile(r"[-+. ]*[0-9][-+.,:/0-9eETZ ]*(?:[aApP][mM])?")
 _WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,14})(?:\.0)?")
 _WORD = re.compile(r"[^\W\d_]{3}")
 _FULL_WIDTH = {code: code + 0xFEE0 for code in range(ord("!"), ord("~") + 1)}
+_DATE_PARTS = {"d": Message("day"), "m": Message("month"), "y": Message("year")}
 _NO_SPACES = str.maketrans("", "", SPACES)
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
@@ -41,12 +43,12 @@ def _notation(column: Column, field: str) -> list[str]:
 
 
 def missing_texts(column: Column) -> list[str]:
-    """What --missing named when the tree was fitted."""
+    """What `missing` named when the tree was fitted."""
     return _notation(column, "missing")
 
 
 def missing_values(column: Column) -> list[float | dt.date]:
-    """The numbers, dates or times that --missing named."""
+    """The numbers, dates or times that `missing` named."""
     values: list[float | dt.date] = []
     for text in missing_texts(column):
         with suppress(ValueError, KeyError):
@@ -225,30 +227,39 @@ def _whole_forms(text: str) -> tuple[str, ...]:
     return (text, match[1], f"{match[1]}.0") if match else (text,)
 
 
-def cleaning_notices(columns: Iterable[Column]) -> Iterator[str]:
+def cleaning_notices(columns: Iterable[Column]) -> Iterator[Message]:
     """A line for each column that exported code cannot read as the training file wrote it."""
     for column in columns:
         if needs := _needs(column):
-            yield f"Column {column.name!r} needs cleaning: {needs}."
+            yield Message("Column {name!r} needs cleaning: {needs}.", name=column.name, needs=needs)
 
 
-def _needs(column: Column) -> str:
+def _needs(column: Column) -> Message | None:
     if column.is_categorical:
-        level = Vocabulary(column).lost_level
-        return "" if level is None else f"load it as text, so that {level!r} stays as it is"
+        if (level := Vocabulary(column).lost_level) is None:
+            return None
+        return Message("load it as text, so that {level} stays as it is", level=Cell(level))
     if column.kind != "number":
         order = "".join(_notation(column, "order"))
-        written = "/".join({"d": "day", "m": "month", "y": "year"}[each] for each in order)
-        return order and f"the export reads dates such as 2024-01-31, not {written}"
+        written = Joined([_DATE_PARTS[each] for each in order], "/")
+        needs = Message("the export reads dates such as 2024-01-31, not {written}", written=written)
+        return needs if order else None
     if _notation(column, "clock"):
-        return "the export reads a time of day or a duration as a number of seconds"
+        return Message("the export reads a time of day or a duration as a number of seconds")
     unit = "".join(_notation(column, "unit"))
     ways = {
-        "decimal commas": has_decimal_commas(column) and not has_only_thousands_points(column),
-        "multipliers (5K is 5000)": _notation(column, "scaled"),
-        "the text that --numeric made blank": _notation(column, "lenient"),
-        "thousands marks": _notation(column, "grouped"),
-        "percentages (12% is 0.12)" if unit == "%" else f"the unit {unit!r}": unit,
+        Message("decimal commas"): has_decimal_commas(column)
+        and not has_only_thousands_points(column),
+        Message("multipliers (5K is 5000)"): _notation(column, "scaled"),
+        Message("the text that {option} made blank", option=Option("numeric", ...)): _notation(
+            column, "lenient"
+        ),
+        Message("thousands marks"): _notation(column, "grouped"),
+        Message("percentages (12% is 0.12)"): unit == "%",
+        Message("the unit {unit}", unit=Cell(unit)): unit not in {"", "%"},
     }
-    used = " or ".join(way for way, is_used in ways.items() if is_used)
-    return used and f"the export reads plain numbers, without {used}"
+    if not (used := [way for way, is_used in ways.items() if is_used]):
+        return None
+    return Message(
+        "the export reads plain numbers, without {ways}", ways=Joined(used, Message(" or "))
+    )

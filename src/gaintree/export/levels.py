@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from gaintree.data.values import EXACT_INTEGERS
 from gaintree.errors import ExportError
+from gaintree.messages import Cell
 from gaintree.tree.schema import Column
 
 
@@ -22,8 +23,10 @@ def require_one_type(columns: Iterable[Column], target: str) -> None:
     for column in columns:
         if mixes_types(column):
             raise ExportError(
-                f"In {target} a column has one type, but {column.name!r} mixes text and numbers. "
-                "Write all of its values as text."
+                "In {target} a column has one type, but {name!r} mixes text and numbers. Write all "
+                "of its values as text.",
+                target=target,
+                name=column.name,
             )
 
 
@@ -33,6 +36,9 @@ def require_doubles(columns: Iterable[Column], target: str) -> None:
         for level in column.levels:
             if isinstance(level, int) and abs(level) >= EXACT_INTEGERS:
                 raise ExportError(
-                    f"{target} would round the value {level} of {column.name!r}. "
-                    "Fit the tree with that column as text."
+                    "{target} would round the value {level} of {name!r}. Fit the tree with that "
+                    "column as text.",
+                    target=target,
+                    level=Cell(level),
+                    name=column.name,
                 )

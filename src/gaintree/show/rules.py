@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, get_args, overload
 
 from gaintree.errors import ParameterError
+from gaintree.messages import Option
 from gaintree.show.columns import for_notebook, html_table
 from gaintree.show.phrases import Language, Phrases
 from gaintree.show.rule import Rule, RuleWriter, figures_text
@@ -144,7 +145,12 @@ def rules(
 
 def _check_options(model: Model, for_class: Label | None, sort: Sort, *, merge: bool) -> None:
     if sort not in get_args(Sort):
-        raise ParameterError(f"sort must be one of {', '.join(get_args(Sort))}, but is {sort!r}.")
+        raise ParameterError(
+            "{option} must be one of {choices}, but is {value!r}.",
+            option=Option("sort"),
+            choices=", ".join(get_args(Sort)),
+            value=sort,
+        )
     schema = model.schema
     if schema.is_regression and (for_class is not None or merge or sort in {"confidence", "lift"}):
         raise ParameterError(
@@ -153,7 +159,11 @@ def _check_options(model: Model, for_class: Label | None, sort: Sort, *, merge: 
         )
     if for_class is not None and for_class not in schema.classes:
         classes = levels_text(schema.classes, 20)
-        raise ParameterError(f"{for_class!r} is no class of this tree. Choose from {classes}.")
+        raise ParameterError(
+            "{label!r} is no class of this tree. Choose from {classes}.",
+            label=for_class,
+            classes=classes,
+        )
 
 
 def _rules(model: Model, max_depth: int | None, *, merge: bool) -> Iterator[Rule]:

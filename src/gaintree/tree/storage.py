@@ -10,6 +10,7 @@ import numpy as np
 
 from gaintree.errors import ModelFileError
 from gaintree.files import PathLike, atomic_writer
+from gaintree.messages import Message, Option, Variants
 from gaintree.tree.checks import check_figures, check_schema
 from gaintree.tree.conditions import label_text
 from gaintree.tree.nodes import Model
@@ -29,7 +30,7 @@ from gaintree.tree.schema import Column, Kind, Label, Schema
 FORMAT = 2
 MOST_BYTES = 2**30
 
-_REMEDY = "Restore it from a copy, or fit the model again."
+_REMEDY = Message("Restore it from a copy, or fit the model again.")
 
 
 class _Header(msgspec.Struct):
@@ -116,9 +117,9 @@ def dumps(model: Model) -> bytes:
         _checked_model(file)
         fields = [_field(name, value) for name, value in msgspec.structs.asdict(file).items()]
     except (TreeFaultError, UnicodeEncodeError) as fault:
-        raise ModelFileError(f"This tree cannot be saved: {fault}.") from None
+        raise ModelFileError("This tree cannot be saved: {fault}.", fault=str(fault)) from None
     data = b"{\n%b\n}\n" % b",\n".join(fields)
-    _check_size(len(data), "This tree's file")
+    _check_size(len(data), Message("This tree's file"))
     return data
 
 
@@ -131,13 +132,23 @@ def loads(data: bytes | str, name: str = "The model") -> Model:
     except (msgspec.ValidationError, TreeFaultError) as fault:
         if str(fault).startswith("Object contains unknown field"):
             raise ModelFileError(
-                f"{name} is damaged, or from a later release: {_printable(fault)}. "
-                "Upgrade gaintree, or restore it from a copy."
+                "{name} is damaged, or from a later release: {fault}. Upgrade gaintree, or restore "
+                "it from a copy.",
+                name=name,
+                fault=_printable(fault),
             ) from None
-        raise ModelFileError(f"{name} is damaged: {_printable(fault)}. {_REMEDY}") from None
+        raise ModelFileError(
+            "{name} is damaged: {fault}. {remedy}",
+            name=name,
+            fault=_printable(fault),
+            remedy=_REMEDY,
+        ) from None
     except (msgspec.DecodeError, UnicodeError, RecursionError) as fault:
         raise ModelFileError(
-            f"{name} is cut short, or is no gaintree model file ({fault}). {_REMEDY}"
+            "{name} is cut short, or is no gaintree model file ({fault}). {remedy}",
+            name=name,
+            fault=str(fault),
+            remedy=_REMEDY,
         ) from None
 
 
@@ -156,8 +167,12 @@ def _printable(fault: Exception) -> str:
 def _check_size(n_bytes: int, name: str) -> None:
     if n_bytes > MOST_BYTES:
         raise ModelFileError(
-            f"{name} is over {MOST_BYTES:,} bytes, the limit for a model file. "
-            "Fit a smaller tree, with max_depth or max_leaf_nodes."
+            "{name} is over {limit:,} bytes, the limit for a model file. Fit a smaller tree, with "
+            "{depth} or {leaves}.",
+            name=name,
+            limit=MOST_BYTES,
+            depth=Option("max_depth"),
+            leaves=Option("max_leaf_nodes"),
         )
 
 
@@ -168,13 +183,18 @@ def _format_of(data: bytes | str, name: str) -> int:
         found = 0
     if found < 1:
         raise ModelFileError(
-            f"{name} is no gaintree model file: it has no valid 'gaintree_format'. "
-            "Make one with `gaintree fit DATA -o MODEL` or `tree.save`."
+            "{name} is no gaintree model file: it has no valid 'gaintree_format'. Make one with "
+            "`{way}`.",
+            name=name,
+            way=Variants("tree.save", "gaintree fit DATA -o MODEL"),
         )
     if found > FORMAT:
         raise ModelFileError(
-            f"{name} has format {found}, which is newer than this release reads ({FORMAT}). "
-            "Upgrade gaintree to open it."
+            "{name} has format {found}, which is newer than this release reads ({known}). Upgrade "
+            "gaintree to open it.",
+            name=name,
+            found=found,
+            known=FORMAT,
         )
     return found
 

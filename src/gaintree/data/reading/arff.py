@@ -11,6 +11,7 @@ from gaintree.data.reading.layout import column_names
 from gaintree.data.reading.limits import MAX_SHEET_CELLS, check_cells, check_width
 from gaintree.data.reading.records import lines_of
 from gaintree.errors import DataError
+from gaintree.messages import Message, Option
 
 _START = re.compile(rb"(?:\s|%[^\r\n]*+)*+@relation\s", re.IGNORECASE)
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -62,14 +63,14 @@ def read_arff(data: bytes) -> Grid:
             rows = []
     cells = pl.concat([*batches, pl.DataFrame(rows, schema, orient="row")])
     declared = {name: each.kind for name, each in zip(names, attributes, strict=True) if each.kind}
-    grid = Grid(cells, lambda row: f"line {numbers[row]:,}", declared=declared)
+    grid = Grid(cells, lambda row: Message("line {n:,}", n=numbers[row]), declared=declared)
     for column, attribute in zip(cells, attributes, strict=True):
         if attribute.levels and (
             strays := set(column.drop_nulls().unique()) - set(attribute.levels)
         ):
             raise DataError(
-                f"{grid.cell(column.name, min(strays))}, which its @attribute line does not list. "
-                "Mend the value, or list it."
+                "{cell}, which its @attribute line does not list. Mend the value, or list it.",
+                cell=grid.cell(column.name, min(strays)),
             )
     return grid
 
@@ -101,23 +102,30 @@ def _attribute(tokens: list[str], number: int) -> _Attribute:
     if kind in {"string", "date"}:
         return _Attribute(name, "category" if kind == "string" else None)
     raise DataError(
-        f"The attribute {name!r} in line {number:,} is not numeric, string, date or a {{list}} "
-        "on one line. Mend it, or remove it in Weka."
+        "The attribute {name!r} in line {line:,} is not numeric, string, date or a {{list}} on one "
+        "line. Mend it, or remove it in Weka.",
+        name=name,
+        line=number,
     )
 
 
 def _row(tokens: list[str], attributes: list[_Attribute], number: int) -> list[str | None]:
     if "{" in tokens[1:]:
         raise DataError(
-            f"The row in line {number:,} carries a weight in braces. "
-            "Move the weights to an attribute of their own, and give --weight."
+            "The row in line {line:,} carries a weight in braces. Move the weights to an attribute "
+            "of their own, and give {option}.",
+            line=number,
+            option=Option("weight", ...),
         )
     if tokens[0] == "{":
         return _sparse_row(tokens, attributes, number)
     if len(tokens) != len(attributes):
         raise DataError(
-            f"Ragged row: line {number:,} has {len(tokens):,} values for {len(attributes):,} "
-            "attributes. Quote values that hold spaces or commas, and write ? for a blank."
+            "Ragged row: line {line:,} has {n:,} values for {width:,} attributes. Quote values "
+            "that hold spaces or commas, and write ? for a blank.",
+            line=number,
+            n=len(tokens),
+            width=len(attributes),
         )
     return [None if token == "?" else _text(token) for token in tokens]  # noqa: S105
 
@@ -128,7 +136,7 @@ def _sparse_row(tokens: list[str], attributes: list[_Attribute], number: int) ->
     known = all(each.isdecimal() and float(each) < len(cells) for each in positions)
     if tokens[-1] != "}" or len(positions) != len(values) or not known:
         raise DataError(
-            f"The sparse row in line {number:,} is not {{position value, ...}}. Mend it."
+            "The sparse row in line {line:,} is not {{position value, ...}}. Mend it.", line=number
         )
     for position, value in zip(positions, values, strict=True):
         cells[int(position)] = None if value == "?" else _text(value)

@@ -92,7 +92,7 @@ def as_texts(column: pl.Series) -> pl.Series:
 
 
 def missing_numbers(missing: Collection[str]) -> list[float]:
-    """The numbers among the texts of --missing: -999 also stands for -999.0."""
+    """The numbers among the texts of `missing`: -999 also stands for -999.0."""
     if not missing:
         return []
     return pl.Series(list(missing)).cast(pl.Float64, strict=False).drop_nulls().to_list()

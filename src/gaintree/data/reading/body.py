@@ -8,6 +8,7 @@ import polars as pl
 from gaintree.data.reading.grid import PADDING, Expected, Grid, is_expected
 from gaintree.data.reading.headers import is_figure, says_nothing
 from gaintree.data.reading.records import HEAD_RECORDS
+from gaintree.messages import Cell, Message
 
 _TOTAL = re.compile(
     r"(?i)((grand |sub)?totals?|sum|summe|gesamt|totale|totaal|итого"
@@ -32,8 +33,10 @@ def only_data(grid: Grid, expected: Expected | None) -> Grid:
         return grid.without(is_empty)
     if not len(rows := is_empty.arg_true()) or grid.cells.width == 1:
         return grid
-    more = f" (and {len(rows) - 1:,} more)" * (len(rows) > 1)
-    notice = f"Every cell is empty in {grid.place(rows[0])}{more}, which is read as a row."
+    place = grid.place(rows[0])
+    if len(rows) > 1:
+        place = Message("{place} (and {n:,} more)", place=place, n=len(rows) - 1)
+    notice = Message("Every cell is empty in {place}, which is read as a row.", place=place)
     return replace(grid, notices=(*grid.notices, notice))
 
 
@@ -69,7 +72,8 @@ def _without_repeated_header(grid: Grid) -> Grid:
         if not repeats.any():
             return grid
     place = grid.place(repeats.arg_true()[0])
-    return grid.without(repeats, f"Skipped the header where it is repeated, first in {place}.")
+    notice = Message("Skipped the header where it is repeated, first in {place}.", place=place)
+    return grid.without(repeats, notice)
 
 
 def _without_footer(grid: Grid, rows: pl.Series, expected: Expected) -> Grid:
@@ -87,13 +91,16 @@ def _without_footer(grid: Grid, rows: pl.Series, expected: Expected) -> Grid:
         is_like_data = (column[above] == column[rows[-1]]).any() or not all(
             re.search(r"\d", text) for text in others
         )
-        row = f"{label[:40]!r} in {grid.place(rows[-1])}"
+        row = Message("{label} in {place}", label=Cell(label[:40]), place=grid.place(rows[-1]))
         signs = _signs_of_totals(grid.cells[above], texts, label) if others else 1
         if signs < 1 + is_like_data:
-            kept = f"Kept the row {row} as data: its figures are not the sums of those above."
+            kept = Message(
+                "Kept the row {row} as data: its figures are not the sums of those above.", row=row
+            )
             return grid if is_like_data else replace(grid, notices=(*grid.notices, kept))
         is_below = pl.int_range(grid.cells.height, eager=True) > above[-1]
-        grid, rows = grid.without(is_below, f"Skipped the row {row}, below the table."), above
+        skipped = Message("Skipped the row {row}, below the table.", row=row)
+        grid, rows = grid.without(is_below, skipped), above
     return grid
 
 

@@ -23,6 +23,7 @@ from gaintree.data.reading.records import (
 )
 from gaintree.data.reading.strict import StrictText
 from gaintree.errors import DataError
+from gaintree.messages import Cell, Joined, Message, Option
 
 _MOST_LINES_NAMED = 5
 
@@ -44,7 +45,7 @@ def read_delimited(data: bytes, options: ReadOptions, expected: Expected | None)
     if layout.start is not None:
         strict = StrictText(data, separator, layout.start - 1, names)
         if expected is None and not options.missing and options.decimal != "comma":
-            as_text = find_columns(options.categorical, names, "--categorical")
+            as_text = find_columns(options.categorical, names, Option("categorical"))
             cells = strict.parse_with_numbers(body, as_text)
         else:
             cells = strict.parse()
@@ -53,10 +54,14 @@ def read_delimited(data: bytes, options: ReadOptions, expected: Expected | None)
         cells = _parse_tidied(rows, names)
     notices = layout.notices
     if rows.joins:
-        notices += (f"Took the words at the end of each line as one value of {names[-1]!r}.",)
+        notices += (
+            Message(
+                "Took the words at the end of each line as one value of {name!r}.", name=names[-1]
+            ),
+        )
     return Grid(
         cells,
-        lambda row: f"line {rows.line_of(row, n_strict):,}",
+        lambda row: Message("line {n:,}", n=rows.line_of(row, n_strict)),
         notices,
         separator=separator,
         unnamed=frozenset(
@@ -116,23 +121,36 @@ class _Rows:
 
     def _ragged(self, record: Record) -> DataError:
         width, length = len(self.layout.names), len(record.cells)
-        fault = f"Ragged row: line {record.line:,} has {length:,} field{'s' * (length > 1)}"
-        fault += f", but the table has {width:,} column{'s' * (width > 1)}"
+        fault = Message(
+            "Ragged row: line {line:,} has {fields}, but the table has {columns}",
+            line=record.line,
+            fields=Message("{n:,} fields", n=length) if length > 1 else Message("1 field"),
+            columns=Message("{n:,} columns", n=width) if width > 1 else Message("1 column"),
+        )
         if length > width:
-            fault += f"; the first extra field is {record.cells[width][:40]!r}"
+            extra = Cell(record.cells[width][:40])
+            fault = Message("{fault}; the first extra field is {cell}", fault=fault, cell=extra)
         alike = (each.line for each in self.head if len(each.cells) == length)
-        if others := [str(line) for line in alike if line > record.line]:
-            more = " and more" * (len(others) > _MOST_LINES_NAMED)
-            fault += f". Lines like it: {', '.join(others[:_MOST_LINES_NAMED])}{more}"
+        if others := [line for line in alike if line > record.line]:
+            lines: object = Joined(others[:_MOST_LINES_NAMED])
+            if len(others) > _MOST_LINES_NAMED:
+                lines = Message("{lines} and more", lines=lines)
+            fault = Message("{fault}. Lines like it: {lines}", fault=fault, lines=lines)
+        names = Option("names", ...)
         if self.layout.header is None and usual_length(self.head)[0] != width:
-            remedy = "Give --names a name for each field"
+            remedy = Message("Give {option} a name for each field", option=names)
         elif self.separator == SPACES:
-            remedy = "Quote values that hold spaces and write ? for a blank, or give --names"
+            remedy = Message(
+                "Quote values that hold spaces and write ? for a blank, or give {option}",
+                option=names,
+            )
         elif length > width:
-            remedy = f"Remove the field, or quote the value that holds {self.separator!r}"
+            remedy = Message(
+                "Remove the field, or quote the value that holds {mark!r}", mark=self.separator
+            )
         else:
-            remedy = "Give every column a field, even an empty one, or remove the line"
-        return DataError(f"{fault}. {remedy}.")
+            remedy = Message("Give every column a field, even an empty one, or remove the line")
+        return DataError("{fault}. {remedy}.", fault=fault, remedy=remedy)
 
 
 def _last_column_has_spaces(layout: Layout, body: Sequence[Record], separator: str) -> bool:

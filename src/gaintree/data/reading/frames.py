@@ -21,15 +21,22 @@ _FOR_FILES = ("header", "sheet", "skip_rows", "separator", "encoding")
 def typed_grid(cells: pl.DataFrame) -> Grid:
     """The grid of columns that have their types. Text is a category, whatever it spells."""
     texts = [name for name, dtype in cells.schema.items() if dtype in (pl.String, pl.Categorical)]
-    return Grid(cells, lambda row: f"row {row + 1:,}", (), dict.fromkeys(texts, "text"), typed=True)
+    return Grid(
+        cells,
+        lambda row: Message("row {n:,}", n=row + 1),
+        (),
+        dict.fromkeys(texts, "text"),
+        typed=True,
+    )
 
 
 def read_frame(X: TableLike, options: FileOptions) -> Grid:
     """The grid of any table that the estimators take. A pandas index is no part of it."""
     for name in _FOR_FILES:
         if getattr(options, name) is not None:
-            template = "{option} is for a file, and this table is in memory. Drop it."
-            raise ParameterError(Message(template, option=Option(name)))
+            raise ParameterError(
+                "{option} is for a file, and this table is in memory. Drop it.", option=Option(name)
+            )
     table = open_table(X)
     refuse_repeats(table.names or [])
     given = table.names or [str(at) * table.numbered for at in range(table.n_columns)]

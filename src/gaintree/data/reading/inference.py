@@ -16,7 +16,7 @@ from gaintree.data.reading.blanks import (
 from gaintree.data.reading.choice import Habit
 from gaintree.data.reading.dates import USUAL_CENTURY, century_around, plain_dates
 from gaintree.data.reading.grid import PADDING, Grid
-from gaintree.data.reading.notation import Notation
+from gaintree.data.reading.notation import Notation, assumption
 from gaintree.data.reading.numbers import (
     FEW_LEVELS,
     are_padded_amounts,
@@ -36,9 +36,11 @@ from gaintree.data.reading.quantities import (
 from gaintree.data.reading.words import Case, are_clean_labels, read_words
 from gaintree.data.values import some_names
 from gaintree.errors import ParameterError
+from gaintree.messages import Cell, Message, Option
 from gaintree.tree.schema import Column, Schema
 
 _INFINITY = r"^(?i)[-+]?(?:inf|infinity|∞)$"
+_NUMERIC, _CATEGORICAL = Option("numeric", ...), Option("categorical", ...)
 
 
 @dataclass(frozen=True)
@@ -77,15 +79,17 @@ def infer_types(grid: Grid, options: ReadOptions) -> TypedTable:
     names = grid.cells.columns
     if coded := [name for name, dtype in grid.cells.schema.items() if dtype == pl.Categorical]:
         grid = replace(grid, cells=grid.cells.cast(dict.fromkeys(coded, pl.String)))
-    ignored = find_columns(options.ignore, names, "--ignore")
-    categorical = find_columns(options.categorical, names, "--categorical")
-    numeric = find_columns(options.numeric, names, "--numeric")
+    ignored = find_columns(options.ignore, names, Option("ignore"))
+    categorical = find_columns(options.categorical, names, Option("categorical"))
+    numeric = find_columns(options.numeric, names, Option("numeric"))
     if both := sorted(categorical & numeric):
-        raise ParameterError(f"{some_names(both)} cannot be both categorical and numeric.")
+        raise ParameterError(
+            "{names} cannot be both categorical and numeric.", names=some_names(both)
+        )
     case: dict[str, Case] = {
         **{name: "declared" for name, kind in grid.declared.items() if kind == "category"},
-        **dict.fromkeys(find_columns(options.merge_case, names, "--merge-case"), "merge"),
-        **dict.fromkeys(find_columns(options.keep_case, names, "--keep-case"), "keep"),
+        **dict.fromkeys(find_columns(options.merge_case, names, Option("merge_case")), "merge"),
+        **dict.fromkeys(find_columns(options.keep_case, names, Option("keep_case")), "keep"),
     }
     kinds = {
         **grid.declared,
@@ -149,7 +153,10 @@ def _with_century(column: TypedColumn) -> TypedColumn:
         return replace(column, notation=notation.but(century=century_around(first, last)))
     if notation.century is None or is_usual:
         return column
-    window = f"Read two-digit years as {notation.century} to {notation.century + 99} in {{}}."
+    first, last = notation.century, notation.century + 99
+    window = assumption(
+        "Read two-digit years as {first} to {last} in {columns}.", first=first, last=last
+    )
     return replace(column, assumptions=(*column.assumptions, window))
 
 
@@ -168,17 +175,23 @@ def _from_text(reader: ColumnReader, case: Case | None, *, may_count: bool) -> T
         typed = pl.Series(dtype=pl.Float64).clear(len(cells)) if stored is None else stored
         notation = Notation(clock=quantity_of(typed) == "time")
         return TypedColumn(reader.without_blanks(typed).alias(reader.name), notation)
-    judged = _judge(reader, distinct) if distinct.text.str.contains(r"\d").any() else ""
+    judged = _judge(reader, distinct) if distinct.text.str.contains(r"\d").any() else None
     if isinstance(judged, TypedColumn):
         return judged
     words = _words(reader, cells, distinct, case)
-    remedy = (
-        ", so the column is read as categories (--numeric to read numbers, --missing for a blank)."
+    if judged is None:
+        return words
+    notice = Message(
+        "{cause}, so the column is read as categories ({numeric} to read numbers, {missing} for a "
+        "blank).",
+        cause=judged,
+        numeric=_NUMERIC,
+        missing=Option("missing", ...),
     )
-    return replace(words, notice=judged + remedy) if judged else words
+    return replace(words, notice=notice)
 
 
-def _judge(reader: ColumnReader, distinct: Distinct) -> TypedColumn | str:
+def _judge(reader: ColumnReader, distinct: Distinct) -> TypedColumn | Message | None:
     """A column's numbers or dates; or else, if it only looks like numbers, the reason why not."""
     known = distinct.where(~number_blanks(distinct.text))
     if len(known.text) > FEW_LEVELS or known.text.str.contains(r"\d[-/.,:]\d").any():
@@ -186,29 +199,42 @@ def _judge(reader: ColumnReader, distinct: Distinct) -> TypedColumn | str:
     stored = reader.grid.stored.get(reader.name)
     is_time = stored is not None and quantity_of(stored) == "time"
     draft = reader.draft("time" if is_time else "date", known)
-    remedy = "--missing TEXT, or --categorical to keep text"
+    remedy = Message(
+        "{missing}, or {option} to keep text",
+        missing=Option("missing", "TEXT"),
+        option=_CATEGORICAL,
+    )
     if draft.n_values and 2 * draft.n_values >= len(known.text):
         return reader.finish(draft, remedy)
 
     draft = reader.draft("number", known)
     strays = draft.strays
     numbers = known.text.filter(~known.text.is_in(strays.implode()))
-    notice = ""
+    notice = None
     if len(numbers) and (code := first_code(numbers)):
         if not are_padded_amounts(numbers, reader.cells.count()):
-            return f"{reader.cell(code)}, which is a code" * (len(known.text) > FEW_LEVELS)
-        notice = f"{reader.cell(code)}, which is read as a number (--categorical to keep codes)."
+            cause = Message("{cell}, which is a code", cell=reader.cell(code))
+            return cause if len(known.text) > FEW_LEVELS else None
+        notice = Message(
+            "{cell}, which is read as a number ({option} to keep codes).",
+            cell=reader.cell(code),
+            option=_CATEGORICAL,
+        )
     elif twin := first_twin(numbers):
-        notice = (
-            f"{reader.cell(twin)}, and the same number written otherwise. They are read as one "
-            "(--categorical to keep them apart)."
+        notice = Message(
+            "{cell}, and the same number written otherwise. They are read as one ({option} to keep "
+            "them apart).",
+            cell=reader.cell(twin),
+            option=_CATEGORICAL,
         )
     if len(strays) and not _are_slips(reader, draft, numbers):
         is_rare = reader.cells.count() > FEW_LEVELS and (reader.cells == strays[0]).sum() == 1
         is_lone = len(numbers) > len(strays) == 1 and is_rare
         is_odd = is_lone or known.text.str.contains(r"^\W?[\d.,]+ ?\p{L}*$").sum() > FEW_LEVELS
-        return f"{reader.cell(strays[0])}, which is no number" * is_odd
-    return replace(reader.finish(draft, f"--numeric to blank it, {remedy}"), notice=notice)
+        cause = Message("{cell}, which is no number", cell=reader.cell(strays[0]))
+        return cause if is_odd else None
+    remedy = Message("{option} to blank it, {others}", option=_NUMERIC, others=remedy)
+    return replace(reader.finish(draft, remedy), notice=notice)
 
 
 def _are_slips(reader: ColumnReader, draft: Draft, numbers: pl.Series) -> bool:
@@ -234,13 +260,21 @@ def _words(
     levels, spellings = read_words(cells, distinct, case, reader.grid.place)
     column = TypedColumn(levels, spellings=spellings)
     if case != "declared" and (text := first_blank_lookalike(distinct.text)):
-        kept = f"Read {text!r} as a category in {{}} (--missing={text} if it means a blank)."
+        kept = assumption(
+            "Read {cell} as a category in {columns} ({option} if it means a blank).",
+            cell=Cell(text),
+            option=Option("missing", Cell(text)),
+        )
         column = replace(column, assumptions=(kept,))
     for spelt, level in spellings.items() if case is None else ():
         if (text := spelt.strip(PADDING)) != level and text.lower() == level.lower():
-            notice = (
-                f"In column {reader.name!r}, letter case makes no difference: {text!r} is "
-                f"{level!r} (--keep-case to keep them apart)."
+            notice = Message(
+                "In column {name!r}, letter case makes no difference: {cell} is {level} ({option} "
+                "to keep them apart).",
+                name=reader.name,
+                cell=Cell(text),
+                level=Cell(level),
+                option=Option("keep_case", ...),
             )
             return replace(column, notice=notice)
     return column

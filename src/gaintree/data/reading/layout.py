@@ -13,11 +13,19 @@ from gaintree.data.reading.limits import check_width
 from gaintree.data.reading.options import ReadOptions, name_key
 from gaintree.data.reading.records import usual_length
 from gaintree.errors import DataError
+from gaintree.messages import Message, Option
 
 # Titles and export notes lie within this many filled rows.
 _MOST_PREAMBLE = 50
 _UNNAMED = re.compile(r"column_[0-9]+")
 _RULE = re.compile(r"[:+]?[-=_─]{3,}[-=_+:]*")
+NO_HEADER = Message(
+    "No header: {place} looks like data, so the columns are column_1, column_2, ... ({names} to "
+    "name them, {header} if it is one).",
+    place="",
+    names=Option("names", ...),
+    header=Option("header", True),
+)
 
 
 @dataclass(frozen=True)
@@ -33,7 +41,7 @@ class Layout:
     names: list[str]
     start: int | None
     header: Record | None
-    notices: tuple[str, ...]
+    notices: tuple[Message, ...]
 
 
 def find_layout(
@@ -56,31 +64,46 @@ def find_layout(
     if options.header is not False:
         named = _row_naming(rows, options.names or expected, in_full=bool(options.names))
     top = 0 if options.skip_rows is not None else _top(rows, expected) if named is None else named
+
+    def place(row: Record) -> Message:
+        return Message("line {n}", n=row.line) if unit == "line" else Message("row {n}", n=row.line)
+
     notices = []
     if top:
-        span = f"{unit} {rows[0].line}" if top == 1 else f"the {top} {unit}s"
+        span = Message("the {n} lines", n=top) if unit == "line" else Message("the {n} rows", n=top)
         notices.append(
-            f"Skipped {span} above the table, which starts in {unit} {rows[top].line} "
-            "(--skip-rows to say where it starts)."
+            Message(
+                "Skipped {span} above the table, which starts in {place} ({option} to say where it "
+                "starts).",
+                span=span if top > 1 else place(rows[0]),
+                place=place(rows[top]),
+                option=Option("skip_rows", ...),
+            )
         )
     rows = rows[top:]
     has_header = options.header
     if has_header is None:
-        has_header = named == top or _has_header(rows, options, notices, unit, expected)
+        has_header = named == top or _has_header(rows, options, notices, place(rows[0]), expected)
     header, body = (rows[0], rows[1:]) if has_header else (None, rows)
     is_units = _is_units(body) or (not expected and _is_dashes(body))
     if header and is_units and not _holds_a_value(body[0], header, expected, options):
-        notices.append(f"Skipped {unit} {body[0].line}, which holds units or notes, not data.")
+        notices.append(
+            Message("Skipped {place}, which holds units or notes, not data.", place=place(body[0]))
+        )
         body = body[1:]
     elif expected and body and not _words(body[0]):
-        notices.append(f"Took {unit} {body[0].line}, which holds only blanks, for a row.")
+        notices.append(
+            Message("Took {place}, which holds only blanks, for a row.", place=place(body[0]))
+        )
     names = list(options.names) or _names(header, body)
     check_width(len(names))
     # Rows of bare separators are rows too, for whoever wants them.
     above = rows[-len(body) - 1].line if header else rows[0].line - 1 if top else 0
     start = next((each.line for each in head if each.line > above and not is_rule(each)), None)
-    if expected and (rules := [each.line for each in head if above < each.line < (start or 0)]):
-        notices.append(f"Skipped {unit} {rules[0]}, which is a rule, not data.")
+    if expected and (rules := [each for each in head if above < each.line < (start or 0)]):
+        notices.append(
+            Message("Skipped {place}, which is a rule, not data.", place=place(rules[0]))
+        )
     return Layout(names, start, header, tuple(notices))
 
 
@@ -168,14 +191,21 @@ def _is_sparse_row(rows: Sequence[Record], length: int, expected: Expected) -> b
 def _has_header(
     rows: Sequence[Record],
     options: ReadOptions,
-    notices: list[str],
-    unit: str,
+    notices: list[Message],
+    place: Message,
     expected: Expected,
 ) -> bool:
-    evidence, place = weigh(rows), f"{unit} {rows[0].line}"
+    evidence, no_header = weigh(rows), Option("header", False)
     if options.names:
         if evidence.is_surely_header:
-            notices.append(f"--names replaces the header in {place} (--no-header if it is data).")
+            notices.append(
+                Message(
+                    "{names} replaces the header in {place} ({option} if it is data).",
+                    names=Option("names", ...),
+                    place=place,
+                    option=no_header,
+                )
+            )
         return evidence.is_surely_header
     # A model learned from a file with no header is likely to be given another.
     is_data = evidence.is_data or (
@@ -183,12 +213,15 @@ def _has_header(
     )
     is_data |= all(is_expected(word, expected.values()) for word in _words(rows[0]))
     if is_data:
-        notices.append(
-            f"No header: {place} looks like data, so the columns are column_1, column_2, ... "
-            "(--names to name them, --header if it is one)."
-        )
+        notices.append(NO_HEADER.but(place=place))
     elif is_doubtful(rows, evidence):
-        notices.append(f"Took {place} for the header (--no-header if it is data).")
+        notices.append(
+            Message(
+                "Took {place} for the header ({option} if it is data).",
+                place=place,
+                option=no_header,
+            )
+        )
     return not is_data
 
 

@@ -20,8 +20,9 @@ def check_unpacked(unpacked: int, packed: int) -> None:
     limit = min(MAX_UNPACKED_BYTES, max(SMALL_UNPACKED_BYTES, MAX_PACKING_RATIO * packed))
     if unpacked > limit:
         raise DataError(
-            f"The file unpacks to over {limit >> 20:,} MiB, the limit for a file of its size. "
-            "Give the table as uncompressed CSV."
+            "The file unpacks to over {limit:,} MiB, the limit for a file of its size. Give the "
+            "table as uncompressed CSV.",
+            limit=limit >> 20,
         )
 
 
@@ -29,7 +30,9 @@ def check_width(n_columns: int) -> None:
     """Refuse a table with too many columns."""
     if n_columns > MAX_COLUMNS:
         raise DataError(
-            f"The table has {n_columns:,} columns; the limit is {MAX_COLUMNS:,}. Select fewer."
+            "The table has {n_columns:,} columns; the limit is {limit:,}. Select fewer.",
+            n_columns=n_columns,
+            limit=MAX_COLUMNS,
         )
 
 
@@ -37,14 +40,19 @@ def check_cells(n_rows: int, n_columns: int, limit: int) -> None:
     """Refuse a table that is small only while its blanks and repeats are left out."""
     if n_rows * n_columns > limit:
         raise DataError(
-            f"The table spans {n_rows:,} rows by {n_columns:,} columns; the limit for this kind of "
-            f"file is {limit:,} cells. Delete stray cells far from the table, or use a part of it."
+            "The table spans {n_rows:,} rows by {n_columns:,} columns; the limit for this kind of "
+            "file is {limit:,} cells. Delete stray cells far from the table, or use a part of it.",
+            n_rows=n_rows,
+            n_columns=n_columns,
+            limit=limit,
         )
 
 
 def cell_too_long(place: str) -> DataError:
     """The error for an overlong cell."""
     return DataError(
-        f"A cell in {place} is over the limit of {MAX_CELL_CHARACTERS:,} characters. "
-        "Shorten it, or close the quote that it opens."
+        "A cell in {place} is over the limit of {limit:,} characters. Shorten it, or close the "
+        "quote that it opens.",
+        place=place,
+        limit=MAX_CELL_CHARACTERS,
     )

@@ -9,8 +9,13 @@ import polars as pl
 
 from gaintree.data.reading.options import DateOrder, Decimal
 from gaintree.errors import ModelFileError
+from gaintree.messages import Message, Option
 
-_ORDER_WORDS = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
+_ORDER_WORDS = {
+    "dmy": Message("day, month, year"),
+    "mdy": Message("month, day, year"),
+    "ymd": Message("year, month, day"),
+}
 
 
 class Notation(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -24,8 +29,8 @@ class Notation(msgspec.Struct, frozen=True, omit_defaults=True):
         scaled: How many of the numbers had a multiplier, as in `125K`.
         century: The first of the hundred years that two digits stand for, if not the usual one.
         clock: Whether the cells were times of day or durations.
-        lenient: Whether --numeric blanked cells that were no numbers.
-        missing: The texts that --missing named.
+        lenient: Whether `numeric` blanked cells that were no numbers.
+        missing: The texts that `missing` named.
     """
 
     decimal: Decimal | None = None
@@ -54,27 +59,48 @@ class Notation(msgspec.Struct, frozen=True, omit_defaults=True):
             return msgspec.convert(fields, cls, strict=False)
         except msgspec.ValidationError as error:
             raise ModelFileError(
-                f"The model's notation is damaged: {error}. Fit it again."
+                "The model's notation is damaged: {fault}. Fit it again.", fault=str(error)
             ) from None
 
     def but(self, **changes: object) -> "Notation":
         """A copy with other values in some fields."""
         return msgspec.structs.replace(self, **changes)
 
-    def assumptions(self) -> Iterator[str]:
-        """A notice for each thing that could be taken otherwise, with `{}` for the columns."""
+    def assumptions(self) -> Iterator[Message]:
+        """A notice for each thing that could be taken otherwise."""
+        decimal, as_text = Option("decimal", ...), Option("categorical", ...)
         if self.decimal == "comma":
-            yield "Read decimal commas in {} (--decimal to override)."
+            yield assumption(
+                "Read decimal commas in {columns} ({option} to override).", option=decimal
+            )
         elif self.grouped:
-            yield "Read commas as thousands marks in {} (--decimal to override)."
+            yield assumption(
+                "Read commas as thousands marks in {columns} ({option} to override).",
+                option=decimal,
+            )
         if self.unit == "%":
-            yield "Read percentages as fractions in {}: 5% is 0.05."
+            yield assumption("Read percentages as fractions in {columns}: 5% is 0.05.")
         elif self.unit:
-            yield "Read the numbers in {} without their unit (--categorical to keep text)."
+            yield assumption(
+                "Read the numbers in {columns} without their unit ({option} to keep text).",
+                option=as_text,
+            )
         if self.scaled:
-            yield "Multiplied out the numbers in {}: 5K is 5000 (--categorical to keep text)."
+            yield assumption(
+                "Multiplied out the numbers in {columns}: 5K is 5000 ({option} to keep text).",
+                option=as_text,
+            )
         if self.order:
-            yield f"Read dates as {_ORDER_WORDS[self.order]} in {{}} (--date-order to override)."
+            yield assumption(
+                "Read dates as {order} in {columns} ({option} to override).",
+                order=_ORDER_WORDS[self.order],
+                option=Option("date_order", ...),
+            )
+
+
+def assumption(template: str, /, **values: object) -> Message:
+    """A notice that several columns may share. Its field `columns` is filled in later."""
+    return Message(template, columns="", **values)
 
 
 class Reading(NamedTuple):

@@ -10,6 +10,7 @@ from typing import Literal
 
 from gaintree.data.values import some_names
 from gaintree.errors import ParameterError
+from gaintree.messages import Message, Option
 from gaintree.options import check_options, option, whole
 
 Decimal = Literal["point", "comma"]
@@ -52,7 +53,7 @@ class FileOptions:
         for entry in self.missing:
             starts = [entry[:at] for at, sign in enumerate(entry) if sign == "="] or [""]
             start = next(filter(texts.__contains__, starts), starts[0])
-            for name in find_columns([start], names, "--missing") if start else names:
+            for name in find_columns([start], names, Option("missing")) if start else names:
                 texts[name].append(entry.removeprefix(f"{start}=").strip())
         return texts
 
@@ -100,16 +101,19 @@ def match_names(wanted: Iterable[str], names: Collection[str]) -> dict[str, str]
     return matches
 
 
-def find_column(typed: str, names: Sequence[str], option: str) -> str:
+def find_column(typed: str, names: Sequence[str], option: Option | str) -> str:
     """The column that `option` means by `typed`."""
     if found := match_names([typed], names):
         return found[typed]
-    close = difflib.get_close_matches(typed, names, n=1)
-    hint = f"Did you mean {close[0]!r}?" if close else f"The columns are {some_names(names)}."
-    raise ParameterError(f"{option}: there is no column {typed!r}. {hint}")
+    hint = Message("The columns are {names}.", names=some_names(names))
+    if close := difflib.get_close_matches(typed, names, n=1):
+        hint = Message("Did you mean {name!r}?", name=close[0])
+    raise ParameterError(
+        "{option}: there is no column {name!r}. {hint}", option=option, name=typed, hint=hint
+    )
 
 
-def find_columns(typed: Sequence[str], names: Sequence[str], option: str) -> set[str]:
+def find_columns(typed: Sequence[str], names: Sequence[str], option: Option | str) -> set[str]:
     """The columns that `option` means. An entry that is no name is a list with commas."""
     if not typed:
         return set()

@@ -23,11 +23,13 @@ from gaintree.data.reading.numbers import MARKS, PERCENT, read_numbers
 from gaintree.data.reading.options import ReadOptions
 from gaintree.data.values import some_names
 from gaintree.errors import DataError
+from gaintree.messages import Cell, Message, Option
 from gaintree.threads import Threads, thread_count
 
 Quantity = Literal["number", "date", "time"]
 
 _THREADED_ROWS = 50_000
+_KINDS = {"number": Message("a number"), "date": Message("a date"), "time": Message("a time")}
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class TypedColumn:
 
     Attributes:
         shown: What it tells of the file's notation.
-        assumptions: Notices that other columns may share, with `{}` for their names.
+        assumptions: Notices that other columns may share.
         notice: One that is about this column alone.
         spellings: The level that each other spelling was read as.
     """
@@ -44,8 +46,8 @@ class TypedColumn:
     values: pl.Series
     notation: Notation = field(default_factory=Notation)
     shown: Habit = field(default_factory=dict)
-    assumptions: tuple[str, ...] = ()
-    notice: str = ""
+    assumptions: tuple[Message, ...] = ()
+    notice: Message | None = None
     spellings: Mapping[str, str] = field(default_factory=dict)
 
 
@@ -100,17 +102,24 @@ class ColumnReader(NamedTuple):
         is_guarded = not as_texts(self.cells).str.strip_chars(PADDING).eq_missing(text).any()
         return self.grid.cell(self.name, "'" * is_guarded + text)
 
-    def row(self, is_odd: pl.Series, values: pl.Series) -> str:
+    def row(self, is_odd: pl.Series, values: pl.Series) -> Message:
         """Names the first odd one of the column's values, for the start of a message."""
         row = is_odd.arg_true()[0]
-        return f"Column {self.name!r} holds {values[row]} in {self.grid.place(row)}"
+        return Message(
+            "Column {name!r} holds {cell} in {place}",
+            name=self.name,
+            cell=Cell(values[row]),
+            place=self.grid.place(row),
+        )
 
     def without_blanks(self, column: pl.Series) -> pl.Series:
-        """Typed cells with NaN, and the values of --missing, as blanks. Refuses infinity."""
+        """Typed cells with NaN, and the values of `missing`, as blanks. Refuses infinity."""
         if column.dtype.is_nested():
+            remedy = Message(" Leave it out with {option}.", option=Option("ignore", ...))
             raise DataError(
-                f"Column {self.name!r} holds lists or records, not single values."
-                + " Leave it out with --ignore." * (self.trained is None)
+                "Column {name!r} holds lists or records, not single values.{remedy}",
+                name=self.name,
+                remedy="" if self.trained else remedy,
             )
         if self.missing:
             is_missing = (
@@ -123,8 +132,11 @@ class ColumnReader(NamedTuple):
             return column
         if len(rows := column.is_infinite().arg_true()):
             raise DataError(
-                f"Column {self.name!r} holds infinity in {self.grid.place(rows[0])}. Give a "
-                f"finite number, or read it as a blank with --missing={column[rows[0]]}."
+                "Column {name!r} holds infinity in {place}. Give a finite number, or read it as a "
+                "blank with {option}.",
+                name=self.name,
+                place=self.grid.place(rows[0]),
+                option=Option("missing", Cell(str(column[rows[0]]))),
             )
         return column.fill_nan(None)
 
@@ -134,7 +146,7 @@ class ColumnReader(NamedTuple):
         known = distinct.where(~(number_blanks(distinct.text) | vague_blanks(distinct.text)))
         draft = self.draft(kind, known, is_sure=self.trained is None)
         lenient = lenient and (self.trained is not None or draft.n_values > 0)
-        return self.finish(draft, "--missing TEXT", lenient=lenient)
+        return self.finish(draft, Option("missing", "TEXT"), lenient=lenient)
 
     def draft(self, kind: Quantity, known: Distinct, *, is_sure: bool = False) -> Draft:
         """Those of the distinct cells that the file did not type, read as `kind`."""
@@ -153,36 +165,51 @@ class ColumnReader(NamedTuple):
         )
         return Draft(kind, known, choice, stored)
 
-    def finish(self, draft: Draft, remedy: str, *, lenient: bool = False) -> TypedColumn:
+    def finish(
+        self, draft: Draft, remedy: Message | Option, *, lenient: bool = False
+    ) -> TypedColumn:
         """The column that a draft reads, unless a cell is in doubt."""
         kind, known, choice, stored = draft
-        option = "--date-order dmy or mdy" if kind == "date" else "--decimal point or comma"
+        if kind == "date":
+            option = Option("date_order", "dmy", "mdy")
+            doubt = Message("whose day and month cannot be told apart")
+        else:
+            option = Option("decimal", "point", "comma")
+            doubt = Message("where the mark may part thousands or decimals")
         if choice.doubt is not None:
-            doubt = (
-                "whose day and month cannot be told apart"
-                if kind == "date"
-                else "where the mark may part thousands or decimals"
+            cell = self.cell(choice.doubt)
+            raise AmbiguityError(
+                "{cell}, {doubt}. Give {option}.", cell=cell, doubt=doubt, option=option
             )
-            raise AmbiguityError(f"{self.cell(choice.doubt)}, {doubt}. Give {option}.")
         if len(choice.foreign):
-            others = "the training file" if self.trained and not choice.shown else "other cells"
+            is_whole_column = self.trained and not choice.shown
             raise DataError(
-                f"{self._cells(choice.foreign)}, a {kind} in another notation than {others}. "
-                f"Mend the cell, or give {option} if the whole column is written so."
+                "{cells}, {kind} in another notation than {others}. Mend the cell, or give "
+                "{option} if the whole column is written so.",
+                cells=self._cells(choice.foreign),
+                kind=_KINDS[kind],
+                others=Message("the training file") if is_whole_column else Message("other cells"),
+                option=option,
             )
-        notation, notice = choice.notation, ""
+        notation, notice = choice.notation, None
         if len(strays := draft.strays):
             if not lenient:
-                unit = self.trained.unit if self.trained else ""
+                wanted = _KINDS[kind]
+                if self.trained and self.trained.unit:
+                    wanted = Message("{kind} in {unit}", kind=wanted, unit=Cell(self.trained.unit))
                 raise DataError(
-                    f"{self._cells(strays)}, where a {kind}{f' in {unit!r}' * bool(unit)} should "
-                    f"be. Mend the cell, or give {remedy}."
+                    "{cells}, where {wanted} should be. Mend the cell, or give {remedy}.",
+                    cells=self._cells(strays),
+                    wanted=wanted,
+                    remedy=remedy,
                 )
-            count = self.cells.is_in(known.raw.filter(choice.values.is_null()).implode()).sum()
+            n = self.cells.is_in(known.raw.filter(choice.values.is_null()).implode()).sum()
             notation = notation.but(lenient=True)
-            notice = (
-                f"{self.cell(strays[0])}, which is no number. Read {count:,} such "
-                f"cell{'s' * (count > 1)} as blank, by --numeric."
+            notice = Message(
+                "{cell}, which is no number. Read {count} as blank, by {option}.",
+                cell=self.cell(strays[0]),
+                count=Message("{n:,} such cells", n=n) if n > 1 else Message("1 such cell"),
+                option=Option("numeric", ...),
             )
         if notation.unit == "%":
             self._check_percentages(draft)
@@ -193,7 +220,9 @@ class ColumnReader(NamedTuple):
         assumptions = (*notation.assumptions(),)
         return TypedColumn(self.without_blanks(column), notation, choice.shown, assumptions, notice)
 
-    def check_fractions(self, numbers: pl.Series, among: str, *, strictly: bool = False) -> None:
+    def check_fractions(
+        self, numbers: pl.Series, among: Message, *, strictly: bool = False
+    ) -> None:
         """Refuse bare numbers that stand for percentages, unless they are plainly fractions.
 
         A workbook stores 120% as 1.2, so of typed numbers only most need be no more than 1.
@@ -201,7 +230,9 @@ class ColumnReader(NamedTuple):
         is_over = numbers != 0 if strictly and numbers.dtype.is_integer() else numbers.abs() > 1
         if is_over.sum() > (0 if strictly else (numbers != 0).sum() / 2):
             raise DataError(
-                f"{self.row(is_over, numbers)}, {among}. Write 12% with its sign, or as 0.12."
+                "{cell}, {among}. Write 12% with its sign, or as 0.12.",
+                cell=self.row(is_over, numbers),
+                among=among,
             )
 
     def _check_percentages(self, draft: Draft) -> None:
@@ -209,16 +240,18 @@ class ColumnReader(NamedTuple):
         has_sign = texts.str.contains(PERCENT)
         if self.trained and self.trained.unit != "%":
             raise DataError(
-                f"{self._cells(texts.filter(has_sign))}, but had no percentages in training. "
-                "Write the numbers as they were then, without %."
+                "{cells}, but had no percentages in training. Write the numbers as they were then, "
+                "without %.",
+                cells=self._cells(texts.filter(has_sign)),
             )
         if len(bare := texts.filter(~has_sign & (values != 0))):
             raise DataError(
-                f"{self._cells(bare)}, among percentages. "
-                "Write % after every number of the column, or after none."
+                "{cells}, among percentages. Write % after every number of the column, or after "
+                "none.",
+                cells=self._cells(bare),
             )
         if draft.stored is not None:
-            self.check_fractions(draft.stored, "among percentages")
+            self.check_fractions(draft.stored, Message("among percentages"))
 
     def _readings(self, kind: Quantity, texts: pl.Series, *, is_sure: bool) -> dict[str, Reading]:
         decimal, order, trained = self.options.decimal, self.options.date_order, self.trained
@@ -232,7 +265,8 @@ class ColumnReader(NamedTuple):
         return read_dates(texts, ["dmy", "mdy", "ymd"] if is_ymd else ["dmy", "mdy"], trained)
 
     def _cells(self, texts: pl.Series) -> str:
-        return self.cell(texts[0]) + f" (and {len(texts) - 1:,} more like it)" * (len(texts) > 1)
+        first, n = self.cell(texts[0]), len(texts) - 1
+        return Message("{first} (and {n:,} more like it)", first=first, n=n) if n else first
 
 
 def quantity_of(column: pl.Series) -> Quantity | None:
@@ -263,11 +297,11 @@ def read_columns(
     return {name: column or read(name, habit) for name, column in attempts.items()}
 
 
-def notices_of(columns: Mapping[str, TypedColumn]) -> list[str]:
+def notices_of(columns: Mapping[str, TypedColumn]) -> list[Message]:
     """What was assumed: a line for all the columns that share an assumption, and then their own."""
-    sharing: dict[str, list[str]] = {}
+    sharing: dict[Message, list[str]] = {}
     for name, column in columns.items():
         for assumption in column.assumptions:
             sharing.setdefault(assumption, []).append(name)
-    shared = [assumption.format(some_names(names)) for assumption, names in sharing.items()]
+    shared = [assumption.but(columns=some_names(names)) for assumption, names in sharing.items()]
     return shared + [column.notice for column in columns.values() if column.notice]

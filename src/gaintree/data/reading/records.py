@@ -14,6 +14,7 @@ from itertools import islice
 from gaintree.data.reading.grid import PADDING, Record
 from gaintree.data.reading.limits import MAX_CELL_CHARACTERS, MAX_LINE_CHARACTERS, cell_too_long
 from gaintree.errors import DataError, ParameterError
+from gaintree.messages import Message, Option
 
 # Runs of spaces part the fields; or only gaps of two or more do, so that a value may hold a space.
 SPACES, GAPS = " ", "  "
@@ -38,8 +39,9 @@ def lines_of(data: bytes) -> Iterator[str]:
     while line := stream.readline(MAX_LINE_CHARACTERS + 1):
         if len(line) > MAX_LINE_CHARACTERS:
             raise DataError(
-                f"A line is over the limit of {MAX_LINE_CHARACTERS:,} characters. "
-                "Give a table with a line for each row."
+                "A line is over the limit of {limit:,} characters. Give a table with a line for "
+                "each row.",
+                limit=MAX_LINE_CHARACTERS,
             )
         yield line
 
@@ -80,7 +82,7 @@ def _split_at_mark(lines: Iterable[str], separator: str, skip: int) -> Iterator[
             number += len(spanned)
             spanned.clear()
     except csv.Error:
-        raise cell_too_long(f"line {number:,}") from None
+        raise cell_too_long(Message("line {n:,}", n=number)) from None
 
 
 def _check_quotes(lines: list[str], separator: str, number: int) -> None:
@@ -91,7 +93,7 @@ def _check_quotes(lines: list[str], separator: str, number: int) -> None:
         next(csv.reader(tight, delimiter=separator, skipinitialspace=True, strict=True))
     except csv.Error:
         raise DataError(
-            f'A quote (") in line {number:,} is never closed. Close it, or remove it.'
+            'A quote (") in line {line:,} is never closed. Close it, or remove it.', line=number
         ) from None
 
 
@@ -120,7 +122,9 @@ def choose_separator(data: bytes, given: str | None, skip: int | None) -> tuple[
     if given is not None:
         separator = _SEPARATOR_NAMES.get(given.lower(), given)
         if len(separator) != 1 or separator in '"\r\n':
-            raise ParameterError("--separator takes one character, or tab, or space.")
+            raise ParameterError(
+                "{option} takes one character, or tab, or space.", option=Option("separator")
+            )
         return separator, skip
     return stated[1] if stated else _likeliest_separator(data, skip), skip
 

@@ -10,8 +10,9 @@ from gaintree.data.reading.blanks import BLANKS, as_texts, distinct_texts, numbe
 from gaintree.data.reading.choice import Habit
 from gaintree.data.reading.formats import read_grid
 from gaintree.data.reading.grid import PADDING, Grid
-from gaintree.data.reading.notation import Notation
-from gaintree.data.reading.numbers import plain_numbers
+from gaintree.data.reading.layout import NO_HEADER
+from gaintree.data.reading.notation import Notation, assumption
+from gaintree.data.reading.numbers import MARKS, plain_numbers
 from gaintree.data.reading.options import (
     FileOptions,
     ReadOptions,
@@ -31,6 +32,7 @@ from gaintree.data.reading.words import match_levels
 from gaintree.data.values import some_names
 from gaintree.errors import DataError
 from gaintree.files import PathLike
+from gaintree.messages import Cell, Message, Option
 from gaintree.options import values_of
 from gaintree.tree.schema import Column, Schema
 
@@ -80,10 +82,12 @@ def read_for(
     if wanted is None:
         wanted = [column for column in schema.columns if column.name in sources]
     if lacking := [column.name for column in wanted if column.name not in sources]:
-        remedy = "Add or rename them" if grid.header else "Name its columns with --names"
+        naming = Message("Name its columns with {option}", option=Option("names", ...))
         raise DataError(
-            f"The model needs {some_names(lacking)}, which the file lacks: its columns are "
-            f"{some_names(grid.cells.columns)}. {remedy}."
+            "The model needs {lacking}, which the file lacks: its columns are {names}. {remedy}.",
+            lacking=some_names(lacking),
+            names=some_names(grid.cells.columns),
+            remedy=Message("Add or rename them") if grid.header else naming,
         )
     frame, notices = _typed(grid, {sources[column.name]: column for column in wanted}, options)
     unnamed = grid.unnamed if grid.header else frozenset()
@@ -99,7 +103,7 @@ def parse_row(
     """
     row = {}
     for typed, text in cells.items():
-        at = schema.positions[find_column(typed.strip(), list(schema.positions), "The row")]
+        at = schema.positions[find_column(typed.strip(), [*schema.positions], Message("The row"))]
         if tested is None or at in tested:
             row[schema.columns[at].name] = _parse_cell(schema.columns[at], as_text(text))
     return row
@@ -115,21 +119,25 @@ def _parse_cell(column: Column, text: str) -> object:
     except DataError:
         # The reader's own remedies are options that only a file has.
         raise DataError(
-            f"Column {column.name!r} holds {text[:60]!r} in the row. "
-            f"Write {_example(column, trained)}, or ? for a blank."
+            "Column {name!r} holds {cell} in the row. Write {example}, or ? for a blank.",
+            name=column.name,
+            cell=Cell(text[:60]),
+            example=_example(column, trained),
         ) from None
 
 
-def _example(column: Column, trained: Notation) -> str:
+def _example(column: Column, trained: Notation) -> Message:
     if column.kind in {"date", "datetime"}:
-        return f"a date such as 2024-01-31{' 09:30' * (column.kind == 'datetime')}"
+        return Message("a date such as {it}", it="2024-01-31" + " 09:30" * (column.kind != "date"))
     if column.levels and isinstance(column.levels[0], bool):
-        return "true or false"
+        return Message("true or false")
     if trained.clock:
-        return "a time such as 09:30"
+        return Message("a time such as 09:30")
     suffix = "%" if trained.unit == "%" else "K" * bool(trained.scaled)
     number = f"12.5{suffix}" if suffix else "1234.5"
-    return f"a number such as {number.replace('.', ',') if trained.decimal == 'comma' else number}"
+    return Message(
+        "a number such as {it}", it=number.replace(".", MARKS[trained.decimal or "point"][0])
+    )
 
 
 def _known_cells(column: Column) -> tuple[object, ...]:
@@ -147,9 +155,13 @@ def _named_by_position(grid: Grid, schema: Schema) -> Grid:
     if len(names) != n_inputs and not ends_with_classes:
         return grid
     new = dict(zip(names, [*schema.positions, schema.target.name], strict=False))
-    notices = [notice for notice in grid.notices if not notice.startswith("No header")]
+    notices = [notice for notice in grid.notices if Message.of(notice).kind != NO_HEADER.kind]
     notices.append(
-        f"Took the columns by position as {some_names(list(new.values()))} (--names to override)."
+        Message(
+            "Took the columns by position as {names} ({option} to override).",
+            names=some_names(list(new.values())),
+            option=Option("names", ...),
+        )
     )
     return replace(
         grid,
@@ -163,7 +175,7 @@ def _named_by_position(grid: Grid, schema: Schema) -> Grid:
 
 def _typed(
     grid: Grid, columns: Mapping[str, Column], options: ReadOptions
-) -> tuple[pl.DataFrame, list[str]]:
+) -> tuple[pl.DataFrame, list[Message]]:
     """The grid's columns, each read as the model's column that it stands for, and notices."""
     missing = options.missing_by_column(grid.cells.columns)
 
@@ -214,20 +226,31 @@ def _as_trained(reader: ColumnReader, column: TypedColumn, trained: Notation) ->
     found, values = column.notation, column.values
     news = [each for each in column.assumptions if each not in set(trained.assumptions())]
     if found.decimal == "point" and trained.decimal == "comma":
-        news.append("Read decimal points in {} (--decimal to override).")
+        news.append(
+            assumption(
+                "Read decimal points in {columns} ({option} to override).",
+                option=Option("decimal", ...),
+            )
+        )
     if quantity_of(values) == "number" and values.count():
         is_typed = reader.cells.dtype != pl.String or reader.name in reader.grid.stored
         if trained.unit == "%" and not found.unit:
-            among = "but held percentages in training"
+            among = Message("but held percentages in training")
             reader.check_fractions(values, among, strictly=not is_typed)
-            news.append("Read the numbers in {} as fractions: 0.05 is 5%.")
+            news.append(assumption("Read the numbers in {columns} as fractions: 0.05 is 5%."))
         elif trained.unit and not found.unit and not is_typed:
-            news.append(f"Took the numbers in {{}} to be in {trained.unit!r}, as in training.")
+            news.append(
+                assumption(
+                    "Took the numbers in {columns} to be in {unit}, as in training.",
+                    unit=Cell(trained.unit),
+                )
+            )
         is_small = values.abs().is_between(0, 1000, closed="none")
         if trained.scaled == "all" and not found.scaled and 2 * is_small.sum() > values.count():
             raise DataError(
-                f"{reader.row(is_small, values)}, but its numbers had multipliers in training. "
-                "Write 125K with its letter, or as 125000."
+                "{cell}, but its numbers had multipliers in training. Write 125K with its letter, "
+                "or as 125000.",
+                cell=reader.row(is_small, values),
             )
     return replace(column, assumptions=tuple(news))
 
@@ -239,7 +262,7 @@ def _levels(reader: ColumnReader, cells: pl.Series, column: Column) -> pl.Series
         raw, text, _ = distinct.where(~number_blanks(distinct.text))
         truths = pl.Series(list(map(column.level_meant, text)), dtype=pl.Boolean)
         if len(strays := text.filter(truths.is_null())):
-            raise DataError(f"{reader.cell(strays[0])}. Give true, false or a blank.")
+            raise DataError("{cell}. Give true, false or a blank.", cell=reader.cell(strays[0]))
         return spread(cells, raw, truths)
     levels = spread(cells, distinct.raw, match_levels(distinct, column, by_value=False))
     stored = reader.grid.stored.get(reader.name, reader.cells)

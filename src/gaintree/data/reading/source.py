@@ -13,9 +13,11 @@ import chardet
 from gaintree.data.reading.limits import check_unpacked
 from gaintree.errors import DataError, ParameterError
 from gaintree.files import PathLike
+from gaintree.messages import Option
 
 _GZIP_MARK = b"\x1f\x8b"
 _CHUNK_BYTES = 1 << 20
+_ENCODING = Option("encoding")
 
 
 def read_bytes(path: PathLike) -> bytes:
@@ -37,7 +39,9 @@ def _gunzip(packed: bytes) -> bytes:
             stream.seek(0)
             return stream.read()
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise DataError(f"The gzip file is damaged: {error}. Fetch or pack it again.") from None
+        raise DataError(
+            "The gzip file is damaged: {fault}. Fetch or pack it again.", fault=str(error)
+        ) from None
 
 
 def as_utf8(data: bytes, given: str | None) -> tuple[bytes, str]:
@@ -45,16 +49,24 @@ def as_utf8(data: bytes, given: str | None) -> tuple[bytes, str]:
     encoding = given or detect_encoding(data)
     if encoding is None:
         raise DataError(
-            "The file is neither text nor xlsx, xls, ods or Parquet. "
-            "Save the table as one of these; if it is text, give --encoding."
+            "The file is neither text nor xlsx, xls, ods or Parquet. Save the table as one of "
+            "these; if it is text, give {option}.",
+            option=_ENCODING,
         )
     try:
         if given or encoding not in {"ascii", "utf-8"}:
             data = data.decode(encoding).encode()
     except LookupError:
-        raise ParameterError(f"--encoding: {encoding!r} is unknown. Try utf-8 or gbk.") from None
+        raise ParameterError(
+            "{option}: {name!r} is unknown. Try utf-8 or gbk.", option=_ENCODING, name=encoding
+        ) from None
     except UnicodeError as error:
-        raise DataError(f"The file is not {encoding} ({error}). Name its --encoding.") from None
+        raise DataError(
+            "The file is not {name} ({fault}). Name its {option}.",
+            name=encoding,
+            fault=str(error),
+            option=_ENCODING,
+        ) from None
     return data.removeprefix(codecs.BOM_UTF8), encoding
 
 

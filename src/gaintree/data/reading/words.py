@@ -11,6 +11,7 @@ from gaintree.data.raw import GLANCE_ROWS
 from gaintree.data.reading.blanks import Distinct, spread
 from gaintree.data.reading.limits import MAX_CELL_CHARACTERS, cell_too_long
 from gaintree.errors import DataError
+from gaintree.messages import Cell, Joined, Message, Option
 from gaintree.tree.schema import TRUTHS, Column
 
 Case = Literal["merge", "keep", "declared"]
@@ -61,8 +62,12 @@ def read_words(
     raw, text = distinct.raw, distinct.text
     if len(raw) > MAX_LEVELS:
         raise DataError(
-            f"Column {column.name!r} has {len(raw):,} levels; the limit is {MAX_LEVELS:,}. "
-            "Leave it out with --ignore, or group its values."
+            "Column {name!r} has {n:,} levels; the limit is {limit:,}. Leave it out with {option}, "
+            "or group its values.",
+            name=column.name,
+            n=len(raw),
+            limit=MAX_LEVELS,
+            option=Option("ignore", ...),
         )
     if len(too_long := raw.filter(raw.str.len_chars() > MAX_CELL_CHARACTERS)):
         raise cell_too_long(place(column.index_of(too_long[0]) or 0))
@@ -127,9 +132,12 @@ def _refuse_meaningful_case(name: str, key: pl.Series, folded: pl.Series) -> Non
     for forms in clashing.group_by("folded", maintain_order=True).agg("key")["key"].to_list():
         if not (_is_one_word(forms, among_words=among_words) or _is_one_phrase(forms)):
             raise DataError(
-                f"Column {name!r} holds {' and '.join(map(repr, forms[:3]))}, and letter case may "
-                f"be their meaning. Give --keep-case {name!r} if they are different, "
-                f"or --merge-case {name!r} if they are the same."
+                "Column {name!r} holds {cells}, and letter case may be their meaning. Give {keep} "
+                "if they are different, or {merge} if they are the same.",
+                name=name,
+                cells=Joined([*map(Cell, forms[:3])], Message(" and ")),
+                keep=Option("keep_case", name),
+                merge=Option("merge_case", name),
             )
 
 

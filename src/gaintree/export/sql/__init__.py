@@ -15,6 +15,7 @@ from gaintree.export.sql.cells import Reader
 from gaintree.export.sql.dialects import Dialect, find_dialect
 from gaintree.export.sql.spelling import ROW, Spelling, alias_text, name_key
 from gaintree.export.walk import Walk
+from gaintree.messages import Message, Option
 from gaintree.tree.nodes import BLEND, CLASS_TIE, Model
 
 # PostgreSQL's limit, and a little under SQLite's.
@@ -63,8 +64,12 @@ def sql_query(
     query = "\n".join([*head, *_select(columns), f"FROM {source}\n"])
     if (size := len(query.encode())) > dialect.query_bytes:
         raise ExportError(
-            f"This query has {size:,} bytes, and {dialect.name} takes {dialect.query_bytes:,}. "
-            "Fit a smaller tree, or one of the cart or auto algorithm, or leave out probabilities."
+            "This query has {size:,} bytes, and {dialect} takes {limit:,}. Fit a smaller tree, or "
+            "one of the cart or auto algorithm, or leave out {option}.",
+            size=size,
+            dialect=dialect.name,
+            limit=dialect.query_bytes,
+            option=Option("probabilities", flag="proba"),
         )
     return query
 
@@ -73,7 +78,7 @@ def _clash_check(spell: Spelling, table: str, alias: str) -> Lines:
     """A branch that no row takes, lest an older answer of the same name pass for the new one."""
     both = f"{spell.table(table)} AS {ROW}, (SELECT 1 AS {alias}) AS added"
     return [
-        "-- An error here means that the table has this column already: export with --column.",
+        "-- An error here means that the table has this column already: export under another name.",
         f"WHEN EXISTS (SELECT {alias} FROM {both} WHERE FALSE) THEN NULL",  # noqa: S608
     ]
 
@@ -89,8 +94,10 @@ def _require_distinct_names(walk: Walk, dialect: Dialect) -> None:
     for column in walk.columns:
         if counts[name_key(dialect, column.name)] > 1:
             raise ExportError(
-                f"{dialect.name} cannot tell the column {column.name!r} from another whose name "
-                "is nearly the same. Rename one, and fit the tree again."
+                "{dialect} cannot tell the column {name!r} from another whose name is nearly the "
+                "same. Rename one, and fit the tree again.",
+                dialect=dialect.name,
+                name=column.name,
             )
 
 
@@ -195,7 +202,7 @@ def _most_probable(model: Model, stored: list[Sum], spell: Spelling, stages: Sta
 
 def _scalar_subquery(stages: Stages, dialect: Dialect, result: Lines) -> Lines:
     if sum(map(len, stages.columns.values())) > _MOST_COLUMNS:
-        raise _too_large(dialect, "columns")
+        raise _too_large(dialect, Message("columns"))
     head, source = _with(stages, dialect, "", result)
     return ["(", *indented([*head, *_select([result]), f"FROM {source}"]), ")"]
 
@@ -207,7 +214,7 @@ def _with(stages: Stages, dialect: Dialect, source: str, result: Lines) -> tuple
     They then pass on only what a later stage or the `result` reads, lest a chain grow ever wider.
     """
     if len(stages.columns) > dialect.most_stages:
-        raise _too_large(dialect, "nested subqueries")
+        raise _too_large(dialect, Message("nested subqueries"))
     alias = f" AS {ROW}" if source else ""
     lines: Lines = []
     ordered = [stage for _, stage in sorted(stages.columns.items())]
@@ -240,10 +247,12 @@ def _passed_on(stages: list[dict[str, Lines]], result: Lines) -> list[list[str]]
     return passed
 
 
-def _too_large(dialect: Dialect, what: str) -> ExportError:
+def _too_large(dialect: Dialect, what: Message) -> ExportError:
     return ExportError(
-        f"Blending this tree's blanks takes more {what} than {dialect.name} allows. "
-        "Prune the tree, or fit it with the cart or auto algorithm."
+        "Blending this tree's blanks takes more {what} than {dialect} allows. Prune the tree, or "
+        "fit it with the cart or auto algorithm.",
+        what=what,
+        dialect=dialect.name,
     )
 
 

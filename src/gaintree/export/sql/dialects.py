@@ -184,4 +184,6 @@ def find_dialect(name: str) -> Dialect:
         return DIALECTS[name.lower().replace("postgresql", "postgres")]
     except KeyError:
         choices = ", ".join(DIALECTS)
-        raise ParameterError(f"There is no SQL dialect {name!r}. Choose from {choices}.") from None
+        raise ParameterError(
+            "There is no SQL dialect {name!r}. Choose from {choices}.", name=name, choices=choices
+        ) from None

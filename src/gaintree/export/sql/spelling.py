@@ -15,6 +15,7 @@ from sqlglot import exp
 from gaintree.data.values import EXACT_INTEGERS
 from gaintree.errors import ExportError, ParameterError
 from gaintree.export.sql.dialects import Dialect
+from gaintree.messages import Cell
 from gaintree.tree.conditions import number_text
 from gaintree.tree.schema import Label
 
@@ -44,13 +45,19 @@ class Spelling:
             or re.search(_CONTROLS, name)
             or (self.dialect.name == "spark" and "${" in name)
         ):
-            raise ExportError(f"{self.dialect.name} cannot have the name {name!r}. Use another.")
+            raise ExportError(
+                "{dialect} cannot have the name {name!r}. Use another.",
+                dialect=self.dialect.name,
+                name=name,
+            )
         return self._generator.generate(exp.to_identifier(name, quoted=True))
 
     def _text(self, text: str) -> str:
         """A text literal."""
         if "\0" in text:
-            raise ExportError(f"SQL cannot hold the NUL character in {text!r}. Remove it.")
+            raise ExportError(
+                "SQL cannot hold the NUL character in {text}. Remove it.", text=Cell(text)
+            )
         if self.dialect.name == "mysql" and ("\\" in text or not text.isprintable()):
             # What a backslash means depends on the server's sql_mode.
             return f"_utf8mb4 X'{text.encode().hex()}'"
@@ -82,7 +89,9 @@ class Spelling:
         """A table's name, whose parts are parted by any dots outside double quotes."""
         parts = next(csv.reader([path], delimiter=".")) if path.isprintable() else [path]
         if not (parts and all(parts)):
-            raise ParameterError(f"{path!r} is no table's name. Write melons or shop.melons.")
+            raise ParameterError(
+                "{path!r} is no table's name. Write melons or shop.melons.", path=path
+            )
         return ".".join(map(self.name, parts))
 
     def star(self, without: list[str]) -> str:

@@ -92,4 +92,6 @@ def file_kind(path: PathLike) -> Literal["svg", "png", "pdf"]:
     """The format that a file's name asks for."""
     if kind := _KINDS.get(Path(path).suffix.lower()):
         return kind
-    raise ParameterError(f"Cannot tell what to write to {path}. End it in .svg, .png or .pdf.")
+    raise ParameterError(
+        "Cannot tell what to write to {path}. End it in .svg, .png or .pdf.", path=path
+    )

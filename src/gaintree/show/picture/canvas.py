@@ -38,8 +38,11 @@ def render(scene: Scene, kind: Literal["png", "pdf"]) -> bytes:
         scale, least = min(1, _LONGEST_PDF / longest), 0.2
     if scale < least:
         raise ParameterError(
-            f"At {scene.width:,.0f} by {scene.height:,.0f} pixels, this picture is too large for a "
-            f"{kind.upper()} file. Write an .svg file, or draw fewer leaves or less depth."
+            "At {width:,.0f} by {height:,.0f} pixels, this picture is too large for a {kind} file. "
+            "Write an .svg file, or draw fewer leaves or less depth.",
+            width=scene.width,
+            height=scene.height,
+            kind=kind.upper(),
         )
     shrink, sharpness = (1, scale) if kind == "png" else (scale, 1)
     inches = shrink / _PIXELS_PER_INCH

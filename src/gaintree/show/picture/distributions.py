@@ -13,6 +13,7 @@ from gaintree.data.tables import TableLike
 from gaintree.data.target import encode_target
 from gaintree.data.values import as_code, some_names
 from gaintree.errors import DataError
+from gaintree.messages import Cell
 from gaintree.show.picture.folding import Folding
 from gaintree.tree.nodes import BLEND, THRESHOLD, Model
 from gaintree.tree.routing import branch_taken, question_at, routes_of
@@ -96,8 +97,10 @@ def _encoded_target(schema: Schema, y: Native) -> Array:
     codes = [as_code(level, schema.target) for level in given.levels]
     if strangers := [level for level, code in zip(given.levels, codes, strict=True) if code < 0]:
         raise DataError(
-            f"The target holds {some_names(strangers)}, but the tree's classes are "
-            f"{some_names(list(schema.classes))}. Give the table that the tree was learnt from."
+            "The target holds {cells}, but the tree's classes are {classes}. Give the table that "
+            "the tree was learnt from.",
+            cells=some_names(strangers, Cell),
+            classes=some_names(schema.classes),
         )
     return np.asarray(np.array(codes)[target])
 

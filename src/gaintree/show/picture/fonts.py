@@ -60,9 +60,10 @@ def require_glyphs(text: str) -> None:
     missing = [character for character in dict.fromkeys(text) if not _family_of(character)]
     if missing:
         raise ExportError(
-            f"No font on this machine can draw {' '.join(missing[:5])}. Write an .svg file, or "
-            "install a font that can. For Chinese, Japanese and Korean, in the gaintree folder, "
-            'run: pip install ".[cjk]"'
+            "No font on this machine can draw {characters}. Write an .svg file, or install a font "
+            "that can. For Chinese, Japanese and Korean, in the gaintree folder, "
+            'run: pip install ".[cjk]"',
+            characters=" ".join(missing[:5]),
         )
 
 

@@ -7,6 +7,7 @@ from gaintree.data.row import Row
 from gaintree.data.series import Native
 from gaintree.data.tables import TableLike
 from gaintree.errors import ParameterError
+from gaintree.messages import Option
 from gaintree.show.phrases import Language
 from gaintree.show.wording import check_max_depth
 
@@ -53,13 +54,24 @@ class Options:
     def __post_init__(self) -> None:
         check_max_depth(self.max_depth)
         if self.direction not in get_args(Direction):
-            choices = ", ".join(get_args(Direction))
-            raise ParameterError(f"direction must be one of {choices}, but is {self.direction!r}.")
+            raise ParameterError(
+                "{option} must be one of {choices}, but is {value!r}.",
+                option=Option("direction"),
+                choices=", ".join(get_args(Direction)),
+                value=self.direction,
+            )
+        max_leaves = Option("max_leaves")
         if self.max_leaves is not None and (self.max_leaves < 1 or self.max_leaves % 1):
             raise ParameterError(
-                f"max_leaves must be a whole number from 1 up, but is {self.max_leaves!r}."
+                "{option} must be a whole number from 1 up, but is {value!r}.",
+                option=max_leaves,
+                value=self.max_leaves,
             )
         if self.full and self.max_leaves is not None:
-            raise ParameterError("full draws every leaf, and max_leaves folds some. Give only one.")
+            raise ParameterError(
+                "{full} draws every leaf, and {max_leaves} folds some. Give only one.",
+                full=Option("full"),
+                max_leaves=max_leaves,
+            )
         if (self.X is None) != (self.y is None):
             raise ParameterError("To show distributions, give both X and y.")

@@ -8,6 +8,7 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
+from gaintree.messages import Message
 from gaintree.show.report.words import Words
 from gaintree.tree.conditions import Comparison, Membership
 from gaintree.tree.routing import routes_of
@@ -22,6 +23,7 @@ _QUOTED = re.compile(r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
 
 def discreet_notice(notice: str, columns: Collection[str]) -> str:
     """A reader's notice about a column, with any cell that it quotes left out."""
+    notice = Message.of(notice).text(command=True, private=True)
     names = set(map(repr, columns))
     if names.isdisjoint(_QUOTED.findall(notice)):
         return notice
