@@ -25,7 +25,7 @@ from typing import (
 )
 
 from gaintree.errors import ParameterError
-from gaintree.messages import Message, Option
+from gaintree.messages import Option
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -42,9 +42,7 @@ class Check(NamedTuple):
         """Raise a `ParameterError` if the option `name` cannot have this value."""
         if not self.accepts(value):
             template = "{option} must be {wanted}, not {value!r}."
-            raise ParameterError(
-                Message(template, option=Option(name), wanted=self.wanted, value=value)
-            )
+            raise ParameterError(template, option=Option(name), wanted=self.wanted, value=value)
 
 
 def whole(least: int) -> Check:
@@ -114,7 +112,7 @@ def refuse_unknown(given: Mapping[str, object], group: Any) -> None:  # noqa: AN
             template = "There is no option {name!r}. The options are {known}."
             if close := difflib.get_close_matches(name, known, n=1):
                 template = "There is no option {name!r}. Did you mean {known}?"
-            raise KeywordError(Message(template, name=name, known=", ".join(close or known)))
+            raise KeywordError(template, name=name, known=", ".join(close or known))
 
 
 def documented(docstring: str | None, fields: Iterable[dataclasses.Field[Any]]) -> str:

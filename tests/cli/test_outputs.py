@@ -170,3 +170,10 @@ def test_fit_prints_the_top_of_a_large_tree(run, cell):
     _, out, err = run("fit", table, "-a", "id3", "--show-depth", 600)
     assert out.startswith(str(gaintree.load("m.json")))
     assert "--show-depth" not in err
+
+
+def test_a_model_can_be_piped(shell):
+    table = "printf 'x,rate,y\\n1.5,3,a\\n2.5,3,b\\n' | gaintree fit - -a id3 -o - 2>/dev/null"
+    # The tree does not test `rate`, so its cell may hold anything.
+    assert shell(f"{table} | gaintree explain - x=9 rate=12%").out.endswith("Answer: b\n")
+    assert "cannot give the model and the rows" in shell("gaintree predict - - </dev/null").err

@@ -156,3 +156,16 @@ def test_id3_names_its_codes_and_numeric_cuts_them(client, run):
     command = f"fit t.parquet -a id3 --scheduler {client.scheduler.address}"
     assert "whole numbers of 'grade' as categories" in run(command)[2]
     assert "grade <= 2" in run(f"{command} --numeric grade")[1]
+
+
+def test_fit_takes_a_dask_frame_or_a_scheduler(client, run):
+    printed = run("fit whole.parquet --max-depth 2 --ignore size")[1]
+    options = {"max_depth": 2, "ignore": "size"}
+    spread = gaintree.fit(
+        library("dask.dataframe").read_parquet("parts", dtype_backend="pyarrow"), **options
+    )
+    assert f"{spread}\n" == printed
+    assert "Left out 'id'" in spread.notices[1]
+    assert str(gaintree.fit("parts", scheduler=client.scheduler.address, **options)) == str(spread)
+    with pytest.raises(DataError, match="needs the training rows"):
+        spread.steps()

@@ -11,7 +11,7 @@ from gaintree.cli.console import emit, guard_input, shows_progress
 from gaintree.cli.options import DataFile
 from gaintree.data.reading.options import FileOptions
 from gaintree.errors import ParameterError
-from gaintree.messages import Message, Option
+from gaintree.messages import Option
 from gaintree.options import values_of
 from gaintree.workflow.options import LearningOptions
 
@@ -52,11 +52,11 @@ def evaluate(
         useful = {*values_of(options, FileOptions), "target", "weight", "n_jobs"}
         for name in [*["folds"] * bool(folds), *["compare"] * compare, *given]:
             if name not in useful:
-                template = (
+                raise ParameterError(
                     "{option} is for learning, but --model tests a tree as it was saved. "
-                    "Drop one of them."
+                    "Drop one of them.",
+                    option=Option(name),
                 )
-                raise ParameterError(Message(template, option=Option(name)))
         guard_input(model, data)
         found = gaintree.evaluate(model, data, **given)
     emit(

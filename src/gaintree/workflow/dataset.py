@@ -77,16 +77,12 @@ def read_dataset(data: TableLike, options: OptionsT) -> tuple[Dataset, OptionsT]
     frame = _rows_with_target(source, target, weight, notices)
     regression = choose_task(frame[target], options.task, notices) == "regression"
     # Where the source has types, the text `1` is no integer, and nor is the float `1.0`.
-    retyped = [
-        name
-        for name, dtype in grid.cells.schema.items()
-        if not grid.typed
-        or (dtype.is_numeric() and name in frame and frame[name].dtype == pl.String)
-    ]
-    coded = _as_integers(frame[[name for name in retyped if name in set(inputs)]])
+    dtypes = grid.cells.schema
+    coded = _as_integers(frame[[n for n in inputs if not grid.typed or dtypes[n].is_numeric()]])
+    typed = grid.cells[target].filter(source.frame[target].is_not_null()) if grid.typed else None
     dataset = Dataset(
         X=frame[inputs].with_columns(coded),
-        y=frame[target] if regression else _as_classes(frame[target], retype=target in retyped),
+        y=frame[target] if regression else _as_classes(frame[target], typed),
         weights=frame[weight] if weight else None,
         regression=regression,
         categorical=[each.name for each in coded],
@@ -103,7 +99,7 @@ def with_exact_names(options: OptionsT, names: list[str]) -> OptionsT:
         if (given := getattr(options, role)) is not None:
             setattr(exact, role, _named(given, names, role))
     for role in _COLUMN_LISTS:
-        found = find_columns(getattr(options, role), names, Option(role).flag)
+        found = find_columns(getattr(options, role), names, Option(role))
         setattr(exact, role, tuple(name for name in names if name in found))
     return exact
 
@@ -111,15 +107,13 @@ def with_exact_names(options: OptionsT, names: list[str]) -> OptionsT:
 def _named(given: object, names: list[str], role: str) -> str:
     if not isinstance(given, str | int):
         raise ParameterError(
-            Message(
-                "{option} must name a column of the table. The estimators take X and y apart.",
-                option=Option(role),
-            )
+            "{option} must name a column of the table. The estimators take X and y apart.",
+            option=Option(role),
         )
     is_position = (
         isinstance(given, int) and str(given) not in names and -len(names) <= given < len(names)
     )
-    return names[int(given)] if is_position else find_column(str(given), names, Option(role).flag)
+    return names[int(given)] if is_position else find_column(str(given), names, Option(role))
 
 
 def choose_target(options: DataOptions, names: list[str]) -> tuple[str, str | None]:
@@ -128,12 +122,9 @@ def choose_target(options: DataOptions, names: list[str]) -> tuple[str, str | No
     usable = [name for name in names if name not in options.ignore and name != weight]
     if len(usable) < 2:
         raise DataError(
-            Message(
-                "A tree needs a target and another column, but there is only {names}. "
-                "Check {option}.",
-                names=some_names(usable) or "nothing",
-                option=Option("separator" if len(names) == 1 else "ignore"),
-            )
+            "A tree needs a target and another column, but there is only {names}. Check {option}.",
+            names=some_names(usable) or "nothing",
+            option=Option("separator" if len(names) == 1 else "ignore"),
         )
     target = usable[-1] if options.target is None else str(options.target)
     clashes = {
@@ -146,12 +137,10 @@ def choose_target(options: DataOptions, names: list[str]) -> tuple[str, str | No
     for (role, other), clash in clashes.items():
         if clash:
             raise ParameterError(
-                Message(
-                    "{column!r} is the {role}, so {other} cannot name it.",
-                    column=target if role == "target" else weight,
-                    role=Option(role),
-                    other=Option(other),
-                )
+                "{column!r} is the {role}, so {other} cannot name it.",
+                column=target if role == "target" else weight,
+                role=Option(role),
+                other=Option(other),
             )
     return target, weight
 
@@ -173,8 +162,11 @@ def code_notices(names: list[str]) -> list[Message]:
 
 def blank_target(target: str) -> DataError:
     """The error for a target that no row has."""
-    template = "The target {column!r} is blank in every row. Choose another with {option}."
-    return DataError(Message(template, column=target, option=Option("target")))
+    return DataError(
+        "The target {column!r} is blank in every row. Choose another with {option}.",
+        column=target,
+        option=Option("target"),
+    )
 
 
 def _rows_with_target(
@@ -189,12 +181,10 @@ def _rows_with_target(
         is_bad = (numbers.cast(pl.Float64, strict=False) < 0).fill_null(True) & has_target
         if is_bad.any():
             raise DataError(
-                Message(
-                    "The weight {column!r} is blank or negative in {place}. "
-                    "Give every row a weight of 0 or more.",
-                    column=weight,
-                    place=source.place(is_bad.arg_true()[0]),
-                )
+                "The weight {column!r} is blank or negative in {place}. "
+                "Give every row a weight of 0 or more.",
+                column=weight,
+                place=source.place(is_bad.arg_true()[0]),
             )
     if has_target.all():
         return frame
@@ -209,25 +199,21 @@ def choose_task(y: pl.Series, given: Task | None, notices: list[Message]) -> Tas
     """The task that was given, if it suits the target, or else the one that does."""
     if y.dtype.is_temporal() and given != "classification":
         raise DataError(
-            Message(
-                "The target {column!r} holds dates or times. Choose another with {target}, "
-                "or give {task}.",
-                column=y.name,
-                target=Option("target"),
-                task=Option("task", "classification"),
-            )
+            "The target {column!r} holds dates or times. Choose another with {target}, "
+            "or give {task}.",
+            column=y.name,
+            target=Option("target"),
+            task=Option("task", "classification"),
         )
     is_continuous = y.dtype.is_numeric() and not is_whole(y)
     if given == "classification" and is_continuous:
         raise DataError(
-            Message(
-                "The target {column!r} is continuous, with {n:,} values. Give {task}, "
-                "or {categorical} if these are classes.",
-                column=y.name,
-                n=y.n_unique(),
-                task=Option("task", "regression"),
-                categorical=Option("categorical", y.name),
-            )
+            "The target {column!r} is continuous, with {n:,} values. Give {task}, "
+            "or {categorical} if these are classes.",
+            column=y.name,
+            n=y.n_unique(),
+            task=Option("task", "regression"),
+            categorical=Option("categorical", y.name),
         )
     if given is not None:
         return given
@@ -242,13 +228,17 @@ def choose_task(y: pl.Series, given: Task | None, notices: list[Message]) -> Tas
     return "classification"
 
 
-def _as_classes(y: pl.Series, *, retype: bool) -> pl.Series:
+def _as_classes(y: pl.Series, typed: pl.Series | None) -> pl.Series:
+    """Class labels. Those that the source `typed` stay as they were, unless some were merged."""
     if y.dtype.is_temporal():
         return y.cast(pl.String)
-    if y.dtype.is_numeric() and (retype or not y.dtype.is_float()):
+    if typed is not None and y.dtype == pl.String and typed.n_unique() == y.n_unique():
+        is_label = is_whole(typed) or typed.dtype in (pl.String, pl.Categorical, pl.Boolean)
+        y = typed if is_label else y
+    if y.dtype.is_numeric() and (typed is None or not y.dtype.is_float()):
         whole = y.cast(pl.Int64, strict=False)
         return y if whole.has_nulls() else whole
-    return next(iter(_as_integers(y.to_frame())), y) if retype else y
+    return next(iter(_as_integers(y.to_frame())), y) if typed is None else y
 
 
 def _as_integers(frame: pl.DataFrame) -> list[pl.Series]:

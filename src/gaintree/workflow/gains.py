@@ -9,7 +9,7 @@ from gaintree.errors import ParameterError
 from gaintree.learn.preparation import coded_columns
 from gaintree.learn.settings import Settings
 from gaintree.measures import table_gains
-from gaintree.messages import log
+from gaintree.messages import Option, log
 from gaintree.options import refuse_unknown
 from gaintree.workflow.dataset import Dataset, code_notices, read_dataset
 from gaintree.workflow.options import DataOptions
@@ -44,7 +44,10 @@ def gains(
     }
     if y is not None and not isinstance(y, str):
         if options:
-            raise ParameterError(f"{min(options)} is for a table that holds its target. Drop y.")
+            raise ParameterError(
+                "{option} is for a table that holds its target. Drop y.",
+                option=Option(min(options)),
+            )
         return table_gains(training_table(X, y, regression=regression, **apart))
     if regression or any(each is not None for each in apart.values()):
         raise ParameterError(

@@ -8,7 +8,7 @@ from gaintree.data.reading.options import ReadOptions, column_option, match_name
 from gaintree.data.values import some_names
 from gaintree.errors import ParameterError
 from gaintree.learn.settings import ClassParameters, Settings
-from gaintree.messages import Message, Option
+from gaintree.messages import Option
 from gaintree.options import check_options, option, types_of, values_of
 from gaintree.tree.schema import Schema
 
@@ -49,14 +49,12 @@ class LearningOptions(ClassParameters, DataOptions):
         settings = Settings(**given, numeric=frozenset(self.numeric))
         if schema.is_regression and not RECIPES[self.algorithm].suits_regression:
             raise ParameterError(
-                Message(
-                    "{name} learns classes only. Give {auto} or cart, or {task} if the numbers "
-                    "of {column!r} are classes.",
-                    name=self.algorithm,
-                    auto=Option("algorithm", "auto"),
-                    task=Option("task", "classification"),
-                    column=schema.target.name,
-                )
+                "{name} learns classes only. Give {auto} or cart, or {task} if the numbers "
+                "of {column!r} are classes.",
+                name=self.algorithm,
+                auto=Option("algorithm", "auto"),
+                task=Option("task", "classification"),
+                column=schema.target.name,
             )
         return settings
 
@@ -92,11 +90,9 @@ def _class_weights(given: Any, schema: Schema) -> object:  # noqa: ANN401
     option = Option("class_weight")
     if schema.is_regression:
         raise ParameterError(
-            Message(
-                "{option} needs classes. For regression, name a column with {weight}.",
-                option=option,
-                weight=Option("weight"),
-            )
+            "{option} needs classes. For regression, name a column with {weight}.",
+            option=option,
+            weight=Option("weight"),
         )
     classes = {str(label): label for label in schema.classes}
     if not isinstance(given, Mapping):
@@ -109,12 +105,10 @@ def _class_weights(given: Any, schema: Schema) -> object:  # noqa: ANN401
         found = match_names([str(label)], classes).values()
         if label not in schema.classes and not found:
             raise ParameterError(
-                Message(
-                    "{option} names {label!r}, but the classes are {classes}.",
-                    option=option,
-                    label=label,
-                    classes=some_names(schema.classes),
-                )
+                "{option} names {label!r}, but the classes are {classes}.",
+                option=option,
+                label=label,
+                classes=some_names(schema.classes),
             )
         weights[label if label in schema.classes else classes[next(iter(found))]] = weight
     return {label: weights[label] for label in schema.classes if label in weights}
@@ -129,9 +123,7 @@ def _pairs(entries: list[str], classes: Mapping[str, object]) -> Iterator[tuple[
                 yield label, float(weight)
             except ValueError:
                 raise ParameterError(
-                    Message(
-                        "{option} takes balanced or CLASS=WEIGHT, not {text!r}.",
-                        option=Option("class_weight"),
-                        text=pair,
-                    )
+                    "{option} takes balanced or CLASS=WEIGHT, not {text!r}.",
+                    option=Option("class_weight"),
+                    text=pair,
                 ) from None

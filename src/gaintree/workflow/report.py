@@ -19,8 +19,9 @@ _MOST_WORKINGS = 6_000
 def check_report_name(path: PathLike) -> None:
     """Refuse a name that promises something other than HTML."""
     if Path(path).suffix.lower() not in {".html", ".htm", ""}:
-        template = "A report is HTML. Give it a name such as {stem}.html."
-        raise ParameterError(Message(template, stem=Path(path).stem))
+        raise ParameterError(
+            "A report is HTML. Give it a name such as {stem}.html.", stem=Path(path).stem
+        )
 
 
 def report_page(
@@ -28,7 +29,6 @@ def report_page(
 ) -> str:
     """The page about a fit. It words options as the command does, whoever asks for it."""
     from gaintree.show.report import Contents, Source, report_html
-    from gaintree.show.report.discretion import discreet_notice
 
     table, settings, model = training.table, training.settings, fitted.model
     try:
@@ -42,10 +42,7 @@ def report_page(
         name=training.name,
         n_rows=table.n_rows,
         blanks=training.blanks,
-        notices=[
-            discreet_notice(each.text(command=True, private=True), training.columns)
-            for each in (*training.notices, *remarks)
-        ],
+        notices=[each.text(command=True, private=True) for each in (*training.notices, *remarks)],
         options=[Message("{option}", option=each).text(command=True) for each in training.options],
     )
     n_steps = max(1, min(_MOST_STEPS, _MOST_WORKINGS // len(model.schema.columns)))

@@ -18,7 +18,7 @@ from gaintree.data.values import some_names
 from gaintree.errors import DataError, ParameterError
 from gaintree.learn.evaluation import score
 from gaintree.learn.preparation import check_targets
-from gaintree.messages import Message, Option, log
+from gaintree.messages import Cell, Message, Option, log
 from gaintree.options import refuse_unknown
 from gaintree.public import Tree, load
 from gaintree.show.scores import Evaluation
@@ -75,17 +75,15 @@ def _classes(target: Column, labels: pl.Series, notices: list[Message]) -> tuple
     unseen = [label for label in distinct if label not in target.codes]
     if len(unseen) > MAX_CLASSES:
         raise DataError(
-            Message(
-                "{column!r} has {n:,} values that are none of the tree's classes. "
-                "Name the column of classes with {option}.",
-                column=target.name,
-                n=len(unseen),
-                option=Option("target"),
-            )
+            "{column!r} has {n:,} values that are none of the tree's classes. "
+            "Name the column of classes with {option}.",
+            column=target.name,
+            n=len(unseen),
+            option=Option("target"),
         )
     if unseen:
         template = "Classes that training never saw count as errors: {names}."
-        notices.append(Message(template, names=some_names(unseen)))
+        notices.append(Message(template, names=some_names(unseen, Cell)))
         log(notices[-1])
     target = replace(target, levels=(*target.levels, *unseen))
     codes = np.array([target.codes[label] for label in distinct], np.int32)

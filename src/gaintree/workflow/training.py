@@ -40,7 +40,6 @@ class Training:
     blanks: tuple[int, ...]
     options: tuple[Option, ...]
     verbose: bool
-    columns: list[str]
 
     @classmethod
     def prepare(cls, data: TableLike, options: LearningOptions, *, verbose: bool) -> "Training":
@@ -59,7 +58,6 @@ class Training:
             blanks=dataset.X.null_count().row(0),
             options=tuple(options.listed(settings)),
             verbose=verbose,
-            columns=dataset.source.frame.columns,
         )
 
     def fit(self) -> fitting.FitResult:

@@ -16,7 +16,7 @@ from gaintree.data.reading.limits import MAX_PACKED_CELLS, check_cells, check_wi
 from gaintree.errors import DataError
 
 # Where pandas and Dask store row labels that have no name.
-_ROW_LABELS = re.compile(r"__index_level_\d+__|__null_dask_index__")
+ROW_LABELS = re.compile(r"__index_level_\d+__|__null_dask_index__")
 # In an Arrow schema, a string follows its length.
 _OFFSET_ZONE = re.compile(rb"\x06\0\0\0[-+]\d\d:\d\d\0")
 _UTC_ZONE = b"\x03\0\0\0UTC\0\0\0\0"
@@ -115,5 +115,5 @@ def _with_index_first(cells: pl.DataFrame, index: Collection[str | _RangeIndex])
         elif level.name is not None and str(level.name) not in columns and level.step:
             labels = range(level.start, level.stop, level.step)
             first += [pl.Series(str(level.name), labels)] if len(labels) == cells.height else []
-    kept = [each for each in (*first, *columns.values()) if not _ROW_LABELS.fullmatch(each.name)]
+    kept = [each for each in (*first, *columns.values()) if not ROW_LABELS.fullmatch(each.name)]
     return pl.DataFrame(kept)

@@ -47,14 +47,18 @@ def read_answered(
     weights = [Column(weight)] if weight else []
     wanted = [*tested_columns(model), *weights, target]
     if len({column.name for column in wanted}) < len(wanted):
-        template = "{target} and {weight} must name two columns that the tree does not test."
-        raise ParameterError(Message(template, target=Option("target"), weight=Option("weight")))
+        raise ParameterError(
+            "{target} and {weight} must name two columns that the tree does not test.",
+            target=Option("target"),
+            weight=Option("weight"),
+        )
     extra = [column for column in weights if column.name not in schema.positions]
     table = read_for(Schema((*schema.columns, *extra), target, schema.named), data, options, wanted)
     frame, notices = table.frame.drop_nulls(target.name), [*map(Message.of, table.notices)]
     if not frame.height:
-        template = "No row has a {column!r} to compare with. Give rows that have one."
-        raise DataError(Message(template, column=target.name))
+        raise DataError(
+            "No row has a {column!r} to compare with. Give rows that have one.", column=target.name
+        )
     if dropped := table.frame.height - frame.height:
         notices.append(Message("{dropped}.", dropped=dropped_rows(dropped, target.name)))
     log(*notices)

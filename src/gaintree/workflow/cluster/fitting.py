@@ -67,11 +67,10 @@ def fit_on_cluster(
         )
         read = partitions.schema.columns
         if text := [c.name for c in read if c.name in options.numeric and c.kind != "number"]:
-            template = (
-                "On a cluster, {option} cannot make numbers of {names}. Store them as numbers."
-            )
             raise ParameterError(
-                Message(template, option=Option("numeric"), names=some_names(text))
+                "On a cluster, {option} cannot make numbers of {names}. Store them as numbers.",
+                option=Option("numeric"),
+                names=some_names(text),
             )
         with progress_bar("Learning", options.verbose) as progress:
             fitted = fit(partitions, options.settings(partitions.schema), progress)

@@ -11,7 +11,7 @@ import pyarrow as pa
 from distributed import Client, KilledWorker, LocalCluster
 
 from gaintree.data.reading.options import FileOptions
-from gaintree.data.reading.parquet import is_row_labels
+from gaintree.data.reading.parquet import ROW_LABELS
 from gaintree.data.series import Native
 from gaintree.data.tables import TableLike, is_dask, is_path
 from gaintree.errors import DataError, GaintreeError, ParameterError
@@ -36,8 +36,10 @@ def table_on_cluster(scheduler: str | None, data: TableLike, file: FileOptions) 
     for name in values_of(file, FileOptions):
         raise ParameterError(read_as_typed(name))
     if not is_path(data) and not is_dask(data):
-        template = "{option} takes Parquet files or a Dask DataFrame. Drop it for this table."
-        raise ParameterError(Message(template, option=Option("scheduler")))
+        raise ParameterError(
+            "{option} takes Parquet files or a Dask DataFrame. Drop it for this table.",
+            option=Option("scheduler"),
+        )
     with ExitStack() as stack:
         # Otherwise dates, and booleans with blanks, would become text.
         stack.enter_context(dask.config.set({"dataframe.convert-string": False}))
@@ -47,8 +49,10 @@ def table_on_cluster(scheduler: str | None, data: TableLike, file: FileOptions) 
                 stack.enter_context(_connect(scheduler, stack))
             yield table
         except pa.ArrowException as error:
-            template = "A cluster needs sound Parquet files with the same columns: {cause}"
-            raise DataError(Message(template, cause=str(error))) from None
+            raise DataError(
+                "A cluster needs sound Parquet files with the same columns: {cause}",
+                cause=str(error),
+            ) from None
         except KilledWorker:
             raise GaintreeError(
                 "The workers keep dying, most likely for lack of memory. "
@@ -65,9 +69,10 @@ def read_as_typed(name: str) -> Message:
 
 def _open(path: str) -> Native:
     table = dd.read_parquet(path, index=False, dtype_backend="pyarrow")
-    if not (names := [name for name in table.columns if not is_row_labels(name)]):
-        template = "There is no Parquet table at {path}. Check the path or the pattern."
-        raise DataError(Message(template, path=path))
+    if not (names := [name for name in table.columns if not ROW_LABELS.fullmatch(name)]):
+        raise DataError(
+            "There is no Parquet table at {path}. Check the path or the pattern.", path=path
+        )
     return table[names]
 
 
@@ -80,8 +85,8 @@ def _connect(scheduler: str, stack: ExitStack) -> Client:
     try:
         return Client(scheduler)
     except (OSError, ValueError):
-        template = (
+        raise ParameterError(
             "No Dask scheduler answers at {address!r}. Give its address, such as "
-            "tcp://HOST:8786, or 'local'."
-        )
-        raise ParameterError(Message(template, address=scheduler)) from None
+            "tcp://HOST:8786, or 'local'.",
+            address=scheduler,
+        ) from None
