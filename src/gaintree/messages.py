@@ -5,6 +5,8 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, Self
 
+from gaintree.catalogues import translate
+
 _HIDDEN = "…"
 
 
@@ -50,6 +52,7 @@ class Message(str):  # noqa: SLOT000 - a subclass of str can have no slots that 
 
     Attributes:
         kind: The English template, for `str.format`. Without values, it is the text as it is.
+            It is also the message's id in the catalogues.
         values: By field: a plain value, another message, or one of the other types here.
     """
 
@@ -103,6 +106,7 @@ class _Wording(NamedTuple):
     private: bool = False
 
     def fill(self, template: str, values: Mapping[str, object]) -> str:
+        template = translate(template, self.lang)
         fields = {field: self._word(value) for field, value in values.items()}
         return template.format_map(fields) if fields else template
 

@@ -1,5 +1,3 @@
-import re
-import string
 from pathlib import Path
 from xml.etree import ElementTree as ET
 
@@ -13,7 +11,6 @@ import gaintree
 from gaintree.errors import ParameterError
 from gaintree.show.columns import TABLE_STYLE
 from gaintree.show.explanation import explain
-from gaintree.show.phrases import PHRASES
 from gaintree.show.rules import rules
 from gaintree.show.text import tree_text
 from gaintree.show.wording import count_text, measure_text, percent_text
@@ -117,15 +114,6 @@ def test_numbers_read_well():
         "2e-07",
     ]
     assert measure_text(1e9 + 0.002, spread=0.001) == "1000000000.002"
-
-
-def test_each_language_has_the_same_fields():
-    for english, chinese in PHRASES.values():
-        fields = [
-            {part[1] for part in string.Formatter().parse(each)} for each in (english, chinese)
-        ]
-        assert fields[0] - {None} == fields[1] - {None}
-        assert not re.search("[\u4e00-\u9fff]", english)
 
 
 def test_impossible_options():

@@ -12,7 +12,7 @@ from gaintree.show.phrases import Language
 from gaintree.tree.conditions import label_text
 from gaintree.tree.schema import Label, Schema
 
-Lang = Annotated[Language, typer.Option(help="The language of the words: English or Chinese.")]
+Lang = Annotated[Language, typer.Option(help="The language of the words.")]
 
 _PANEL = "With --format rules"
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from gaintree.messages import Option
 from gaintree.show.phrases import Phrases
 from gaintree.show.steps.blocks import Block, Conclusion, Section
 from gaintree.show.steps.formulas import Formulas
@@ -35,7 +36,8 @@ def sections(working: Working, say: Phrases) -> Iterator[Section]:
     if working.n_removed_unshown:
         left_out.append(say("removed left out", n=working.n_removed_unshown))
     if left_out:
-        yield Section("", [*left_out, say["how to see more"]])
+        depth, node = Option("max_depth", flag="steps-depth"), Option("node", flag="steps-node")
+        yield Section("", [*left_out, say("how to see more", depth=depth, node=node)])
 
 
 def node_section(working: Working, steps: NodeSteps, say: Phrases) -> Section:

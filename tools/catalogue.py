@@ -1,0 +1,59 @@
+"""Starts a language's catalogue, or brings it up to date: `python tools/catalogue.py fr`."""
+
+import ast
+import builtins
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from babel.messages import Catalog
+from babel.messages.pofile import read_po, write_po
+
+from gaintree.catalogues import FOLDER
+from gaintree.show.phrases import PHRASES
+from gaintree.show.report.words import CONTEXT, WORDS
+
+
+def phrases() -> Iterator[tuple[str, str]]:
+    """The context and the English of each phrase of the printouts and the report."""
+    yield from PHRASES.items()
+    yield from ((CONTEXT + key, english) for key, english in WORDS.items())
+
+
+def templates() -> Iterator[str]:
+    """The English of each notice and error."""
+    for path in sorted(FOLDER.parent.rglob("*.py")):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            match node:
+                case ast.Call(ast.Name(name), [ast.Constant(str(text)), *_]) if is_message(name):
+                    yield text
+                case ast.Assign([ast.Name("template")], ast.Constant(str(text))):
+                    yield text
+
+
+def is_message(name: str) -> bool:
+    """Whether what has this name takes a template first."""
+    is_own_error = name.endswith("Error") and not hasattr(builtins, name)
+    return is_own_error or name in {"Message", "assumption"}
+
+
+def update(path: Path) -> None:
+    """Write an entry for every phrase and message, keeping the translations that there are."""
+    wanted = Catalog()
+    for context, english in phrases():
+        wanted.add(english, context=context)
+    for english in templates():
+        wanted.add(english)
+    for entry in wanted:
+        entry.flags.discard("python-format")  # Babel takes `5% is` for a field
+    catalogue = Catalog(path.stem, project="gaintree", header_comment="", fuzzy=False)
+    if path.exists():
+        with path.open("rb") as stream:
+            catalogue = read_po(stream)
+    catalogue.update(wanted, no_fuzzy_matching=True, update_creation_date=False)
+    with path.open("wb") as stream:
+        write_po(stream, catalogue, width=100)
+
+
+if __name__ == "__main__":
+    update(FOLDER / f"{sys.argv[1]}.po")
