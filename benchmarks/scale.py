@@ -21,7 +21,7 @@ from distributed import Client
 
 from gaintree import TreeClassifier
 from gaintree.cluster import workers
-from gaintree.cluster.levels import ClusterPartition
+from gaintree.learn.distributed.partition import DistributedPartition
 from gaintree.workflow.cluster.session import local_cluster
 
 FILE_ROWS, DEPTH = 250_000, 8
@@ -147,13 +147,13 @@ def traffic(paths, _):
         counts.clear()
         return routed
 
-    workers.Workers._start, workers.Workers.total = counting_start, counting_total  # noqa: SLF001
-    ClusterPartition.route, so_far = reporting_route, [0]
+    workers.DaskWorkers._start, workers.DaskWorkers.total = counting_start, counting_total  # noqa: SLF001
+    DistributedPartition.route, so_far = reporting_route, [0]
     with connected() as client:
         on_cluster(paths)
 
 
-_ORIGINALS = workers.Workers._start, workers.Workers.total, ClusterPartition.route  # noqa: SLF001
+_ORIGINALS = workers.DaskWorkers._start, workers.DaskWorkers.total, DistributedPartition.route  # noqa: SLF001
 
 
 def memory(paths, arguments):

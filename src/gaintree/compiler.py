@@ -15,9 +15,9 @@ import sys
 import threading
 import time
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast
 
 import numpy as np
 
@@ -56,6 +56,23 @@ def inlined(function: Callable[P, R]) -> Callable[P, R]:
     """Like `jitable`, for the few lines inside a hot loop."""
     _helpers[function] = True
     return function
+
+
+def switch(functions: Sequence[Callable[P, R]]) -> Callable[Concatenate[int, P], R]:
+    """A function for kernels that calls one of `functions`, given its position and arguments."""
+    first, *others = functions
+    rest: Any = switch(others) if others else None
+
+    def last(_position: int, *args: Any) -> Any:  # noqa: ANN401
+        return first(*args)  # type: ignore[call-arg]
+
+    def chosen(position: int, *args: Any) -> Any:  # noqa: ANN401
+        return first(*args) if position == 0 else rest(position - 1, *args)  # type: ignore[call-arg]
+
+    made = chosen if others else last
+    # Compiled code is linked by name.
+    made.__qualname__ = f"switch.{first.__module__}.{first.__name__}.{len(others)}"
+    return cast("Callable[Concatenate[int, P], R]", inlined(made))
 
 
 class Kernel(Generic[P, R]):
@@ -130,12 +147,18 @@ def _compile(function: Callable[P, R]) -> Callable[P, R]:
 
 def _linked(function: Any) -> types.FunctionType:  # noqa: ANN401
     """A copy of a function that calls the compiled forms of its helpers."""
-    names = dict(function.__globals__)
-    steps = dis.get_instructions(function)
-    for name in {step.argval for step in steps if step.opname == "LOAD_GLOBAL"}:
-        if isinstance(names.get(name), types.FunctionType) and names[name] in _helpers:
-            names[name] = _compiled_helper(names[name])
-    return types.FunctionType(function.__code__, names, function.__name__, function.__defaults__)
+
+    def link(value: object) -> object:
+        is_helper = isinstance(value, types.FunctionType) and value in _helpers
+        return _compiled_helper(value) if is_helper else value
+
+    names, steps = dict(function.__globals__), dis.get_instructions(function)
+    used = {step.argval for step in steps if step.opname == "LOAD_GLOBAL"} & names.keys()
+    names.update({name: link(names[name]) for name in used})
+    cells = tuple(types.CellType(link(cell.cell_contents)) for cell in function.__closure__ or ())
+    linked = types.FunctionType(function.__code__, names, None, function.__defaults__, cells)
+    linked.__qualname__ = function.__qualname__
+    return linked
 
 
 @functools.cache

@@ -7,12 +7,11 @@ import numpy as np
 from gaintree.data.encode import training_table
 from gaintree.data.encoded import TrainingTable
 from gaintree.learn.best_splits import BestSplit, best_splits
-from gaintree.learn.config import ENTROPY, GINI, Config
-from gaintree.learn.criteria import losses_of, tally_loss
-from gaintree.learn.rows import LocalRows
+from gaintree.learn.config import Config
+from gaintree.learn.criteria import CODES, losses_of, tally_loss
+from gaintree.learn.fitting import prepare_rows
 from gaintree.learn.settings import Algorithm, Settings
 from gaintree.learn.tallies import tally_of
-from gaintree.learn.thresholds import place_thresholds
 from gaintree.threads import Threads, thread_count
 from gaintree.tree.nodes import THRESHOLD
 from gaintree.tree.schema import Column
@@ -20,12 +19,12 @@ from gaintree.tree.schema import Column
 
 def entropy(y: object, sample_weight: object = None) -> float:
     """The entropy of some class labels, in bits."""
-    return _impurity(ENTROPY, y, sample_weight)
+    return _impurity("entropy", y, sample_weight)
 
 
 def gini(y: object, sample_weight: object = None) -> float:
     """The Gini impurity of some class labels."""
-    return _impurity(GINI, y, sample_weight)
+    return _impurity("gini", y, sample_weight)
 
 
 def table_gains(
@@ -33,17 +32,19 @@ def table_gains(
 ) -> list[dict[str, Any]]:
     """`gaintree.gains` of a table that is already encoded. `numeric` is as in `Settings`."""
     algorithm: Algorithm = "cart" if table.schema.is_regression else "id3"
-    sample = LocalRows.prepare(table, Settings(algorithm=algorithm, numeric=numeric))
+    rows, recipe = prepare_rows(table, Settings(algorithm=algorithm, numeric=numeric))
     with Threads(thread_count(None)) as threads:
-        trials = best_splits(sample, sample.config, sample.rows(), threads)
-    weight = float(sample.class_totals.sum())
+        trials = best_splits(rows, rows.prepared.config, rows.inside(), threads)
+    weight = float(rows.prepared.class_totals.sum())
     return [
         {
             "column": column.name,
-            **_scores(sample.config, trial, weight),
-            "threshold": _threshold(sample, column, trial),
+            **_scores(rows.prepared.config, trial, weight),
+            "threshold": _threshold(
+                column, trial, recipe.placement(rows.schema, trial.stump.nodes)[0]
+            ),
         }
-        for column, trial in zip(sample.schema.columns, trials, strict=True)
+        for column, trial in zip(rows.schema.columns, trials, strict=True)
     ]
 
 
@@ -56,27 +57,26 @@ def _scores(config: Config, trial: BestSplit, weight: float) -> dict[str, float]
     known = np.where(known > 1e-12 * tallies[0], known, 0.0)
     information = float(trial.candidate["split_information"]) / weight
 
-    def weighted(impurity: int) -> float:
-        return float(losses_of(config._replace(impurity=impurity), known).sum() / known.sum())
+    def weighted(criterion: str) -> float:
+        return float(losses_of(config, known, criterion).sum() / known.sum())
 
     return {
         "gain": gain,
         "gain_ratio": gain / information if information > 0 else 0.0,
-        "gini_index": weighted(GINI),
-        "conditional_entropy": weighted(ENTROPY),
+        "gini_index": weighted("gini"),
+        "conditional_entropy": weighted("entropy"),
         "split_information": information,
     }
 
 
-def _threshold(sample: LocalRows, column: Column, trial: BestSplit) -> object:
+def _threshold(column: Column, trial: BestSplit, number: float) -> object:
     if trial.stump.nodes["split"][0] != THRESHOLD:
         return None
-    number = float(place_thresholds(sample.schema, trial.stump.nodes, sample.recipe.placement)[0])
-    return column.levels[int(number)] if column.is_categorical else column.decode(number)
+    return column.levels[int(number)] if column.is_categorical else column.decode(float(number))
 
 
-def _impurity(impurity: int, y: Any, sample_weight: object) -> float:  # noqa: ANN401
+def _impurity(criterion: str, y: Any, sample_weight: object) -> float:  # noqa: ANN401
     table = training_table(np.zeros((len(y), 1)), y, regression=False, sample_weight=sample_weight)
-    config = Config(impurity, len(table.schema.classes))
+    config = Config(CODES[criterion], len(table.schema.classes))
     tally = tally_of(config, table.target, table.weights)
     return float(tally_loss(config, tally) / tally.sum())

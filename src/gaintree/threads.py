@@ -12,6 +12,7 @@ import numpy as np
 
 from gaintree.arrays import Array
 from gaintree.errors import ParameterError
+from gaintree.messages import Message, Option
 
 Task = TypeVar("Task")
 R = TypeVar("R")
@@ -23,7 +24,8 @@ _LEAST_WORK, _MOST_WORK = 200_000, 20_000_000
 def thread_count(n_jobs: int | None) -> int:
     """Threads for `n_jobs`: None and -1 mean every core, -2 all but one, and so on."""
     if n_jobs is not None and (not isinstance(n_jobs, int | np.integer) or n_jobs == 0):
-        raise ParameterError(f"n_jobs must be a number of threads, or -1 for all, not {n_jobs!r}.")
+        template = "{option} must be a number of threads, or -1 for all, not {given!r}."
+        raise ParameterError(Message(template, option=Option("n_jobs"), given=n_jobs))
     if n_jobs is not None and n_jobs > 0:
         return int(n_jobs)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()

@@ -17,7 +17,7 @@ def client():
 @pytest.fixture
 def spread_out(client, monkeypatch):
     """Makes a small table take the paths of a huge one."""
-    from gaintree.cluster import narrowing, rows
+    from gaintree.learn.distributed import narrowing, rows
 
     monkeypatch.setattr(narrowing, "FETCH_ROWS", 150)
     # Few samples make wide bins, so that the best cut is seldom at an edge.

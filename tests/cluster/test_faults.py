@@ -11,7 +11,7 @@ import pytest
 
 from gaintree import TreeClassifier
 from gaintree.errors import DataError, ParameterError
-from gaintree.learn import fitting
+from gaintree.learn.stages import cost_complexity
 from tests.cluster.tables import assert_as_in_memory, fitted, frame, partitioned
 from tests.learn.test_exactness import assert_same_tree
 from tests.support import library
@@ -21,15 +21,15 @@ UNPRUNED = {"algorithm": "cart", "prune": None}
 
 def before_routing(monkeypatch, action):
     """Calls `action` with the level and its depth, each time that rows are about to be routed."""
-    from gaintree.cluster.levels import ClusterPartition
+    from gaintree.learn.distributed.partition import DistributedPartition
 
-    route = ClusterPartition.route
+    route = DistributedPartition.route
 
     def spy(level, segments, splits):
         action(level, splits.nodes["depth"][0])
         return route(level, segments, splits)
 
-    monkeypatch.setattr(ClusterPartition, "route", spy)
+    monkeypatch.setattr(DistributedPartition, "route", spy)
 
 
 def test_killed_workers_change_nothing(spread_out, monkeypatch):
@@ -44,7 +44,7 @@ def test_killed_workers_change_nothing(spread_out, monkeypatch):
             for pid in killed[depth]:
                 os.kill(pid, signal.SIGKILL)
 
-    monkeypatch.setattr(fitting, "HOLD_OUT_ROWS", 0)
+    monkeypatch.setattr(cost_complexity, "HOLD_OUT_ROWS", 0)
     before_routing(monkeypatch, kill)
     assert_as_in_memory(frame(1, 3000, 3, weighted=True), 5, algorithm="cart")
     client.wait_for_workers(2)
@@ -78,16 +78,17 @@ def test_a_partition_that_comes_back_changed_is_refused(client):
 @pytest.mark.usefixtures("client")
 def test_what_reaches_the_client_does_not_grow_with_the_rows(monkeypatch, tmp_path):
     """Pure noise rules out no bin, so fetching the bins would bring every cell."""
-    from gaintree.cluster import narrowing, workers
+    from gaintree.cluster import workers
+    from gaintree.learn.distributed import narrowing
 
-    total, sizes = workers.Workers.total, []
+    total, sizes = workers.DaskWorkers.total, []
 
     def spy(*arguments):
         answer = total(*arguments)
         sizes.append(len(pickle.dumps(answer)))
         return answer
 
-    monkeypatch.setattr(workers.Workers, "total", spy)
+    monkeypatch.setattr(workers.DaskWorkers, "total", spy)
     monkeypatch.setattr(narrowing, "FETCH_ROWS", 20_000)
     for n_rows in (400_000, 3_200_000):
         random = np.random.default_rng(n_rows)

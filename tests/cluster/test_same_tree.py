@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from gaintree.data.encode import training_table
 from gaintree.learn import fitting
-from gaintree.learn.pruning.verdicts import RAISED
 from gaintree.learn.settings import Settings
+from gaintree.learn.stages import cost_complexity
+from gaintree.learn.verdicts import RAISED
 from tests.cluster.tables import assert_as_in_memory, frame
 from tests.support import dataset, library
 
@@ -20,7 +21,7 @@ UNPRUNED = {"algorithm": "cart", "prune": None}
 @pytest.fixture
 def one_fold(monkeypatch):
     """Validates on one fold, as a large table does."""
-    monkeypatch.setattr(fitting, "HOLD_OUT_ROWS", 0)
+    monkeypatch.setattr(cost_complexity, "HOLD_OUT_ROWS", 0)
 
 
 @pytest.mark.parametrize("n_partitions", [1, 7, 64])

@@ -4,8 +4,7 @@ import pytest
 
 from gaintree import TreeClassifier, gains
 from gaintree.data.encode import training_table
-from gaintree.learn.fitting import fit
-from gaintree.learn.preparation import coded_columns
+from gaintree.learn.fitting import coded_columns, fit
 from gaintree.learn.settings import Settings
 
 

@@ -13,10 +13,10 @@ from gaintree import TreeClassifier, TreeRegressor
 from gaintree.data.encode import training_table
 from gaintree.errors import ParameterError
 from gaintree.learn.criteria import losses_of
-from gaintree.learn.fitting import fit
-from gaintree.learn.pruning import subtrees
-from gaintree.learn.rows import Fold, LocalRows
+from gaintree.learn.fitting import fit, prepare_rows
+from gaintree.learn.folds import Fold
 from gaintree.learn.settings import Settings
+from gaintree.learn.stages import limits, subtrees
 from gaintree.threads import Threads
 from gaintree.tree.views import depth_first
 from tests.learn.brute_force import random_table
@@ -46,12 +46,12 @@ def every_subtree(draft, costs, node=0):
 @given(seed=st.integers(0, 10**6), alpha=st.floats(0.01, 8), size=st.integers(2, 9))
 def test_the_cheapest_subtrees_equal_brute_force(seed, alpha, size):
     X, y, _ = random_table(seed, 200, 3, blanks=True, weighted=False)
-    sample = LocalRows.prepare(
+    sample, _ = prepare_rows(
         training_table(X, y, regression=False), Settings(algorithm="cart", max_depth=4)
     )
-    draft = sample.grow(sample.config, Threads(1))
+    draft = sample.grow(sample.prepared.config, Threads(1), None, None)
     # Noise makes some splits cost more than they save, as estimated risks can.
-    costs = losses_of(sample.config, draft.tallies) + np.random.default_rng(seed).random(
+    costs = losses_of(sample.prepared.config, draft.tallies) + np.random.default_rng(seed).random(
         len(draft.nodes)
     )
     leaves, totals = np.array(every_subtree(draft, costs)).T
@@ -64,7 +64,7 @@ def test_the_cheapest_subtrees_equal_brute_force(seed, alpha, size):
 
     count, total = measure(subtrees.weakest_links(draft, costs) > alpha)
     assert total + alpha * count == pytest.approx((totals + alpha * leaves).min())
-    count, total = measure(subtrees.best_of_size(draft, costs, size))
+    count, total = measure(limits.best_of_size(draft, costs, size))
     assert count <= size
     assert total == pytest.approx(totals[leaves <= size].min())
 
@@ -133,17 +133,17 @@ def test_the_paths_alphas_are_the_critical_values():
 
 def test_folds_share_out_each_rows_weight():
     X, y, weights = random_table(7, 400, 2, blanks=True, weighted=True)
-    sample = LocalRows.prepare(
+    sample, _ = prepare_rows(
         training_table(X, y, regression=False, sample_weight=weights), Settings()
     )
-    kept = [sample.rows_outside(Fold(number, 5)) for number in range(5)]
+    kept = [sample.outside(Fold(number, 5)) for number in range(5)]
     np.testing.assert_allclose(sum(np.bincount(*rows, 400) for rows in kept), 4 * weights)
     assert np.ptp([rows.weights.sum() for rows in kept]) < 0.1 * weights.sum()
 
 
 def test_rows_whose_cells_are_swapped_are_not_dealt_as_one():
     table = training_table([[1.0], [2.0]], [2.0, 1.0], regression=True)
-    assert len(set(LocalRows.prepare(table, Settings()).fold_keys[0])) == 2
+    assert len(set(prepare_rows(table, Settings())[0].fold_keys[0])) == 2
 
 
 def test_class_weights_move_the_answer_but_not_the_counts():

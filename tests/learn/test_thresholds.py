@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from gaintree import TreeClassifier, gains
 from gaintree.learn.draft import NODE
-from gaintree.learn.thresholds import place_thresholds
+from gaintree.learn.thresholds import round_numbers, short_midpoints
 from gaintree.tree.nodes import THRESHOLD
 from gaintree.tree.schema import Column, Schema
 from tests.support import shared
@@ -24,10 +24,10 @@ PRICES = st.integers(-(10**9), 10**9).map(lambda cents: cents / 100)
 def placed(low, high, placement):
     nodes = np.zeros(1, NODE)
     nodes["split"], nodes["low"], nodes["high"] = THRESHOLD, low, high
-    return place_thresholds(Schema((Column("x"),), Column("y")), nodes, placement).item()
+    return placement(Schema((Column("x"),), Column("y")), nodes).item()
 
 
-@given(DOUBLES, DOUBLES, st.booleans(), st.sampled_from(["midpoint", "round number"]))
+@given(DOUBLES, DOUBLES, st.booleans(), st.sampled_from([short_midpoints, round_numbers]))
 def test_any_gap_holds_its_threshold(one, other, adjacent, placement):
     with np.errstate(over="ignore"):
         low, high = sorted((one, np.nextafter(one, other) if adjacent else other))
@@ -41,7 +41,7 @@ def test_a_midpoint_has_six_digits_or_as_few_more_as_fit(one, other):
     assume(low < high)
     middle, threshold = (
         (Decimal(repr(low)) + Decimal(repr(high))) / 2,
-        placed(low, high, "midpoint"),
+        placed(low, high, short_midpoints),
     )
     written = Decimal(repr(threshold)).normalize()
     digits = max(6, len(written.as_tuple().digits))
@@ -66,8 +66,8 @@ def test_a_midpoint_has_six_digits_or_as_few_more_as_fit(one, other):
     ],
 )
 def test_examples(low, high, midpoint, round_number):
-    assert placed(low, high, "midpoint") == midpoint
-    assert placed(low, high, "round number") == round_number
+    assert placed(low, high, short_midpoints) == midpoint
+    assert placed(low, high, round_numbers) == round_number
 
 
 @pytest.mark.parametrize("algorithm", ["auto", "id3", "c45", "cart"])

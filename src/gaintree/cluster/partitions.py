@@ -13,9 +13,9 @@ import pandas as pd
 import pyarrow as pa
 from distributed import Future
 
-from gaintree.arrays import Array, Floats
+from gaintree.arrays import Array
 from gaintree.cluster.schemas import Mark, Seen, Summary, conform, merge_summaries
-from gaintree.cluster.workers import Futures, Workers
+from gaintree.cluster.workers import DaskWorkers, Futures
 from gaintree.data.columns import large_integers, refuse_merging
 from gaintree.data.encode import ColumnChoice, training_table
 from gaintree.data.encoded import TrainingTable
@@ -25,41 +25,13 @@ from gaintree.data.tables import open_table
 from gaintree.data.target import encode_weights
 from gaintree.data.values import as_levels
 from gaintree.errors import DataError
+from gaintree.learn.distributed.workers import Part
 from gaintree.tree.schema import Schema
 
 M = TypeVar("M")
 Change = Callable[[TrainingTable], TrainingTable]
 
 _CHECKED_ROWS = 1024
-
-
-class Part(NamedTuple):
-    """A `TrainingTable` without its schema, which is the same for all and may be large."""
-
-    columns: list[Array]
-    target: Array
-    weights: Floats | None
-
-    @classmethod
-    def of(cls, table: TrainingTable) -> "Part":
-        """A table's cells."""
-        return cls(table.columns, table.target, table.weights)
-
-    @classmethod
-    def joined(cls, parts: Sequence["Part"]) -> "Part":
-        """The rows of several parts, in order."""
-        if len(parts) == 1:
-            return parts[0]
-        columns, targets, weights = zip(*parts, strict=True)
-        return cls(
-            [_end_to_end(cells) for cells in zip(*columns, strict=True)],
-            np.concatenate(targets),
-            None if weights[0] is None else np.concatenate(weights),
-        )
-
-    def take(self, rows: Array) -> "Part":
-        """A copy of some rows, without weights."""
-        return Part([cells[rows] for cells in self.columns], self.target[rows], None)
 
 
 def _end_to_end(columns: Sequence[Array]) -> Array:
@@ -85,7 +57,7 @@ class Partitions:
         empty: The table as changed, without its rows.
     """
 
-    workers: Workers
+    workers: DaskWorkers
     reads: list[Future]
     summary: Summary
     empty: TrainingTable
@@ -103,7 +75,7 @@ class Partitions:
         feature_names: Iterable[Any] | None = None,
     ) -> "Partitions":
         """`training_table` for a Dask DataFrame, on the cluster of the current client."""
-        workers = Workers.current()
+        workers = DaskWorkers.current()
         if not isinstance(sample_weight, int | float | np.number | None):
             sample_weight = _aligned(sample_weight, X, "sample_weight")
         encode = partial(
@@ -154,7 +126,7 @@ class Partitions:
         """A measure of the whole table, merged from those of its partitions."""
         return self.workers.total(self._then(measure), merge, self.reads)
 
-    def store(self, most_rows: int) -> tuple[Workers, Futures]:
+    def store(self, most_rows: int) -> tuple[DaskWorkers, Futures]:
         """The changed rows as `Part`s, and the cluster set to find them. What was read is let go.
 
         Every part costs a task and a histogram in each pass, so small partitions that lie on one
@@ -267,7 +239,7 @@ def _summary_of(read: _Read | None) -> Summary | None:
 
 
 def _store(prepare: Callable[[_Read | None], Part], *reads: _Read | None) -> Part:
-    return Part.joined(list(map(prepare, reads)))
+    return Part.joined(list(map(prepare, reads)), _end_to_end)
 
 
 def _prepare(

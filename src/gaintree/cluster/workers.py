@@ -1,4 +1,4 @@
-"""The few shapes of task graph that learning needs.
+"""The learner's `Workers`, as Dask task graphs.
 
 Every task is a pure function of its inputs, so Dask may spill any result or compute it again.
 """
@@ -9,12 +9,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import getitem
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 from uuid import uuid4
 
 import dask
+import pyarrow as pa
 from dask.task_spec import DataNode, Task, TaskRef
-from distributed import Client, Future, Scheduler, SchedulerPlugin, wait
+from distributed import Client, Future, Scheduler, SchedulerPlugin, as_completed, wait
 
 from gaintree.errors import ParameterError
 
@@ -32,14 +33,14 @@ _SMALL_ORDER = 20_000
 
 
 @dataclass(frozen=True)
-class Workers:
+class DaskWorkers:
     """A cluster. `homes` has the worker that holds each partition, once that is known."""
 
     client: Client
     homes: Sequence[str] = ()
 
     @classmethod
-    def current(cls) -> "Workers":
+    def current(cls) -> "DaskWorkers":
         """The cluster of the current client."""
         try:
             client = Client.current()
@@ -51,15 +52,15 @@ class Workers:
         client.register_plugin(_Rehoming())
         return cls(client)
 
-    def near(self, partitions: Futures) -> "Workers":
+    def near(self, partitions: Futures) -> "DaskWorkers":
         """The cluster, set to send the nth task of every graph to the nth partition."""
         holders = self.client.who_has(partitions)
         return replace(self, homes=[min(holders.get(each.key) or [""]) for each in partitions])
 
     @property
-    def anywhere(self) -> "Workers":
+    def anywhere(self) -> "DaskWorkers":
         """The cluster, for tasks that belong to no partition."""
-        return Workers(self.client)
+        return DaskWorkers(self.client)
 
     def capacity(self) -> tuple[int, float]:
         """The number of threads, and the least memory that one has; infinite if unlimited."""
@@ -106,6 +107,12 @@ class Workers:
         # Otherwise a spilled source would be read back once for each of its pieces.
         wait(pieces)
         return [pieces[start : start + n_pieces] for start in range(0, len(keys), n_pieces)]
+
+    def gather(self, futures: Futures, progress: Callable[[float], None]) -> list[Any]:
+        """The values themselves."""
+        for done, _ in enumerate(as_completed(futures, loop=self.client.loop), 1):
+            progress(done / len(futures))
+        return list(self.client.gather(futures))
 
     def _start(self, graph: "_Graph", keys: list[Key]) -> Futures:
         # Without the hint, Dask would rather move a partition than wait for its worker.
@@ -183,6 +190,8 @@ def _pack(value: object) -> bytes:
 
 
 def _obey(order: bytes, *inputs: object) -> object:
+    # Dask cannot spill the pages that Arrow keeps for more reading.
+    pa.default_memory_pool().release_unused()
     return pickle.loads(order)(*inputs)  # noqa: S301 - from the client, like any Dask task
 
 

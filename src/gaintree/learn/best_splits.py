@@ -5,12 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.arrays import Floats, Record
-from gaintree.learn.config import NO_LIMIT, Config
+from gaintree.learn.config import BY_RATIO, NO_LIMIT, Config
 from gaintree.learn.draft import Draft
 from gaintree.learn.growth.grower import WeightedRows, single_leaf
 from gaintree.learn.growth.presorted.builder import DepthFirstBuilder
 from gaintree.learn.rows import LocalRows
-from gaintree.learn.tallies import tally_of
 from gaintree.threads import Threads
 
 
@@ -29,21 +28,21 @@ class BestSplit(NamedTuple):
 
 
 def best_splits(
-    sample: LocalRows, config: Config, rows: WeightedRows, threads: Threads
+    rows: LocalRows, config: Config, chosen: WeightedRows, threads: Threads
 ) -> list[BestSplit]:
-    """A trial of each column at the node that holds `rows`."""
+    """Each column's best split of the node that holds the `chosen` rows."""
+    # Ranking by ratio is what has split information worked out.
+    ranking = BY_RATIO if config.branch_per_level else config.ranking
     config = config._replace(
-        thorough=True, max_depth=1, min_gain=0.0, patience=NO_LIMIT, n_drawn=NO_LIMIT
+        forced=True, ranking=ranking, max_depth=1, min_gain=0.0, patience=NO_LIMIT, n_drawn=NO_LIMIT
     )
-    root = single_leaf(tally_of(config, sample.data.target[rows.numbers], rows.weights), 0)
-    table, batch = sample.table, rows.batch()
+    root = single_leaf(chosen.tally(config, rows.data), 0)
+    table, batch = rows.table, chosen.batch()
 
     def try_column(column: int) -> BestSplit:
         alone = table._replace(places=table.places[[column, -1]], columns=table.columns[[column]])
         builder = DepthFirstBuilder(config, alone, 0, np.zeros(1, np.int64), root, batch)
-        while not builder.done:
-            builder.advance()
-        stump = builder.subtrees.draft
+        stump = builder.run().draft
         stump.nodes["column"][0] = column
         blanks = builder.last_blanks if len(stump.nodes) > 1 else np.zeros_like(root.tallies[0])
         return BestSplit(builder.state.candidates[0], stump, blanks)
@@ -51,6 +50,6 @@ def best_splits(
     columns = range(len(table.columns))
     runs = threads.map_ranges(
         lambda run: [try_column(column) for column in columns[run]],
-        np.full(len(columns), 10 * len(rows.numbers)),
+        np.full(len(columns), 10 * len(chosen.numbers)),
     )
-    return [trial for run in runs for trial in run]
+    return [split for run in runs for split in run]

@@ -1,94 +1,58 @@
-"""A recipe as kernels read it: plain numbers and small arrays."""
+"""How to choose splits and when to stop, as the plain numbers that kernels read."""
 
 from typing import NamedTuple
 
-import numpy as np
-
-from gaintree.arrays import Array, Floats, Longs
-from gaintree.cells import read_cell, read_cells
-from gaintree.compiler import inlined, jitable
-
-GINI, ENTROPY, SQUARED_ERROR = range(3)
-
-# How columns are compared: by gain, by gain ratio, or by gain less the cost of searching for it.
+# How columns are ranked: by gain, by gain ratio, or by gain less the cost of searching for it.
 BY_GAIN, BY_RATIO, BY_NET_GAIN = range(3)
 
+# Gains within this part of a node's weight (for regression, of its squared error) are tied.
+TIE = 1e-11
 NO_LIMIT = 2**30
 
 
 class Config(NamedTuple):
-    """How to choose splits and when to stop. Sizes are weights without class weights.
+    """A `Splitting`'s choices, with the user's limits. A *size* is a weight without class weights.
 
     Attributes:
+        criterion: Its code.
         n_classes: Zero for regression.
-        multiway: A branch per level and fractional rows for blanks, as ID3 and C4.5 have.
-        j48: Follow J48's limits, tolerances and correction for numbers.
-        min_leaf_weight: Like `min_leaf`, with class weights.
+        branch_per_level: Whether a category has a branch for each level, or two groups.
+        shares_blanks: Whether a blank enters every branch in part, or takes the better side.
+        charges_cuts: Whether a number is cut as in C4.5, which charges for the cuts tried.
+        tie: As `TIE`.
+        average_slack: How far short of the average gain a column may fall, for each row.
+        must_gain: Whether a split that gains nothing is refused.
+        avoids_idle: Whether a split that gains next to nothing is only the last resort.
+        min_errors: A node with fewer errors than this counts as pure.
+        min_split: The least size of a node that is searched.
+        min_leaf: The least size of a branch.
+        min_leaf_weight: Likewise, with class weights.
+        large_branches: How many of a split's branches must be that large.
         min_gain: A split must lower the weighted impurity by this much.
-        min_loss: A node whose weighted impurity is no more than this is a leaf.
+        max_splits: Only so many splits will be kept, best first, so few others need be grown.
         patience: How many splits in a row may fail to repay their search cost.
         n_drawn: How many columns each node draws to choose from.
-        thorough: Split on the only column, at its best, even where that could not win.
+        forced: Split on the only column, at its best, even where that could not win.
     """
 
-    impurity: int
+    criterion: int
     n_classes: int
-    choice: int = BY_GAIN
-    multiway: bool = False
-    j48: bool = False
+    ranking: int = BY_GAIN
+    branch_per_level: bool = False
+    shares_blanks: bool = False
+    charges_cuts: bool = False
+    tie: float = TIE
+    average_slack: float = TIE
+    must_gain: bool = False
+    avoids_idle: bool = False
+    min_errors: float = 0.0
     max_depth: int = NO_LIMIT
     min_split: float = 0.0
     min_leaf: float = 0.0
     min_leaf_weight: float = 0.0
+    large_branches: int = NO_LIMIT
     min_gain: float = 0.0
-    min_loss: float = 0.0
+    max_splits: int = NO_LIMIT
     patience: int = NO_LIMIT
     n_drawn: int = NO_LIMIT
-    thorough: bool = False
-
-
-COLUMN = np.dtype(
-    [
-        ("n_levels", "i8"),  # zero for numbers
-        ("n_values", "f8"),  # distinct values in the table, up to a cap: what a search there costs
-        ("cut", "?"),  # split at a threshold, not by levels
-        ("averaged", "?"),  # counts towards C4.5's average gain
-    ],
-    align=True,
-)
-
-
-class Features(NamedTuple):
-    """The training table as kernels read it.
-
-    Attributes:
-        places: `cells.locate` of the columns, then of the target.
-        columns: A `COLUMN` record for each.
-        size_per_weight: For each class, the inverse of its class weight.
-    """
-
-    places: Longs
-    columns: Array
-    size_per_weight: Floats
-
-
-@inlined
-def read_value(table: Features, column: int, row: int) -> float:
-    """A number or a level's code; NaN for a blank of either kind."""
-    value = read_cell(table.places, column, row)
-    return np.nan if table.columns[column]["n_levels"] > 0 and value < 0 else value
-
-
-@jitable
-def read_values(table: Features, column: int, rows: Array, values: Floats) -> None:
-    """`read_value` for some rows."""
-    read_cells(table.places, column, rows, values)
-    if table.columns[column]["n_levels"] > 0:
-        for place in range(len(rows)):
-            values[place] = np.nan if values[place] < 0 else values[place]
-
-
-@inlined
-def read_target(table: Features, row: int) -> float:
-    """A row's class code or number."""
-    return read_cell(table.places, len(table.columns), row)
+    forced: bool = False

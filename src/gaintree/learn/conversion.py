@@ -1,42 +1,32 @@
-"""Turns a grown tree into the `Model` that is saved, shown and run."""
+"""Turns a draft tree into the `Model` that is saved, shown and run, and back."""
 
 import numpy as np
 
 from gaintree.arrays import Floats, Longs, ranges
 from gaintree.learn.config import Config
-from gaintree.learn.draft import Draft
-from gaintree.learn.tallies import WEIGHT, errors_of, means_of
-from gaintree.learn.thresholds import Placement, place_thresholds
+from gaintree.learn.criteria import losses_of
+from gaintree.learn.draft import NODE, Draft
+from gaintree.learn.preparation import Prepared
+from gaintree.learn.tallies import WEIGHT, means_of, squared_errors_of
+from gaintree.learn.thresholds import Placement
 from gaintree.tree.nodes import GROUPS, LEAF, THRESHOLD, Model, Nodes
 from gaintree.tree.schema import Schema
 
 
-def plain_values(config: Config, tallies: Floats) -> Floats:
-    """Each node's class shares, or its mean."""
-    if config.n_classes:
-        return np.asarray(tallies / tallies.sum(axis=1, keepdims=True))
-    return means_of(tallies)[:, None]
-
-
 def to_model(
-    schema: Schema,
-    config: Config,
     draft: Draft,
+    schema: Schema,
+    prepared: Prepared,
     values: Floats,
-    count_per_weight: Floats,
     placement: Placement,
-    names: tuple[str, str] = ("", ""),
+    names: tuple[str, str],
 ) -> Model:
-    """The model of a breadth-first tree.
-
-    `count_per_weight` turns each class's tally into the user's own weights, and `names` are the
-    algorithm's and the criterion's.
-    """
+    """The model of a breadth-first tree. `names` are its algorithm's and its criterion's."""
     records = draft.nodes
     split = records["split"].astype(np.uint8)
     is_test, is_cut = split != LEAF, split == THRESHOLD
     column = np.where(is_test, records["column"], np.int32(-1))
-    threshold = place_thresholds(schema, records, placement)
+    threshold = placement(schema, records)
     starts, lengths = records["level_start"], records["level_stop"] - records["level_start"]
     levels = draft.levels
     if any(each.kind == "ordered" for each in schema.columns):
@@ -61,17 +51,38 @@ def to_model(
         level_code=level_code,
         level_branch=level_branch,
         share=records["share"].copy(),
-        counts=_counts(config, draft.tallies, count_per_weight),
+        counts=_counts(prepared, draft.tallies),
         value=values,
     )
     gains = np.bincount(column[is_test], records["gain"][is_test], len(schema.columns))
     return Model(schema, nodes, *names, gains / (gains.sum() or 1.0))
 
 
-def _counts(config: Config, tallies: Floats, count_per_weight: Floats) -> Floats:
-    if config.n_classes == 0:
+def to_draft(model: Model, config: Config, tallies: Floats) -> Draft:
+    """The draft of a model whose nodes have these tallies. No placement moves its thresholds."""
+    nodes, records = model.nodes, np.zeros(len(model.nodes), NODE)
+    for name in "split column first_child n_children blank_branch saw_blank depth share".split():  # noqa: SIM905
+        records[name] = getattr(nodes, name)
+    records["level_start"], records["level_stop"] = nodes.level_start[:-1], nodes.level_start[1:]
+    records["low"], records["high"] = nodes.threshold, np.nextafter(nodes.threshold, np.inf)
+    draft = Draft(records, tallies, np.stack((nodes.level_code, nodes.level_branch), axis=1))
+    records["gain"] = gains_of(config, draft)
+    return draft
+
+
+def gains_of(config: Config, draft: Draft) -> Floats:
+    """What each split of a breadth-first tree gains, by its tallies as they now stand."""
+    losses = losses_of(config, draft.tallies)
+    gains = losses - np.bincount(draft.parents, losses[1:], len(losses))
+    return np.asarray(np.maximum(gains, 0.0) * (draft.nodes["split"] != LEAF))
+
+
+def _counts(prepared: Prepared, tallies: Floats) -> Floats:
+    """Tallies in the units of the user's own weights."""
+    count_per_weight = prepared.size_per_weight / prepared.weight_scale
+    if prepared.config.n_classes == 0:
         weights = tallies[:, WEIGHT]
-        moments = means_of(tallies), errors_of(tallies) / weights
+        moments = means_of(tallies), squared_errors_of(tallies) / weights
         return np.stack((weights * count_per_weight, *moments), axis=1)
     if (count_per_weight == 1).all():
         return tallies

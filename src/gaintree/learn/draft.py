@@ -28,6 +28,7 @@ NODE = np.dtype(
         ("gain", "f8"),
         ("cost", "f8"),  # of the search that found the split
         ("share", "f8"),
+        ("estimate", "f8"),  # its subtree's errors, for subtree raising
     ]
 )
 

@@ -9,7 +9,6 @@ from gaintree.arrays import Array, Floats
 from gaintree.data.encoded import TrainingTable
 from gaintree.errors import DataError
 from gaintree.learn import fitting, preparation
-from gaintree.learn.recipes import seed_of
 from gaintree.learn.settings import Settings
 from gaintree.tree.batch import Batch, BatchPredictor
 from gaintree.tree.nodes import Model
@@ -40,7 +39,7 @@ def cross_validate(
     by_class = preparation.class_weights(settings, table.schema, preparation.class_totals(table))
     teaches = True if table.schema.is_regression else (by_class > 0)[table.target]
     tested = []
-    for held in deal(table, n_folds, seed_of(settings)):
+    for held in deal(table, n_folds, preparation.seed_of(settings)):
         if not ((weights - held) * teaches).any():
             raise DataError("Cross-validation needs at least 2 rows to learn from. Add rows.")
         # The learner forgets rows of no weight, and the levels that only they have.

@@ -5,36 +5,44 @@ and each unit of their weight takes up the next hour.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from gaintree.arrays import Floats, Longs
 from gaintree.compiler import Kernel
-from gaintree.learn.config import Config, Features, read_target, read_value
+from gaintree.learn.config import Config
+from gaintree.learn.features import Features, read_target, read_value
 from gaintree.learn.hashing import mix
 from gaintree.learn.sorting import sort_key
-from gaintree.threads import Threads
+
+# Each row's hash, and the weight of the identical rows that are dealt before it.
+FoldKeys = tuple[Longs, Floats]
 
 _TILE = 4096
+# Cells between returns to Python.
+_STRIDE = 20_000_000
 
 
-def hash_rows(
-    config: Config, table: Features, n_rows: int, class_ranks: Longs, threads: Threads
-) -> Longs:
+class Fold(NamedTuple):
+    """One of `n_folds` parts of the rows. Each `repeat` deals them anew."""
+
+    number: int
+    n_folds: int
+    repeat: int = 0
+
+
+def hash_rows(config: Config, table: Features, n_rows: int, class_ranks: Longs) -> Longs:
     """A hash of each row's cells and target. A class counts as its rank among those with weight."""
-    hashes = np.zeros(n_rows, np.int64)
-    kernel = _HASH.sized(n_rows * len(table.columns))
-    cells = np.full(-(-n_rows // _TILE), _TILE * len(table.columns))
-    threads.map_ranges(
-        lambda run: kernel(config, table, class_ranks, hashes, run.start, run.stop), cells
-    )
+    hashes, n_columns = np.zeros(n_rows, np.int64), len(table.columns)
+    kernel, step = _HASH.sized(n_rows * n_columns), max(1, _STRIDE // n_columns)
+    for first in range(0, n_rows, step):
+        kernel(config, table, class_ranks, hashes[: first + step], first)
     return hashes
 
 
-def _hash(
-    config: Config, table: Features, class_ranks: Longs, hashes: Longs, first: int, stop: int
-) -> None:
-    for start in range(first * _TILE, stop * _TILE, _TILE):
+def _hash(config: Config, table: Features, class_ranks: Longs, hashes: Longs, first: int) -> None:
+    for start in range(first, len(hashes), _TILE):
         tile = hashes[start : start + _TILE]
         for place in range(len(tile)):
             target = read_target(table, start + place)
@@ -61,16 +69,15 @@ def weight_before(hashes: Longs, weights: Floats | None) -> Floats:
     return before
 
 
-def fold_weights(
-    hashes: Longs, before: Floats, weights: Floats | None, seed: int, fold: int, n_folds: int
-) -> Floats:
+def fold_weights(keys: FoldKeys, weights: Floats | None, seed: int, fold: Fold) -> Floats:
     """The part of each row's weight that lies in `fold`."""
+    (hashes, before), n_folds = keys, fold.n_folds
     with np.errstate(over="ignore"):
-        salt = np.uint64(mix(seed, 0) % 2**64 | 1)
+        salt = np.uint64(mix(seed + fold.repeat * 2**32, 0) % 2**64 | 1)
     hour = (((hashes.view(np.uint64) * salt) >> np.uint64(32)) * np.uint64(n_folds)) >> np.uint64(
         32
     )
-    start = before + hour + (n_folds - fold)
+    start = before + hour + (n_folds - fold.number)
     if weights is None:
         return np.asarray(start.astype(np.int64) % n_folds == 0, np.float64)
 

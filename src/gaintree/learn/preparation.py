@@ -10,17 +10,17 @@ import numpy as np
 from gaintree.arrays import Array, Floats
 from gaintree.data.encoded import TrainingTable
 from gaintree.errors import DataError, ParameterError
-from gaintree.learn.config import COLUMN, Config
-from gaintree.learn.recipes import Recipe, make_config, recipe_for, seed_of
+from gaintree.learn.config import BY_NET_GAIN, Config
+from gaintree.learn.features import COLUMN
 from gaintree.learn.settings import Settings
+from gaintree.learn.splitting import Splitting
+from gaintree.messages import Message, Option
 from gaintree.tree.schema import BLANK_CODE, Column, Schema
 
 # Under ID3, a column of at most this many consecutive whole numbers holds codes, not amounts.
 FEW_VALUES = 10
 # A column with more distinct values costs no more to search than one with this many.
 MANY_VALUES = 256
-# C4.5 leaves a column out of its average gain if it has this many levels per row.
-_J48_LEVELS_PER_ROW = 0.3
 _GLANCE_ROWS = 2048
 _LARGEST_TARGET = 1e140
 
@@ -73,7 +73,6 @@ class Prepared(NamedTuple):
         weight_scale: What the user's weights were multiplied by.
     """
 
-    recipe: Recipe
     config: Config
     columns: Array
     class_weights: Floats
@@ -81,10 +80,14 @@ class Prepared(NamedTuple):
     weight_scale: float
     seed: int
 
+    @property
+    def size_per_weight(self) -> Floats:
+        """For each class, the inverse of its class weight."""
+        return 1 / np.where(self.class_weights > 0, self.class_weights, 1.0)
 
-def prepare(parts: P, settings: Settings) -> tuple[P, Prepared]:
-    """Check the settings, and leave weights that are scaled, positive, and not yet by class."""
-    recipe = recipe_for(settings, regression=parts.schema.is_regression)
+
+def prepare(parts: P, settings: Settings, splitting: Splitting) -> tuple[P, Prepared]:
+    """The table with weights that are scaled, positive and not yet by class, and its config."""
     weighing = parts.measure(_weigh, _merge_weighings)
     by_class = class_weights(settings, parts.schema, weighing.totals)
     if weighing.lightest == 0 or weighing.totals[by_class == 0].any():
@@ -97,15 +100,19 @@ def prepare(parts: P, settings: Settings) -> tuple[P, Prepared]:
     totals, lightest = weighing.totals * scale, weighing.lightest * scale
     all_one = lightest == weighing.heaviest * scale == 1
     parts = parts.changed(partial(_with_scaled_weights, scale=None if all_one else scale))
-    if settings.algorithm == "id3":
+    if splitting.codes_are_levels:
         parts = _with_codes_as_levels(parts, settings)
     weight = float(totals.sum())
-    values = number_values(parts, MANY_VALUES) if recipe.cautious else None
-    columns = _describe_columns(parts.schema, recipe, weight, values)
-    config = make_config(settings, recipe, parts.schema, weight, float(lightest))
-    return parts, Prepared(
-        recipe, config, columns, by_class, totals, float(scale), seed_of(settings)
-    )
+    values = number_values(parts, MANY_VALUES) if splitting.ranking == BY_NET_GAIN else None
+    columns = _describe_columns(parts.schema, splitting, weight, values)
+    config = splitting.config(settings, parts.schema, weight, float(lightest))
+    return parts, Prepared(config, columns, by_class, totals, float(scale), seed_of(settings))
+
+
+def seed_of(settings: Settings) -> int:
+    """The number behind every random choice."""
+    state = settings.random_state
+    return int(np.random.default_rng().integers(2**31) if state is None else state) % 2**62
 
 
 def _with_codes_as_levels(parts: P, settings: Settings) -> P:
@@ -118,16 +125,6 @@ def _with_codes_as_levels(parts: P, settings: Settings) -> P:
         if column.kind == "number" and column.name not in settings.numeric and _are_codes(values)
     }
     return parts.changed(partial(_with_levels, codes=codes))
-
-
-def coded_columns(table: TrainingTable, settings: Settings) -> list[str]:
-    """The columns of numbers that learning will take as categories."""
-    if settings.algorithm != "id3":
-        return []
-    pairs = zip(
-        table.schema.columns, prepare(Whole(table), settings)[0].schema.columns, strict=True
-    )
-    return [given.name for given, taken in pairs if given.kind != taken.kind]
 
 
 class _Weighing(NamedTuple):
@@ -159,7 +156,7 @@ def class_totals(table: TrainingTable) -> Floats:
 
 def class_weights(settings: Settings, schema: Schema, totals: Floats) -> Floats:
     """Each class's weight, scaled so that the rows that are left weigh as much as before."""
-    given = settings.class_weight
+    given, option = settings.class_weight, Option("class_weight")
     if given is None:
         return np.ones(len(totals))
     if isinstance(given, str):
@@ -169,12 +166,16 @@ def class_weights(settings: Settings, schema: Schema, totals: Floats) -> Floats:
         # A part of the rows, such as a fold, may lack a class; a mistyped name is no such case.
         if unknown and not all(label in given for label in schema.classes):
             raise ParameterError(
-                f"class_weight names {unknown[0]!r}, which is none of the classes "
-                f"{list(schema.classes[:20])}."
+                Message(
+                    "{option} names {label!r}, which is none of the classes {classes}.",
+                    option=option,
+                    label=unknown[0],
+                    classes=list(schema.classes[:20]),
+                )
             )
         weights = np.array([given.get(label, 1.0) for label in schema.classes], float)
     if weights @ totals == 0:
-        raise ParameterError("class_weight gives every row a weight of zero.")
+        raise ParameterError(Message("{option} gives every row a weight of zero.", option=option))
     return np.asarray(weights * totals[weights > 0].sum() / (weights @ totals))
 
 
@@ -275,12 +276,14 @@ def _merge_values(parts: list[list[Floats | None]], most: int) -> list[Floats | 
 
 
 def _describe_columns(
-    schema: Schema, recipe: Recipe, weight: float, values: list[Floats | None] | None
+    schema: Schema, splitting: Splitting, weight: float, values: list[Floats | None] | None
 ) -> Array:
-    """A `COLUMN` record for each column. Only a cautious recipe needs their few `values`."""
+    """A `COLUMN` record for each column. Only a search cost needs their few `values`."""
     columns = np.zeros(len(schema.columns), COLUMN)
     n_levels = columns["n_levels"] = [len(column.levels) for column in schema.columns]
-    by_level = {"category", "ordered"} if recipe.multiway else {"category"}
+    by_level = (
+        {"category", "ordered"} if splitting.categories == "branch per level" else {"category"}
+    )
     columns["cut"] = [column.kind not in by_level for column in schema.columns]
     # A category that is all blank has no levels, yet its cells are codes.
     columns["n_levels"] += [
@@ -289,7 +292,7 @@ def _describe_columns(
     if values is not None:
         counts = [MANY_VALUES if few is None else len(few) for few in values]
         columns["n_values"] = np.where(n_levels, np.minimum(n_levels, MANY_VALUES), counts)
-    crowded = recipe.j48 & (columns["n_levels"] >= _J48_LEVELS_PER_ROW * weight) & ~columns["cut"]
+    crowded = (columns["n_levels"] >= splitting.conventions.crowded * weight) & ~columns["cut"]
     columns["averaged"] = ~crowded | crowded.all()
     return columns
 

@@ -4,6 +4,8 @@ For classes a tally is the weight of each. For regression it is the four numbers
 taken about a heavy row's target, so that a large common part does not swamp small differences.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from gaintree.arrays import Array, Floats, Longs
@@ -29,7 +31,12 @@ def means_of(tallies: Floats) -> Floats:
     return tallies[:, ORIGIN] + tallies[:, SUM] / np.where(weights > 0, weights, 1.0)
 
 
-def errors_of(tallies: Floats) -> Floats:
+def class_errors_of(tallies: Floats) -> Floats:
+    """`tally_errors` for each of many tallies."""
+    return np.asarray(tallies.sum(axis=1) - tallies.max(axis=1))
+
+
+def squared_errors_of(tallies: Floats) -> Floats:
     """The squared error about its mean of each of many regression tallies."""
     offsets = tallies[:, SUM] / np.where(tallies[:, WEIGHT] > 0, tallies[:, WEIGHT], 1.0)
     return np.maximum(tallies[:, SQUARES] - tallies[:, SUM] * offsets, 0.0)
@@ -102,6 +109,15 @@ def tally_weight(config: Config, tally: Floats) -> float:
 
 
 @inlined
+def tally_errors(tally: Floats) -> float:
+    """The weight outside the largest class."""
+    weight = most = 0.0
+    for count in tally:
+        weight, most = weight + count, max(most, count)
+    return weight - most
+
+
+@inlined
 def tally_size(config: Config, tally: Floats, size_per_weight: Floats) -> float:
     """The rows' total weight without class weights."""
     size: float = tally[WEIGHT] * size_per_weight[0]
@@ -115,6 +131,14 @@ def merge_tallies(config: Config, tallies: Floats, groups: Longs, n_groups: int)
     merged = empty_tallies(config, n_groups)
     _MERGE_GROUPS.sized(len(tallies))(config, tallies, groups, merged)
     return merged
+
+
+def merge_alike(config: Config, tallies: Sequence[Floats]) -> Floats:
+    """Arrays of tallies, all of one shape, merged place by place."""
+    flat = np.stack(tallies).reshape(-1, tallies[0].shape[-1])
+    count = len(flat) // len(tallies)
+    groups = np.tile(np.arange(count), len(tallies))
+    return merge_tallies(config, flat, groups, count).reshape(tallies[0].shape)
 
 
 def _merge_groups(config: Config, tallies: Floats, groups: Longs, merged: Floats) -> None:

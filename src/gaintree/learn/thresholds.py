@@ -4,7 +4,6 @@ The number chosen here is the one that is stored, printed, predicted with and ex
 """
 
 from collections.abc import Callable
-from typing import Literal
 
 import numpy as np
 
@@ -12,8 +11,10 @@ from gaintree.arrays import Array, Flags, Floats
 from gaintree.tree.nodes import THRESHOLD
 from gaintree.tree.schema import Schema
 
-# `exact` is the midpoint with every digit, for trees that nobody reads.
-Placement = Literal["exact", "midpoint", "lower value", "round number"]
+# Gives the threshold of each `NODE` record; zero for one that is no cut.
+Placement = Callable[[Schema, Array], Floats]
+# Gives a number for each lower value, midpoint and higher value.
+_Rule = Callable[[Floats, Floats, Floats], Floats]
 
 _MIDPOINT_DIGITS = 6
 _DOUBLE_DIGITS = 17
@@ -30,25 +31,41 @@ def midpoints(nodes: Array) -> Floats:
     return np.where((low <= middle) & (middle < high), middle, low)
 
 
-def place_thresholds(schema: Schema, nodes: Array, placement: Placement) -> Floats:
-    """The threshold of each `NODE` record; zero for one that is no cut."""
-    is_cut = nodes["split"] == THRESHOLD
-    thresholds = np.where(
-        is_cut, nodes["low"] if placement == "lower value" else midpoints(nodes), 0
+def exact_midpoints(schema: Schema, nodes: Array) -> Floats:
+    """Midpoints with every digit, for a tree that nobody reads."""
+    return _placed(schema, nodes, midpoints(nodes), {})
+
+
+def lower_values(schema: Schema, nodes: Array) -> Floats:
+    """The value below each cut."""
+    return _placed(schema, nodes, nodes["low"], {})
+
+
+def short_midpoints(schema: Schema, nodes: Array) -> Floats:
+    """Midpoints of about six digits."""
+    return _placed(
+        schema, nodes, midpoints(nodes), {"number": _six_digits, "datetime": _whole_units}
     )
-    shorten = placement in {"midpoint", "round number"}
-    kinds = [column.kind for column in schema.columns]
-    for kind in {"date", "datetime", *["number"] * shorten}.intersection(kinds):
+
+
+def round_numbers(schema: Schema, nodes: Array) -> Floats:
+    """A round number in each gap."""
+    return _placed(schema, nodes, midpoints(nodes), {"number": _roundest, "datetime": _whole_units})
+
+
+def _placed(schema: Schema, nodes: Array, numbers: Floats, rules: dict[str, _Rule]) -> Floats:
+    """The cuts' `numbers`, shortened by the rule for their kind of column, and whole for times."""
+    is_cut, kinds = nodes["split"] == THRESHOLD, [column.kind for column in schema.columns]
+    thresholds = np.where(is_cut, numbers, 0.0)
+    for kind in {"date", "datetime", *rules}.intersection(kinds):
         cuts = np.flatnonzero(is_cut)
         cuts = cuts[(np.array(kinds) == kind)[nodes["column"][cuts]]]
-        gaps = nodes["low"][cuts], thresholds[cuts], nodes["high"][cuts]
-        # Near the ends of a double's range, a candidate overflows and so fails its test.
-        with np.errstate(all="ignore"):
-            if kind == "number":
-                thresholds[cuts] = (_six_digits if placement == "midpoint" else _roundest)(*gaps)
-            else:
-                is_time = shorten and kind == "datetime"
-                thresholds[cuts] = np.floor(_whole_units(*gaps) if is_time else gaps[1])
+        placed = thresholds[cuts]
+        if kind in rules:
+            # Near the ends of a double's range, a candidate overflows and so fails its test.
+            with np.errstate(all="ignore"):
+                placed = rules[kind](nodes["low"][cuts], placed, nodes["high"][cuts])
+        thresholds[cuts] = placed if kind == "number" else np.floor(placed)
     return thresholds
 
 

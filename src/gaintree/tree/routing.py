@@ -1,13 +1,13 @@
 """Where a row goes. `branch_taken` is the rule; every kind of prediction follows it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from gaintree.arrays import Floats, Ints, Longs
+from gaintree.arrays import Array, Floats, Ints, Longs
 from gaintree.compiler import inlined
 from gaintree.tree.nodes import BLEND, GROUPS, LEAF, PRESENCE, VALUES, Model
 from gaintree.tree.schema import BLANK_CODE, UNSEEN_CODE
@@ -125,6 +125,36 @@ def trace(model: Model, encoded_row: Sequence[float]) -> list[Visit]:
         elif branch != STAY:
             pending.append((int(nodes.first_child[node] + branch), weight))
     return visits
+
+
+def branches_of(model: Model, node: int, cells: Array) -> Longs:
+    """`branch_taken` at one node for many cells. The rule is asked once for each outcome."""
+    routes = routes_of(model)
+    question = question_at(routes, node)
+    if question.method == BY_THRESHOLD:
+        cells = cells.astype(np.float64)
+        distinct = np.array([question.threshold, np.inf, np.nan])
+        outcomes = (cells > question.threshold) + 2 * np.isnan(cells)
+    else:
+        distinct, outcomes = np.unique(cells, return_inverse=True)
+    branches = [branch_taken(routes, question, each) for each in distinct]
+    return np.asarray(np.take(branches, outcomes), np.int64)
+
+
+def split_rows(
+    model: Model, children: Sequence[int], cells: Array, rows: Longs, weights: Floats | None
+) -> Iterator[tuple[Longs, Floats | None]]:
+    """The rows, and their weights unless all are 1, that enter some children of one node."""
+    nodes = model.nodes
+    parent = int(nodes.parent[children[0]])
+    branches = branches_of(model, parent, cells)
+    is_shared = branches == BLEND
+    if weights is None and is_shared.any():
+        weights = np.ones(len(rows))
+    for child in children:
+        taken = np.flatnonzero((branches == child - nodes.first_child[parent]) | is_shared)
+        shares = np.where(is_shared[taken], nodes.share[child], 1.0)
+        yield rows[taken], None if weights is None else shares * weights[taken]
 
 
 def answer(model: Model, visits: Sequence[Visit]) -> Floats:

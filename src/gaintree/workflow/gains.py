@@ -6,7 +6,7 @@ from typing import Any
 from gaintree.data.encode import ColumnChoice, training_table
 from gaintree.data.tables import TableLike
 from gaintree.errors import ParameterError
-from gaintree.learn.preparation import coded_columns
+from gaintree.learn.fitting import coded_columns
 from gaintree.learn.settings import Settings
 from gaintree.measures import table_gains
 from gaintree.messages import Option, log

@@ -9,7 +9,7 @@ from gaintree.data.tables import TableLike, is_path
 from gaintree.errors import ParameterError
 from gaintree.learn import fitting
 from gaintree.learn.evaluation import N_FOLDS, cross_validate, is_tally
-from gaintree.learn.preparation import coded_columns
+from gaintree.learn.fitting import coded_columns
 from gaintree.learn.recipes import RECIPES, recipe_for
 from gaintree.learn.settings import Algorithm, Settings
 from gaintree.messages import Message, Option, log

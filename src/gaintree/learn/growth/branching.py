@@ -6,31 +6,24 @@ from gaintree.learn.config import Config
 from gaintree.learn.criteria import tally_loss
 from gaintree.learn.hashing import mix
 from gaintree.learn.splitter.choice import net_gain
-from gaintree.learn.splitter.sums import J48_TIE, Parent, least_size
-from gaintree.learn.tallies import merge_tally, tally_size, tally_weight
+from gaintree.learn.splitter.sums import Parent
+from gaintree.learn.tallies import merge_tally, tally_errors, tally_size, tally_weight
 from gaintree.tree.nodes import CLASS_TIE, LEAF
 
 # Why a node is not split; `OPEN` if nothing stops it.
-OPEN, PURE, TOO_DEEP, TOO_SMALL, NEARLY_PURE, SMALL_GAIN, OUT_OF_PATIENCE = range(7)
+OPEN, PURE, TOO_DEEP, TOO_SMALL, SMALL_GAIN, OUT_OF_PATIENCE = range(6)
 
 
 @jitable
 def stop_before_search(config: Config, size_per_weight: Floats, tally: Floats, depth: int) -> int:
     """What makes a node a leaf whatever its columns hold."""
-    loss = tally_loss(config, tally)
-    if config.j48:
-        most = 0.0
-        for weight in tally:
-            most = max(most, weight)
-        loss *= tally_weight(config, tally) - most >= J48_TIE
-    if loss == 0:
+    if tally_loss(config, tally) == 0 or (
+        config.min_errors > 0 and tally_errors(tally) < config.min_errors
+    ):
         return PURE
     if depth >= config.max_depth:
         return TOO_DEEP
-    needed = least_size(config, max(config.min_split, 2 * config.min_leaf))
-    if tally_size(config, tally, size_per_weight) < needed:
-        return TOO_SMALL
-    return NEARLY_PURE if loss <= config.min_loss else OPEN
+    return TOO_SMALL if tally_size(config, tally, size_per_weight) < config.min_split else OPEN
 
 
 @inlined
@@ -58,7 +51,7 @@ def make_children(
 ) -> None:
     """Fill in a node's children. `tallies` holds their known rows, and receives the blanks."""
     node["saw_blank"] = tally_weight(config, blank) > 0
-    if node["saw_blank"] and not config.multiway:
+    if node["saw_blank"] and not config.shares_blanks:
         merge_tally(config, tallies[node["blank_branch"]], blank, 1.0)
     weight = 0.0
     for branch in range(len(children)):
@@ -69,7 +62,7 @@ def make_children(
         child["depth"], child["misses"] = node["depth"] + 1, node["misses"]
         child["seed"] = mix(node["seed"], branch)
         child["share"] = tally_weight(config, tallies[branch]) / weight
-        if node["saw_blank"] and config.multiway:
+        if node["saw_blank"] and config.shares_blanks:
             merge_tally(config, tallies[branch], blank, child["share"])
-    if not node["saw_blank"] and not config.multiway:
+    if not node["saw_blank"] and not config.shares_blanks:
         node["blank_branch"] = children[1]["share"] > children[0]["share"] + CLASS_TIE

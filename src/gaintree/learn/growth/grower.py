@@ -8,8 +8,9 @@ import numpy as np
 
 from gaintree.arrays import Array, Flags, Floats, Longs
 from gaintree.data.encoded import TrainingTable
-from gaintree.learn.config import Config, Features
+from gaintree.learn.config import Config
 from gaintree.learn.draft import NODE, Draft, no_levels
+from gaintree.learn.features import Features
 from gaintree.learn.growth.branching import OPEN, stop_before_search
 from gaintree.learn.growth.histogram.bins import SAMPLE_ROWS, Bins, make_bins
 from gaintree.learn.growth.histogram.builder import Frontier, LevelBuilder
@@ -57,7 +58,7 @@ class WeightedRows(NamedTuple):
     ) -> "LocalPartition":
         """The rows in their bins, as one segment."""
         weights = self.weights
-        if weights is None and config.multiway:
+        if weights is None and config.shares_blanks:
             weights = np.broadcast_to(1.0, len(self.numbers))
         return LocalPartition.encode(config, table, bins, threads, self.numbers, weights)
 
@@ -68,7 +69,7 @@ class WeightedRows(NamedTuple):
 
 
 class LocalPartition(Partition):
-    """A shard that holds all of a level, so its wanted rows can simply be fetched."""
+    """A partition that holds all of a level, so its wanted rows can simply be fetched."""
 
     def refine(
         self, search: HistogramSearch, frontier: Frontier, config: Config, requests: Longs
@@ -100,15 +101,16 @@ def grow(
     rows: WeightedRows,
     tree: Draft,
     threads: Threads,
-    most_splits: int | None = None,
     progress: Callable[[float], None] | None = None,
 ) -> Draft:
-    """The unpruned tree, breadth first, from a bare root. See `LevelBuilder` for `most_splits`."""
+    """The unpruned tree, breadth first, from a single leaf at any depth."""
     n_rows, n_columns, start = len(rows.numbers), len(data.columns), int(tree.nodes["depth"][0])
     if not is_open(config, table, tree):
         return tree
     # C4.5 needs every distinct value of a node, which leaves nothing for bins to skip.
-    floor = MOST_SORTED_CELLS / n_columns if config.j48 and table.columns["cut"].any() else 0
+    floor = (
+        MOST_SORTED_CELLS / n_columns if config.charges_cuts and table.columns["cut"].any() else 0
+    )
     sorts = n_rows * n_columns < LEAST_BINNED_CELLS or n_rows < floor
     bins = None if sorts else _bins_from_sample(table, data.columns, rows.numbers)
     top_share = 0.0
@@ -122,7 +124,6 @@ def grow(
             tree,
             lambda depth: max(floor, least_rows(config, bins, depth)),
             whole,
-            most_splits,
         )
         del partition
         top_share = min(0.9, 7 / min(config.max_depth, n_rows.bit_length()))
@@ -163,7 +164,7 @@ def share_out(
     batches: Sequence[tuple[Longs, Batch]],
     n_threads: int,
 ) -> Iterator[DepthFirstBuilder]:
-    """Jobs of about equal size for the open nodes of `tree`."""
+    """Builders of about equal size for the open nodes of `tree`."""
     n_rows = sum(len(batch.rows) for _, batch in batches)
     size = max(
         n_rows // (_BUILDERS_PER_THREAD * n_threads), _BUILDER_CELLS // len(table.columns), 1

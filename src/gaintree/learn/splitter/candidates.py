@@ -6,8 +6,8 @@ import numpy as np
 
 from gaintree.arrays import Array, Floats, Longs, Record
 from gaintree.compiler import inlined, jitable
-from gaintree.learn.config import BY_RATIO, ENTROPY, Config
-from gaintree.learn.criteria import log2, part
+from gaintree.learn.config import BY_RATIO, Config
+from gaintree.learn.criteria.entropy import entropy_term, log2
 from gaintree.learn.splitter.cuts import Scan, count_cuts, rows_needed, scan_cuts
 from gaintree.learn.splitter.groups import best_groups, sum_levels
 from gaintree.learn.splitter.sums import (
@@ -25,7 +25,6 @@ from gaintree.learn.splitter.sums import (
     add_sums,
     key_of,
     large_enough,
-    least_size,
     leaves_enough,
     position_of,
     purity,
@@ -53,7 +52,7 @@ CANDIDATE = np.dtype(
     ]
 )
 
-_J48_LARGEST_MIN_LEAF = 25.0
+_C45_LARGEST_MIN_LEAF = 25.0
 
 
 @inlined
@@ -82,31 +81,31 @@ def score_column(
         n_known -= 1
         add_row(sums[BLANK], rows[position_of(entries[n_known])])
     found["status"], found["gain"], found["cost"] = ONE_VALUE, NO_GAIN, 0.0
-    splits_on_blank = n_known < len(entries) and not config.multiway
+    splits_on_blank = n_known < len(entries) and not config.shares_blanks
     if n_known == 0 or (key_of(entries[0]) == key_of(entries[n_known - 1]) and not splits_on_blank):
         return
     found["status"], found["n_branches"], found["n_levels"] = NO_SPLIT, 2, 0
-    if config.multiway:
+    if config.shares_blanks:
         set_sums(parent, sums[KNOWN], sums[TOTAL], 1.0)
         add_sums(parent, sums[KNOWN], sums[BLANK], -1.0)
     if not column["cut"]:
         n_levels = sum_levels(parent, entries, rows, scratch.level_sums, scratch.level_key)
         found["n_levels"] = n_levels - (n_known < len(entries))
-        if config.multiway:
+        if config.branch_per_level:
             _score_values(config, parent, scratch, found)
         else:
             _score_groups(parent, scratch, n_levels, floor, found)
-    elif config.j48:
-        _score_j48_threshold(config, parent, entries[:n_known], rows, sums, found)
+    elif config.charges_cuts:
+        _score_c45_threshold(config, parent, entries[:n_known], rows, sums, found)
     else:
         found["cost"] = threshold_cost(parent, column)
         needed = max(NO_GAIN, floor + found["cost"])
         _score_threshold(config, parent, entries[:n_known], rows, sums, needed, found)
     if found["status"] == NO_SPLIT and found["gain"] >= 0:
         found["status"] = VALID
-    if config.multiway:
+    if config.shares_blanks:
         found["blank_branch"] = BLEND
-    if found["gain"] >= 0 and (config.choice == BY_RATIO or config.thorough) and config.multiway:
+    if found["gain"] >= 0 and config.ranking == BY_RATIO:
         found["split_information"] = _split_information(parent, entries, scratch, found)
 
 
@@ -120,7 +119,7 @@ def _score_values(config: Config, parent: Parent, scratch: Scratch, found: Recor
             parent, scratch.level_sums[level, SIZE], scratch.level_sums[level, WEIGHT]
         )
         scratch.level_branch[level] = level
-    if n_large >= (2 if config.j48 else n_levels):
+    if n_large >= min(config.large_branches, n_levels):
         found["split"], found["n_branches"], found["gain"] = VALUES, n_levels, max(gain, 0.0)
 
 
@@ -158,8 +157,8 @@ def _score_threshold(
 ) -> None:
     """Try each cut with the blanks on its right, then on its left; then blank against known."""
     blank, left, tolerance = sums[BLANK], sums[LEFT], parent.tolerance
-    total = sums[KNOWN] if config.multiway else sums[TOTAL]
-    places_blanks = blank[WEIGHT] > 0 and not config.multiway
+    total = sums[KNOWN] if config.shares_blanks else sums[TOTAL]
+    places_blanks = blank[WEIGHT] > 0 and not config.shares_blanks
     found["split"] = THRESHOLD
     for on_left in range(1 + places_blanks):
         first, stop = _allowed_cuts(
@@ -199,12 +198,12 @@ def _allowed_cuts(
 
 
 @inlined
-def _score_j48_threshold(
+def _score_c45_threshold(
     config: Config, parent: Parent, known: Longs, rows: Array, sums: Floats, found: Record
 ) -> None:
     """C4.5 wants more rows on each side of a large node's cut, and charges for the cuts tried."""
-    tenth = min(0.1 * sums[KNOWN, SIZE] / config.n_classes, _J48_LARGEST_MIN_LEAF)
-    min_leaf = least_size(config, max(config.min_leaf, tenth))
+    tenth = min(0.1 * sums[KNOWN, SIZE] / config.n_classes, _C45_LARGEST_MIN_LEAF)
+    min_leaf = max(config.min_leaf, tenth - config.tie)
     first, stop = _allowed_cuts(known, rows, min_leaf, parent.min_weight, sums[BLANK], 0, 0)
     n_cuts = count_cuts(known, first, stop)
     if n_cuts == 0:
@@ -213,7 +212,7 @@ def _score_j48_threshold(
     found["split"], found["cost"], found["status"] = THRESHOLD, cost, NOT_WORTH_COST
     # J48's margin makes its choice depend on every cut before, so a scan from a floor can only
     # tell whether the full scan is worth making.
-    for full in range(int(config.thorough), 2):
+    for full in range(int(config.forced), 2):
         scan = Scan(first, stop, cost, 0.0, cost)
         if full:
             scan = Scan(first, stop, 0.0, parent.tolerance, math.inf)
@@ -229,13 +228,13 @@ def _score_j48_threshold(
 @inlined
 def _split_information(parent: Parent, entries: Longs, scratch: Scratch, found: Record) -> float:
     """The weighted entropy of the branches' weights, with the blanks as one more branch."""
-    information = -part(ENTROPY, scratch.sums[BLANK, WEIGHT], parent.weight)
+    information = -entropy_term(scratch.sums[BLANK, WEIGHT], parent.weight)
     if found["split"] == VALUES:
         for level in range(found["n_levels"]):
-            information -= part(ENTROPY, scratch.level_sums[level, WEIGHT], parent.weight)
+            information -= entropy_term(scratch.level_sums[level, WEIGHT], parent.weight)
         return information
     left = 0.0
     for packed in entries[: found["cut"] + 1]:
         left += scratch.rows[position_of(packed)]["weight"]
     right = scratch.sums[KNOWN, WEIGHT] - left
-    return information - part(ENTROPY, left, parent.weight) - part(ENTROPY, right, parent.weight)
+    return information - entropy_term(left, parent.weight) - entropy_term(right, parent.weight)

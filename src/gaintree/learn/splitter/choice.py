@@ -7,9 +7,7 @@ from gaintree.compiler import inlined, jitable
 from gaintree.learn.config import BY_RATIO, Config
 from gaintree.learn.hashing import mix
 from gaintree.learn.splitter.candidates import BELOW_AVERAGE, NEGLIGIBLE, VALID
-from gaintree.learn.splitter.sums import J48_TIE, TIE, Parent
-
-_J48_AVERAGE_SLACK = 1e-3
+from gaintree.learn.splitter.sums import Parent
 
 
 @inlined
@@ -44,7 +42,7 @@ def gain_ratio(parent: Parent, candidate: Record) -> float:
 @jitable
 def choose_column(config: Config, parent: Parent, columns: Array, candidates: Array) -> int:
     """The earliest column whose score is tied with the best; -1 if none will do."""
-    if config.choice == BY_RATIO:
+    if config.ranking == BY_RATIO:
         return _choose_by_ratio(config, parent, columns, candidates)
     floor = best = -math.inf
     for candidate in candidates:
@@ -57,7 +55,7 @@ def choose_column(config: Config, parent: Parent, columns: Array, candidates: Ar
             candidate["status"] = NEGLIGIBLE
         else:
             best = max(best, net_gain(candidate))
-    if config.j48 and best <= parent.tolerance:
+    if config.must_gain and best <= parent.tolerance:
         return -1
     for column, candidate in enumerate(candidates):
         if candidate["status"] == VALID and net_gain(candidate) >= best - parent.tolerance:
@@ -80,15 +78,13 @@ def average_gain(columns: Array, candidates: Array) -> float:
 @inlined
 def _choose_by_ratio(config: Config, parent: Parent, columns: Array, candidates: Array) -> int:
     """The best ratio among gains of at least the average, since a lopsided split inflates it."""
-    slack = _J48_AVERAGE_SLACK * parent.weight if config.j48 else parent.tolerance
-    needed = average_gain(columns, candidates) - slack
-    margin = J48_TIE if config.j48 else TIE
-    best, winner = 0.0 if config.j48 else -1.0, -1
+    needed = average_gain(columns, candidates) - config.average_slack * parent.weight
+    best, winner = 0.0 if config.must_gain else -1.0, -1
     for column, candidate in enumerate(candidates):
         if candidate["status"] != VALID:
             continue
         if net_gain(candidate) < needed:
             candidate["status"] = BELOW_AVERAGE
-        elif gain_ratio(parent, candidate) > best + margin:
+        elif gain_ratio(parent, candidate) > best + config.tie:
             best, winner = gain_ratio(parent, candidate), column
     return winner

@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 from gaintree.arrays import Array, Floats, Longs
 from gaintree.compiler import inlined, jitable
-from gaintree.learn.config import ENTROPY
-from gaintree.learn.criteria import log2
+from gaintree.learn.criteria import count_term, reaches, screen_scale
 from gaintree.learn.splitter.sums import (
     AMOUNTS,
     NO_GAIN,
@@ -78,14 +77,16 @@ def scan_cuts(
     for cut in range(scan.first):
         add_row(left, rows[position_of(entries[cut])])
     best, best_cut, displaced = scan.floor, -1, scan.floor
-    total_purity = math.nan
+    # With one amount, most scans end without needing it.
+    total_purity = math.nan if parent.n_amounts == 1 else purity(parent, total)
     cut = scan.first
     while cut < scan.stop:
         ahead = entries[cut : scan.stop + 1]
         if parent.n_amounts == 1:
             cut += _screen_one_amount(parent, ahead, rows, left, total, best + scan.margin)
         else:
-            cut += _screen_many_amounts(parent, ahead, rows, left, total, best + scan.margin)
+            needed = total_purity + best + scan.margin
+            cut += _screen_many_amounts(parent, ahead, rows, left, total, needed)
         if cut == scan.stop:
             break
         if math.isnan(total_purity):
@@ -103,18 +104,10 @@ def scan_cuts(
 def _screen_one_amount(
     parent: Parent, entries: Longs, rows: Array, left: Floats, total: Floats, wanted: float
 ) -> int:
-    """Move rows into `left` up to the next cut that may gain more than `wanted`.
-
-    With `excess` the left amount less its even share, the gain is `excess**2 * n / (n_left *
-    n_right)` under squared error, and twice that under Gini. Under entropy it is at most the
-    chi-squared statistic, which has the same form.
-    """
+    """Move rows into `left` up to the next cut that may gain more than `wanted`."""
     weight, amount = total[WEIGHT], total[AMOUNTS]
     rate = amount / weight
-    scale = 2.0 if parent.paired else 1.0
-    if parent.impurity == ENTROPY:
-        scale = 1 / max(rate * (1 - rate) * math.log(2), 1e-300)
-    needed = wanted / (scale * weight)
+    needed = wanted / (screen_scale(parent.criterion, rate) * weight)
     left_weight, left_amount = left[WEIGHT], left[AMOUNTS]
     for cut in range(len(entries) - 1):
         row = rows[position_of(entries[cut])]
@@ -130,42 +123,28 @@ def _screen_one_amount(
 
 @inlined
 def _screen_many_amounts(
-    parent: Parent, entries: Longs, rows: Array, left: Floats, total: Floats, wanted: float
+    parent: Parent, entries: Longs, rows: Array, left: Floats, total: Floats, needed: float
 ) -> int:
-    """The same for many classes, of which a row changes only one: keep running sums over them."""
-    impurity, weight = parent.impurity, total[WEIGHT]
+    """Likewise for a `needed` purity and many classes, of which a row changes only one's sums."""
+    criterion, weight = parent.criterion, total[WEIGHT]
     left_terms = right_terms = all_terms = 0.0
     for slot in range(AMOUNTS, AMOUNTS + parent.n_amounts):
-        left_terms += _term(impurity, left[slot])
-        right_terms += _term(impurity, total[slot] - left[slot])
-        all_terms += _term(impurity, total[slot])
+        left_terms += count_term(criterion, left[slot])
+        right_terms += count_term(criterion, total[slot] - left[slot])
+        all_terms += count_term(criterion, total[slot])
     right_terms += _DRIFT * abs(all_terms)
-    needed = wanted + (
-        all_terms - _term(impurity, weight) if impurity == ENTROPY else all_terms / weight
-    )
     left_weight = left[WEIGHT]
     for cut in range(len(entries) - 1):
         row = rows[position_of(entries[cut])]
         before, whole = left[row["slot"]], total[row["slot"]]
         after = left[row["slot"]] = before + row["amount"]
-        left_terms += _term(impurity, after) - _term(impurity, before)
-        right_terms += _term(impurity, whole - after) - _term(impurity, whole - before)
+        left_terms += count_term(criterion, after) - count_term(criterion, before)
+        right_terms += count_term(criterion, whole - after) - count_term(criterion, whole - before)
         left_weight += row["weight"]
-        right_weight = weight - left_weight
-        if impurity == ENTROPY:
-            sides = _term(impurity, left_weight) + _term(impurity, right_weight)
-            promising = left_terms + right_terms - sides >= needed
-        else:
-            crossed = left_terms * right_weight + right_terms * left_weight
-            promising = crossed >= needed * left_weight * right_weight
+        promising = reaches(
+            criterion, left_terms, left_weight, right_terms, weight - left_weight, needed
+        )
         if promising and key_of(entries[cut]) != key_of(entries[cut + 1]):
             left[WEIGHT] = left_weight
             return cut
     return len(entries) - 1
-
-
-@inlined
-def _term(impurity: int, count: float) -> float:
-    if impurity == ENTROPY:
-        return count * log2(count) if count > 0 else 0.0
-    return count * count

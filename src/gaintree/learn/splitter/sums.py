@@ -16,17 +16,13 @@ import numpy as np
 
 from gaintree.arrays import Array, Flags, Floats, Ints, Record
 from gaintree.compiler import inlined, jitable
-from gaintree.learn.config import BY_NET_GAIN, ENTROPY, NO_LIMIT, Config, Features
-from gaintree.learn.criteria import part, parts, tally_loss
+from gaintree.learn.config import BY_NET_GAIN, Config
+from gaintree.learn.criteria import gain_per_bit, tally_loss, term
+from gaintree.learn.features import Features
 from gaintree.learn.sorting import Sorter, new_sorter
 from gaintree.learn.tallies import ORIGIN, SUM, tally_size, tally_weight
 
-# Gains within this part of a node's weight (for regression, of its squared error) are tied.
-TIE = 1e-11
-J48_TIE = 1e-6
 NO_GAIN = -1.0
-# Sizes are sums of weights, so they may fall short of a limit by rounding alone.
-_SIZE_SLACK = 1e-9
 _NEGLIGIBLE_BITS, _NEGLIGIBLE_SHARE = 0.1, 0.01
 
 BLANK_KEY = 2**31 - 1
@@ -49,7 +45,7 @@ class Parent(NamedTuple):
         min_weight: The least `WEIGHT` of a branch.
     """
 
-    impurity: int
+    criterion: int
     n_amounts: int
     paired: bool
     weight: float
@@ -144,50 +140,29 @@ def describe_parent(
         mean = tally[ORIGIN] + tally[SUM] / weight
         # Not quite zero, because the mean is rounded.
         total[AMOUNTS] = tally[SUM] - (mean - tally[ORIGIN]) * weight
-    tolerance = (J48_TIE if config.j48 else TIE) * (weight if config.n_classes else loss)
-    bit_cost = gain_per_bit(config, loss / weight) if config.choice == BY_NET_GAIN else 0.0
-    # Pruning judges whether such a split led anywhere. Without it, nothing would.
-    is_unjudged = config.choice == BY_NET_GAIN and config.patience == NO_LIMIT
-    least_gain = negligible_gain(config, loss, weight) if is_unjudged else -math.inf
-    n_amounts = n_present if n_present > 2 else 1
-    min_size, min_weight = (
-        least_size(config, config.min_leaf),
-        least_size(config, config.min_leaf_weight),
-    )
-    paired = n_present == 2
+    tolerance = config.tie * (weight if config.n_classes else loss)
+    is_charged = config.ranking == BY_NET_GAIN
     return Parent(
-        config.impurity,
-        n_amounts,
-        paired,
+        config.criterion,
+        n_present if n_present > 2 else 1,
+        n_present == 2,
         weight,
         mean,
         loss,
         tolerance,
-        bit_cost,
-        least_gain,
-        min_size,
-        min_weight,
+        gain_per_bit(config.criterion, loss / weight) if is_charged else 0.0,
+        negligible_gain(config, loss, weight) if config.avoids_idle else -math.inf,
+        config.min_leaf,
+        config.min_leaf_weight,
     )
-
-
-@inlined
-def gain_per_bit(config: Config, impurity: Impurity) -> Impurity | float:
-    """The gain that is one bit of evidence. Gini and squared error gain as a chi-squared does."""
-    return 1.0 if config.impurity == ENTROPY else 2 * math.log(2) * impurity
 
 
 @inlined
 def negligible_gain(config: Config, loss: Impurity, weight: Impurity) -> Impurity:
     """The gain below which a split tells nothing: far less than chance alone would give it."""
-    bits = _NEGLIGIBLE_BITS * gain_per_bit(config, loss / weight)
+    bits = _NEGLIGIBLE_BITS * gain_per_bit(config.criterion, loss / weight)
     least: Impurity = np.minimum(bits, _NEGLIGIBLE_SHARE * loss)
     return least
-
-
-@inlined
-def least_size(config: Config, limit: float) -> float:
-    """The smallest computed size that counts as reaching `limit`."""
-    return limit - J48_TIE if config.j48 else limit * (1 - _SIZE_SLACK)
 
 
 @inlined
@@ -246,10 +221,18 @@ def add_sums(parent: Parent, sums: Floats, other: Floats, factor: float) -> None
 def purity(parent: Parent, sums: Floats) -> float:
     """The purity of the rows in `sums`."""
     weight = sums[WEIGHT]
-    result = part(parent.impurity, weight - sums[AMOUNTS], weight) if parent.paired else 0.0
+    result = term(parent.criterion, weight - sums[AMOUNTS], weight) if parent.paired else 0.0
     for slot in range(AMOUNTS, AMOUNTS + parent.n_amounts):
-        result += part(parent.impurity, sums[slot], weight)
+        result += term(parent.criterion, sums[slot], weight)
     return result
+
+
+@inlined
+def _both_terms(
+    criterion: int, left: float, left_weight: float, amount: float, weight: float
+) -> float:
+    right = term(criterion, amount - left, weight - left_weight)
+    return term(criterion, left, left_weight) + right
 
 
 @jitable
@@ -259,7 +242,9 @@ def two_way_gain(parent: Parent, left: Floats, total: Floats, total_purity: floa
     gain = -total_purity
     if parent.paired:
         others = weight - total[AMOUNTS]
-        gain += parts(parent.impurity, left_weight - left[AMOUNTS], left_weight, others, weight)
+        gain += _both_terms(
+            parent.criterion, left_weight - left[AMOUNTS], left_weight, others, weight
+        )
     for slot in range(AMOUNTS, AMOUNTS + parent.n_amounts):
-        gain += parts(parent.impurity, left[slot], left_weight, total[slot], weight)
+        gain += _both_terms(parent.criterion, left[slot], left_weight, total[slot], weight)
     return max(gain, 0.0)

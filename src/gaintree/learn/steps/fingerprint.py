@@ -10,7 +10,7 @@ from gaintree.data.encoded import TrainingTable
 from gaintree.errors import DataError
 from gaintree.learn.config import Config
 from gaintree.learn.fitting import FitResult
-from gaintree.learn.tallies import WEIGHT, errors_of, means_of
+from gaintree.learn.tallies import WEIGHT, means_of, squared_errors_of
 from gaintree.tree.nodes import THRESHOLD, Model
 from gaintree.tree.schema import Schema
 
@@ -59,7 +59,7 @@ def check_tally(config: Config, given: Floats, grown: Floats) -> None:
     both = np.stack((given, grown))
     scale: Floats | float = grown.sum()
     if not config.n_classes:
-        means, errors = means_of(both), errors_of(both)
+        means, errors = means_of(both), squared_errors_of(both)
         both = np.stack((both[:, WEIGHT], means), axis=1)
         scale = np.array([grown[WEIGHT], abs(means[1]) + np.sqrt(errors[1] / grown[WEIGHT])])
     if (np.abs(both[0] - both[1]) > _CLOSE * scale).any():

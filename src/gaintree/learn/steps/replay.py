@@ -11,19 +11,21 @@ import numpy as np
 from gaintree.arrays import Floats
 from gaintree.data.encoded import TrainingTable
 from gaintree.errors import DataError
-from gaintree.learn.config import BY_GAIN, BY_NET_GAIN, BY_RATIO, ENTROPY, GINI, SQUARED_ERROR
-from gaintree.learn.fitting import PRUNING_PARTS, FitResult
+from gaintree.learn import verdicts as codes
+from gaintree.learn.config import BY_GAIN, BY_NET_GAIN, BY_RATIO
+from gaintree.learn.criteria import CRITERIA
+from gaintree.learn.fitting import FitResult, prepare_rows
 from gaintree.learn.growth import branching
 from gaintree.learn.growth.grower import WeightedRows
-from gaintree.learn.pruning import verdicts as codes
-from gaintree.learn.rows import Fold, LocalRows
+from gaintree.learn.rows import LocalRows
 from gaintree.learn.settings import Criterion, Settings
 from gaintree.learn.steps.fingerprint import OTHER_ROWS, check_tally, matching_schema
 from gaintree.learn.steps.scoring import Scorer, turns_of
 from gaintree.learn.steps.selection import select
-from gaintree.learn.tallies import tally_of
+from gaintree.learn.training import Training
 from gaintree.threads import Threads, thread_count
-from gaintree.tree.nodes import LEAF, PRESENCE, THRESHOLD, Model
+from gaintree.tree.nodes import LEAF, Model
+from gaintree.tree.routing import split_rows
 from gaintree.tree.steps import (
     Impurity,
     Measure,
@@ -39,7 +41,11 @@ from gaintree.tree.steps import (
 )
 from gaintree.tree.views import Decision, node_at
 
-_IMPURITIES: dict[int, Impurity] = {ENTROPY: "entropy", GINI: "gini", SQUARED_ERROR: "variance"}
+_IMPURITIES: dict[str, Impurity] = {
+    "entropy": "entropy",
+    "gini": "gini",
+    "squared_error": "variance",
+}
 _SCORES: dict[int, Score] = {BY_GAIN: "gain", BY_RATIO: "gain ratio", BY_NET_GAIN: "net gain"}
 _STOPS: dict[int, Stop] = {
     branching.PURE: "pure",
@@ -78,15 +84,14 @@ def work_out(
         nodes: Numbers of nodes in the final tree.
     """
     # `auto` may have chosen its criterion by validation.
-    sample = LocalRows.prepare(
-        table, replace(settings, criterion=cast("Criterion", fitted.model.criterion))
-    )
-    schema = matching_schema(sample.schema, fitted.model)
+    criterion = cast("Criterion", fitted.model.criterion)
+    rows, recipe = prepare_rows(table, replace(settings, criterion=criterion))
+    data = replace(rows.data, schema=matching_schema(rows.schema, fitted.model))
     # Without a `random_state`, only the root knows which seed was drawn.
-    seed = int(fitted.grown.nodes["seed"][0])
-    sample = replace(sample, data=replace(sample.data, schema=schema), seed=seed)
+    rows = LocalRows(data, rows.prepared._replace(seed=int(fitted.grown.nodes["seed"][0])))
     with Threads(thread_count(settings.n_jobs)) as threads:
-        return _Replay(Scorer(sample, threads), settings, fitted, max_depth, nodes).run()
+        scorer = Scorer(rows, Training(rows, recipe, settings, threads))
+        return _Replay(scorer, fitted, max_depth, nodes).run()
 
 
 class _Paths:
@@ -116,13 +121,13 @@ class _Replay:
     def __init__(
         self,
         scorer: Scorer,
-        settings: Settings,
         fitted: FitResult,
         max_depth: int | None,
         nodes: Iterable[int] | None,
     ) -> None:
-        self.scorer, self.settings, self.fitted = scorer, settings, fitted
-        self.sample, self.config, self.grown = scorer.sample, scorer.sample.config, fitted.grown
+        self.scorer, self.settings, self.fitted = scorer, scorer.training.settings, fitted
+        self.rows, self.config, self.grown = scorer.rows, scorer.training.config, fitted.grown
+        self.scale = self.rows.prepared.weight_scale
         self.before, self.after = _Paths(scorer.model(self.grown)), _Paths(fitted.model)
         origins = fitted.origins
         self.chosen = select(fitted.model, self.before.model.nodes, origins, max_depth, nodes)
@@ -131,26 +136,25 @@ class _Replay:
         self.verdicts = self._verdicts()
 
     def run(self) -> Working:
-        sample, config, path = self.sample, self.config, self.fitted.pruning_path
-        rows, held_out = sample.rows(), 0.0
+        config, path, schema = self.config, self.fitted.pruning_path, self.rows.schema
+        rows, held_out = self.rows.inside(), 0.0
         is_weighted = rows.weights is not None
-        if sample.recipe.prune == "reduced_error":
-            kept = sample.rows_outside(Fold(0, PRUNING_PARTS))
-            if len(kept.numbers):
-                rows, held_out = kept, rows.batch().weights.sum() - kept.batch().weights.sum()
+        fold = self.scorer.training.recipe.held_out
+        if fold and len((kept := self.rows.outside(fold)).numbers):
+            rows, held_out = kept, rows.batch().weights.sum() - kept.batch().weights.sum()
         method = Method(
-            _IMPURITIES[config.impurity],
-            _SCORES[config.choice],
+            _IMPURITIES[CRITERIA[config.criterion].name],
+            _SCORES[config.ranking],
             self.scorer.has_ratios,
             is_weighted,
-            float(held_out) / sample.weight_scale,
+            float(held_out) / self.scale,
             path.n_folds if path else 0,
         )
         return Working(
             self.fitted.model,
             method,
-            sample.schema.columns,
-            tuple(sample.schema.classes[at] for at in self.scorer.class_order),
+            schema.columns,
+            tuple(schema.classes[at] for at in self.scorer.class_order),
             (*self._walk(rows), *map(self._added_leaf, self.chosen.added)),
             int(np.count_nonzero((self.numbers < 0) & ~self.chosen.shown)),
         )
@@ -159,7 +163,7 @@ class _Replay:
         by_place = defaultdict(list)
         for records in self.fitted.verdicts:
             for each in records[self.chosen.shown[records["origin"]]]:
-                unit = 1.0 if each["measure"] == codes.ALPHA else self.sample.weight_scale
+                unit = 1.0 if each["measure"] == codes.ALPHA else self.scale
                 as_leaf, as_is, raised = (
                     float(each[f"as_{x}"]) / unit for x in ("leaf", "is", "raised")
                 )
@@ -175,38 +179,23 @@ class _Replay:
         pending = [(0, rows)]
         while pending:
             place, rows = pending.pop()
-            tally = tally_of(self.config, self.sample.data.target[rows.numbers], rows.weights)
-            check_tally(self.config, tally, self.grown.tallies[place])
+            check_tally(
+                self.config, rows.tally(self.config, self.rows.data), self.grown.tallies[place]
+            )
             if self.chosen.shown[place]:
                 yield self._steps(place, rows)
-            pending += reversed(list(self._deal(place, rows)))
+            pending += reversed(list(self._children(place, rows)))
 
-    def _deal(self, place: int, rows: WeightedRows) -> Iterator[tuple[int, WeightedRows]]:
+    def _children(self, place: int, rows: WeightedRows) -> Iterator[tuple[int, WeightedRows]]:
         """The rows of each child that leads to a chosen node."""
-        node, children = self.grown.nodes[place], self.before.model.nodes.children(place)
-        wanted = [child for child in children if self.chosen.on_the_way[child]]
-        if not wanted:
-            return
-        column = self.sample.schema.columns[node["column"]]
-        cells = self.sample.data.columns[node["column"]][rows.numbers].astype(np.float64)
-        is_blank = cells < 0 if column.is_categorical else np.isnan(cells)
-        branches = np.zeros(len(cells), np.int64)
-        if node["split"] == THRESHOLD:
-            branches += cells > node["low"]
-        elif node["split"] != PRESENCE:
-            listed = self.grown.levels[node["level_start"] : node["level_stop"]]
-            branch_of = np.zeros(len(column.levels), np.int64)
-            branch_of[listed[:, 0]] = listed[:, 1]
-            branches = branch_of[cells.astype(np.int64)]
-        branches[is_blank] = node["blank_branch"]
-        is_shared = is_blank & self.config.multiway
-        for child in wanted:
-            taken = np.flatnonzero((branches == child - children.start) | is_shared)
-            weights = None if rows.weights is None else rows.weights[taken]
-            if is_shared.any():
-                shares = np.where(is_shared[taken], self.grown.nodes["share"][child], 1.0)
-                weights = shares if weights is None else shares * weights
-            yield child, WeightedRows(rows.numbers[taken], weights)
+        model = self.before.model
+        if wanted := [each for each in model.nodes.children(place) if self.chosen.on_the_way[each]]:
+            cells = self.rows.data.columns[model.nodes.column[place]][rows.numbers]
+            yield from zip(
+                wanted,
+                map(WeightedRows._make, split_rows(model, wanted, cells, *rows)),
+                strict=True,
+            )
 
     def _steps(self, place: int, rows: WeightedRows) -> NodeSteps:
         number, path = int(self.numbers[place]), self.before.to(place)
@@ -235,7 +224,7 @@ class _Replay:
     ) -> tuple[Search | None, Stop | None]:
         node, tally = self.grown.nodes[place], self.grown.tallies[place]
         depth = int(self.before.model.nodes.depth[place])
-        size_per_weight = self.sample.table.size_per_weight
+        size_per_weight = self.rows.table.size_per_weight
         stop = branching.stop_before_search(self.config, size_per_weight, tally, depth)
         if stop == branching.TOO_DEEP and depth != self.settings.max_depth:
             return None, "leaf limit"
@@ -257,9 +246,9 @@ class _Replay:
         return search, _STOPS.get(stop, "leaf limit")
 
     def _limit(self, stop: Stop | None, weight: float) -> float | None:
-        config, scale = self.config, self.sample.weight_scale
+        config, scale = self.config, self.scale
         limits: dict[Stop | None, float | None] = {
-            "too small": max(config.min_split, 2 * config.min_leaf) / scale,
+            "too small": round(config.min_split, 5) / scale,
             "too deep": config.max_depth,
             "small gain": config.min_gain / scale / weight,
             "out of patience": config.patience,
@@ -269,9 +258,7 @@ class _Replay:
 
     def _added_leaf(self, number: int) -> NodeSteps:
         model = self.fitted.model
-        tally: Floats = (
-            model.nodes.counts[number] * self.sample.class_weights * self.sample.weight_scale
-        )
+        tally: Floats = model.nodes.counts[number] * self.rows.prepared.class_weights * self.scale
         return NodeSteps(
             index=number,
             heir=None,

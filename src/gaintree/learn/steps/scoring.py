@@ -8,11 +8,11 @@ import numpy as np
 
 from gaintree.arrays import Floats, Longs, Record
 from gaintree.learn.best_splits import BestSplit, best_splits
-from gaintree.learn.config import BY_RATIO, ENTROPY
-from gaintree.learn.conversion import plain_values, to_model
-from gaintree.learn.criteria import tally_loss
+from gaintree.learn.config import BY_RATIO
+from gaintree.learn.criteria import CODES, tally_loss
 from gaintree.learn.draft import Draft
 from gaintree.learn.growth.grower import WeightedRows
+from gaintree.learn.leaf_values import plain_values
 from gaintree.learn.rows import LocalRows
 from gaintree.learn.splitter import candidates as statuses
 from gaintree.learn.splitter.choice import (
@@ -22,9 +22,9 @@ from gaintree.learn.splitter.choice import (
     gain_ratio,
     net_gain,
 )
-from gaintree.learn.splitter.sums import J48_TIE, TIE, Parent, describe_parent, new_scratch
+from gaintree.learn.splitter.sums import Parent, describe_parent, new_scratch
 from gaintree.learn.tallies import means_of, tally_weight
-from gaintree.threads import Threads
+from gaintree.learn.training import Training
 from gaintree.tree.nodes import THRESHOLD, Model
 from gaintree.tree.steps import Candidate, Part, Search, Split, Status, Turn
 from gaintree.tree.views import Decision
@@ -49,15 +49,15 @@ def turns_of(decision: Decision) -> tuple[Turn, ...]:
 
 @dataclass(frozen=True)
 class Scorer:
-    """Scores the nodes of one sample."""
+    """Scores the nodes of one training."""
 
-    sample: LocalRows
-    threads: Threads
+    rows: LocalRows
+    training: Training
 
     @cached_property
     def class_order(self) -> Longs:
         """The classes that have rows, in the order that the table first has them."""
-        target, n_classes = self.sample.data.target, self.sample.config.n_classes
+        target, n_classes = self.rows.data.target, self.training.config.n_classes
         if not n_classes:
             return np.empty(0, np.int64)
         first = np.full(n_classes, len(target))
@@ -67,20 +67,18 @@ class Scorer:
     @property
     def has_ratios(self) -> bool:
         """Whether the learner works out split information."""
-        return self.sample.config.multiway and self.sample.config.impurity == ENTROPY
+        return (
+            self.training.config.branch_per_level
+            and self.training.config.criterion == CODES["entropy"]
+        )
 
     def model(self, grown: Draft) -> Model:
         """An unpruned tree as a model, whose branches can be worded."""
-        sample, config = self.sample, self.sample.config
-        values = plain_values(config, grown.tallies)
-        count_per_weight = sample.table.size_per_weight / sample.weight_scale
-        return to_model(
-            sample.schema, config, grown, values, count_per_weight, sample.recipe.placement
-        )
+        return self.training.model(grown, plain_values(self.training.config, grown))
 
     def part(self, tally: Floats) -> Part:
         """The record of a tally, in the units of the user's weights."""
-        config, scale = self.sample.config, self.sample.weight_scale
+        config, scale = self.training.config, self.rows.prepared.weight_scale
         weight = float(tally_weight(config, tally))
         mean = math.nan if config.n_classes else float(means_of(tally[None])[0])
         counts = tuple((tally[self.class_order] / scale).tolist())
@@ -89,7 +87,7 @@ class Scorer:
 
     def parent(self, tally: Floats) -> Parent:
         """What the learner holds fixed while it searches a node."""
-        config, table = self.sample.config, self.sample.table
+        config, table = self.training.config, self.rows.table
         scratch = new_scratch(config, table, 1)
         return describe_parent(config, table.size_per_weight, tally, scratch.sums, scratch.rank)
 
@@ -97,9 +95,9 @@ class Scorer:
         self, parent: Parent, rows: WeightedRows, seed: int, printed: tuple[Turn, ...]
     ) -> tuple[Search, Record | None]:
         """A node's search, and its winner's `CANDIDATE`, whose branches read as `printed`."""
-        config, columns = self.sample.config, self.sample.table.columns
-        trials = best_splits(self.sample, config, rows, self.threads) if len(columns) else []
-        scored = np.array([trial.candidate for trial in trials], statuses.CANDIDATE)
+        config, columns = self.training.config, self.rows.table.columns
+        splits = best_splits(self.rows, config, rows, self.training.threads) if len(columns) else []
+        scored = np.array([best.candidate for best in splits], statuses.CANDIDATE)
         found, drawn = scored.copy(), np.empty(len(columns), np.bool_)
         with np.errstate(over="ignore"):  # its hash wraps around
             draw_columns(seed, min(config.n_drawn, len(columns)), drawn)
@@ -109,24 +107,24 @@ class Scorer:
             found = scored
             winner = choose_column(config, parent, columns, found)
         candidates = []
-        for at, (column, trial) in enumerate(zip(self.sample.schema.columns, trials, strict=True)):
+        for at, (column, best) in enumerate(zip(self.rows.schema.columns, splits, strict=True)):
             status, split = _STATUSES[int(found[at]["status"])], None
-            if status != "not drawn" and len(trial.stump.nodes) > 1:
-                split = self._split(parent, trial, printed if at == winner else ())
+            if status != "not drawn" and len(best.stump.nodes) > 1:
+                split = self._split(parent, best, printed if at == winner else ())
             candidates.append(Candidate(column, status, split, bool(columns[at]["averaged"])))
         average = average_gain(columns, found) / parent.weight
         search = Search(
             tuple(candidates),
             self._tied(parent, candidates[winner:]) if winner >= 0 else (),
-            float(average) if config.choice == BY_RATIO and math.isfinite(average) else None,
+            float(average) if config.ranking == BY_RATIO and math.isfinite(average) else None,
             redrawn,
         )
         return search, found[winner] if winner >= 0 else None
 
     def _tied(self, parent: Parent, from_winner: list[Candidate]) -> tuple[Candidate, ...]:
-        config, margin = self.sample.config, parent.tolerance / parent.weight
-        if config.choice == BY_RATIO:
-            margin = J48_TIE if config.j48 else TIE
+        config, margin = self.training.config, parent.tolerance / parent.weight
+        if config.ranking == BY_RATIO:
+            margin = config.tie
         scores = [
             (each, each.split.score)
             for each in from_winner
@@ -134,22 +132,22 @@ class Scorer:
         ]
         return tuple(each for each, score in scores if score >= scores[0][1] - margin)
 
-    def _split(self, parent: Parent, trial: BestSplit, printed: tuple[Turn, ...]) -> Split:
-        config, found, weight = self.sample.config, trial.candidate, float(parent.weight)
-        nodes, tallies, _ = trial.stump
-        shared = float(trial.blanks.sum()) if config.multiway else 0.0
+    def _split(self, parent: Parent, best: BestSplit, printed: tuple[Turn, ...]) -> Split:
+        config, found, weight = self.training.config, best.candidate, float(parent.weight)
+        nodes, tallies, _ = best.stump
+        shared = float(best.blanks.sum()) if config.shares_blanks else 0.0
         if shared:
-            known = tallies - nodes["share"][:, None] * trial.blanks
+            known = tallies - nodes["share"][:, None] * best.blanks
             tallies = np.where(known > _NOISE * tallies, known, 0.0)
         whole, *parts = map(self.part, tallies)
         root = nodes[0]
-        is_number = not self.sample.schema.columns[root["column"]].is_categorical
+        is_number = not self.rows.schema.columns[root["column"]].is_categorical
         ratio = gain_ratio(parent, found) if self.has_ratios else 0.0
         return Split(
-            turns=printed or turns_of(Decision(self.model(trial.stump), 0)),
+            turns=printed or turns_of(Decision(self.model(best.stump), 0)),
             parts=tuple(parts),
             known=whole,
-            shared=shared / self.sample.weight_scale,
+            shared=shared / self.rows.prepared.weight_scale,
             gap=(float(root["low"]), float(root["high"]))
             if is_number and root["split"] == THRESHOLD
             else None,
@@ -158,5 +156,5 @@ class Scorer:
             cost=float(found["cost"]) / weight,
             split_information=float(found["split_information"]) / weight * self.has_ratios,
             gain_ratio=ratio,
-            score=ratio if config.choice == BY_RATIO else net_gain(found) / weight,
+            score=ratio if config.ranking == BY_RATIO else net_gain(found) / weight,
         )

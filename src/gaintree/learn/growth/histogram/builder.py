@@ -8,13 +8,14 @@ from typing import Generic, NamedTuple, Protocol, Self, TypeVar
 import numpy as np
 
 from gaintree.arrays import Flags, Floats, Longs
-from gaintree.learn.config import Config, Features
+from gaintree.learn.config import NO_LIMIT, Config
 from gaintree.learn.draft import NODE, Draft, no_levels
+from gaintree.learn.features import Features
 from gaintree.learn.growth.histogram.bins import Bins
 from gaintree.learn.growth.histogram.partition import with_blanks
 from gaintree.learn.growth.histogram.search import HistogramSearch
 from gaintree.learn.growth.histogram.search_kernels import MAKE_CHILDREN
-from gaintree.learn.tallies import errors_of, means_of
+from gaintree.learn.tallies import means_of, squared_errors_of
 from gaintree.threads import Threads
 from gaintree.tree.nodes import LEAF
 
@@ -99,8 +100,6 @@ class LevelBuilder(Generic[R, B_co]):
     Attributes:
         least_rows: Given a depth, the rows that make a node large.
         whole_weights: Whether sums of weights are exact, so that histograms can be subtracted.
-        most_splits: If only this many splits will be kept, best first, `config` is tightened so
-            that few others are grown.
     """
 
     config: Config
@@ -108,7 +107,6 @@ class LevelBuilder(Generic[R, B_co]):
     tree: Draft
     least_rows: Callable[[int], float]
     whole_weights: bool
-    most_splits: int | None = None
 
     def __post_init__(self) -> None:
         self.batches: list[tuple[Longs, B_co]] = []
@@ -155,7 +153,7 @@ class LevelBuilder(Generic[R, B_co]):
         parents = np.repeat(split, splits.nodes["n_children"] + 1)
         priority = np.minimum(frontier.priority, searched.nodes["gain"])
         is_open &= priority[parents] >= self._tighten(priority[split])
-        if self.config.multiway and splits.nodes["saw_blank"].any():
+        if self.config.shares_blanks and splits.nodes["saw_blank"].any():
             self.whole_weights = False
 
         is_large = is_open & (n_rows >= self.least_rows(depth))
@@ -211,11 +209,11 @@ class LevelBuilder(Generic[R, B_co]):
         return np.where(is_child, len(tree.nodes) + np.cumsum(is_child) - 1, -1)
 
     def _tighten(self, priorities: Floats) -> float:
-        """The least gain that a split needs, on all its path, to be among those kept."""
-        if self.most_splits is None:
+        """The least gain that a split needs, on all its path, to be among the `max_splits` kept."""
+        if (most := self.config.max_splits) == NO_LIMIT:
             return -np.inf
-        self._priorities = np.sort(np.append(self._priorities, priorities))[-self.most_splits :]
-        if len(self._priorities) < self.most_splits:
+        self._priorities = np.sort(np.append(self._priorities, priorities))[-most:]
+        if len(self._priorities) < most:
             return -np.inf
         least = float(self._priorities[0]) * (1 - 1e-6)
         self.config = self.config._replace(min_gain=max(self.config.min_gain, least))
@@ -254,4 +252,4 @@ class LevelBuilder(Generic[R, B_co]):
         return np.zeros(len(tallies)) if self.config.n_classes else means_of(tallies)
 
     def _errors(self, tallies: Floats) -> Floats:
-        return np.zeros(len(tallies)) if self.config.n_classes else errors_of(tallies)
+        return np.zeros(len(tallies)) if self.config.n_classes else squared_errors_of(tallies)

@@ -10,8 +10,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from gaintree.arrays import Flags, Floats, Ints, Longs, ranges
-from gaintree.learn.config import Config, Features
+from gaintree.learn.config import Config
 from gaintree.learn.draft import Draft
+from gaintree.learn.features import Features
 from gaintree.learn.growth.histogram import partition_kernels as kernels
 from gaintree.learn.growth.histogram.bins import Bins
 from gaintree.learn.growth.histogram.partition_kernels import OWNER, START, STOP, Lanes, Records

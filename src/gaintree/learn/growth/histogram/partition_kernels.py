@@ -11,8 +11,9 @@ import numpy as np
 from gaintree.arrays import Array, Bytes, Flags, Floats, Ints, Longs, Record
 from gaintree.cells import read_cells
 from gaintree.compiler import Kernel, inlined
-from gaintree.learn.config import Config, Features, read_target, read_value
+from gaintree.learn.config import Config
 from gaintree.learn.draft import Draft
+from gaintree.learn.features import Features, read_target, read_value
 from gaintree.learn.growth.histogram.bins import CODED, GRID_CELLS, SEARCHED, WIDE, Bins
 from gaintree.learn.tallies import SQUARES, SUM, WEIGHT, clear, tally_row
 from gaintree.tree.nodes import PRESENCE, THRESHOLD

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from gaintree.arrays import Flags, Floats, Longs
-from gaintree.learn.config import BY_RATIO, NO_LIMIT, Config, Features
+from gaintree.learn.config import BY_RATIO, NO_LIMIT, Config
 from gaintree.learn.draft import Draft, no_levels
+from gaintree.learn.features import Features
 from gaintree.learn.growth.histogram import search_kernels as kernels
 from gaintree.learn.growth.histogram.bins import MOST_BINS, SEARCHED, Bins
 from gaintree.learn.growth.histogram.partition import Fetched
@@ -104,7 +105,7 @@ class HistogramSearch:
 
     def raise_floors(self, config: Config) -> None:
         """Let each node's best candidate so far rule out weaker cuts, where columns compete."""
-        if config.choice != BY_RATIO:
+        if config.ranking != BY_RATIO:
             self._choose(config)
 
     def score(self, config: Config, requests: Longs, fetched: Fetched) -> None:

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from gaintree.arrays import Array, Flags, Floats, Ints, Longs
 from gaintree.compiler import Kernel, inlined
-from gaintree.learn.config import BY_RATIO, Config, Features
+from gaintree.learn.config import BY_RATIO, Config
 from gaintree.learn.draft import Draft
+from gaintree.learn.features import Features
 from gaintree.learn.growth.branching import (
     OPEN,
     make_children,
@@ -102,7 +103,7 @@ def _score(
         )
         if found["status"] != VALID:
             continue
-        if config.choice != BY_RATIO:
+        if config.ranking != BY_RATIO:
             floor = max(floor, floor_set_by(parent, found) - 2 * parent.tolerance)
         if found["split"] == THRESHOLD:
             found["low"] = listing.values[position_of(listing.entries[found["cut"]])]
@@ -183,9 +184,9 @@ def gain_needed(
     parent = describe_parent(
         config, table.size_per_weight, layer.tallies[index], scratch.sums, scratch.rank
     )
-    if config.j48:
+    if config.charges_cuts:
         return -math.inf  # it charges for the number of distinct values
-    if config.choice == BY_RATIO:
+    if config.ranking == BY_RATIO:
         return float(layer.candidates[index, column]["gain"] - 2 * parent.tolerance)
     return float(layer.floors[index] + threshold_cost(parent, table.columns[column]))
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from gaintree.arrays import Flags, Floats, Ints, Longs
 from gaintree.compiler import Kernel, inlined
-from gaintree.learn.config import Config, Features
+from gaintree.learn.config import Config
+from gaintree.learn.features import Features
 from gaintree.learn.growth.histogram.bounds import mark_bins
 from gaintree.learn.growth.histogram.partition import Fetched
 from gaintree.learn.growth.histogram.partition_kernels import ROW_TILE, count_cell

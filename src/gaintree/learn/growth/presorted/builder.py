@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from gaintree.arrays import Array, Floats, Longs
-from gaintree.learn.config import Config, Features
+from gaintree.learn.config import Config
 from gaintree.learn.draft import Draft, Subtrees, join, no_levels
+from gaintree.learn.features import Features
 from gaintree.learn.growth.presorted.kernel import (
     DONE,
     GROW_SUBTREES,
@@ -52,7 +53,7 @@ class DepthFirstBuilder:
         """Grow for one stride."""
         n_columns, n_rows, n_branches = self._sizes
         if self._room is None:
-            room = n_rows * (2 if self.config.multiway else 1)
+            room = n_rows * (2 if self.config.shares_blanks else 1)
             presorted = new_presorted(n_columns, n_rows, room, n_branches)
             self._room = presorted, new_scratch(self.config, self.table, n_rows)
             self._draft = self._draft.with_room(min(len(self.batch.rows), 4096) + n_branches + 1)
@@ -66,6 +67,12 @@ class DepthFirstBuilder:
             self._widen(*self._room)
         elif status == DONE:
             self.done, self._room = True, None
+
+    def run(self) -> Subtrees:
+        """Grow to the end, in this thread."""
+        while not self.done:
+            self.advance()
+        return self.subtrees
 
     @property
     def subtrees(self) -> Subtrees:

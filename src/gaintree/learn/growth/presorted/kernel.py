@@ -7,8 +7,9 @@ import numpy as np
 
 from gaintree.arrays import Array, Floats, Longs, Record
 from gaintree.compiler import Kernel, inlined, jitable
-from gaintree.learn.config import BY_GAIN, BY_RATIO, Config, Features, read_value
+from gaintree.learn.config import BY_GAIN, BY_RATIO, Config
 from gaintree.learn.draft import Draft
+from gaintree.learn.features import Features, read_value
 from gaintree.learn.growth.branching import (
     OPEN,
     make_children,
@@ -140,21 +141,21 @@ def _search(
         target, weight = presorted.target[position], presorted.weights[place]
         set_row(parent, table.size_per_weight, scratch.rank, scratch.rows[position], target, weight)
     n_drawn = min(config.n_drawn, len(candidates))
-    races = config.choice != BY_RATIO
+    races = config.ranking != BY_RATIO
     while True:
         draw_columns(node["seed"], n_drawn, scratch.drawn)
         floor = -math.inf
         for column, found in enumerate(candidates):
             found["status"] = NOT_DRAWN
             # Nothing beats a split that leaves no impurity.
-            unbeatable = config.choice == BY_GAIN and floor >= parent.loss
+            unbeatable = config.ranking == BY_GAIN and floor >= parent.loss
             if scratch.drawn[column] and not unbeatable:
                 entries = presorted.entries[column, start:stop]
                 score_column(config, parent, table.columns[column], entries, scratch, floor, found)
                 if races and found["status"] == VALID:
                     # A later column loses a tie, so it need not be scored for one.
                     floor = max(floor, floor_set_by(parent, found) + parent.tolerance / 128)
-        if config.thorough:
+        if config.forced:
             column = 0 if candidates[0]["gain"] >= 0 else -1
         else:
             column = choose_column(config, parent, table.columns, candidates)
@@ -187,7 +188,7 @@ def _split(
     node, entries = draft.nodes[presorted.stack[top]["node"]], presorted.entries[column, start:stop]
     n_branches, first = winner["n_branches"], used[NODES]
     _assign_branches(winner, entries, scratch.level_branch, presorted.destination, branch_rows)
-    copies = (n_branches - 1) * branch_rows[n_branches] if config.multiway else 0
+    copies = (n_branches - 1) * branch_rows[n_branches] if config.shares_blanks else 0
     if stop + copies >= len(presorted.weights):
         return False
     if winner["split"] == THRESHOLD:
@@ -256,7 +257,9 @@ def _stack_children(
     n_blank = branch_rows[n_branches]
     for branch in range(n_branches):
         child = node["first_child"] + branch
-        n_rows = branch_rows[branch] + n_blank * (config.multiway or branch == node["blank_branch"])
+        n_rows = branch_rows[branch] + n_blank * (
+            config.shares_blanks or branch == node["blank_branch"]
+        )
         branch_rows[branch] = NOWHERE
         tally = draft.tallies[child]
         if stop_before_search(config, table.size_per_weight, tally, node["depth"] + 1) == OPEN:
@@ -266,5 +269,7 @@ def _stack_children(
             branch_rows[branch] = n_open
             start += n_rows
             n_open += 1
-    branch_rows[n_branches] = EVERYWHERE if config.multiway else branch_rows[node["blank_branch"]]
+    branch_rows[n_branches] = (
+        EVERYWHERE if config.shares_blanks else branch_rows[node["blank_branch"]]
+    )
     return n_open

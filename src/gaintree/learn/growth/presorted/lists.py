@@ -15,7 +15,7 @@ import numpy as np
 
 from gaintree.arrays import Array, Floats, Ints, Longs
 from gaintree.compiler import inlined, jitable
-from gaintree.learn.config import Features, read_target, read_values
+from gaintree.learn.features import Features, read_target, read_values
 from gaintree.learn.sorting import Sorter, sort_key, sort_keys
 from gaintree.learn.splitter.sums import BLANK_KEY, entry, position_of
 

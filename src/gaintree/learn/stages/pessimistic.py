@@ -1,4 +1,4 @@
-"""C4.5's estimate of a leaf's errors on new rows, and the pruning that needs only counts."""
+"""Pessimistic pruning, on C4.5's estimate of a leaf's errors on new rows."""
 
 import math
 from statistics import NormalDist
@@ -6,15 +6,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Flags, Floats
+from gaintree.arrays import Floats
 from gaintree.compiler import Kernel, jitable
 from gaintree.learn.draft import Draft
-from gaintree.learn.pruning.subtrees import cheapest_subtree
-from gaintree.learn.splitter.sums import J48_TIE
+from gaintree.learn.splitting import J48_TIE
+from gaintree.learn.stages.subtrees import cheapest_subtree
+from gaintree.learn.tallies import tally_errors
+from gaintree.learn.training import Training
+from gaintree.learn.verdicts import ESTIMATED_ERRORS
 
 # A simpler tree is preferred unless it is expected to make this many more errors.
 SLACK = 0.1 + J48_TIE
-_COLLAPSE_SLACK = 1e-3
+
+
+def prune(draft: Draft, training: Training) -> Draft:
+    """Cut each split whose subtree is not expected to make fewer errors than a leaf."""
+    estimates = estimates_of(draft.tallies, training.settings.confidence)
+    keeps, below = cheapest_subtree(draft, estimates, SLACK)
+    return training.cut(draft, ESTIMATED_ERRORS, keeps, estimates, below)
 
 
 class Confidence(NamedTuple):
@@ -32,11 +41,9 @@ class Confidence(NamedTuple):
 @jitable
 def estimated_errors(tally: Floats, confidence: Confidence) -> float:
     """The upper confidence limit of the errors that a leaf with these counts makes."""
-    weight = most = 0.0
+    weight, errors = 0.0, tally_errors(tally)
     for count in tally:
         weight += count
-        most = max(most, count)
-    errors = weight - most
     if weight < J48_TIE:
         return 0.0
     if errors >= 1:
@@ -69,10 +76,3 @@ def estimates_of(tallies: Floats, confidence: float) -> Floats:
     estimates = np.empty(len(tallies))
     _ESTIMATE_ALL.sized(len(tallies))(tallies, Confidence.at(confidence), estimates)
     return estimates
-
-
-def useful_splits(draft: Draft) -> tuple[Flags, Floats, Floats]:
-    """Which subtrees get fewer training rows wrong than a leaf would, and the two counts."""
-    errors = draft.tallies.sum(axis=1) - draft.tallies.max(axis=1)
-    is_split, below = cheapest_subtree(draft, errors, -math.inf)
-    return is_split & (below < errors - _COLLAPSE_SLACK), errors, below

@@ -3,14 +3,13 @@
 import numpy as np
 
 from gaintree.arrays import Floats, Longs
-from gaintree.learn.config import ENTROPY, Config
-from gaintree.learn.criteria import losses_of, tally_loss
+from gaintree.learn.config import Config
+from gaintree.learn.criteria import gain_per_bit, losses_of
 from gaintree.learn.draft import Draft
-from gaintree.learn.pruning.held_out import errors_against
-from gaintree.learn.pruning.pessimistic import estimates_of
-from gaintree.learn.pruning.subtrees import cheapest_subtree
-from gaintree.learn.splitter.sums import gain_per_bit
-from gaintree.learn.tallies import weights_of
+from gaintree.learn.preparation import Prepared
+from gaintree.learn.stages.pessimistic import estimates_of
+from gaintree.learn.stages.subtrees import cheapest_subtree
+from gaintree.learn.tallies import WEIGHT, class_errors_of, means_of, squared_errors_of, weights_of
 from gaintree.tree.nodes import winning_class
 from gaintree.tree.results import PruningPath
 
@@ -35,11 +34,12 @@ _EVEN_BITS = 4.0
 _RISK, _ERRORS, _SQUARED_RISK, _BY_CLASS = range(4)
 
 
-def errors_per_bit(config: Config, root: Floats) -> float:
+def errors_per_bit(prepared: Prepared) -> float:
     """The rate for a table. It rises where a class is so rare that the table has few bits."""
-    if config.n_classes == 0:
+    if prepared.config.n_classes == 0:
         return 0.0
-    entropy = tally_loss(config._replace(impurity=ENTROPY), root) / root.sum()
+    root = prepared.class_totals / prepared.size_per_weight
+    entropy = losses_of(prepared.config, root[None], "entropy")[0] / root.sum()
     return float(ERRORS_PER_BIT / min(1.0, entropy or 1.0))
 
 
@@ -47,10 +47,21 @@ def estimated_risks(config: Config, tallies: Floats, rate: float) -> Floats:
     """What each node should lose as a leaf, judged from the rows that it was grown on."""
     if config.n_classes == 0:
         return losses_of(config, tallies)
-    entropies = losses_of(config._replace(impurity=ENTROPY), tallies)
-    errors = tallies.sum(axis=1) - tallies.max(axis=1)
+    entropies = losses_of(config, tallies, "entropy")
+    errors = class_errors_of(tallies)
     estimates = np.minimum(estimates_of(tallies, _CONFIDENCE), errors + _MOST_ADDED_ERRORS)
     return np.asarray(estimates + rate * entropies)
+
+
+def errors_against(config: Config, tallies: Floats, values: Floats) -> Floats:
+    """The weight that each node's value gets wrong in its tally; for regression, squared error."""
+    if config.n_classes == 0:
+        return (
+            squared_errors_of(tallies)
+            + tallies[..., WEIGHT] * (means_of(tallies) - values[:, 0]) ** 2
+        )
+    right = np.take_along_axis(tallies, winning_class(values)[:, None], axis=1)
+    return np.asarray(tallies.sum(axis=1) - right[:, 0])
 
 
 def risks(config: Config, tallies: Floats, values: Floats, rate: float) -> Floats:
@@ -76,7 +87,9 @@ def evidence(config: Config, draft: Draft, n_columns: int) -> float:
     the table for its values, as in Schwarz's criterion.
     """
     nodes, weights = draft.nodes, weights_of(config, draft.tallies)
-    per_bit = np.maximum(gain_per_bit(config, losses_of(config, draft.tallies) / weights), 1e-300)
+    per_bit = np.maximum(
+        gain_per_bit(config.criterion, losses_of(config, draft.tallies) / weights), 1e-300
+    )
     # An outlier can gain any amount, but a split tells no more than which rows went where.
     told = np.bincount(draft.parents, (-weights * np.log2(nodes["share"]))[1:], len(nodes))
     bits = np.minimum(nodes["gain"] / per_bit, told) - nodes["cost"] * (told > 0) / per_bit

@@ -8,14 +8,10 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from distributed import Future
 
 from gaintree.arrays import Floats, Longs
-from gaintree.cluster.context import Context
-from gaintree.cluster.partitions import Part
-from gaintree.cluster.workers import Futures, Workers
-from gaintree.learn.folds import weight_before
-from gaintree.learn.rows import FoldKeys
+from gaintree.learn.distributed.workers import Context, Future, Futures, Part, Workers
+from gaintree.learn.folds import FoldKeys, weight_before
 
 
 class _Weighed(NamedTuple):
@@ -30,7 +26,7 @@ class _Alone(NamedTuple):
     weights: Floats | None
 
 
-def deal(workers: Workers, context: Future, parts: Futures, n_buckets: int) -> Futures:
+def fold_keys(workers: Workers, context: Future, parts: Futures, n_buckets: int) -> Futures:
     """Each partition's `FoldKeys`."""
     alone = workers.each(_deal_alone, context, parts)
     buckets = workers.exchange(partial(_into_buckets, n_buckets), n_buckets, alone)
@@ -39,7 +35,7 @@ def deal(workers: Workers, context: Future, parts: Futures, n_buckets: int) -> F
 
 
 def _deal_alone(context: Context, part: Part) -> _Alone:
-    return _Alone(context.sample(part).fold_keys, part.weights)
+    return _Alone(context.rows(part).fold_keys, part.weights)
 
 
 def _into_buckets(n_buckets: int, alone: _Alone) -> list[_Weighed]:

@@ -1,28 +1,25 @@
-"""One level of the tree as a shard per partition. Each question goes to all, and is added up."""
+"""One level of the tree, as a `Partition` of each part. Their answers are added up."""
 
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
-import pyarrow as pa
-from distributed import Future
 
 from gaintree.arrays import Bytes, Floats, Longs
-from gaintree.cluster.context import Context
-from gaintree.cluster.narrowing import narrow
-from gaintree.cluster.partitions import Part
-from gaintree.cluster.workers import Futures, Workers
-from gaintree.learn.config import Config, Features
+from gaintree.learn.config import Config
+from gaintree.learn.distributed.narrowing import narrow
+from gaintree.learn.distributed.workers import Context, Future, Futures, Part, Workers
 from gaintree.learn.draft import Draft
+from gaintree.learn.features import Features
+from gaintree.learn.folds import Fold, FoldKeys
 from gaintree.learn.growth.histogram.bins import WIDE, Bins
 from gaintree.learn.growth.histogram.builder import Frontier
 from gaintree.learn.growth.histogram.partition import Fetched, Partition, Routed, with_blanks
 from gaintree.learn.growth.histogram.partition_kernels import view_records
 from gaintree.learn.growth.histogram.search import HistogramSearch
 from gaintree.learn.growth.presorted.kernel import Batch
-from gaintree.learn.rows import Fold, FoldKeys
-from gaintree.learn.tallies import merge_tallies
+from gaintree.learn.tallies import merge_alike
 from gaintree.threads import Threads
 
 # Values set apart at a time for each row, which bounds the memory that pure noise can take.
@@ -37,7 +34,7 @@ class Root(NamedTuple):
     whole: bool
 
 
-class ClusterRouted(NamedTuple):
+class DistributedRouted(NamedTuple):
     """The sum of the partitions' `Routed`, which stay on the workers as `each`."""
 
     tallies: Floats
@@ -46,7 +43,7 @@ class ClusterRouted(NamedTuple):
     each: Futures
 
 
-class Aside(NamedTuple):
+class SmallNodes(NamedTuple):
     """Small nodes: the rows in each, and every partition's `Batch` of them."""
 
     n_rows: Longs
@@ -61,13 +58,13 @@ class _Stored(NamedTuple):
     weighted: bool
 
 
-class _Planted(NamedTuple):
+class _Encoded(NamedTuple):
     stored: _Stored
     root: Root
 
 
 @dataclass(frozen=True, eq=False)
-class ClusterPartition:
+class DistributedPartition:
     """A `Level` on the workers. `n_rows` are those of each segment."""
 
     workers: Workers
@@ -77,25 +74,23 @@ class ClusterPartition:
     table: Features
     bins: Bins
     threads: Threads
-    stored_partitions: Futures = ()
+    binned: Futures = ()
     n_rows: Longs = field(default_factory=lambda: np.empty(0, np.int64))
 
-    def plant(self, without: Fold | None, fold_keys: Futures | None) -> tuple[Self, Root]:
+    def encode(self, without: Fold | None, fold_keys: Futures | None) -> tuple[Self, Root]:
         """The first level: the rows outside a fold, in their bins."""
         workers = self.workers
-        planted = workers.each(partial(_plant, without), self.context, self.parts, fold_keys)
-        stored_partitions = workers.each(_stored_of, planted)
-        root = workers.total(_root_of, partial(_merge_roots, self.config), planted)
-        return replace(self, stored_partitions=stored_partitions), root
+        encoded = workers.each(partial(_encode, without), self.context, self.parts, fold_keys)
+        binned = workers.each(_stored_of, encoded)
+        root = workers.total(_root_of, partial(_merge_roots, self.config), encoded)
+        return replace(self, binned=binned), root
 
     def count(self, first: Longs, stop: Longs, centres: Floats) -> Floats:
         """A histogram for each run of segments."""
         # Unless a column has too many levels for a byte, the cells may stay on disk.
         parts = self.parts if (self.bins.coding == WIDE).any() else None
         count = partial(_count, first, stop, centres)
-        return np.array(
-            self.workers.total(count, add_up, self.context, parts, self.stored_partitions)
-        )
+        return np.array(self.workers.total(count, add_up, self.context, parts, self.binned))
 
     def refine(
         self, search: HistogramSearch, frontier: Frontier, config: Config, requests: Longs
@@ -106,30 +101,28 @@ class ClusterPartition:
             nodes, columns = some.T.copy()
             segments, centres = frontier.segments[nodes], frontier.centres[nodes]
             fetch = partial(_fetch, segments, columns, np.packbits(wanted, axis=1), centres)
-            fetched = self.workers.each(fetch, self.context, self.parts, self.stored_partitions)
+            fetched = self.workers.each(fetch, self.context, self.parts, self.binned)
             narrow(self.workers, fetched, search, config, some, frontier.n_rows)
 
-    def route(self, segments: Longs, splits: Draft) -> ClusterRouted:
+    def route(self, segments: Longs, splits: Draft) -> DistributedRouted:
         """Send each segment's rows through its split."""
         route = partial(_route, segments, splits)
-        each = self.workers.each(route, self.context, self.parts, self.stored_partitions)
+        each = self.workers.each(route, self.context, self.parts, self.binned)
         tallies, rows = self.workers.total(_slots_of, partial(_merge_slots, self.config), each)
-        return ClusterRouted(tallies.copy(), rows, splits, each)
+        return DistributedRouted(tallies.copy(), rows, splits, each)
 
-    def move(self, routed: ClusterRouted, segment_of_slot: Longs, shares: Floats) -> Self:
+    def move(self, routed: DistributedRouted, segment_of_slot: Longs, shares: Floats) -> Self:
         """The next level. A slot without a segment has -1."""
         move = partial(_move, segment_of_slot, shares)
-        stored_partitions = self.workers.each(
-            move, self.context, self.stored_partitions, routed.each
-        )
+        binned = self.workers.each(move, self.context, self.binned, routed.each)
         entering = with_blanks(routed.splits, np.arange(len(routed.splits.nodes)), routed.rows)
         n_rows = np.bincount(segment_of_slot + 1, entering)[1:].astype(np.int64)
-        return replace(self, stored_partitions=stored_partitions, n_rows=n_rows)
+        return replace(self, binned=binned, n_rows=n_rows)
 
-    def batch(self, segments: Longs) -> Aside:
+    def batch(self, segments: Longs) -> SmallNodes:
         """The row numbers and weights of some segments."""
-        batches = self.workers.each(partial(_batch, segments), self.context, self.stored_partitions)
-        return Aside(self.n_rows[segments], batches)
+        batches = self.workers.each(partial(_batch, segments), self.context, self.binned)
+        return SmallNodes(self.n_rows[segments], batches)
 
 
 def add_up(arrays: list[Floats]) -> Floats:
@@ -141,44 +134,36 @@ def add_up(arrays: list[Floats]) -> Floats:
 
 
 def _open(context: Context, part: Part | None, stored: _Stored) -> Partition:
-    """A shard with no spare memory to write over, so that its task can be repeated."""
-    sample, records = context.sample(part), view_records(stored.words, weighted=stored.weighted)
-    return Partition(sample.config, sample.table, context.bins, Threads(1), records, stored.starts)
+    """A partition with no spare memory to write over, so that its task can be repeated."""
+    local, records = context.rows(part), view_records(stored.words, weighted=stored.weighted)
+    return Partition(
+        local.prepared.config, local.table, context.bins, Threads(1), records, stored.starts
+    )
 
 
 def _store(partition: Partition) -> _Stored:
     return _Stored(partition.records.words, partition.starts, partition.records.weighted)
 
 
-def _plant(without: Fold | None, context: Context, part: Part, dealt: FoldKeys | None) -> _Planted:
-    # Reading is over, and Dask cannot spill the pages that Arrow keeps for more of it.
-    pa.default_memory_pool().release_unused()
-    sample = context.sample(part, dealt)
-    rows = sample.rows_outside(without)
-    partition = rows.partition(sample.config, sample.table, context.bins, Threads(1))
-    root = Root(rows.tally(sample.config, sample.data), len(rows.numbers), rows.are_whole)
-    return _Planted(_store(partition), root)
+def _encode(without: Fold | None, context: Context, part: Part, keys: FoldKeys | None) -> _Encoded:
+    local = context.rows(part, keys)
+    rows = local.outside(without)
+    partition = rows.partition(local.prepared.config, local.table, context.bins, Threads(1))
+    root = Root(rows.tally(local.prepared.config, local.data), len(rows.numbers), rows.are_whole)
+    return _Encoded(_store(partition), root)
 
 
-def _stored_of(planted: _Planted) -> _Stored:
-    return planted.stored
+def _stored_of(encoded: _Encoded) -> _Stored:
+    return encoded.stored
 
 
-def _root_of(planted: _Planted) -> Root:
-    return planted.root
+def _root_of(encoded: _Encoded) -> Root:
+    return encoded.root
 
 
 def _merge_roots(config: Config, roots: list[Root]) -> Root:
     tallies, n_rows, whole = zip(*roots, strict=True)
-    return Root(merge_all(config, list(tallies)), sum(n_rows), all(whole))
-
-
-def merge_all(config: Config, tallies: list[Floats]) -> Floats:
-    """Arrays of tallies, all of one shape, merged place by place."""
-    flat = np.stack(tallies).reshape(-1, tallies[0].shape[-1])
-    count = len(flat) // len(tallies)
-    groups = np.tile(np.arange(count), len(tallies))
-    return merge_tallies(config, flat, groups, count).reshape(tallies[0].shape)
+    return Root(merge_alike(config, tallies), sum(n_rows), all(whole))
 
 
 def _count(
@@ -210,7 +195,7 @@ def _slots_of(routed: Routed) -> tuple[Floats, Longs]:
 
 def _merge_slots(config: Config, slots: list[tuple[Floats, Longs]]) -> tuple[Floats, Longs]:
     tallies, rows = zip(*slots, strict=True)
-    return merge_all(config, list(tallies)), np.sum(rows, axis=0)
+    return merge_alike(config, tallies), np.sum(rows, axis=0)
 
 
 def _move(

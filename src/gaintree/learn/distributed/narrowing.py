@@ -9,8 +9,8 @@ from functools import partial
 import numpy as np
 
 from gaintree.arrays import Array, Floats, Longs
-from gaintree.cluster.workers import Futures, Workers
 from gaintree.learn.config import Config
+from gaintree.learn.distributed.workers import Futures, Workers
 from gaintree.learn.growth.histogram.partition import Fetched
 from gaintree.learn.growth.histogram.search import HistogramSearch
 from gaintree.learn.growth.histogram.slice_kernels import HIGH, LOW, ROWS, Slicing

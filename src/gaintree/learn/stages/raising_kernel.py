@@ -1,6 +1,4 @@
-"""C4.5's pruning: from the bottom up, a split stays, becomes a leaf, or gives way to its heaviest
-branch. Judging that branch means sending all the split's rows down it.
-"""  # noqa: D205
+"""Subtree raising for rows in memory: depth first, with each node's rows on a stack."""
 
 import math
 from typing import NamedTuple
@@ -9,13 +7,14 @@ import numpy as np
 
 from gaintree.arrays import Array, Floats, Ints, Longs, Record
 from gaintree.compiler import Kernel, inlined, jitable
-from gaintree.learn.config import Config, Features, read_target, read_value
+from gaintree.learn.config import Config
 from gaintree.learn.draft import Draft
-from gaintree.learn.growth.grower import WeightedRows
-from gaintree.learn.pruning.pessimistic import SLACK, Confidence, estimated_errors
-from gaintree.learn.pruning.verdicts import CUT, ESTIMATED_ERRORS, KEPT, RAISED, VERDICT
-from gaintree.learn.splitter.sums import J48_TIE, most_levels
+from gaintree.learn.features import Features, read_target, read_value
+from gaintree.learn.rows import LocalRows
+from gaintree.learn.splitter.sums import most_levels
+from gaintree.learn.stages.pessimistic import SLACK, Confidence, estimated_errors
 from gaintree.learn.tallies import clear, tally_row, tally_weight
+from gaintree.learn.verdicts import CUT, ESTIMATED_ERRORS, KEPT, RAISED, VERDICT
 from gaintree.tree.nodes import LEAF, THRESHOLD
 
 _DONE, _PAUSED, _FULL = range(3)
@@ -33,7 +32,6 @@ class _Stack(NamedTuple):
 
     Attributes:
         used: The frames, nodes and levels in use.
-        estimates: Each finished node's estimated errors, as it now stands.
         branch_of: The branch of each level at the node being dealt, else `_UNLISTED`.
         branch: The branch of each of that node's rows.
         branches: A `_BRANCH` for each of its branches.
@@ -42,7 +40,6 @@ class _Stack(NamedTuple):
     frames: Array
     members: Array
     used: Longs
-    estimates: Floats
     branch_of: Ints
     branch: Ints
     branches: Array
@@ -50,11 +47,11 @@ class _Stack(NamedTuple):
     verdicts: Array
 
 
-def prune_with_raising(
-    config: Config, table: Features, draft: Draft, rows: WeightedRows, confidence: float
+def prune_in_memory(
+    config: Config, rows: LocalRows, draft: Draft, confidence: float
 ) -> tuple[Draft, Array]:
     """The pruned tree and its verdicts. Values up to a node's `low` go left."""
-    _, numbers, weights = rows.batch()
+    table, (_, numbers, weights) = rows.table, rows.inside().batch()
     n_rows, n_nodes, n_branches = len(numbers), len(draft.nodes), most_levels(table)
     kernel, limits = _PRUNE.sized(20 * n_rows), Confidence.at(confidence)
     room = 2
@@ -66,7 +63,6 @@ def prune_with_raising(
             np.zeros(2 * len(tree.nodes), _FRAME),
             np.empty(4 * room * n_rows, _MEMBER),
             np.array([1, n_nodes, len(draft.levels), 0]),
-            np.zeros(len(tree.nodes)),
             np.full(n_branches, _UNLISTED, np.int32),
             np.empty(n_rows, np.int32),
             np.empty(n_branches, _BRANCH),
@@ -122,7 +118,9 @@ def _judge(
     used, index = stack.used, frame["node"]
     node, tally = tree.nodes[index], tree.tallies[index]
     as_leaf = as_raised = estimated_errors(tally, confidence)
-    as_is, heaviest = weigh_children(config, tree, node, stack.estimates)
+    heaviest, as_is = heaviest_child(config, tree, node), 0.0 if node["n_children"] else math.inf
+    for child in tree.nodes[node["first_child"] :][: node["n_children"]]:
+        as_is += child["estimate"]
     if heaviest >= 0 and tree.nodes[heaviest]["split"] != LEAF:
         as_raised = _estimate_raised(
             config, table, tree, stack, heaviest, confidence, as_is + SLACK
@@ -145,7 +143,7 @@ def _judge(
         tree.nodes[index] = tree.nodes[heaviest]
         node["share"], frame["entered"] = share, 0
         return True
-    stack.estimates[index] = as_is
+    node["estimate"] = as_is
     used[_FRAMES] -= 1
     return True
 
@@ -166,19 +164,14 @@ def _count(config: Config, members: Array, tally: Floats) -> None:
 
 
 @inlined
-def weigh_children(
-    config: Config, tree: Draft, node: Record, estimates: Floats
-) -> tuple[float, int]:
-    """The children's estimated errors, and the last of the heaviest among them."""
-    if node["split"] == LEAF:
-        return math.inf, -1
-    errors, most, heaviest = 0.0, 0.0, -1
+def heaviest_child(config: Config, tree: Draft, node: Record) -> int:
+    """The last of a node's heaviest children; -1 for a leaf."""
+    most, heaviest = 0.0, -1
     for child in range(node["first_child"], node["first_child"] + node["n_children"]):
-        errors += estimates[child]
         weight = tally_weight(config, tree.tallies[child])
-        if weight > most - J48_TIE:
+        if weight > most - config.tie:
             most, heaviest = weight, child
-    return errors, heaviest
+    return heaviest
 
 
 @inlined

@@ -1,14 +1,18 @@
-"""Draws each node's value towards its parent's, so that a few rows never claim certainty."""
+"""What each node of a draft predicts."""
+
+from collections.abc import Callable
 
 import numpy as np
 
 from gaintree.arrays import Floats, Longs
 from gaintree.compiler import Kernel
 from gaintree.learn.config import Config
-from gaintree.learn.conversion import plain_values
+from gaintree.learn.criteria import CRITERIA
 from gaintree.learn.draft import Draft
-from gaintree.learn.tallies import errors_of, weights_of
+from gaintree.learn.tallies import squared_errors_of, weights_of
 from gaintree.tree.nodes import CLASS_TIE, winning_class
+
+LeafValues = Callable[[Config, Draft], Floats]
 
 # The parent's value counts as this many rows.
 PRIOR_ROWS = 6.0
@@ -16,13 +20,21 @@ PRIOR_ROWS = 6.0
 _LEAD_KEPT = 0.1
 
 
+def plain_values(config: Config, draft: Draft) -> Floats:
+    """Each node's class shares, or its mean."""
+    return CRITERIA[config.criterion].leaf_values(draft.tallies)
+
+
 def shrunk_values(config: Config, draft: Draft) -> Floats:
-    """The value of each node of a breadth-first tree. Its class stays that of its counts."""
-    values = plain_values(config, draft.tallies)
+    """Each value drawn towards its parent's, so that a few rows never claim certainty.
+
+    A node's class stays that of its counts.
+    """
+    values = plain_values(config, draft)
     prior = np.full(len(values), PRIOR_ROWS)
     if config.n_classes == 0:
         # A split that explains all its node's variance has no noise to discount.
-        errors, parents = errors_of(draft.tallies), draft.parents
+        errors, parents = squared_errors_of(draft.tallies), draft.parents
         prior[1:] *= np.bincount(parents, errors[1:])[parents] / errors[parents]
     pulls = prior / (weights_of(config, draft.tallies) + prior)
     _SHRINK.sized(values.size)(draft.parents, pulls, winning_class(values), values)

@@ -1,0 +1,59 @@
+"""The criteria, a module each. A kernel knows one by its *code*: its position in `CRITERIA`."""
+
+import numpy as np
+
+from gaintree.arrays import Floats
+from gaintree.compiler import Kernel, jitable, switch
+from gaintree.learn.config import Config
+from gaintree.learn.criteria.entropy import ENTROPY
+from gaintree.learn.criteria.gini import GINI
+from gaintree.learn.criteria.squared_error import SQUARED_ERROR
+from gaintree.learn.tallies import SUM, tally_weight
+
+CRITERIA = (ENTROPY, GINI, SQUARED_ERROR)
+CODES = {criterion.name: code for code, criterion in enumerate(CRITERIA)}
+
+# Each takes a criterion's code, and then the arguments of its function of that name.
+term = switch([each.term for each in CRITERIA])
+constant = switch([each.constant for each in CRITERIA])
+gain_per_bit = switch([each.gain_per_bit for each in CRITERIA])
+screen_scale = switch([each.screen_scale for each in CRITERIA])
+count_term = switch([each.count_term for each in CRITERIA])
+reaches = switch([each.reaches for each in CRITERIA])
+bound = switch([each.bound for each in CRITERIA])
+
+
+@jitable
+def less_purity(config: Config, start: float, tally: Floats) -> float:
+    """`start`, less the term of each class in a tally, or that of the targets' sum."""
+    weight = tally_weight(config, tally)
+    for amount in tally[: config.n_classes] if config.n_classes else tally[SUM : SUM + 1]:
+        start -= term(config.criterion, amount, weight)
+    return start
+
+
+@jitable
+def tally_loss(config: Config, tally: Floats) -> float:
+    """A tally's impurity times its weight; exactly zero if it has one class."""
+    n_present = 0
+    for count in tally[: config.n_classes]:
+        n_present += count > 0
+    if config.n_classes and n_present < 2:
+        return 0.0
+    whole = constant(config.criterion, tally, tally_weight(config, tally))
+    return max(0.0, less_purity(config, whole, tally))
+
+
+def losses_of(config: Config, tallies: Floats, criterion: str | None = None) -> Floats:
+    """`tally_loss` for each of many tallies, by the config's criterion unless another is named."""
+    if criterion is not None:
+        config = config._replace(criterion=CODES[criterion])
+    losses = np.empty(len(tallies))
+    _losses.sized(len(tallies))(config, tallies, losses)
+    return losses
+
+
+@Kernel
+def _losses(config: Config, tallies: Floats, losses: Floats) -> None:
+    for index, tally in enumerate(tallies):
+        losses[index] = tally_loss(config, tally)

@@ -1,0 +1,121 @@
+"""What a criterion must say, and what it may leave to the defaults.
+
+A set's weighted impurity, its *loss*, is a `constant` less its *purity*. Purity is a sum with one
+`term` for each class, or a single one for the sum of a regression's targets:
+
+    Gini           loss = n   - sum(count**2 / n)
+    entropy        loss = 0   - sum(count * log2(count / n))
+    squared error  loss = Σy² - (Σy)**2 / n
+
+The constants cancel across a split, so its gain is its branches' purity less its node's.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gaintree.arrays import Floats
+from gaintree.compiler import inlined, jitable
+
+Term = Callable[[float, float], float]
+Bound = Callable[[Floats, Floats, Floats], float]
+
+
+@inlined
+def _no_scale(_rate: float) -> float:
+    return math.inf
+
+
+@inlined
+def _no_count_term(_count: float) -> float:
+    return 0.0
+
+
+@inlined
+def _always(_left: float, _n_left: float, _right: float, _n_right: float, _needed: float) -> bool:
+    return True
+
+
+@inlined
+def _no_bound(_left: Floats, _inside: Floats, _total: Floats) -> float:
+    return math.inf
+
+
+class Criterion(NamedTuple):
+    """A measure of impurity. All its functions but `leaf_values` are called by kernels.
+
+    The last four only save time. Their defaults rule out nothing, so every cut is scored.
+
+    Attributes:
+        name: As the `criterion` parameter and the model file spell it.
+        for_classes: Whether its statistics are class counts, or the moments of a number.
+        leaf_values: What nodes with these tallies predict.
+        term: The purity of an amount within a set of some weight. It is convex in the two.
+        constant: That of a tally of some weight.
+        gain_per_bit: The gain that is one bit of evidence, at a node of some impurity.
+        screen_scale: With two classes or a number, given the node's mean amount: a factor such that
+            no cut gains more than `factor * excess**2 * n / (n_left * n_right)`, where the excess
+            is the left side's amount less its even share.
+        count_term: With more classes, a function of a count whose sums `reaches` compares.
+        reaches: Whether two sides with these sums and weights may have the purity needed.
+        bound: The most purity of any cut in a bin, given the tallies before it, in it and of all.
+    """
+
+    name: str
+    for_classes: bool
+    leaf_values: Callable[[Floats], Floats]
+    term: Term
+    constant: Callable[[Floats, float], float]
+    gain_per_bit: Callable[[Any], Any]
+    screen_scale: Callable[[float], float] = _no_scale
+    count_term: Callable[[float], float] = _no_count_term
+    reaches: Callable[[float, float, float, float, float], bool] = _always
+    bound: Bound = _no_bound
+
+
+def class_shares(tallies: Floats) -> Floats:
+    """Each class's part of each tally."""
+    return np.asarray(tallies / tallies.sum(axis=1, keepdims=True))
+
+
+@inlined
+def chi_squared_bit(impurity: Any) -> Any:  # noqa: ANN401 - one number or many
+    """`gain_per_bit` for a gain that is the impurity times a chi-squared statistic."""
+    return 2 * math.log(2) * impurity
+
+
+def corner_bound(term: Term) -> Bound:
+    """The `bound` of a criterion for classes.
+
+    A cut inside a bin sends left all the earlier bins and some of the bin's own rows. So for each
+    class, the left side's (rows of the class, other rows) lie in a box. The class's two terms are
+    convex there, and so greatest at a corner:
+
+        others
+          ^   +-------+ the whole bin
+          |   |   __/ |
+          |   | _/    |   <- the path of the cuts
+          |   +-------+
+          | none of it
+          +------------> class
+    """
+
+    def bound(left: Floats, inside: Floats, total: Floats) -> float:
+        before = size = weight = purity = 0.0
+        for label in range(len(total)):
+            before, size, weight = before + left[label], size + inside[label], weight + total[label]
+        for label in range(len(total)):
+            if total[label] > 0:
+                corner = -math.inf
+                for own in (0.0, inside[label]):
+                    for others in (0.0, size - inside[label]):
+                        count, n_left = left[label] + own, before + own + others
+                        right = term(total[label] - count, weight - n_left)
+                        corner = max(corner, term(count, n_left) + right)
+                purity += corner
+        return purity
+
+    bound.__qualname__ = f"{term.__module__}.bound"
+    return jitable(bound)

@@ -1,0 +1,66 @@
+"""Entropy, in bits. Its fall is the information gain."""
+
+import math
+
+import numpy as np
+
+from gaintree.arrays import Floats
+from gaintree.compiler import inlined, jitable
+from gaintree.learn.criteria.criterion import Criterion, class_shares, corner_bound
+
+# Most counts are small whole numbers, and looking one up is several times faster than `log2`.
+_LOGS = np.log2(np.maximum(np.arange(4096.0), 1.0))
+
+
+@jitable
+def log2(count: float) -> float:
+    """The logarithm of a positive count."""
+    if count < len(_LOGS) and count == int(count):
+        return float(_LOGS[np.uint64(count)])
+    return math.log2(count)
+
+
+@inlined
+def entropy_term(count: float, weight: float) -> float:
+    """Minus the bits that it takes to name `count` rows among `weight`."""
+    return count * (log2(count) - log2(weight)) if count > 0 and weight > 0 else 0.0
+
+
+@inlined
+def _constant(_tally: Floats, _weight: float) -> float:
+    return 0.0
+
+
+@inlined
+def _gain_per_bit(_impurity: float) -> float:
+    return 1.0
+
+
+@inlined
+def _screen_scale(rate: float) -> float:
+    """The gain is at most the chi-squared statistic."""
+    return 1 / max(rate * (1 - rate) * math.log(2), 1e-300)
+
+
+@inlined
+def _count_term(count: float) -> float:
+    return count * log2(count) if count > 0 else 0.0
+
+
+@inlined
+def _reaches(left: float, n_left: float, right: float, n_right: float, needed: float) -> bool:
+    return left + right - (_count_term(n_left) + _count_term(n_right)) >= needed
+
+
+ENTROPY = Criterion(
+    name="entropy",
+    for_classes=True,
+    leaf_values=class_shares,
+    term=entropy_term,
+    constant=_constant,
+    gain_per_bit=_gain_per_bit,
+    screen_scale=_screen_scale,
+    count_term=_count_term,
+    reaches=_reaches,
+    bound=corner_bound(entropy_term),
+)

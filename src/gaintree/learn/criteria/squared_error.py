@@ -1,0 +1,59 @@
+"""Squared error about the mean. Its fall is the variance reduction."""
+
+import math
+
+from gaintree.arrays import Floats
+from gaintree.compiler import inlined, jitable
+from gaintree.learn.criteria.criterion import Criterion, chi_squared_bit
+from gaintree.learn.tallies import SQUARES, SUM, WEIGHT, means_of
+
+# A bin's squared error is a difference of large sums, and may be short by this part of them.
+_ROUNDING = 1e-12
+
+
+@inlined
+def _term(total: float, weight: float) -> float:
+    return total * total / weight if weight > 0 else 0.0
+
+
+@inlined
+def _constant(tally: Floats, _weight: float) -> float:
+    return float(tally[SQUARES])
+
+
+@inlined
+def _screen_scale(_mean: float) -> float:
+    return 1.0
+
+
+@jitable
+def _bound(left: Floats, inside: Floats, total: Floats) -> float:
+    """A part of the bin strays from the bin's mean by at most half of sqrt(weight * error)."""
+    size, before = inside[WEIGHT], left[WEIGHT]
+    after = total[WEIGHT] - before - size
+    squares = abs(inside[SQUARES]) * (1 + _ROUNDING)
+    # No cut does better than if each of the bin's rows had a branch to itself.
+    right = _term(total[SUM] - left[SUM] - inside[SUM], after)
+    apart: float = _term(left[SUM], before) + squares + right
+    if min(before, after) <= 0:
+        return apart
+    stray = math.sqrt(max(0.0, size * squares - inside[SUM] ** 2)) / 2
+    corner = -math.inf
+    for taken in (0.0, 1.0):
+        for sign in (-1.0, 1.0):
+            amount, n_left = left[SUM] + taken * inside[SUM] + sign * stray, before + taken * size
+            right = _term(total[SUM] - amount, total[WEIGHT] - n_left)
+            corner = max(corner, _term(amount, n_left) + right)
+    return min(apart, corner)
+
+
+SQUARED_ERROR = Criterion(
+    name="squared_error",
+    for_classes=False,
+    leaf_values=lambda tallies: means_of(tallies)[:, None],
+    term=_term,
+    constant=_constant,
+    gain_per_bit=chi_squared_bit,
+    screen_scale=_screen_scale,
+    bound=_bound,
+)

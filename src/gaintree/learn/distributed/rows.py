@@ -1,0 +1,152 @@
+"""The `TrainingRows` of a table in parts. Every answer is merged from those of the workers."""
+
+import math
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from gaintree.data.encoded import TrainingTable
+from gaintree.data.values import some_names
+from gaintree.errors import DataError
+from gaintree.learn.config import Config
+from gaintree.learn.distributed.folds import fold_keys
+from gaintree.learn.distributed.gathering import grow_small_nodes
+from gaintree.learn.distributed.partition import DistributedPartition
+from gaintree.learn.distributed.workers import Context, Futures, Part, Workers
+from gaintree.learn.draft import Draft
+from gaintree.learn.fitting import FitResult, fit_rows
+from gaintree.learn.folds import Fold, FoldKeys
+from gaintree.learn.growth.grower import is_open, least_rows, single_leaf
+from gaintree.learn.growth.histogram.bins import SAMPLE_ROWS, make_bins
+from gaintree.learn.growth.histogram.builder import LevelBuilder
+from gaintree.learn.preparation import Parts, Prepared, number_values, prepare
+from gaintree.learn.recipes import recipe_for
+from gaintree.learn.rows import A, Progress, Question
+from gaintree.learn.settings import Settings
+from gaintree.threads import Threads
+
+# C4.5 charges a cut for the number of distinct values in its node, so a count of each must travel.
+MOST_C45_VALUES = 10_000
+# Moving a node's rows repays itself in full over this many levels.
+_LEVELS_TO_REPAY = 10
+# Hashes that take as much memory as a row's cell does, while they are sorted.
+_CELLS_PER_HASH = 3
+
+
+class Capacity(NamedTuple):
+    """The rows that one task may hold, and the fewer that keep every thread busy."""
+
+    most_rows: int
+    task_rows: int
+
+
+class RemoteParts(Parts, Protocol):
+    """A table whose parts lie on workers."""
+
+    @property
+    def empty(self) -> TrainingTable:
+        """The table without its rows."""
+
+    @property
+    def n_rows(self) -> int:
+        """The number of rows."""
+
+    def store(self, most_rows: int) -> tuple[Workers, Futures]:
+        """The rows as `Part`s, joined up to `most_rows` where they are small, and their workers."""
+
+
+def fit_parts(
+    table: RemoteParts, settings: Settings, capacity: Capacity, progress: Progress
+) -> FitResult:
+    """The fit that the rows would give in memory."""
+    recipe = recipe_for(settings, regression=table.schema.is_regression)
+    table, prepared = prepare(table, settings, recipe.splitting)
+    if prepared.config.charges_cuts:
+        pairs = zip(table.schema.columns, number_values(table, MOST_C45_VALUES), strict=True)
+        if names := [each.name for each, few in pairs if few is None and not each.is_categorical]:
+            raise DataError(
+                f"On a cluster, c45 takes number columns of at most {MOST_C45_VALUES:,} distinct "
+                f"values, and there are more in {some_names(names)}. "
+                "Round them, or use cart or auto."
+            )
+    return fit_rows(DistributedRows(table, prepared, capacity), recipe, settings, progress)
+
+
+class DistributedRows:
+    """A prepared table on workers."""
+
+    def __init__(self, table: RemoteParts, prepared: Prepared, capacity: Capacity) -> None:
+        self.schema, self.prepared = table.schema, prepared
+        self._capacity, self._n_rows = capacity, table.n_rows
+        sample = table.measure(partial(_sample, SAMPLE_ROWS / self._n_rows), Part.joined)
+        self._bins = make_bins(prepared.columns, sample.columns.__getitem__)
+        self._workers, self._parts = table.store(capacity.task_rows)
+        context = Context(table.empty, prepared, self._bins)
+        self._table, self._context = context.rows().table, self._workers.share(context)
+        self._fold_keys: Futures = ()
+        self._lock = threading.Lock()
+
+    def grow(
+        self, config: Config, threads: Threads, without: Fold | None, progress: Progress
+    ) -> Draft:
+        """Grow a tree on all the rows, or on those outside a fold."""
+        rowless = DistributedPartition(
+            self._workers, self._context, self._parts, config, self._table, self._bins, threads
+        )
+        level, root = rowless.encode(without, self._keys_for(without))
+        tree = single_leaf(root.tally, self.prepared.seed)
+        if not is_open(config, self._table, tree):
+            return tree
+        top = LevelBuilder(config, level, tree, partial(self._least_rows, config), root.whole)
+        del level  # the workers free each level's rows once nothing here refers to them
+        report = progress or (lambda _: None)
+        share = min(0.9, _LEVELS_TO_REPAY / min(config.max_depth, root.n_rows.bit_length()))
+        top.run(root.n_rows, lambda depth: report(share * depth / (depth + 2)))
+        config, tree, small_nodes = top.config, top.tree, top.batches
+        del top
+        return grow_small_nodes(
+            rowless,
+            config,
+            tree,
+            small_nodes,
+            self._capacity.task_rows,
+            lambda done: report(share + (1 - share) * done),
+        )
+
+    def ask(
+        self, question: Question[A], merge: Callable[[list[A]], A], fold: Fold | None = None
+    ) -> A:
+        """The answer for all the rows, or for a fold's, merged from those of the parts."""
+        inputs = self._context, self._parts, self._keys_for(fold)
+        return self._workers.total(partial(_ask, question, fold), merge, *inputs)
+
+    def _least_rows(self, config: Config, depth: int) -> float:
+        """The rows from which a node is cheaper to count where it lies than to gather."""
+        most_rows, task_rows = self._capacity
+        repaid = 2.0 ** min(0, config.max_depth - depth - _LEVELS_TO_REPAY)
+        return min(most_rows, max(task_rows * repaid, least_rows(config, self._bins, depth)))
+
+    def _keys_for(self, fold: Fold | None) -> Futures | None:
+        if fold is None:
+            return None
+        with self._lock:  # folds are validated side by side
+            if not self._fold_keys:
+                room = self._capacity.task_rows * (len(self.schema.columns) + 4) / _CELLS_PER_HASH
+                n_buckets = math.ceil(self._n_rows / room)
+                self._fold_keys = fold_keys(self._workers, self._context, self._parts, n_buckets)
+        return self._fold_keys
+
+
+def _sample(share: float, table: TrainingTable) -> Part:
+    count = math.ceil(min(share, 1) * table.n_rows)
+    return Part.of(table).take(np.random.default_rng(0).choice(table.n_rows, count, replace=False))
+
+
+def _ask(
+    question: Question[A], fold: Fold | None, context: Context, part: Part, keys: FoldKeys | None
+) -> A:
+    rows = context.rows(part, keys)
+    return question(rows, rows.inside(fold))

@@ -1,0 +1,55 @@
+"""The training table as kernels read it, where it lies."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.arrays import Array, Floats, Longs
+from gaintree.cells import read_cell, read_cells
+from gaintree.compiler import inlined, jitable
+
+COLUMN = np.dtype(
+    [
+        ("n_levels", "i8"),  # zero for numbers
+        ("n_values", "f8"),  # distinct values in the table, up to a cap: what a search there costs
+        ("cut", "?"),  # split at a threshold, not by levels
+        ("averaged", "?"),  # counts towards C4.5's average gain
+    ],
+    align=True,
+)
+
+
+class Features(NamedTuple):
+    """The training table as kernels read it.
+
+    Attributes:
+        places: `cells.locate` of the columns, then of the target.
+        columns: A `COLUMN` record for each.
+        size_per_weight: For each class, the inverse of its class weight.
+    """
+
+    places: Longs
+    columns: Array
+    size_per_weight: Floats
+
+
+@inlined
+def read_value(table: Features, column: int, row: int) -> float:
+    """A number or a level's code; NaN for a blank of either kind."""
+    value = read_cell(table.places, column, row)
+    return np.nan if table.columns[column]["n_levels"] > 0 and value < 0 else value
+
+
+@jitable
+def read_values(table: Features, column: int, rows: Array, values: Floats) -> None:
+    """`read_value` for some rows."""
+    read_cells(table.places, column, rows, values)
+    if table.columns[column]["n_levels"] > 0:
+        for place in range(len(rows)):
+            values[place] = np.nan if values[place] < 0 else values[place]
+
+
+@inlined
+def read_target(table: Features, row: int) -> float:
+    """A row's class code or number."""
+    return read_cell(table.places, len(table.columns), row)

@@ -1,1 +1,0 @@
-"""Cuts a grown tree back."""

@@ -1,0 +1,94 @@
+"""Cuts back what even an unpruned tree does not keep: leaves past the limit, and useless splits."""
+
+import heapq
+
+import numpy as np
+
+from gaintree.arrays import Flags, Floats, Longs
+from gaintree.learn.criteria import losses_of
+from gaintree.learn.draft import Draft
+from gaintree.learn.splitter.sums import negligible_gain
+from gaintree.learn.stages.subtrees import cheapest_subtree
+from gaintree.learn.stages.validation import errors_per_bit, estimated_risks
+from gaintree.learn.tallies import class_errors_of, weights_of
+from gaintree.learn.training import Training
+from gaintree.learn.verdicts import GAIN, LEAF_LIMIT, TRAINING_ERRORS
+
+_COLLAPSE_SLACK = 1e-3
+
+
+def keep_best_first(draft: Draft, training: Training) -> Draft:
+    """Meet `max_leaf_nodes` with the splits that gain most."""
+    if not (limit := training.settings.max_leaf_nodes) or draft.n_leaves <= limit:
+        return draft
+    return training.cut(draft, LEAF_LIMIT, best_first(draft, limit))
+
+
+def keep_least_risk(draft: Draft, training: Training) -> Draft:
+    """Meet `max_leaf_nodes` with the subtree of least estimated risk."""
+    if not (limit := training.settings.max_leaf_nodes) or draft.n_leaves <= limit:
+        return draft
+    risks = estimated_risks(training.config, draft.tallies, errors_per_bit(training.rows.prepared))
+    return training.cut(draft, LEAF_LIMIT, best_of_size(draft, risks, limit))
+
+
+def collapse(draft: Draft, training: Training) -> Draft:
+    """Cut each subtree that gets no fewer training rows wrong than a leaf would, as J48 does."""
+    errors = class_errors_of(draft.tallies)
+    is_split, below = cheapest_subtree(draft, errors, -np.inf)
+    keeps = is_split & (below < errors - _COLLAPSE_SLACK)
+    return training.cut(draft, TRAINING_ERRORS, keeps, errors, below)
+
+
+def drop_idle_splits(draft: Draft, training: Training) -> Draft:
+    """Cut each subtree that gains next to nothing."""
+    config, losses = training.config, losses_of(training.config, draft.tallies)
+    least = negligible_gain(config, losses, weights_of(config, draft.tallies))
+    return training.cut(draft, GAIN, cheapest_subtree(draft, losses, 0.0, least)[0])
+
+
+def best_first(draft: Draft, most_leaves: int) -> Flags:
+    """The splits made by always splitting the leaf that gains most, while there is room."""
+    nodes, keeps = draft.nodes, np.zeros(len(draft.nodes), np.bool_)
+    # Gains that differ by rounding alone are tied, and the node nearer the root goes first.
+    gains = (nodes["gain"] / (nodes["gain"].max() or 1.0)).round(11)
+    leaves, queue = 1, [(0.0, 0)]
+    while queue and leaves < most_leaves:
+        node = heapq.heappop(queue)[1]
+        first, n_children = int(nodes["first_child"][node]), int(nodes["n_children"][node])
+        if 0 < n_children <= most_leaves - leaves + 1:
+            keeps[node] = True
+            leaves += n_children - 1
+            for child in range(first, first + n_children):
+                heapq.heappush(queue, (-gains[child], child))
+    return keeps
+
+
+def best_of_size(draft: Draft, costs: Floats, most_leaves: int) -> Flags:
+    """The splits of a two-way tree's cheapest subtree with at most `most_leaves` leaves."""
+    first_child, n_children = (
+        draft.nodes["first_child"].tolist(),
+        draft.nodes["n_children"].tolist(),
+    )
+    # For each node and each number of leaves less one: the least cost, and the left's part in it.
+    least: list[Floats] = [costs[node : node + 1] for node in range(len(costs))]
+    lefts: dict[int, Longs] = {}
+    for node in np.flatnonzero(n_children)[::-1].tolist():
+        left, right = least[first_child[node]], least[first_child[node] + 1]
+        best = np.full(len(left) + len(right), np.inf)
+        best[0], lefts[node] = costs[node], np.zeros(len(best), np.int64)
+        is_left_shorter = len(left) <= len(right)
+        short, long = (left, right) if is_left_shorter else (right, left)
+        for extra, cost in enumerate(short):
+            better = np.flatnonzero(cost + long < best[extra + 1 : extra + 1 + len(long)])
+            best[extra + 1 + better] = cost + long[better]
+            lefts[node][extra + 1 + better] = extra if is_left_shorter else better
+        least[node] = best[:most_leaves]
+    keeps = np.zeros(len(costs), np.bool_)
+    pending = [(0, int(np.argmax(least[0] <= least[0].min() + 1e-11 * costs[0])))]
+    while pending:
+        node, extra = pending.pop()
+        if extra:
+            keeps[node], on_left = True, int(lefts[node][extra])
+            pending += [(first_child[node], on_left), (first_child[node] + 1, extra - 1 - on_left)]
+    return keeps

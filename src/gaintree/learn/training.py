@@ -1,0 +1,145 @@
+"""What a recipe is, and what its stages are given to work with."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from gaintree.arrays import Array, Flags, Floats
+from gaintree.learn.config import Config
+from gaintree.learn.conversion import to_model
+from gaintree.learn.draft import Draft
+from gaintree.learn.folds import Fold
+from gaintree.learn.leaf_values import LeafValues, plain_values
+from gaintree.learn.rows import Progress, TrainingRows
+from gaintree.learn.settings import Settings
+from gaintree.learn.splitting import Splitting
+from gaintree.learn.thresholds import Placement, short_midpoints
+from gaintree.learn.verdicts import verdicts_of
+from gaintree.threads import Threads
+from gaintree.tree.nodes import Model
+from gaintree.tree.results import PruningPath
+
+# A stage takes a draft tree and its training, and gives a draft tree.
+Stage = Callable[[Draft, "Training"], Draft]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """The choices that make an algorithm.
+
+    Attributes:
+        criteria: The values of the `criterion` parameter that suit it, its own first.
+        rival: With many classes and few rows, a criterion that is validated beside its own.
+        stages: What is done to the grown tree, in order. `recipe_for` adds the pruning, last.
+        prune: Its own pruning, as the `prune` parameter names it.
+        prunings: The stages that it has in place of the usual ones of these names.
+        held_out: The rows that its pruning needs kept back from growing.
+        placement: Where in its gap a threshold lies.
+    """
+
+    splitting: Splitting
+    criteria: tuple[str, ...]
+    rival: str | None = None
+    stages: tuple[Stage, ...]
+    prune: str | None
+    prunings: Mapping[str | None, Stage] = field(default_factory=dict)
+    held_out: Fold | None = None
+    placement: Placement = short_midpoints
+    leaf_values: LeafValues = plain_values
+
+    @property
+    def suits_regression(self) -> bool:
+        """Whether it can predict a number."""
+        return "squared_error" in self.criteria
+
+
+@dataclass
+class Training:
+    """One tree's training: its rows and its recipe, and what the stages have found so far.
+
+    Attributes:
+        progress: Is told the fraction done.
+        held_out: The rows that the tree was not grown on, if any.
+        is_trial: Whether the tree is grown only to validate another.
+        verdicts: Arrays of `VERDICT` records, in the order that they were reached.
+        pruning_path: The sizes that validation compared, if it did.
+    """
+
+    rows: TrainingRows
+    recipe: Recipe
+    settings: Settings
+    threads: Threads
+    progress: Progress = None
+    held_out: Fold | None = None
+    is_trial: bool = False
+    verdicts: list[Array] = field(default_factory=list)
+    pruning_path: PruningPath | None = None
+
+    @cached_property
+    def config(self) -> Config:
+        """The rows' config, with this recipe's criterion."""
+        return self.rows.prepared.config._replace(criterion=self.recipe.splitting.criterion_code)
+
+    def run(self) -> tuple[Draft, Draft]:
+        """The tree as it was grown, and as the recipe's stages leave it."""
+        self.held_out = self.recipe.held_out
+        growing = part_of(self.progress, 0.0, 0.5 if self.recipe.prune else 1.0)
+        grown = self.grow(growing)
+        if not grown.tallies.any():  # every row was held out
+            self.held_out = None
+            grown = self.grow(growing)
+        pruned = self.apply(self.recipe.stages, grown)
+        if self.progress:
+            self.progress(1.0)
+        return grown, pruned
+
+    def grow(self, progress: Progress = None) -> Draft:
+        """The unpruned tree, each of whose nodes has its own place as its `origin`."""
+        draft = self.rows.grow(self.config, self.threads, self.held_out, progress)
+        draft.nodes["origin"] = np.arange(len(draft.nodes))
+        return draft
+
+    def apply(self, stages: tuple[Stage, ...], draft: Draft) -> Draft:
+        """The draft after each stage in turn. A single leaf needs none."""
+        for stage in stages:
+            draft = stage(draft, self) if len(draft.nodes) > 1 else draft
+        return draft
+
+    def cut(
+        self,
+        draft: Draft,
+        measure: int,
+        keeps: Flags,
+        as_leaf: Floats | float = np.nan,
+        as_is: Floats | float = np.nan,
+    ) -> Draft:
+        """The draft with only some of its splits, noting the figures that decided it."""
+        if not self.is_trial:
+            self.verdicts.append(verdicts_of(draft, measure, keeps, as_leaf, as_is))
+        return draft.cut_back(keeps)
+
+    def model(
+        self, draft: Draft, values: Floats | None = None, placement: Placement | None = None
+    ) -> Model:
+        """The model of a draft, with the recipe's values and thresholds unless others are given."""
+        rows, recipe = self.rows, self.recipe
+        values = recipe.leaf_values(self.config, draft) if values is None else values
+        names = self.settings.algorithm, recipe.splitting.criterion
+        return to_model(
+            draft, rows.schema, rows.prepared, values, placement or recipe.placement, names
+        )
+
+
+def part_of(progress: Progress, start: float, stop: float) -> Progress:
+    """The progress of a task that takes the whole from `start` to `stop`. It only ever rises."""
+    most = 0.0
+
+    def report(done: float) -> None:
+        nonlocal most
+        if progress and done > most:
+            most = done
+            progress(start + done * (stop - start))
+
+    return progress and report
