@@ -1,12 +1,23 @@
 """One record gives Python's wording, the command's, and one without the user's cells."""
 
+import ast
 import copy
+import inspect
 import pickle
+import re
+from pathlib import Path
 
 import pytest
+from typer.main import get_command
 
+import gaintree
+from gaintree.cli import COMMANDS, _application, main
 from gaintree.errors import DataError
 from gaintree.messages import Cell, Message, Option, Variants
+from gaintree.show.picture.options import PlotOptions
+from tools.catalogue import literals
+
+PACKAGE = Path(gaintree.__file__).parent
 
 
 @pytest.mark.parametrize(
@@ -57,3 +68,72 @@ def test_an_error_keeps_its_record_when_a_worker_sends_it(copied):
 
 def test_plain_text_is_no_template():
     assert DataError("Use {a, b}.").message.text(command=True) == "Use {a, b}."
+
+
+def sources(*, outside=""):
+    """Each module's path within the package, and its syntax."""
+    for path in sorted(PACKAGE.rglob("*.py")):
+        if (name := path.relative_to(PACKAGE)).parts[0] != outside:
+            yield name, ast.parse(path.read_text("utf-8"))
+
+
+def test_only_the_command_spells_its_options():
+    found = []
+    for name, module in sources(outside="cli"):
+        docstrings = {each.value for each in ast.walk(module) if isinstance(each, ast.Expr)}
+        found += [
+            f"{name}:{node.lineno}"
+            for node in ast.walk(module)
+            if isinstance(node, ast.Constant) and node not in docstrings
+            if re.search(r"--(?!no-$)[a-z]", str(node.value))
+        ]
+    assert found == []
+
+
+def test_no_message_is_worded_before_it_is_recorded():
+    """An f-string would turn an option into Python's spelling, and a cell into plain text."""
+    found = [
+        f"{name}:{node.lineno}"
+        for name, module in sources()
+        for node in ast.walk(module)
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") in {"Message", "assumption"}
+        if any(isinstance(each, ast.JoinedStr) for each in ast.walk(node))
+    ]
+    assert found == []
+
+
+def named_options(node, side=None):
+    """Each option that is named by a literal, and its side if `Variants` gives it only one."""
+    called = getattr(getattr(node, "func", None), "id", "")
+    if called == "Option":
+        flags = {each.arg: ast.literal_eval(each.value) for each in node.keywords}
+        yield from ((Option(name, **flags), side) for name in literals(node.args[0]))
+    if called == "Variants":
+        sides = dict(zip(Variants._fields, node.args, strict=False))
+        for own, value in (sides | {each.arg: each.value for each in node.keywords}).items():
+            yield from named_options(value, own)
+    else:
+        for child in ast.iter_child_nodes(node):
+            yield from named_options(child, side)
+
+
+def test_every_option_that_is_named_exists():
+    commands = get_command(_application(COMMANDS)).commands.values()
+    flags = {flag for each in commands for option in each.params for flag in option.opts}
+    public = [getattr(gaintree, name) for name in gaintree.__all__]
+    methods = [each for cls in public for _, each in inspect.getmembers(cls, inspect.isfunction)]
+    functions = [each for each in (*public, *methods) if inspect.isfunction(each)]
+    keywords = {name for each in functions for name in inspect.signature(each).parameters}
+    keywords |= PlotOptions.__annotations__.keys()
+    named = [each for _, module in sources(outside="cli") for each in named_options(module)]
+    assert len(named) > 50
+    assert {option.flag for option, side in named if side != "python"} - flags == set()
+    assert {option.name for option, side in named if side != "command"} - keywords == set()
+
+
+def test_python_and_the_command_word_one_error_each_in_its_way(tmp_path, capsys):
+    (path := tmp_path / "table.csv").write_text("day,y\n01/02/2024,a\n03/04/2024,b\n")
+    with pytest.raises(DataError, match=r'Give date_order="dmy" or "mdy"\.$'):
+        gaintree.fit(path)
+    assert main(["fit", str(path)]) == 1
+    assert capsys.readouterr().err.endswith("Give --date-order dmy or mdy.\n")

@@ -25,10 +25,17 @@ def templates() -> Iterator[str]:
     for path in sorted(FOLDER.parent.rglob("*.py")):
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             match node:
-                case ast.Call(ast.Name(name), [ast.Constant(str(text)), *_]) if is_message(name):
-                    yield text
-                case ast.Assign([ast.Name("template")], ast.Constant(str(text))):
-                    yield text
+                case ast.Call(ast.Name(name), [first, *_]) if is_message(name):
+                    yield from literals(first)
+                case ast.Assign([ast.Name("template")], value):
+                    yield from literals(value)
+
+
+def literals(node: ast.expr) -> list[str]:
+    """The strings that an expression may be."""
+    if isinstance(node, ast.IfExp):
+        return literals(node.body) + literals(node.orelse)
+    return [node.value] if isinstance(node, ast.Constant) and isinstance(node.value, str) else []
 
 
 def is_message(name: str) -> bool:

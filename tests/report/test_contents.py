@@ -35,6 +35,32 @@ def test_no_cell_is_in_the_page_but_what_the_tree_shows(write, algorithm):
     assert not re.search(r"salary (\\u0026lt;=|\\u0026gt;) \d", page)
 
 
+MANY = [str(70_000 + 7 * at) for at in range(40)]
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "secret", "said"),
+    [
+        (["Zorro", "ZORRO", "Bernardo"], [], "zorro", "letter case"),
+        (["Ann", "Bob", "#SECRET!"], [], "#secret", "as a category"),
+        ([*MANY[:5], "Zorro's"], ["--numeric=note"], "zorro", "which is no number"),
+        ([f"0{each}" for each in MANY], ["--keep=note"], "070000", "which is a code"),
+        (["71234.1", "71234.10", "5.5"], [], "71234", "written otherwise"),
+        (["Ann", "Bob"], [], "zorro", "below the table"),
+    ],
+)
+def test_no_notice_quotes_a_cell_in_the_page(tmp_path, capsys, cells, options, secret, said):
+    rows = [f"{'ab'[at < 20]},{cells[at % len(cells)]},{'xy'[at < 20]}" for at in range(40)]
+    table, path = tmp_path / "table.csv", tmp_path / "page.html"
+    table.write_text("\n".join(["side,note,y", *rows, "Source: Zorro,,\n"]))
+    assert main(["report", str(table), "-o", str(path), *options]) == 0
+    [notice] = [line for line in capsys.readouterr().err.splitlines() if said in line]
+    page = path.read_text("utf-8")
+    assert secret in notice.lower()
+    assert said in page
+    assert secret not in page.lower()
+
+
 def test_the_page_names_no_address_and_forbids_the_network(write):
     page = write(EXAMPLES / "watermelon.csv").read_text("utf-8")
     assert "content=\"default-src 'none'; script-src 'sha256-" in page

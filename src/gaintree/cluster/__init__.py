@@ -3,6 +3,7 @@
 from importlib.util import find_spec
 
 from gaintree.errors import MissingExtraError
+from gaintree.messages import Message
 
 if not all(map(find_spec, ("dask", "distributed", "pandas", "pyarrow"))):
-    raise MissingExtraError(purpose="Working on a cluster", extra="dask")
+    raise MissingExtraError(purpose=Message("Working on a cluster"), extra="dask")

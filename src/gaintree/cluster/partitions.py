@@ -183,7 +183,7 @@ def _encode(
     try:
         table = encode(X, y, sample_weight=None if weightless else sample_weight)
     except DataError as error:
-        raise DataError(f"In partition {number}: {error}") from None
+        raise DataError("In partition {n}: {cause}", n=number, cause=error.message) from None
     part = Part(table.columns, table.target, np.zeros(len(X)) if weightless else table.weights)
     schema, marks = table.schema, {number: _mark(part)}
     seen = [_seen(table, X, position) for position in range(len(table.columns))]

@@ -8,7 +8,7 @@ import numpy as np
 from gaintree.arrays import Array
 from gaintree.data.columns import training_column
 from gaintree.data.encoded import TrainingTable
-from gaintree.data.limits import MAX_COLUMNS
+from gaintree.data.limits import check_width
 from gaintree.data.matching import match_table
 from gaintree.data.raw import recode
 from gaintree.data.series import Native
@@ -75,11 +75,7 @@ def _check_shape(table: Table) -> None:
             f"The table has no columns to learn from: 0 feature(s) (shape=({table.n_rows}, 0)) "
             "while a minimum of 1 is required."
         )
-    if table.n_columns > MAX_COLUMNS:
-        raise DataError(
-            f"The table has {table.n_columns:,} columns; the limit is {MAX_COLUMNS:,}. "
-            "Select fewer."
-        )
+    check_width(table.n_columns)
 
 
 def _given_names(table: Table, feature_names: Iterable[Any] | None) -> list[str] | None:

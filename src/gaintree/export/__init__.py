@@ -1,18 +1,15 @@
 """Writes a tree for wherever it must run or be shown. Each target is imported when asked for."""
 
-import logging
 from pathlib import Path
 
 from gaintree.errors import MissingExtraError, ParameterError
 from gaintree.export.cells import cleaning_notices
 from gaintree.export.walk import columns_tested
 from gaintree.files import PathLike, atomic_writer
-from gaintree.messages import Message
+from gaintree.messages import Message, log
 from gaintree.tree.nodes import LEAF, Model
 
 FORMATS = ("sql", "python", "octave", "onnx", "dot", "mermaid")
-
-_log = logging.getLogger(__name__)
 
 
 def export(
@@ -72,8 +69,7 @@ def export(
             choices=", ".join(FORMATS),
         )
     if format not in {"dot", "mermaid"}:
-        for notice in cleaning_notices(columns_tested(model, model.nodes.split != LEAF)):
-            _log.warning(notice)
+        log(*cleaning_notices(columns_tested(model, model.nodes.split != LEAF)))
     if path is not None:
         with atomic_writer(path) as stream:
             stream.write(result.encode() if isinstance(result, str) else result)

@@ -1,9 +1,9 @@
 """A tree as Graphviz DOT or a Mermaid flowchart, worded as the printed tree is."""
 
-import logging
 import re
 from collections.abc import Iterator
 
+from gaintree.messages import Message, log
 from gaintree.tree.conditions import Membership, Presence, label_text
 from gaintree.tree.nodes import Model
 from gaintree.tree.views import Branch, Decision, Leaf, node_at
@@ -14,8 +14,6 @@ _DOT_PIECE = 2_000
 _MERMAID_EDGES, _MERMAID_CHARACTERS = 500, 50_000
 # All that Mermaid could take for its own syntax, HTML or Markdown.
 _MERMAID_SYNTAX = re.compile(r"[^\w ,=.\-≤]|[.\-](?!\w)|(?<![^\W_])_|_(?![^\W_])|(?<=direction) ")
-
-_log = logging.getLogger(__name__)
 
 
 def dot_graph(model: Model) -> str:
@@ -48,12 +46,11 @@ def mermaid_chart(model: Model) -> str:
         )
     chart = "\n".join(lines) + "\n"
     if len(model.nodes) - 1 > _MERMAID_EDGES or len(chart) > _MERMAID_CHARACTERS:
-        _log.warning(
-            "Mermaid draws a chart this large only if its maxEdges is at least %d and its "
-            "maxTextSize at least %d. DOT has no such limits.",
-            len(model.nodes) - 1,
-            len(chart),
+        template = (
+            "Mermaid draws a chart this large only if its maxEdges is at least {edges} and its "
+            "maxTextSize at least {size}. DOT has no such limits."
         )
+        log(Message(template, edges=len(model.nodes) - 1, size=len(chart)))
     return chart
 
 

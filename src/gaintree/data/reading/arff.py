@@ -6,10 +6,11 @@ from typing import Literal, NamedTuple
 
 import polars as pl
 
+from gaintree.data.limits import check_width
 from gaintree.data.reading.grid import Grid
 from gaintree.data.reading.layout import column_names
-from gaintree.data.reading.limits import MAX_SHEET_CELLS, check_cells, check_width
-from gaintree.data.reading.records import lines_of
+from gaintree.data.reading.limits import MAX_SHEET_CELLS, check_cells
+from gaintree.data.reading.tokenizer import lines_of
 from gaintree.errors import DataError
 from gaintree.messages import Message, Option
 

@@ -98,7 +98,7 @@ def missing_numbers(missing: Collection[str]) -> list[float]:
     return pl.Series(list(missing)).cast(pl.Float64, strict=False).drop_nulls().to_list()
 
 
-def spread(column: pl.Series, raw: pl.Series, values: pl.Series) -> pl.Series:
+def map_cells(column: pl.Series, raw: pl.Series, values: pl.Series) -> pl.Series:
     """The column with each of the `raw` cells replaced by its value, and any other left blank."""
     if raw.is_empty():
         return values.clear(len(column)).alias(column.name)

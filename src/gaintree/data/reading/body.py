@@ -7,7 +7,7 @@ import polars as pl
 
 from gaintree.data.reading.grid import PADDING, Expected, Grid, is_expected
 from gaintree.data.reading.headers import is_figure, says_nothing
-from gaintree.data.reading.records import HEAD_RECORDS
+from gaintree.data.reading.tokenizer import HEAD_RECORDS
 from gaintree.messages import Cell, Message
 
 _TOTAL = re.compile(

@@ -13,7 +13,8 @@ from gaintree.data.reading.grid import PADDING, Expected, Grid, Record
 from gaintree.data.reading.layout import Layout, column_names, find_layout, is_rule
 from gaintree.data.reading.options import ReadOptions, find_columns
 from gaintree.data.reading.quotes import with_double_quotes
-from gaintree.data.reading.records import (
+from gaintree.data.reading.strict import StrictText
+from gaintree.data.reading.tokenizer import (
     SPACES,
     choose_separator,
     head_of,
@@ -21,7 +22,6 @@ from gaintree.data.reading.records import (
     split_records,
     usual_length,
 )
-from gaintree.data.reading.strict import StrictText
 from gaintree.errors import DataError
 from gaintree.messages import Cell, Joined, Message, Option
 

@@ -47,8 +47,8 @@ class Grid:
     """
 
     cells: pl.DataFrame
-    place: Callable[[int], str]
-    notices: tuple[str, ...] = ()
+    place: Callable[[int], Message]
+    notices: tuple[Message, ...] = ()
     declared: Mapping[str, Literal["number", "text", "category"]] = field(default_factory=dict)
     separator: str = ""
     unnamed: frozenset[str] = frozenset()
@@ -56,7 +56,7 @@ class Grid:
     stored: Mapping[str, pl.Series] = field(default_factory=dict)
     typed: bool = False
 
-    def without(self, unwanted: pl.Series, *notices: str) -> "Grid":
+    def without(self, unwanted: pl.Series, *notices: Message) -> "Grid":
         """The grid less some rows, with the rest still known by their places."""
         if not unwanted.any():
             return self

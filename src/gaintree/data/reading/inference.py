@@ -55,10 +55,10 @@ class TypedTable:
     """
 
     frame: pl.DataFrame
-    notices: tuple[str, ...]
+    notices: tuple[Message, ...]
     spellings: Mapping[str, Mapping[str, str]]
     notations: Mapping[str, Notation]
-    place: Callable[[int], str]
+    place: Callable[[int], Message]
 
     def describe(self, schema: Schema) -> Schema:
         """A schema learned from this frame, with how the file wrote each of its columns."""

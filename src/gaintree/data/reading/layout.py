@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from gaintree.data.limits import check_width
 from gaintree.data.reading.blanks import is_blank_marker
 from gaintree.data.reading.grid import PADDING, Expected, Record, is_expected
 from gaintree.data.reading.headers import is_doubtful, is_figure, says_nothing, weigh
-from gaintree.data.reading.limits import check_width
 from gaintree.data.reading.options import ReadOptions, name_key
-from gaintree.data.reading.records import usual_length
+from gaintree.data.reading.tokenizer import usual_length
 from gaintree.errors import DataError
 from gaintree.messages import Message, Option
 

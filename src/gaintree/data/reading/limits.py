@@ -1,7 +1,7 @@
 """The largest files that the reader takes."""
 
-from gaintree.data.limits import MAX_COLUMNS
 from gaintree.errors import DataError
+from gaintree.messages import Message
 
 MAX_CELL_CHARACTERS = 1_000_000
 MAX_LINE_CHARACTERS = 16_000_000
@@ -26,16 +26,6 @@ def check_unpacked(unpacked: int, packed: int) -> None:
         )
 
 
-def check_width(n_columns: int) -> None:
-    """Refuse a table with too many columns."""
-    if n_columns > MAX_COLUMNS:
-        raise DataError(
-            "The table has {n_columns:,} columns; the limit is {limit:,}. Select fewer.",
-            n_columns=n_columns,
-            limit=MAX_COLUMNS,
-        )
-
-
 def check_cells(n_rows: int, n_columns: int, limit: int) -> None:
     """Refuse a table that is small only while its blanks and repeats are left out."""
     if n_rows * n_columns > limit:
@@ -48,7 +38,7 @@ def check_cells(n_rows: int, n_columns: int, limit: int) -> None:
         )
 
 
-def cell_too_long(place: str) -> DataError:
+def cell_too_long(place: Message) -> DataError:
     """The error for an overlong cell."""
     return DataError(
         "A cell in {place} is over the limit of {limit:,} characters. Shorten it, or close the "

@@ -101,7 +101,7 @@ def match_names(wanted: Iterable[str], names: Collection[str]) -> dict[str, str]
     return matches
 
 
-def find_column(typed: str, names: Sequence[str], option: Option | str) -> str:
+def find_column(typed: str, names: Sequence[str], option: Option | Message) -> str:
     """The column that `option` means by `typed`."""
     if found := match_names([typed], names):
         return found[typed]
@@ -113,7 +113,7 @@ def find_column(typed: str, names: Sequence[str], option: Option | str) -> str:
     )
 
 
-def find_columns(typed: Sequence[str], names: Sequence[str], option: Option | str) -> set[str]:
+def find_columns(typed: Sequence[str], names: Sequence[str], option: Option | Message) -> set[str]:
     """The columns that `option` means. An entry that is no name is a list with commas."""
     if not typed:
         return set()

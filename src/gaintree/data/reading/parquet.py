@@ -9,10 +9,11 @@ from contextlib import suppress
 import msgspec
 import polars as pl
 
+from gaintree.data.limits import check_width
 from gaintree.data.reading.frames import typed_grid
 from gaintree.data.reading.grid import PADDING, Grid
 from gaintree.data.reading.layout import column_names
-from gaintree.data.reading.limits import MAX_PACKED_CELLS, check_cells, check_width
+from gaintree.data.reading.limits import MAX_PACKED_CELLS, check_cells
 from gaintree.errors import DataError
 
 # Where pandas and Dask store row labels that have no name.

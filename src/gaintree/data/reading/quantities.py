@@ -10,9 +10,9 @@ from gaintree.data.reading.blanks import (
     Distinct,
     as_texts,
     distinct_texts,
+    map_cells,
     missing_numbers,
     number_blanks,
-    spread,
     vague_blanks,
 )
 from gaintree.data.reading.choice import Choice, Habit, choose
@@ -97,7 +97,7 @@ class ColumnReader(NamedTuple):
         """The column as the file has it."""
         return self.grid.cells[self.name]
 
-    def cell(self, text: str) -> str:
+    def cell(self, text: str) -> Message:
         """Names the first cell that holds a distinct text, for the start of a message."""
         is_guarded = not as_texts(self.cells).str.strip_chars(PADDING).eq_missing(text).any()
         return self.grid.cell(self.name, "'" * is_guarded + text)
@@ -213,7 +213,7 @@ class ColumnReader(NamedTuple):
             )
         if notation.unit == "%":
             self._check_percentages(draft)
-        column = spread(self.cells, known.raw, choice.values)
+        column = map_cells(self.cells, known.raw, choice.values)
         if stored is not None:
             stored = stored.cast(pl.Duration("us")) if kind == "time" else stored
             column = pl.select(pl.coalesce(stored, column).alias(self.name)).to_series()
@@ -264,7 +264,7 @@ class ColumnReader(NamedTuple):
         is_ymd = trained is not None and trained.order == "ymd"
         return read_dates(texts, ["dmy", "mdy", "ymd"] if is_ymd else ["dmy", "mdy"], trained)
 
-    def _cells(self, texts: pl.Series) -> str:
+    def _cells(self, texts: pl.Series) -> Message:
         first, n = self.cell(texts[0]), len(texts) - 1
         return Message("{first} (and {n:,} more like it)", first=first, n=n) if n else first
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from gaintree.data.reading.arff import unescaped
 from gaintree.data.reading.grid import Expected, Record, is_expected
-from gaintree.data.reading.records import HEAD_RECORDS, lines_of, split_records, usual_length
+from gaintree.data.reading.tokenizer import HEAD_RECORDS, lines_of, split_records, usual_length
 
 _QUOTED = rb"'(?:[^'\\\r\n]|\\.|'')*+'"
 _DOUBLE_QUOTED = rb'"(?:[^"]|"")*+"'

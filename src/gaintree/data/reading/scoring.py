@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from gaintree.data.reading.blanks import BLANKS, as_texts, distinct_texts, number_blanks, spread
+from gaintree.data.reading.blanks import BLANKS, as_texts, distinct_texts, map_cells, number_blanks
 from gaintree.data.reading.choice import Habit
 from gaintree.data.reading.formats import read_grid
 from gaintree.data.reading.grid import PADDING, Grid
@@ -50,7 +50,7 @@ class ScoringTable:
 
     as_typed: pl.DataFrame
     frame: pl.DataFrame
-    notices: tuple[str, ...]
+    notices: tuple[Message, ...]
     unnamed: frozenset[str]
 
 
@@ -110,7 +110,7 @@ def parse_row(
 
 
 def _parse_cell(column: Column, text: str) -> object:
-    grid = Grid(pl.DataFrame({column.name: [text]}), lambda _: "the row")
+    grid = Grid(pl.DataFrame({column.name: [text]}), lambda _: Message("the row"))
     # Someone who types a cell would rather hear of a slip than have it blanked.
     trained = Notation.parse(column.notation).but(lenient=False)
     reader = ColumnReader(grid, column.name, ReadOptions(), trained.missing, {}, trained)
@@ -155,7 +155,7 @@ def _named_by_position(grid: Grid, schema: Schema) -> Grid:
     if len(names) != n_inputs and not ends_with_classes:
         return grid
     new = dict(zip(names, [*schema.positions, schema.target.name], strict=False))
-    notices = [notice for notice in grid.notices if Message.of(notice).kind != NO_HEADER.kind]
+    notices = [notice for notice in grid.notices if notice.kind != NO_HEADER.kind]
     notices.append(
         Message(
             "Took the columns by position as {names} ({option} to override).",
@@ -216,7 +216,7 @@ def _read_as(reader: ColumnReader, column: Column, trained: Notation) -> TypedCo
         distinct = distinct_texts(cells, reader.missing)
         raw, text, _ = distinct.where(~number_blanks(distinct.text))
         if len(raw) and (words := text.str.to_lowercase()).is_in(["true", "false"]).all():
-            return TypedColumn(spread(cells, raw, (words == "true").cast(pl.Int64)))
+            return TypedColumn(map_cells(cells, raw, (words == "true").cast(pl.Int64)))
     kind: Quantity = "time" if trained.clock else "number"
     return _as_trained(reader, reader.demand(kind, lenient=trained.lenient), trained)
 
@@ -263,11 +263,11 @@ def _levels(reader: ColumnReader, cells: pl.Series, column: Column) -> pl.Series
         truths = pl.Series(list(map(column.level_meant, text)), dtype=pl.Boolean)
         if len(strays := text.filter(truths.is_null())):
             raise DataError("{cell}. Give true, false or a blank.", cell=reader.cell(strays[0]))
-        return spread(cells, raw, truths)
-    levels = spread(cells, distinct.raw, match_levels(distinct, column, by_value=False))
+        return map_cells(cells, raw, truths)
+    levels = map_cells(cells, distinct.raw, match_levels(distinct, column, by_value=False))
     stored = reader.grid.stored.get(reader.name, reader.cells)
     if stored.dtype.is_numeric():
-        by_value = spread(cells, distinct.raw, match_levels(distinct, column, by_value=True))
+        by_value = map_cells(cells, distinct.raw, match_levels(distinct, column, by_value=True))
         levels = by_value.zip_with(stored.is_not_null(), levels)
     if not distinct.has_blanks:
         return levels

@@ -54,7 +54,7 @@ def read_answered(
         )
     extra = [column for column in weights if column.name not in schema.positions]
     table = read_for(Schema((*schema.columns, *extra), target, schema.named), data, options, wanted)
-    frame, notices = table.frame.drop_nulls(target.name), [*map(Message.of, table.notices)]
+    frame, notices = table.frame.drop_nulls(target.name), [*table.notices]
     if not frame.height:
         raise DataError(
             "No row has a {column!r} to compare with. Give rows that have one.", column=target.name

@@ -8,7 +8,7 @@ import polars as pl
 
 from gaintree.data.limits import MAX_LEVELS
 from gaintree.data.raw import GLANCE_ROWS
-from gaintree.data.reading.blanks import Distinct, spread
+from gaintree.data.reading.blanks import Distinct, map_cells
 from gaintree.data.reading.limits import MAX_CELL_CHARACTERS, cell_too_long
 from gaintree.errors import DataError
 from gaintree.messages import Cell, Joined, Message, Option
@@ -53,7 +53,7 @@ def are_clean_labels(column: pl.Series) -> bool:
 
 
 def read_words(
-    column: pl.Series, distinct: Distinct, case: Case | None, place: Callable[[int], str]
+    column: pl.Series, distinct: Distinct, case: Case | None, place: Callable[[int], Message]
 ) -> tuple[pl.Series, dict[str, str]]:
     """The column with each level in its commonest spelling, and what the other spellings mean.
 
@@ -72,7 +72,7 @@ def read_words(
     if len(too_long := raw.filter(raw.str.len_chars() > MAX_CELL_CHARACTERS)):
         raise cell_too_long(place(column.index_of(too_long[0]) or 0))
     if case == "declared":
-        return spread(column, raw, raw) if distinct.has_blanks else column, {}
+        return map_cells(column, raw, raw) if distinct.has_blanks else column, {}
     level = text.str.normalize("NFC")
     key = text_key(text)
     folded = key if case == "keep" else key.str.to_lowercase()
@@ -82,7 +82,7 @@ def read_words(
         level = _commonest(column, raw, level, folded)
     respelt = raw != level
     spellings = dict(zip(raw.filter(respelt), level.filter(respelt), strict=True))
-    return spread(column, raw, level) if spellings or distinct.has_blanks else column, spellings
+    return map_cells(column, raw, level) if spellings or distinct.has_blanks else column, spellings
 
 
 def match_levels(distinct: Distinct, column: Column, *, by_value: bool) -> pl.Series:
@@ -102,7 +102,7 @@ def match_levels(distinct: Distinct, column: Column, *, by_value: bool) -> pl.Se
         """Fills in each level that is the only one with its key."""
         pairs = pl.DataFrame({"key": known, "level": meant}).drop_nulls().unique()
         pairs = pairs.filter(pl.col("key").is_unique())
-        return found.fill_null(spread(keys, pairs["key"], pairs["level"]))
+        return found.fill_null(map_cells(keys, pairs["key"], pairs["level"]))
 
     found = lookup(keys, known)
     if any(map(is_word, meant.head(1000))):

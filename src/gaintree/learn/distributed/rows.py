@@ -26,6 +26,7 @@ from gaintree.learn.preparation import Parts, Prepared, number_values, prepare
 from gaintree.learn.recipes import recipe_for
 from gaintree.learn.rows import A, Progress, Question
 from gaintree.learn.settings import Settings
+from gaintree.messages import Option
 from gaintree.threads import Threads
 
 # C4.5 charges a cut for the number of distinct values in its node, so a count of each must travel.
@@ -68,9 +69,11 @@ def fit_parts(
         pairs = zip(table.schema.columns, number_values(table, MOST_C45_VALUES), strict=True)
         if names := [each.name for each, few in pairs if few is None and not each.is_categorical]:
             raise DataError(
-                f"On a cluster, c45 takes number columns of at most {MOST_C45_VALUES:,} distinct "
-                f"values, and there are more in {some_names(names)}. "
-                "Round them, or use cart or auto."
+                "On a cluster, c45 takes number columns of at most {limit:,} distinct values, and "
+                "there are more in {names}. Round them, or use {others}.",
+                limit=MOST_C45_VALUES,
+                names=some_names(names),
+                others=Option("algorithm", "cart", "auto"),
             )
     return fit_rows(DistributedRows(table, prepared, capacity), recipe, settings, progress)
 

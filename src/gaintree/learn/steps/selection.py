@@ -79,7 +79,9 @@ def _below(final: Nodes, nodes: Iterable[int], levels: int) -> Longs:
     for node in nodes:
         if not _is_count(node) or node >= len(final):
             raise ParameterError(
-                f"The tree has no node {node!r}. Its nodes are numbered 0 to {len(final) - 1}."
+                "The tree has no node {node!r}. Its nodes are numbered 0 to {last}.",
+                node=node,
+                last=len(final) - 1,
             )
         levels_left[node] = min(levels, len(final))
     for layer in final.layers[1:]:

@@ -12,7 +12,7 @@ from gaintree.show.phrases import Language, Phrases
 from gaintree.show.picture import labels, palette
 from gaintree.show.picture.folding import fold
 from gaintree.show.report.contents import Contents
-from gaintree.show.report.discretion import MOST_LEVELS_NAMED, discreet_steps
+from gaintree.show.report.redaction import MOST_LEVELS_NAMED, redacted_steps
 from gaintree.show.report.words import Words
 from gaintree.show.rule import RuleWriter, figures_text
 from gaintree.show.rules import rules
@@ -51,7 +51,7 @@ def payload(contents: Contents, lang: Language) -> Json:
         "nodes": _nodes(model, slots, scale, say),
         "opening": list(fold(model, max_leaves=_MOST_OPENING_LEAVES).opened) or [0],
         "rules": _rules(model, say),
-        "steps": html_by_node(discreet_steps(contents.working, Words(lang)), lang),
+        "steps": html_by_node(redacted_steps(contents.working, Words(lang)), lang),
     }
 
 

@@ -16,10 +16,10 @@ from gaintree.data.reading.grid import PADDING, Expected, Grid, Record
 from gaintree.data.reading.layout import Layout, column_names, find_layout
 from gaintree.data.reading.limits import check_unpacked
 from gaintree.data.reading.options import ReadOptions, find_columns, match_names
-from gaintree.data.reading.records import HEAD_RECORDS
 from gaintree.data.reading.sheets import ods, xls, xlsx
 from gaintree.data.reading.sheets.cells import ERROR, UNSAVED, Cells
 from gaintree.data.reading.sheets.columns import SheetColumn, columns_of
+from gaintree.data.reading.tokenizer import HEAD_RECORDS
 from gaintree.data.values import some_names
 from gaintree.errors import DataError, GaintreeError, ParameterError
 from gaintree.messages import Message, Option
@@ -186,7 +186,7 @@ def _with_blanks(grid: Grid, options: ReadOptions, expected: Expected | None) ->
             Message("The header holds {gap}. {remedy}.", gap=_GAPS[UNSAVED], remedy=_RECALCULATE)
         )
     needed = set(names if expected is None else match_names(expected, names).values())
-    ignored = find_columns(options.ignore, names, "--ignore")
+    ignored = find_columns(options.ignore, names, Option("ignore"))
     notices, columns = list(grid.notices), []
     for column in grid.cells:
         for mark, gap in _GAPS.items():

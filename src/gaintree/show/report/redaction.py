@@ -1,14 +1,11 @@
-"""Takes the user's cells out of worked steps and notices, since a report is passed around.
+"""Takes the user's cells out of worked steps, since a report is passed around.
 
 A step names the cells on either side of every column's best cut. At a node of two rows, that is
 both rows in full. So a split that is not in the tree keeps its counts, but not its conditions.
 """
 
-import re
-from collections.abc import Collection
 from dataclasses import replace
 
-from gaintree.messages import Message
 from gaintree.show.report.words import Words
 from gaintree.tree.conditions import Comparison, Membership
 from gaintree.tree.routing import routes_of
@@ -18,19 +15,9 @@ from gaintree.tree.steps import Candidate, NodeSteps, Turn, Working
 MOST_LEVELS_NAMED = 50
 # In a smaller node, each column's counts by level would add up to its rows.
 _FEWEST_ROWS = 6
-_QUOTED = re.compile(r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""")
 
 
-def discreet_notice(notice: str, columns: Collection[str]) -> str:
-    """A reader's notice about a column, with any cell that it quotes left out."""
-    notice = Message.of(notice).text(command=True, private=True)
-    names = set(map(repr, columns))
-    if names.isdisjoint(_QUOTED.findall(notice)):
-        return notice
-    return _QUOTED.sub(lambda found: found[0] if found[0] in names else "'…'", notice)
-
-
-def discreet_steps(working: Working, say: Words) -> Working:
+def redacted_steps(working: Working, say: Words) -> Working:
     """The same counts and scores, with no value that the tree itself does not show."""
     columns = (working.model.schema.columns[at] for at in routes_of(working.model).tested)
     named = {each.name for each in columns if 0 < len(each.levels) <= MOST_LEVELS_NAMED}
@@ -38,18 +25,18 @@ def discreet_steps(working: Working, say: Words) -> Working:
 
 
 def _node(working: Working, steps: NodeSteps, named: set[str], say: Words) -> NodeSteps:
-    def veiled(turns: tuple[Turn, ...], *, numbered: bool = False) -> tuple[Turn, ...]:
+    def redacted(turns: tuple[Turn, ...], *, numbered: bool = False) -> tuple[Turn, ...]:
         return tuple(
             turn
             if turn.branch.condition.column.name in named and steps.rows.weight >= _FEWEST_ROWS
-            else _veiled(turn, str(number) if numbered else "…", say)
+            else _without_values(turn, str(number) if numbered else "…", say)
             for number, turn in enumerate(turns, 1)
         )
 
     if steps.index is None:
-        steps = replace(steps, path=veiled(steps.path))
+        steps = replace(steps, path=redacted(steps.path))
     if steps.grown_path is not None:
-        steps = replace(steps, grown_path=veiled(steps.grown_path))
+        steps = replace(steps, grown_path=redacted(steps.grown_path))
     if (search := steps.search) is None:
         return steps
     is_test = steps.index is not None and working.model.nodes.n_children[steps.index] > 0
@@ -57,14 +44,14 @@ def _node(working: Working, steps: NodeSteps, named: set[str], say: Words) -> No
     for each in search.candidates:
         if split := each.split:
             is_drawn = is_test and each.column.name == search.best[0].column.name
-            turns = split.turns if is_drawn else veiled(split.turns, numbered=True)
+            turns = split.turns if is_drawn else redacted(split.turns, numbered=True)
             split = replace(split, turns=turns, gap=None)
         candidates[each.column.name] = replace(each, split=split)
     best = tuple(candidates[each.column.name] for each in search.best)
     return replace(steps, search=replace(search, candidates=(*candidates.values(),), best=best))
 
 
-def _veiled(turn: Turn, number: str, say: Words) -> Turn:
+def _without_values(turn: Turn, number: str, say: Words) -> Turn:
     condition = turn.branch.condition
     if isinstance(condition, Comparison):
         name = say["higher" if condition.above else "lower"]
