@@ -2,13 +2,19 @@ PYTHON ?= python3
 BIN = .venv/bin
 INSTALL = $(BIN)/python -m pip install --quiet
 
-.PHONY: demo test lint bench picture
+.PHONY: demo test bounds lint bench picture
 
 demo: .venv/.package
 	$(BIN)/gaintree fit examples/lenses.csv --algorithm id3
 
 test: .venv/.test
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+
+# Compiled code does not check its indices unless told to. A cache of its own keeps it apart.
+bounds: .venv/.test
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.venv/bounds GAINTREE_COMPILE=always $(BIN)/pytest \
+		tests/learn/test_exactness.py tests/learn/test_pruning.py tests/learn/test_raising.py \
+		tests/learn/test_pitfalls.py tests/tree/test_routing.py
 
 lint: .venv/.test .venv/.lint
 	$(BIN)/ruff check

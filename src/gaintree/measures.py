@@ -34,28 +34,28 @@ def table_gains(
     algorithm: Algorithm = "cart" if table.schema.is_regression else "id3"
     rows, recipe = prepare_rows(table, Settings(algorithm=algorithm, numeric=numeric))
     with Threads(thread_count(None)) as threads:
-        trials = best_splits(rows, rows.prepared.config, rows.inside(), threads)
+        splits = best_splits(rows, rows.prepared.config, rows.inside(), threads)
     weight = float(rows.prepared.class_totals.sum())
     return [
         {
             "column": column.name,
-            **_scores(rows.prepared.config, trial, weight),
+            **_scores(rows.prepared.config, best, weight),
             "threshold": _threshold(
-                column, trial, recipe.placement(rows.schema, trial.stump.nodes)[0]
+                column, best, recipe.placement(rows.schema, best.stump.nodes)[0]
             ),
         }
-        for column, trial in zip(rows.schema.columns, trials, strict=True)
+        for column, best in zip(rows.schema.columns, splits, strict=True)
     ]
 
 
-def _scores(config: Config, trial: BestSplit, weight: float) -> dict[str, float]:
-    gain = max(0.0, float(trial.candidate["gain"])) / weight
+def _scores(config: Config, best: BestSplit, weight: float) -> dict[str, float]:
+    gain = max(0.0, float(best.candidate["gain"])) / weight
     if config.n_classes == 0:
         return {"variance_reduction": gain}
-    nodes, tallies, _ = trial.stump
-    known = tallies[1:] - nodes["share"][1:, None] * trial.blanks if len(nodes) > 1 else tallies
+    nodes, tallies, _ = best.stump
+    known = tallies[1:] - nodes["share"][1:, None] * best.blanks if len(nodes) > 1 else tallies
     known = np.where(known > 1e-12 * tallies[0], known, 0.0)
-    information = float(trial.candidate["split_information"]) / weight
+    information = float(best.candidate["split_information"]) / weight
 
     def weighted(criterion: str) -> float:
         return float(losses_of(config, known, criterion).sum() / known.sum())
@@ -69,8 +69,8 @@ def _scores(config: Config, trial: BestSplit, weight: float) -> dict[str, float]
     }
 
 
-def _threshold(column: Column, trial: BestSplit, number: float) -> object:
-    if trial.stump.nodes["split"][0] != THRESHOLD:
+def _threshold(column: Column, best: BestSplit, number: float) -> object:
+    if best.stump.nodes["split"][0] != THRESHOLD:
         return None
     return column.levels[int(number)] if column.is_categorical else column.decode(float(number))
 

@@ -19,7 +19,7 @@ from gaintree.show.rules import Rules, Sort, rules
 from gaintree.show.text import tree_text
 from gaintree.tree import nested, storage
 from gaintree.tree.batch import Batch, BatchPredictor
-from gaintree.tree.nodes import Model, winning_class
+from gaintree.tree.nodes import Model
 from gaintree.tree.routing import answer, trace
 from gaintree.tree.schema import Column, Label
 from gaintree.tree.single import RowPredictor
@@ -104,7 +104,7 @@ class Tree:
             return label
         model = self.model
         value = answer(model, trace(model, encode_row(model.schema, row, self._tables.tested)))
-        return float(value[0]) if model.schema.is_regression else self.classes[winning_class(value)]
+        return model.prediction(value)
 
     def to_dict(self) -> Any:  # noqa: ANN401 - nested to any depth
         """The textbook's nested form, `{column: {value: subtree or answer}}`."""

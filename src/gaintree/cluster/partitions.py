@@ -42,7 +42,7 @@ def _end_to_end(columns: Sequence[Array]) -> Array:
 
 
 class _Read(NamedTuple):
-    """A partition, encoded by its own census. `large` has each column's `large_integers`."""
+    """A partition, encoded by its own schema. `large` has each column's `large_integers`."""
 
     part: Part
     summary: Summary

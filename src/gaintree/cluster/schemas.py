@@ -46,7 +46,7 @@ class Summary(NamedTuple):
 
 
 def merge_summaries(summaries: list[Summary | None]) -> Summary | None:
-    """The census of them all; None if none has rows."""
+    """The summary of them all; None if none has rows."""
     if not (taken := [each for each in summaries if each is not None]):
         return None
     columns, targets, named, has_weight, has_large_integers, marks = zip(*taken, strict=True)

@@ -89,9 +89,9 @@ def no_levels() -> Ints:
     return np.empty((0, 2), np.int32)
 
 
-def join(top: Draft, parts_below: Sequence[Subtrees]) -> Draft:
-    """One tree from its parts. The stock is part 0, and graft `i` is part `i + 1`."""
-    parts = [top, *(subtrees.draft for subtrees in parts_below)]
+def join(top: Draft, below: Sequence[Subtrees]) -> Draft:
+    """One tree from its parts. `top` is part 0, and entry `i` of the others is part `i + 1`."""
+    parts = [top, *(subtrees.draft for subtrees in below)]
     # As bytes: NumPy compares record types field by field, which is slow for many small parts.
     nodes = np.concatenate([part.nodes.view(np.uint8) for part in parts]).view(NODE)
     starts, start, level_start = [], 0, 0
@@ -103,7 +103,7 @@ def join(top: Draft, parts_below: Sequence[Subtrees]) -> Draft:
         starts.append(start)
         start += len(moved)
         level_start += len(part.levels)
-    for subtrees, start in zip(reversed(parts_below), reversed(starts), strict=False):
+    for subtrees, start in zip(reversed(below), reversed(starts), strict=False):
         nodes[starts[subtrees.part] + subtrees.at] = nodes[start : start + len(subtrees.at)]
     tallies = np.concatenate([part.tallies for part in parts])
     return Draft(nodes, tallies, np.concatenate([part.levels for part in parts])).cut_back()

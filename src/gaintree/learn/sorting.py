@@ -52,7 +52,7 @@ def sort_keys(sorter: Sorter, count: int) -> None:
     n_pending = int(count > _SHORT_RUN)
     while n_pending:
         start, stop = pending[n_pending - 1, 0], pending[n_pending - 1, 1]
-        n_pending = _deal(sorter, start, stop, n_pending - 1)
+        n_pending = _distribute(sorter, start, stop, n_pending - 1)
     for position in range(1, count):
         key = keys[position]
         if key < keys[position - 1]:
@@ -65,7 +65,7 @@ def sort_keys(sorter: Sorter, count: int) -> None:
 
 
 @inlined
-def _deal(sorter: Sorter, start: int, stop: int, n_pending: int) -> int:
+def _distribute(sorter: Sorter, start: int, stop: int, n_pending: int) -> int:
     """Deal one run into buckets, and note those that are still long."""
     keys, order = sorter.keys[start:stop], sorter.order[start:stop]
     spare_keys, spare_order, buckets = sorter.spare_keys, sorter.spare_order, sorter.buckets

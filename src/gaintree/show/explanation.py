@@ -20,7 +20,7 @@ from gaintree.show.wording import (
 )
 from gaintree.tree.conditions import Membership, label_text, levels_text
 from gaintree.tree.constraints import listed_levels
-from gaintree.tree.nodes import Model, winning_class
+from gaintree.tree.nodes import Model
 from gaintree.tree.routing import Visit, answer, routes_of, trace
 from gaintree.tree.schema import Label
 from gaintree.tree.views import Branch, Decision, Node, node_at
@@ -116,10 +116,8 @@ def explain(model: Model, row: Row, *, lang: Language = "en") -> Explanation:
     visits = trace(model, encoded)
     values = answer(model, visits)
     steps = tuple(_steps(model, visits, cells, encoded))
-    if schema.is_regression:
-        return Explanation(steps, float(values[0]), {}, model, say)
-    probabilities = dict(zip(schema.classes, values.tolist(), strict=True))
-    return Explanation(steps, schema.classes[winning_class(values)], probabilities, model, say)
+    probabilities = dict(zip(schema.classes, values.tolist(), strict=False))
+    return Explanation(steps, model.prediction(values), probabilities, model, say)
 
 
 def _steps(

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from gaintree.arrays import Array, Bytes, Flags, Floats, Ints, Longs
-from gaintree.tree.schema import Column, Schema
+from gaintree.tree.schema import Column, Label, Schema
 
 # What a node does with a row that has a value in its column.
 LEAF = 0
@@ -176,6 +176,11 @@ class Model:
             for at, column in enumerate(self.schema.columns)
         )
         return replace(self, schema=replace(self.schema, columns=columns))
+
+    def prediction(self, value: Floats) -> Label:
+        """The class that these probabilities give, or the one number."""
+        classes = self.schema.classes
+        return classes[winning_class(value)] if classes else float(value[0])
 
     @cached_property
     def node_class(self) -> Array:

@@ -142,19 +142,17 @@ def branches_of(model: Model, node: int, cells: Array) -> Longs:
 
 
 def split_rows(
-    model: Model, children: Sequence[int], cells: Array, rows: Longs, weights: Floats | None
-) -> Iterator[tuple[Longs, Floats | None]]:
-    """The rows, and their weights unless all are 1, that enter some children of one node."""
+    model: Model, children: Sequence[int], cells: Array, rows: Longs, weights: Floats
+) -> Iterator[tuple[Longs, Floats]]:
+    """The rows, with their weights, that enter some children of one node."""
     nodes = model.nodes
     parent = int(nodes.parent[children[0]])
     branches = branches_of(model, parent, cells)
     is_shared = branches == BLEND
-    if weights is None and is_shared.any():
-        weights = np.ones(len(rows))
     for child in children:
         taken = np.flatnonzero((branches == child - nodes.first_child[parent]) | is_shared)
         shares = np.where(is_shared[taken], nodes.share[child], 1.0)
-        yield rows[taken], None if weights is None else shares * weights[taken]
+        yield rows[taken], shares * weights[taken]
 
 
 def answer(model: Model, visits: Sequence[Visit]) -> Floats:

@@ -28,13 +28,13 @@ class _Alone(NamedTuple):
 
 def fold_keys(workers: Workers, context: Future, parts: Futures, n_buckets: int) -> Futures:
     """Each partition's `FoldKeys`."""
-    alone = workers.each(_deal_alone, context, parts)
+    alone = workers.each(_own_keys, context, parts)
     buckets = workers.exchange(partial(_into_buckets, n_buckets), n_buckets, alone)
-    earlier = workers.anywhere.exchange(_dealt_earlier, len(parts), *buckets)
-    return workers.each(_deal_after, alone, *earlier)
+    earlier = workers.anywhere.exchange(_weight_earlier, len(parts), *buckets)
+    return workers.each(_shared_keys, alone, *earlier)
 
 
-def _deal_alone(context: Context, part: Part) -> _Alone:
+def _own_keys(context: Context, part: Part) -> _Alone:
     return _Alone(context.rows(part).fold_keys, part.weights)
 
 
@@ -46,7 +46,7 @@ def _into_buckets(n_buckets: int, alone: _Alone) -> list[_Weighed]:
     return list(map(_Weighed, np.split(hashes, breaks), np.split(weights, breaks)))
 
 
-def _dealt_earlier(*partitions: _Weighed) -> list[_Weighed]:
+def _weight_earlier(*partitions: _Weighed) -> list[_Weighed]:
     before = weight_before(*_joined(partitions))
     each = np.split(before, np.cumsum([len(own.hashes) for own in partitions])[:-1])
     return [
@@ -55,7 +55,7 @@ def _dealt_earlier(*partitions: _Weighed) -> list[_Weighed]:
     ]
 
 
-def _deal_after(alone: _Alone, *buckets: _Weighed) -> FoldKeys:
+def _shared_keys(alone: _Alone, *buckets: _Weighed) -> FoldKeys:
     (hashes, before), earlier = alone.fold_keys, _joined(buckets)
     if len(earlier.hashes) == 0:
         return hashes, before

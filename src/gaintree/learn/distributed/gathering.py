@@ -27,7 +27,7 @@ class _Chunk(NamedTuple):
 
 
 def grow_small_nodes(
-    level: DistributedPartition,
+    layer: DistributedPartition,
     config: Config,
     tree: Draft,
     small_nodes: Sequence[tuple[Longs, SmallNodes]],
@@ -40,10 +40,10 @@ def grow_small_nodes(
     at = np.concatenate([places for places, _ in small_nodes])
     n_rows = np.concatenate([each.n_rows for _, each in small_nodes])
     breaks = np.flatnonzero(np.diff((np.cumsum(n_rows) - n_rows) // task_rows)) + 1
-    workers, batches = level.workers, [each.batches for _, each in small_nodes]
-    chunks = workers.exchange(partial(_pack, breaks), len(breaks) + 1, level.parts, *batches)
+    workers, batches = layer.workers, [each.batches for _, each in small_nodes]
+    chunks = workers.exchange(partial(_pack, breaks), len(breaks) + 1, layer.parts, *batches)
     finish = partial(_finish, config, at, tree.take(at)._replace(levels=no_levels()))
-    tasks = workers.anywhere.each(finish, level.context, *chunks)
+    tasks = workers.anywhere.each(finish, layer.context, *chunks)
     del chunks  # each is freed as soon as its task is done
     return join(tree, [each for grown in workers.gather(tasks, progress) for each in grown])
 

@@ -1,4 +1,4 @@
-"""One level of the tree, as a `Partition` of each part. Their answers are added up."""
+"""One layer of the tree, as a `Partition` of each part. Their answers are added up."""
 
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -65,7 +65,7 @@ class _Encoded(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class DistributedPartition:
-    """A `Level` on the workers. `n_rows` are those of each segment."""
+    """A `LayerRows` on the workers. `n_rows` are those of each segment."""
 
     workers: Workers
     context: Future
@@ -78,7 +78,7 @@ class DistributedPartition:
     n_rows: Longs = field(default_factory=lambda: np.empty(0, np.int64))
 
     def encode(self, without: Fold | None, fold_keys: Futures | None) -> tuple[Self, Root]:
-        """The first level: the rows outside a fold, in their bins."""
+        """The first layer: the rows outside a fold, in their bins."""
         workers = self.workers
         encoded = workers.each(partial(_encode, without), self.context, self.parts, fold_keys)
         binned = workers.each(_stored_of, encoded)
@@ -112,7 +112,7 @@ class DistributedPartition:
         return DistributedRouted(tallies.copy(), rows, splits, each)
 
     def move(self, routed: DistributedRouted, segment_of_slot: Longs, shares: Floats) -> Self:
-        """The next level. A slot without a segment has -1."""
+        """The next layer. A slot without a segment has -1."""
         move = partial(_move, segment_of_slot, shares)
         binned = self.workers.each(move, self.context, self.binned, routed.each)
         entering = with_blanks(routed.splits, np.arange(len(routed.splits.nodes)), routed.rows)

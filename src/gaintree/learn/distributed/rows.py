@@ -21,7 +21,7 @@ from gaintree.learn.fitting import FitResult, fit_rows
 from gaintree.learn.folds import Fold, FoldKeys
 from gaintree.learn.growth.grower import is_open, least_rows, single_leaf
 from gaintree.learn.growth.histogram.bins import SAMPLE_ROWS, make_bins
-from gaintree.learn.growth.histogram.builder import LevelBuilder
+from gaintree.learn.growth.histogram.builder import LayerBuilder
 from gaintree.learn.preparation import Parts, Prepared, number_values, prepare
 from gaintree.learn.recipes import recipe_for
 from gaintree.learn.rows import A, Progress, Question
@@ -31,8 +31,8 @@ from gaintree.threads import Threads
 
 # C4.5 charges a cut for the number of distinct values in its node, so a count of each must travel.
 MOST_C45_VALUES = 10_000
-# Moving a node's rows repays itself in full over this many levels.
-_LEVELS_TO_REPAY = 10
+# Moving a node's rows repays itself in full over this many layers.
+_LAYERS_TO_REPAY = 10
 # Hashes that take as much memory as a row's cell does, while they are sorted.
 _CELLS_PER_HASH = 3
 
@@ -99,14 +99,14 @@ class DistributedRows:
         rowless = DistributedPartition(
             self._workers, self._context, self._parts, config, self._table, self._bins, threads
         )
-        level, root = rowless.encode(without, self._keys_for(without))
+        layer, root = rowless.encode(without, self._keys_for(without))
         tree = single_leaf(root.tally, self.prepared.seed)
         if not is_open(config, self._table, tree):
             return tree
-        top = LevelBuilder(config, level, tree, partial(self._least_rows, config), root.whole)
-        del level  # the workers free each level's rows once nothing here refers to them
+        top = LayerBuilder(config, layer, tree, partial(self._least_rows, config), root.whole)
+        del layer  # the workers free each layer's rows once nothing here refers to them
         report = progress or (lambda _: None)
-        share = min(0.9, _LEVELS_TO_REPAY / min(config.max_depth, root.n_rows.bit_length()))
+        share = min(0.9, _LAYERS_TO_REPAY / min(config.max_depth, root.n_rows.bit_length()))
         top.run(root.n_rows, lambda depth: report(share * depth / (depth + 2)))
         config, tree, small_nodes = top.config, top.tree, top.batches
         del top
@@ -129,7 +129,7 @@ class DistributedRows:
     def _least_rows(self, config: Config, depth: int) -> float:
         """The rows from which a node is cheaper to count where it lies than to gather."""
         most_rows, task_rows = self._capacity
-        repaid = 2.0 ** min(0, config.max_depth - depth - _LEVELS_TO_REPAY)
+        repaid = 2.0 ** min(0, config.max_depth - depth - _LAYERS_TO_REPAY)
         return min(most_rows, max(task_rows * repaid, least_rows(config, self._bins, depth)))
 
     def _keys_for(self, fold: Fold | None) -> Futures | None:

@@ -1,1 +1,1 @@
-"""Grows a tree: large nodes from bin counts, a level at a time, and small ones from sorted rows."""
+"""Grows a tree: large nodes from bin counts, a layer at a time, and small ones from sorted rows."""

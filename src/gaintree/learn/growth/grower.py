@@ -13,11 +13,11 @@ from gaintree.learn.draft import NODE, Draft, no_levels
 from gaintree.learn.features import Features
 from gaintree.learn.growth.branching import OPEN, stop_before_search
 from gaintree.learn.growth.histogram.bins import SAMPLE_ROWS, Bins, make_bins
-from gaintree.learn.growth.histogram.builder import Frontier, LevelBuilder
+from gaintree.learn.growth.histogram.builder import Frontier, LayerBuilder
 from gaintree.learn.growth.histogram.partition import Partition
 from gaintree.learn.growth.histogram.search import HistogramSearch
 from gaintree.learn.growth.histogram.slices import thinned
-from gaintree.learn.growth.presorted.builder import DepthFirstBuilder, finish
+from gaintree.learn.growth.presorted.builder import DepthFirstBuilder, run_builders
 from gaintree.learn.growth.presorted.kernel import Batch
 from gaintree.learn.tallies import tally_of
 from gaintree.threads import Threads
@@ -26,7 +26,7 @@ from gaintree.threads import Threads
 LEAST_BINNED_CELLS = 400_000
 # A larger node is searched a column at a time even so, to share the work and to answer Ctrl-C.
 MOST_SORTED_CELLS = 8_000_000
-# Rows per histogram entry of a column that make a node worth counting, with many levels to go.
+# Rows per histogram entry of a column that make a node worth counting, with many layers to go.
 ROWS_PER_BIN = 16
 LEAST_BINNED_ROWS = 2048
 # Rows that a thread fetches and searches at a time: few enough to stay in its cache.
@@ -69,7 +69,7 @@ class WeightedRows(NamedTuple):
 
 
 class LocalPartition(Partition):
-    """A partition that holds all of a level, so its wanted rows can simply be fetched."""
+    """A partition that holds all of a layer, so its wanted rows can simply be fetched."""
 
     def refine(
         self, search: HistogramSearch, frontier: Frontier, config: Config, requests: Longs
@@ -118,7 +118,7 @@ def grow(
         batches = [(np.zeros(1, np.int64), rows.batch())]
     else:
         partition, whole = rows.partition(config, table, bins, threads), rows.are_whole
-        top = LevelBuilder(
+        top = LayerBuilder(
             config,
             partition,
             tree,
@@ -137,11 +137,11 @@ def grow(
             progress(1 - (1 - top_share) * min(1.0, count / n_left))
 
     builders = list(share_out(config, table, tree, batches, threads.count))
-    return finish(tree, builders, threads, on_rows_left if progress else None)
+    return run_builders(tree, builders, threads, on_rows_left if progress else None)
 
 
 def is_open(config: Config, table: Features, root: Draft) -> bool:
-    """Whether a bare root is worth searching."""
+    """Whether a single leaf is worth searching."""
     depth = int(root.nodes["depth"][0])
     stop = stop_before_search(config, table.size_per_weight, root.tallies[0], depth)
     return len(table.columns) > 0 and stop == OPEN
@@ -150,11 +150,11 @@ def is_open(config: Config, table: Features, root: Draft) -> bool:
 def least_rows(config: Config, bins: Bins, depth: int) -> float:
     """The rows from which a node at `depth` is cheaper to count than to sort.
 
-    Sorting pays for itself over the levels below, so with few of those counting wins for longer.
+    Sorting pays for itself over the layers below, so with few of those counting wins for longer.
     """
     entries = bins.first_slot[-1] * (config.n_classes or 3) / len(bins.coding)
-    levels_left = min(config.max_depth - depth, 5)
-    return float(max(ROWS_PER_BIN * entries, LEAST_BINNED_ROWS) * 2.0 ** (levels_left - 5))
+    layers_left = min(config.max_depth - depth, 5)
+    return float(max(ROWS_PER_BIN * entries, LEAST_BINNED_ROWS) * 2.0 ** (layers_left - 5))
 
 
 def share_out(

@@ -62,7 +62,7 @@ def sum_levels(
 
 @jitable
 def best_groups(parent: Parent, scratch: Scratch, n_levels: int) -> float:
-    """The best grouping's gain, with its branches left in `bench.level_branch`.
+    """The best grouping's gain, with its branches left in `scratch.level_branch`.
 
     With one amount, some cut through the levels ordered by their mean is the best of all
     groupings, unless a limit on leaves forbids that cut. With more, there is no such order: few

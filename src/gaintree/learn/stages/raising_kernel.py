@@ -32,7 +32,7 @@ class _Stack(NamedTuple):
 
     Attributes:
         used: The frames, nodes and levels in use.
-        branch_of: The branch of each level at the node being dealt, else `_UNLISTED`.
+        branch_of: The branch of each level at the node being partitioned, else `_UNLISTED`.
         branch: The branch of each of that node's rows.
         branches: A `_BRANCH` for each of its branches.
     """
@@ -176,15 +176,15 @@ def heaviest_child(config: Config, tree: Draft, node: Record) -> int:
 
 @inlined
 def _enter(table: Features, tree: Draft, stack: _Stack, frame: Record) -> bool:
-    """Deal a node's rows to its children, and stack those. A new level gets a new leaf."""
+    """Send a node's rows to its children, and stack those. A new level gets a new leaf."""
     node, used = tree.nodes[frame["node"]], stack.used
     children = stack.frames[used[_FRAMES] :]
-    n_branches = _deal(table, tree, stack, node, frame["start"], frame["stop"], children)
+    n_branches = _partition(table, tree, stack, node, frame["start"], frame["stop"], children)
     if n_branches > node["n_children"]:
         if min(len(tree.nodes) - used[_NODES], len(tree.levels) - used[_LEVELS]) < n_branches:
             return False
         _add_leaves(tree, used, node, stack.branches[:n_branches])
-        n_branches = _deal(table, tree, stack, node, frame["start"], frame["stop"], children)
+        n_branches = _partition(table, tree, stack, node, frame["start"], frame["stop"], children)
     known = 0
     for branch in range(n_branches):
         tree.nodes[node["first_child"] + branch]["share"] = stack.branches[branch]["weight"]
@@ -240,7 +240,9 @@ def _estimate_raised(
             _count(config, stack.members[start:stop], stack.tally)
             errors += estimated_errors(stack.tally, confidence)
             continue
-        n_branches = _deal(table, tree, stack, tree.nodes[index], start, stop, frames[n_frames:])
+        n_branches = _partition(
+            table, tree, stack, tree.nodes[index], start, stop, frames[n_frames:]
+        )
         if n_branches == 0:
             return math.nan
         n_frames += n_branches
@@ -248,7 +250,7 @@ def _estimate_raised(
 
 
 @jitable
-def _deal(
+def _partition(
     table: Features, tree: Draft, stack: _Stack, node: Record, start: int, stop: int, frames: Array
 ) -> int:
     """Lay out each branch's rows after `stop`, with a frame for each; zero branches without room.

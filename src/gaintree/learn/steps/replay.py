@@ -191,11 +191,8 @@ class _Replay:
         model = self.before.model
         if wanted := [each for each in model.nodes.children(place) if self.chosen.on_the_way[each]]:
             cells = self.rows.data.columns[model.nodes.column[place]][rows.numbers]
-            yield from zip(
-                wanted,
-                map(WeightedRows._make, split_rows(model, wanted, cells, *rows)),
-                strict=True,
-            )
+            parts = split_rows(model, wanted, cells, rows.numbers, rows.batch().weights)
+            yield from zip(wanted, map(WeightedRows._make, parts), strict=True)
 
     def _steps(self, place: int, rows: WeightedRows) -> NodeSteps:
         number, path = int(self.numbers[place]), self.before.to(place)

@@ -15,8 +15,8 @@ from gaintree.data.values import as_code, some_names
 from gaintree.errors import DataError
 from gaintree.messages import Cell
 from gaintree.show.picture.folding import Folding
-from gaintree.tree.nodes import BLEND, THRESHOLD, Model
-from gaintree.tree.routing import branch_taken, question_at, routes_of
+from gaintree.tree.nodes import THRESHOLD, Model
+from gaintree.tree.routing import branches_of, split_rows
 from gaintree.tree.schema import BLANK_CODE, Schema
 
 _BINS = 22
@@ -59,7 +59,7 @@ def distributions(
     model: Model, folding: Folding, X: TableLike, y: Native
 ) -> dict[int, Distribution]:
     """The distribution at each open test that some row with a value reaches."""
-    nodes, schema, routes = model.nodes, model.schema, routes_of(model)
+    nodes, schema = model.nodes, model.schema
     positions = sorted({int(nodes.column[node]) for node in folding.opened})
     columns = dict(zip(positions, encode_columns(schema, X, positions), strict=True))
     target = _encoded_target(schema, y)
@@ -70,23 +70,19 @@ def distributions(
     reaching = {0: (np.arange(n_rows), np.ones(n_rows))}
     for node, children in folding.opened.items():
         rows, weights = reaching.pop(node)
-        cells, question = columns[int(nodes.column[node])][rows], question_at(routes, node)
+        cells = columns[int(nodes.column[node])][rows]
         if schema.columns[nodes.column[node]].is_categorical:
             codes, bins = np.unique(cells, return_inverse=True)
-            ways = [int(branch_taken(routes, question, code)) for code in codes.tolist()]
-            branches = np.array(ways, np.int64)[bins]
             if (codes != BLANK_CODE).any():
                 tallies = _tally(schema, bins, len(codes), target[rows], weights)
+                ways = branches_of(model, node, codes).tolist()
                 found[node] = LevelCounts(tallies, codes.tolist(), ways)
-        else:
-            cells = cells.astype(np.float64)
-            branches = np.where(np.isnan(cells), question.blank_branch, cells > question.threshold)
-            if np.isfinite(cells).any():
-                found[node] = _histogram(model, node, cells, target[rows], weights)
-        for child in filter(folding.opened.__contains__, children):
-            part = (branches == child - nodes.first_child[node]).astype(np.float64)
-            part[branches == BLEND] = nodes.share[child]
-            reaching[child] = rows[part > 0], (weights * part)[part > 0]
+        elif np.isfinite(cells).any():
+            found[node] = _histogram(model, node, cells.astype(np.float64), target[rows], weights)
+        if opened := [child for child in children if child in folding.opened]:
+            reaching.update(
+                zip(opened, split_rows(model, opened, cells, rows, weights), strict=True)
+            )
     return found
 
 

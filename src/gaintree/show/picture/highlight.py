@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from gaintree.data.row import Row, encode_row
 from gaintree.show.wording import answer_text
 from gaintree.tree import routing
-from gaintree.tree.nodes import Model, winning_class
+from gaintree.tree.nodes import Model
 
 
 @dataclass(frozen=True)
@@ -24,5 +24,5 @@ def follow(model: Model, row: Row) -> Highlight:
     cells = encode_row(schema, row, routing.routes_of(model).tested.tolist())
     visits = routing.trace(model, cells)
     value = routing.answer(model, visits)
-    answer = float(value[0]) if schema.is_regression else schema.classes[winning_class(value)]
+    answer = model.prediction(value)
     return Highlight(cells, frozenset(visit.node for visit in visits), answer_text(model, answer))

@@ -1,1 +1,1 @@
-"""Grows large nodes a level at a time, from histograms and the few rows that could matter."""
+"""Grows large nodes a layer at a time, from histograms and the few rows that could matter."""

@@ -1,4 +1,4 @@
-"""Grows the top of a tree, a level at a time, until its open nodes are small enough to sort."""
+"""Grows the top of a tree, a layer at a time, until its open nodes are small enough to sort."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -25,11 +25,11 @@ _LEAST_ERROR_KEPT = 1e-3
 
 
 class Frontier(NamedTuple):
-    """The large open nodes of one level.
+    """The large open nodes of one layer.
 
     Attributes:
         at: Their places in the tree.
-        segments: Their segments in the shard.
+        segments: Their segments in the partition.
         centres: For regression, the target that their histograms' sums are taken about.
         counted_error: For regression, the squared error of the last ancestor counted afresh.
         priority: The least gain on the path to them.
@@ -60,8 +60,8 @@ R = TypeVar("R", bound=Slots)
 B_co = TypeVar("B_co", covariant=True)
 
 
-class Level(Protocol[R, B_co]):
-    """The rows of one level: a `Partition`, or many whose answers are added up."""
+class LayerRows(Protocol[R, B_co]):
+    """The rows of one layer: a `Partition`, or many whose answers are added up."""
 
     @property
     def table(self) -> Features:
@@ -87,14 +87,14 @@ class Level(Protocol[R, B_co]):
         """Send each segment's rows through its split."""
 
     def move(self, routed: R, segment_of_slot: Longs, shares: Floats) -> Self:
-        """The next level's rows."""
+        """The next layer's rows."""
 
     def batch(self, segments: Longs) -> B_co:
         """The rows of some segments, to be finished later."""
 
 
 @dataclass
-class LevelBuilder(Generic[R, B_co]):
+class LayerBuilder(Generic[R, B_co]):
     """Grows `tree`, at first one node at any depth, and sets small open nodes aside in `batches`.
 
     Attributes:
@@ -103,7 +103,7 @@ class LevelBuilder(Generic[R, B_co]):
     """
 
     config: Config
-    partition: Level[R, B_co]
+    partition: LayerRows[R, B_co]
     tree: Draft
     least_rows: Callable[[int], float]
     whole_weights: bool
@@ -112,8 +112,8 @@ class LevelBuilder(Generic[R, B_co]):
         self.batches: list[tuple[Longs, B_co]] = []
         self._priorities = np.empty(0)
 
-    def run(self, n_rows: int, on_level: Callable[[int], object]) -> None:
-        """Grow every level that has a large node."""
+    def run(self, n_rows: int, on_layer: Callable[[int], object]) -> None:
+        """Grow every layer that has a large node."""
         root, centres = np.zeros(1, np.int64), self._centres(self.tree.tallies)
         histograms = self.partition.count(root, root + 1, centres)
         errors, priority = self._errors(self.tree.tallies), np.full(1, np.inf)
@@ -123,10 +123,10 @@ class LevelBuilder(Generic[R, B_co]):
         depth = int(self.tree.nodes["depth"][0])
         while frontier is not None:
             depth += 1
-            frontier = self._grow_level(frontier, depth)
-            on_level(depth)
+            frontier = self._grow_layer(frontier, depth)
+            on_layer(depth)
 
-    def _grow_level(self, frontier: Frontier, depth: int) -> Frontier | None:
+    def _grow_layer(self, frontier: Frontier, depth: int) -> Frontier | None:
         """Split the frontier's nodes, whose children lie at `depth`."""
         partition = self.partition
         nodes = self.tree.take(frontier.at)
@@ -161,7 +161,7 @@ class LevelBuilder(Generic[R, B_co]):
             frontier, parents, slots.tallies, n_rows * (at >= 0), is_large
         )
         subtracts = np.isin(parents, parents[subtracted])
-        # An heir's siblings are needed for the subtraction; the small ones lie together, first.
+        # A subtraction needs all the siblings; the small ones lie together, first.
         kept = np.flatnonzero(is_open | (subtracts & (at >= 0)))
         if len(kept) == 0:
             return None
@@ -192,7 +192,7 @@ class LevelBuilder(Generic[R, B_co]):
         )
 
     def _attach(self, at: Longs, splits: Draft, slots: Draft) -> Longs:
-        """Add a level to the tree. Return each slot's place in it; -1 for the blanks' slots."""
+        """Add a layer to the tree. Return each slot's place in it; -1 for the blanks' slots."""
         n_children, tree = splits.nodes["n_children"], self.tree
         is_child = np.ones(len(slots.nodes), np.bool_)
         is_child[np.cumsum(n_children + 1) - 1] = False
@@ -236,7 +236,7 @@ class LevelBuilder(Generic[R, B_co]):
     def _subtract(
         self, above: Floats, histograms: Floats, parents: Longs, subtracted: Longs
     ) -> None:
-        """Turn each heir's histogram, so far that of its small siblings, into its own."""
+        """Turn each such child's histogram, so far that of its small siblings, into its own."""
         first = np.searchsorted(parents, parents[subtracted])
         stop = np.searchsorted(parents, parents[subtracted], side="right")
         for child, *siblings in zip(

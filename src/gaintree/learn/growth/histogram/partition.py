@@ -1,6 +1,6 @@
-"""Some binned rows, sorted into the nodes of one level: all that growth by levels asks of them.
+"""Some binned rows, sorted into the nodes of one layer: all that growth by levels asks of them.
 
-Every answer is a sum or a list over rows, so the answers of several shards add up to the answer
+Every answer is a sum or a list over rows, so the answers of several partitions add up to the answer
 for all their rows.
 """
 
@@ -33,7 +33,7 @@ class Fetched(NamedTuple):
 
 
 class Routed(NamedTuple):
-    """Rows sent through one level's splits. Each has a *slot* per branch, then one for blanks.
+    """Rows sent through one layer's splits. Each has a *slot* per branch, then one for blanks.
 
     Attributes:
         tallies: Each slot's tally.
@@ -68,7 +68,7 @@ class Partition:
     threads: Threads
     records: Records
     starts: Longs
-    # Memory that the level above has done with. Fresh pages cost more than filling them does.
+    # Memory that the layer above has done with. Fresh pages cost more than filling them does.
     spare: Longs | None = field(default=None, repr=False)
 
     @classmethod
@@ -193,7 +193,7 @@ class Partition:
         return Routed(tallies, rows, splits, pieces, lanes, slots)
 
     def move(self, routed: Routed, segment_of_slot: Longs, shares: Floats) -> Self:
-        """The next level's shard, in place of this one. A slot without a segment has -1."""
+        """The next layer's partition, in place of this one. A slot without a segment has -1."""
         pieces, lanes = routed.pieces, routed.lanes
         sizes = with_blanks(routed.splits, pieces[:, OWNER], lanes.rows)
         segments = segment_of_slot[routed.slots]

@@ -1,4 +1,4 @@
-"""Finds the exact split of every node in one level, from histograms and a few fetched rows."""
+"""Finds the exact split of every node in one layer, from histograms and a few fetched rows."""
 
 from collections.abc import Callable, Iterator
 
@@ -14,7 +14,7 @@ from gaintree.learn.growth.histogram.partition import Fetched
 from gaintree.learn.growth.histogram.search_kernels import (
     COLUMN_INDEX,
     NODE_INDEX,
-    LevelSearch,
+    Layer,
     Listing,
 )
 from gaintree.learn.splitter.candidates import CANDIDATE
@@ -31,7 +31,7 @@ _ROW_COST, _BIN_COST = 30, 8
 
 
 class HistogramSearch:
-    """The search of one level. `nodes` receives the splits."""
+    """The search of one layer. `nodes` receives the splits."""
 
     def __init__(
         self,
@@ -49,7 +49,7 @@ class HistogramSearch:
         if config.n_classes == 0:
             tallies[:, ORIGIN] -= centres
         by_column, by_slot = (len(centres), len(table.columns)), histograms.shape[:2]
-        self.layer = LevelSearch(
+        self.layer = Layer(
             nodes.nodes,
             tallies,
             histograms,

@@ -1,4 +1,4 @@
-"""Kernels that search one level's nodes from their histograms.
+"""Kernels that search one layer's nodes from their histograms.
 
 A bin becomes one weighted row per class, and a fetched bin its real rows. The ordinary search then
 runs on those: first with nothing fetched, which gives the best cut between bins, and again on the
@@ -42,8 +42,8 @@ VALUE, TARGET, FETCHED_WEIGHT = range(3)
 NODE_INDEX, COLUMN_INDEX = range(2)
 
 
-class LevelSearch(NamedTuple):
-    """The nodes of one level, and what the search has found so far.
+class Layer(NamedTuple):
+    """The nodes of one layer, and what the search has found so far.
 
     Attributes:
         tallies: Each node's tally; for regression, relative to the centre of its histogram.
@@ -76,7 +76,7 @@ def _score(
     config: Config,
     table: Features,
     bins: Bins,
-    layer: LevelSearch,
+    layer: Layer,
     requests: Longs,
     fetched: Fetched,
     scratch: Scratch,
@@ -118,7 +118,7 @@ def _list_entries(  # noqa: PLR0913, PLR0917
     parent: Parent,
     table: Features,
     bins: Bins,
-    layer: LevelSearch,
+    layer: Layer,
     index: int,
     column: int,
     fetched: Floats,
@@ -159,7 +159,7 @@ def _mark(
     config: Config,
     table: Features,
     bins: Bins,
-    layer: LevelSearch,
+    layer: Layer,
     requests: Longs,
     scratch: Scratch,
     room: Floats,
@@ -178,7 +178,7 @@ def _mark(
 
 @inlined
 def gain_needed(
-    config: Config, table: Features, layer: LevelSearch, index: int, column: int, scratch: Scratch
+    config: Config, table: Features, layer: Layer, index: int, column: int, scratch: Scratch
 ) -> float:
     """The gain from which a node's cut in a column could matter, given the candidates so far."""
     parent = describe_parent(
@@ -192,7 +192,7 @@ def gain_needed(
 
 
 def _choose(
-    config: Config, table: Features, layer: LevelSearch, scratch: Scratch, winners: Longs
+    config: Config, table: Features, layer: Layer, scratch: Scratch, winners: Longs
 ) -> None:
     """Find each node's winning column so far, or -1, and the floor that it sets."""
     for index in range(len(winners)):
@@ -206,7 +206,7 @@ def _choose(
 
 
 def _set_splits(
-    config: Config, table: Features, layer: LevelSearch, scratch: Scratch, winners: Longs
+    config: Config, table: Features, layer: Layer, scratch: Scratch, winners: Longs
 ) -> None:
     """Give each node its winner's split, unless something stops it."""
     for index, column in enumerate(winners):

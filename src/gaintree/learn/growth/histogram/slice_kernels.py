@@ -17,7 +17,7 @@ from gaintree.learn.growth.histogram.search_kernels import (
     NODE_INDEX,
     TARGET,
     VALUE,
-    LevelSearch,
+    Layer,
     gain_needed,
 )
 from gaintree.learn.splitter.sums import Scratch
@@ -102,7 +102,7 @@ class Marking(NamedTuple):
 def _mark(
     config: Config,
     table: Features,
-    layer: LevelSearch,
+    layer: Layer,
     marking: Marking,
     scratch: Scratch,
     room: Floats,

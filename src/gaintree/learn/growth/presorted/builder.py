@@ -95,7 +95,7 @@ class DepthFirstBuilder:
         return int(unloaded + (waiting["stop"] - waiting["start"]).sum())
 
     def share(self, own_part: int) -> "DepthFirstBuilder | None":
-        """Give up the older waiting nodes, with up to two thirds of the rows, as a new job."""
+        """Give up the older waiting nodes, with up to two thirds of the rows, as a new builder."""
         waiting = self._waiting()
         if self._room is None or len(waiting) < 2:
             return None
@@ -126,13 +126,13 @@ class DepthFirstBuilder:
         self._room = wider, scratch
 
 
-def finish(
+def run_builders(
     top: Draft,
     builders: Sequence[DepthFirstBuilder],
     threads: Threads,
     on_rows_left: Callable[[int], None] | None,
 ) -> Draft:
-    """Run the jobs below the nodes of `top`, and return the whole tree."""
+    """Run the builders below the nodes of `top`, and return the whole tree."""
     builders, stride = list(builders), _STRIDE
 
     def follow_up(builder: DepthFirstBuilder, idle: bool) -> list[DepthFirstBuilder]:  # noqa: FBT001

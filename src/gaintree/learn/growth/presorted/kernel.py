@@ -134,7 +134,7 @@ def _search(
     scratch: Scratch,
     candidates: Array,
 ) -> int:
-    """Score the node's columns, and return the winner with its levels on the bench, or -1."""
+    """Score the node's columns, and return the winner with its levels in the scratch, or -1."""
     start, stop = span["start"], span["stop"]
     for place in range(start, stop):
         position = presorted.entries[-1, place]

@@ -1,6 +1,6 @@
 """Keeps every column of the waiting nodes sorted, so that a subtree's rows are sorted only once.
 
-The nodes lie side by side in one arena, as a stack. The top node is replaced by those of its
+The nodes lie side by side in each list, as a stack. The top node is replaced by those of its
 children that are still open, which may take more room than it did, since a row with a blank can
 enter all of them. With rows a to e, where `x` sends a, c left and b, e right, and d is blank:
 
@@ -52,7 +52,7 @@ class Presorted(NamedTuple):
 
 
 def new_presorted(n_columns: int, n_rows: int, room: int, n_branches: int) -> Presorted:
-    """An arena for subtrees of up to `n_rows`, whose waiting nodes hold up to `room`."""
+    """Lists for subtrees of up to `n_rows`, whose waiting nodes hold up to `room`."""
     return Presorted(
         # The odd length keeps the lists from competing for the same cache lines.
         np.empty((n_columns + 1, (room + 8) | 8), np.int64),
@@ -69,7 +69,7 @@ def new_presorted(n_columns: int, n_rows: int, room: int, n_branches: int) -> Pr
 
 @inlined
 def load_rows(table: Features, rows: Longs, weights: Floats, presorted: Presorted) -> None:
-    """Put one node's rows into an empty arena."""
+    """Put one node's rows into empty lists."""
     n_columns = len(table.columns)
     for position, row in enumerate(rows):
         presorted.table_row[position], presorted.target[position] = row, read_target(table, row)
@@ -110,7 +110,7 @@ def partition(presorted: Presorted, start: int, stop: int, children: Array) -> N
     _partition_weights(presorted, start, stop, children)
     if len(children) > 2:
         for entries in presorted.entries:
-            _deal_to_many(presorted, entries, start, stop, children)
+            _partition_many(presorted, entries, start, stop, children)
         return
     # Bit 0 says that a row enters the first child, and bit 1 the second.
     destination = presorted.destination
@@ -118,11 +118,11 @@ def partition(presorted: Presorted, start: int, stop: int, children: Array) -> N
         child = destination[position]
         destination[position] = 2 * len(children) - 1 if child == EVERYWHERE else child + 1
     for entries in presorted.entries:
-        _deal_to_two(entries[start:], stop - start, destination, presorted.spare)
+        _partition_two(entries[start:], stop - start, destination, presorted.spare)
 
 
 @inlined
-def _deal_to_two(entries: Longs, count: int, bits: Ints, spare: Longs) -> None:
+def _partition_two(entries: Longs, count: int, bits: Ints, spare: Longs) -> None:
     """Write each entry to both sides and keep it where it belongs: there is nothing to predict."""
     n_first = n_second = 0
     for place in range(count):
@@ -137,7 +137,7 @@ def _deal_to_two(entries: Longs, count: int, bits: Ints, spare: Longs) -> None:
 
 
 @inlined
-def _deal_to_many(
+def _partition_many(
     presorted: Presorted, entries: Longs, start: int, stop: int, children: Array
 ) -> None:
     spare, cursors, old = presorted.spare, presorted.cursors, entries[start:stop]
