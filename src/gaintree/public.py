@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Unpack, cast
 
 from gaintree.arrays import Array, Floats, Longs
 from gaintree.data.matching import match_tested
+from gaintree.data.missing import missing_numbers
 from gaintree.data.row import Row, encode_row
 from gaintree.data.tables import TableLike, is_dask, is_path
 from gaintree.errors import ParameterError
@@ -100,7 +101,7 @@ class Tree:
 
     def predict_one(self, row: Row) -> Label:
         """The class or number for a dict, where an absent key is a blank, or for a list."""
-        if (label := self._rows.predict(row)) is not None:
+        if self._rows and (label := self._rows.predict(row)) is not None:
             return label
         model = self.model
         value = answer(model, trace(model, encode_row(model.schema, row, self._tables.tested)))
@@ -197,8 +198,9 @@ class Tree:
         return BatchPredictor(self.model)
 
     @cached_property
-    def _rows(self) -> RowPredictor:
-        return RowPredictor(self.model)
+    def _rows(self) -> RowPredictor | None:
+        # The quick way takes every number at its face value.
+        return None if any(map(missing_numbers, self.columns)) else RowPredictor(self.model)
 
     def _lazily(
         self, predict: Callable[..., Array], X: TableLike, names: str | tuple[Label, ...]

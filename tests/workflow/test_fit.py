@@ -188,3 +188,22 @@ def test_gains_leave_out_identifiers_only_if_they_choose_the_columns():
     assert gaintree.gains(table.drop("好瓜"), table["好瓜"])[1:] == gaintree.gains(table, "好瓜")
     with pytest.raises(ParameterError, match="Drop y"):
         gaintree.gains(table, table["好瓜"], ignore="编号")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("cells", "missing"),
+    [
+        ([1.5, 9.5, -999.0], -999),
+        ([dt.date(2024, 1, 1), dt.date(2024, 3, 1), dt.date(1900, 1, 1)], "1900-01-01"),
+        (["low", "high", "unknown"], "unknown"),
+        (["low", "high", " ?"], None),
+        (["low", "high", ""], None),
+    ],
+)
+def test_what_was_a_blank_in_the_frame_is_one_in_predicting(cells, missing):
+    low, high, blank = cells
+    table = pl.DataFrame({"x": [low] * 5 + [high] * 2 + [blank] * 2, "y": [*"aaaaabbbb"]})
+    tree = gaintree.fit(table, algorithm="cart", prune=None, missing=missing).tree
+    assert tree.predict(table).tolist() == table["y"].to_list()
+    assert tree.predict_one({"x": blank}) == tree.explain({"x": blank}).prediction == "b"

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gaintree.arrays import Array
+from gaintree.data.missing import blanked, missing_numbers
 from gaintree.data.raw import Cells, Coded, as_coded, numbers_of, used_values
 from gaintree.data.tables import Table, TableLike, open_table, refuse_repeats
 from gaintree.data.values import (
@@ -71,7 +72,10 @@ def match_table(schema: Schema, X: TableLike, positions: Sequence[int]) -> Batch
             batch.columns.append(coded.codes)
             batch.lookups.append(_lookup(coded, column, unseen))
         else:
-            batch.columns.append(_numbers(cells, column))
+            numbers = _numbers(cells, column)
+            if marks := missing_numbers(column):
+                numbers = np.where(np.isin(numbers, marks), np.nan, numbers)
+            batch.columns.append(numbers)
             batch.lookups.append(None)
     warn_unseen(unseen)
     return batch
@@ -120,7 +124,7 @@ def _lookup(coded: Coded, column: Column, unseen: dict[str, list[Value]]) -> lis
     lookup = list(map(column.codes.get, coded.distinct))  # type: ignore[arg-type]
     if None not in lookup:
         return lookup  # type: ignore[return-value]
-    values = used_values(coded)
+    values = blanked(used_values(coded), column)
     codes = [as_code(value, column) for value in values]
     if strangers := [
         value for value, code in zip(values, codes, strict=True) if column.is_unseen(code)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from gaintree.data.matching import names_among
+from gaintree.data.missing import blanked, missing_numbers
 from gaintree.data.series import is_instance
 from gaintree.data.values import Value, as_code, as_number, plain, some_names, warn_unseen
 from gaintree.errors import DataError
@@ -24,7 +25,10 @@ def encode_row(schema: Schema, row: Row, positions: Iterable[int] | None = None)
     for position in range(len(cells)) if positions is None else positions:
         column = schema.columns[position]
         value = plain(cells[position], column.name)
-        encoded[position] = (as_code if column.is_categorical else as_number)(value, column)
+        if column.is_categorical:
+            encoded[position] = as_code(blanked([value], column)[0], column)
+        elif (number := as_number(value, column)) not in missing_numbers(column):
+            encoded[position] = number
         if column.is_unseen(encoded[position]):
             unseen[column.name] = [value]
     warn_unseen(unseen)

@@ -3,7 +3,6 @@
 It reads a cell as `predict` does, or else gives no answer.
 """
 
-import datetime as dt
 import math
 import re
 import string
@@ -13,9 +12,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from urllib.parse import parse_qs
 
-from gaintree.data.values import EXACT_INTEGERS, as_number
+from gaintree.data.missing import BLANKS, missing_texts, noted
+from gaintree.data.values import EXACT_INTEGERS
 from gaintree.export.levels import holds_text
 from gaintree.export.walk import Check
 from gaintree.messages import Cell, Joined, Message, Option
@@ -25,7 +24,6 @@ from gaintree.tree.schema import TRUTHS, Column, Label
 PADDING = " .\t\n\r\xa0\u3000"
 # Inside a text, it takes any run of these for one space.
 SPACES = " \xa0"
-BLANKS = ("", "?")
 
 # Numbers, times and dates, which a loader may give a type of their own.
 _TYPABLE = re.compile(r"[-+. ]*[0-9][-+.,:/0-9eETZ ]*(?:[aApP][mM])?")
@@ -38,60 +36,25 @@ _NO_SPACES = str.maketrans("", "", SPACES)
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
 
-def _notation(column: Column, field: str) -> list[str]:
-    return parse_qs(column.notation).get(field, [])
-
-
-def missing_texts(column: Column) -> list[str]:
-    """What `missing` named when the tree was fitted."""
-    return _notation(column, "missing")
-
-
-def missing_values(column: Column) -> list[float | dt.date]:
-    """The numbers, dates or times that `missing` named."""
-    values: list[float | dt.date] = []
-    for text in missing_texts(column):
-        with suppress(ValueError, KeyError):
-            if column.kind in {"date", "datetime"}:
-                time = _time(text, "".join(_notation(column, "order")))
-                values.append(time.date() if column.kind == "date" else time)
-            elif _TYPABLE.fullmatch(text):
-                values.append(float(text))
-    return values
-
-
-def missing_numbers(column: Column) -> list[float]:
-    """The `missing_values` as the tree holds them."""
-    values = missing_values(column)
-    return [as_number(each, column) if isinstance(each, dt.date) else each for each in values]
-
-
-def _time(text: str, order: str) -> dt.datetime:
-    if not order or text[:4].isdigit():
-        return dt.datetime.fromisoformat(text.replace("/", "-")).replace(tzinfo=None)
-    parts = dict(zip(order, re.split("[-/.]", text), strict=True))
-    return dt.datetime.fromisoformat("{y}-{m:0>2}-{d:0>2}".format_map(parts))
-
-
 def has_decimal_commas(column: Column) -> bool:
     """Whether the text `1.234` may mean 1234."""
-    return _notation(column, "decimal") == ["comma"]
+    return noted(column, "decimal") == ["comma"]
 
 
 def has_only_thousands_points(column: Column) -> bool:
     """Whether the file had whole numbers such as `1.200`, of which a loader makes fractions."""
-    return has_decimal_commas(column) and bool(_notation(column, "whole"))
+    return has_decimal_commas(column) and bool(noted(column, "whole"))
 
 
 def doubtful_sizes(column: Column, checks: Sequence[Check]) -> tuple[float, float] | None:
     """The open range of sizes at which a number is likely in another unit than the tree's."""
     cuts = [abs(check.threshold) for check in checks]
-    if _notation(column, "clock"):
+    if noted(column, "clock"):
         # pandas and Arrow store a duration as an integer of microseconds or nanoseconds.
         return max(1e6, 1000 * max(cuts)), math.inf
-    if _notation(column, "unit") == ["%"]:
+    if noted(column, "unit") == ["%"]:
         return max(1.0, 2 * max(cuts)), math.inf
-    if _notation(column, "scaled") == ["all"] and min(cuts) >= 1000:
+    if noted(column, "scaled") == ["all"] and min(cuts) >= 1000:
         return 0.0, 1000.0
     return None
 
@@ -240,21 +203,21 @@ def _needs(column: Column) -> Message | None:
             return None
         return Message("load it as text, so that {level} stays as it is", level=Cell(level))
     if column.kind != "number":
-        order = "".join(_notation(column, "order"))
+        order = "".join(noted(column, "order"))
         written = Joined([_DATE_PARTS[each] for each in order], "/")
         needs = Message("the export reads dates such as 2024-01-31, not {written}", written=written)
         return needs if order else None
-    if _notation(column, "clock"):
+    if noted(column, "clock"):
         return Message("the export reads a time of day or a duration as a number of seconds")
-    unit = "".join(_notation(column, "unit"))
+    unit = "".join(noted(column, "unit"))
     ways = {
         Message("decimal commas"): has_decimal_commas(column)
         and not has_only_thousands_points(column),
-        Message("multipliers (5K is 5000)"): _notation(column, "scaled"),
-        Message("the text that {option} made blank", option=Option("numeric", ...)): _notation(
+        Message("multipliers (5K is 5000)"): noted(column, "scaled"),
+        Message("the text that {option} made blank", option=Option("numeric", ...)): noted(
             column, "lenient"
         ),
-        Message("thousands marks"): _notation(column, "grouped"),
+        Message("thousands marks"): noted(column, "grouped"),
         Message("percentages (12% is 0.12)"): unit == "%",
         Message("the unit {unit}", unit=Cell(unit)): unit not in {"", "%"},
     }

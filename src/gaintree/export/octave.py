@@ -5,14 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from gaintree.export.cells import (
-    PADDING,
-    SPACES,
-    Vocabulary,
-    doubtful_sizes,
-    is_read_as_text,
-    missing_numbers,
-)
+from gaintree.data.missing import missing_numbers
+from gaintree.export.cells import PADDING, SPACES, Vocabulary, doubtful_sizes, is_read_as_text
 from gaintree.export.levels import holds_text, require_doubles, require_one_type
 from gaintree.export.walk import Arm, Check, Step, Walk
 from gaintree.tree.conditions import label_text, number_text, value_text

@@ -4,16 +4,14 @@ import datetime as dt
 import math
 from collections.abc import Iterator, Sequence
 
+from gaintree.data.missing import BLANKS, missing_texts, missing_values
 from gaintree.export.cells import (
-    BLANKS,
     PADDING,
     Vocabulary,
     doubtful_sizes,
     has_decimal_commas,
     has_only_thousands_points,
     is_read_as_text,
-    missing_texts,
-    missing_values,
 )
 from gaintree.export.levels import holds_text, mixes_types
 from gaintree.export.walk import Arm, Check, Step, Walk

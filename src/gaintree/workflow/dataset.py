@@ -148,7 +148,9 @@ def choose_target(options: DataOptions, names: list[str]) -> tuple[str, str | No
 def target_notices(options: DataOptions, target: str) -> list[Message]:
     """Says which column is the target, if none was named."""
     template = "Target: {column!r}, the last column ({option} to choose another)."
-    return [Message(template, column=target, option=Option("target"))] * (options.target is None)
+    return [Message(template, column=target, option=Option("target", ...))] * (
+        options.target is None
+    )
 
 
 def code_notices(names: list[str]) -> list[Message]:
@@ -157,7 +159,7 @@ def code_notices(names: list[str]) -> list[Message]:
         "ID3 takes the few consecutive whole numbers of {names} as categories "
         "({option} to cut them at a threshold)."
     )
-    return [Message(template, names=some_names(names), option=Option("numeric"))] * bool(names)
+    return [Message(template, names=some_names(names), option=Option("numeric", ...))] * bool(names)
 
 
 def blank_target(target: str) -> DataError:
@@ -165,7 +167,7 @@ def blank_target(target: str) -> DataError:
     return DataError(
         "The target {column!r} is blank in every row. Choose another with {option}.",
         column=target,
-        option=Option("target"),
+        option=Option("target", ...),
     )
 
 
@@ -191,7 +193,7 @@ def _rows_with_target(
     place = source.place((~has_target).arg_true()[0])
     dropped = dropped_rows(frame[target].null_count(), target)
     template = "{dropped}, first in {place} ({option} to predict another column)."
-    notices.append(Message(template, dropped=dropped, place=place, option=Option("target")))
+    notices.append(Message(template, dropped=dropped, place=place, option=Option("target", ...)))
     return frame.filter(has_target)
 
 
@@ -202,7 +204,7 @@ def choose_task(y: pl.Series, given: Task | None, notices: list[Message]) -> Tas
             "The target {column!r} holds dates or times. Choose another with {target}, "
             "or give {task}.",
             column=y.name,
-            target=Option("target"),
+            target=Option("target", ...),
             task=Option("task", "classification"),
         )
     is_continuous = y.dtype.is_numeric() and not is_whole(y)
@@ -219,12 +221,12 @@ def choose_task(y: pl.Series, given: Task | None, notices: list[Message]) -> Tas
         return given
     if is_continuous or (y.dtype.is_numeric() and y.n_unique() > _MOST_NUMBER_CLASSES):
         template = "Task: regression, as {column!r} holds amounts ({option} to override)."
-        notices.append(Message(template, column=y.name, option=Option("task")))
+        notices.append(Message(template, column=y.name, option=Option("task", ...)))
         return "regression"
     template = "Task: classification, with {n:,} classes ({option} to override)."
     if y.n_unique() == 1:
         template = "Task: classification, with {n} class ({option} to override)."
-    notices.append(Message(template, n=y.n_unique(), option=Option("task")))
+    notices.append(Message(template, n=y.n_unique(), option=Option("task", ...)))
     return "classification"
 
 

@@ -102,7 +102,9 @@ def without_identifiers(
         found = {name: sign for name, sign in found.items() if name not in kept}
     template = "Left out {names}: {sign}, like an identifier ({option} to use)."
     notices.extend(
-        Message(template, names=some_names(names), sign=Message(sign.value), option=Option("keep"))
+        Message(
+            template, names=some_names(names), sign=Message(sign.value), option=Option("keep", ...)
+        )
         for sign in Sign
         if (names := [name for name in found if found[name] is sign])
     )

@@ -92,7 +92,7 @@ def _class_weights(given: Any, schema: Schema) -> object:  # noqa: ANN401
         raise ParameterError(
             "{option} needs classes. For regression, name a column with {weight}.",
             option=option,
-            weight=Option("weight"),
+            weight=Option("weight", ...),
         )
     classes = {str(label): label for label in schema.classes}
     if not isinstance(given, Mapping):

@@ -79,7 +79,7 @@ def _classes(target: Column, labels: pl.Series, notices: list[Message]) -> tuple
             "Name the column of classes with {option}.",
             column=target.name,
             n=len(unseen),
-            option=Option("target"),
+            option=Option("target", ...),
         )
     if unseen:
         template = "Classes that training never saw count as errors: {names}."

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
+from gaintree.data.missing import missing_numbers
 from gaintree.errors import ExportError
-from gaintree.export.cells import Vocabulary, missing_numbers
+from gaintree.export.cells import Vocabulary
 from gaintree.export.levels import holds_text, require_doubles, require_one_type
 from gaintree.export.names import Names
 from gaintree.export.onnx.ensemble import Fork, Tip, decision_fork, doubles, ensemble_attributes

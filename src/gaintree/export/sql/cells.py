@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from gaintree.data.missing import missing_values
 from gaintree.export.cells import (
     SPACES,
     Vocabulary,
@@ -11,7 +12,6 @@ from gaintree.export.cells import (
     has_decimal_commas,
     has_only_thousands_points,
     is_read_as_text,
-    missing_values,
 )
 from gaintree.export.levels import holds_text
 from gaintree.export.sql.spelling import ROW, Spelling

@@ -132,7 +132,7 @@ def _rows_with_target(
         return table, values
     template = "{dropped} ({option} to predict another column)."
     notices.append(
-        Message(template, dropped=dropped_rows(dropped, target), option=Option("target"))
+        Message(template, dropped=dropped_rows(dropped, target), option=Option("target", ...))
     )
     return table.map_partitions(_with_target, target, meta=table), values
 

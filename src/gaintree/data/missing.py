@@ -1,0 +1,59 @@
+"""The cells that stood for a blank when a tree was fitted, and so do wherever it is used."""
+
+import datetime as dt
+import math
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from urllib.parse import parse_qs
+
+from gaintree.data.values import Value, as_number
+from gaintree.tree.schema import Column
+
+BLANKS = ("", "?")
+
+
+def noted(column: Column, field: str) -> list[str]:
+    """The values of one field of a column's notation."""
+    return parse_qs(column.notation).get(field, []) if column.notation else []
+
+
+def missing_texts(column: Column) -> list[str]:
+    """What `missing` named when the tree was fitted."""
+    return noted(column, "missing")
+
+
+def missing_values(column: Column) -> list[float | dt.date]:
+    """The numbers, dates or times that `missing` named."""
+    values: list[float | dt.date] = []
+    for text in missing_texts(column):
+        with suppress(ValueError, KeyError):
+            if column.kind in {"date", "datetime"}:
+                time = _time(text, "".join(noted(column, "order")))
+                values.append(time.date() if column.kind == "date" else time)
+            elif math.isfinite(float(text)):
+                values.append(float(text))
+    return values
+
+
+def missing_numbers(column: Column) -> list[float]:
+    """The `missing_values` as the tree holds them."""
+    values = missing_values(column)
+    return [as_number(each, column) if isinstance(each, dt.date) else each for each in values]
+
+
+def _time(text: str, order: str) -> dt.datetime:
+    if not order or text[:4].isdigit():
+        return dt.datetime.fromisoformat(text.replace("/", "-")).replace(tzinfo=None)
+    parts = dict(zip(order, re.split("[-/.]", text), strict=True))
+    return dt.datetime.fromisoformat("{y}-{m:0>2}-{d:0>2}".format_map(parts))
+
+
+def blanked(values: Sequence[Value], column: Column) -> list[Value]:
+    """A category's values, with None for each that is no level and that a reader takes as blank."""
+    marks = {*BLANKS, "？", *missing_texts(column), *missing_values(column)}
+    texts = (value.strip() if isinstance(value, str) else value for value in values)
+    return [
+        None if text in marks and value not in column.codes else value
+        for value, text in zip(values, texts, strict=True)
+    ]
