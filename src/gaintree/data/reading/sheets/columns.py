@@ -59,10 +59,13 @@ def _column(cells: Sequence[Any], day_0: dt.datetime) -> SheetColumn:
     if dt.time in types:
         cells = [_as_duration(cell, day_0) for cell in cells]
         types = set(map(type, cells))
-    if CellError in types:
-        cells = [ERROR if isinstance(cell, CellError) else cell for cell in cells]
-    texts = [cell or None if isinstance(cell, str) else None for cell in cells]
-    text = pl.Series(texts, dtype=pl.String)
+    text = pl.Series(dtype=pl.String).clear(len(cells))
+    if types & {str, Code, CellError}:
+        texts = [
+            cell if isinstance(cell, str) else ERROR if type(cell) is CellError else None
+            for cell in cells
+        ]
+        text = pl.Series(texts, dtype=pl.String).replace("", None)
     stored = pl.Series(dtype=pl.Float64).clear(len(cells))
     for dtype, kind in _KINDS.items():
         if types & kind:
