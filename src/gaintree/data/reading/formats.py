@@ -42,10 +42,8 @@ def read_grid(path: TableLike, options: ReadOptions, known: Collection[str] | No
         return read_sheet(data, options, expected)
     if options.sheet is not None:
         raise ParameterError(
-            Message(
-                "{option} is for xlsx, xls and ods files, and this is none of them.",
-                option=Option("sheet"),
-            )
+            "{option} is for xlsx, xls and ods files, and this is none of them.",
+            option=Option("sheet"),
         )
     if data.startswith(_PARQUET_MARK) and (data.endswith(_PARQUET_MARK) or data[4:5] < b" "):
         return _renamed(read_parquet(data, needs_order=expected is None), options)
@@ -72,12 +70,10 @@ def _renamed(grid: Grid, options: ReadOptions) -> Grid:
         return grid
     if len(options.names) != grid.cells.width:
         raise ParameterError(
-            Message(
-                "{option} gives {n_names} names for {n_columns} columns.",
-                option=Option("names"),
-                n_names=len(options.names),
-                n_columns=grid.cells.width,
-            )
+            "{option} gives {n_names} names for {n_columns} columns.",
+            option=Option("names"),
+            n_names=len(options.names),
+            n_columns=grid.cells.width,
         )
     new = dict(zip(grid.cells.columns, column_names(options.names), strict=True))
     declared = {new[name]: kind for name, kind in grid.declared.items()}

@@ -88,12 +88,10 @@ def _sheet_name(names: list[str], wanted: str | int) -> str:
     if str(wanted).isdecimal() and 1 <= int(wanted) <= len(names):
         return names[int(wanted) - 1]
     raise ParameterError(
-        Message(
-            "{option}: there is no sheet {name!r}. There are {names}.",
-            option=Option("sheet"),
-            name=wanted,
-            names=some_names(names),
-        )
+        "{option}: there is no sheet {name!r}. There are {names}.",
+        option=Option("sheet"),
+        name=wanted,
+        names=some_names(names),
     )
 
 
@@ -168,12 +166,10 @@ def _named_part(sheet: list[SheetColumn], n_names: int) -> list[SheetColumn]:
     used = [column for column in sheet if column.text.count()]
     if n_names not in {len(sheet), len(used)}:
         raise ParameterError(
-            Message(
-                "{option} gives {n_names} names, but the sheet has {n_columns} columns.",
-                option=Option("names"),
-                n_names=n_names,
-                n_columns=len(used),
-            )
+            "{option} gives {n_names} names, but the sheet has {n_columns} columns.",
+            option=Option("names"),
+            n_names=n_names,
+            n_columns=len(used),
         )
     return sheet if len(sheet) == n_names else used
 
@@ -183,7 +179,7 @@ def _with_blanks(grid: Grid, options: ReadOptions, expected: Expected | None) ->
     names = grid.cells.columns
     if UNSAVED in names:
         raise DataError(
-            Message("The header holds {gap}. {remedy}.", gap=_GAPS[UNSAVED], remedy=_RECALCULATE)
+            "The header holds {gap}. {remedy}.", gap=_GAPS[UNSAVED], remedy=_RECALCULATE
         )
     needed = set(names if expected is None else match_names(expected, names).values())
     ignored = find_columns(options.ignore, names, Option("ignore"))
@@ -199,7 +195,7 @@ def _with_blanks(grid: Grid, options: ReadOptions, expected: Expected | None) ->
                 "Column {name!r} holds {gap} in {place}", name=column.name, gap=gap, place=place
             )
             if mark == UNSAVED and column.name in needed:
-                raise DataError(Message("{found}. {remedy}.", found=found, remedy=_RECALCULATE))
+                raise DataError("{found}. {remedy}.", found=found, remedy=_RECALCULATE)
             notices.append(Message("{found}, read as a blank.", found=found))
         columns.append(column.replace([UNSAVED, ERROR], None))
     return replace(grid, cells=pl.DataFrame(columns), notices=tuple(notices))
