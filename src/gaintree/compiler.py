@@ -61,6 +61,8 @@ def inlined(function: Callable[P, R]) -> Callable[P, R]:
 def switch(functions: Sequence[Callable[P, R]]) -> Callable[Concatenate[int, P], R]:
     """A function for kernels that calls one of `functions`, given its position and arguments."""
     first, *others = functions
+    if first not in _helpers:
+        inlined(first)
     rest: Any = switch(others) if others else None
 
     def last(_position: int, *args: Any) -> Any:  # noqa: ANN401
@@ -70,8 +72,7 @@ def switch(functions: Sequence[Callable[P, R]]) -> Callable[Concatenate[int, P],
         return first(*args) if position == 0 else rest(position - 1, *args)  # type: ignore[call-arg]
 
     made = chosen if others else last
-    # Compiled code is linked by name.
-    made.__qualname__ = f"switch.{first.__module__}.{first.__name__}.{len(others)}"
+    made.__qualname__ = f"switch.{first.__module__}.{first.__code__.co_firstlineno}.{len(others)}"
     return cast("Callable[Concatenate[int, P], R]", inlined(made))
 
 
@@ -157,7 +158,8 @@ def _linked(function: Any) -> types.FunctionType:  # noqa: ANN401
     names.update({name: link(names[name]) for name in used})
     cells = tuple(types.CellType(link(cell.cell_contents)) for cell in function.__closure__ or ())
     linked = types.FunctionType(function.__code__, names, None, function.__defaults__, cells)
-    linked.__qualname__ = function.__qualname__
+    # Compiled code is linked by name, and every lambda has the same one.
+    linked.__qualname__ = f"{function.__qualname__}_{function.__code__.co_firstlineno}"
     return linked
 
 

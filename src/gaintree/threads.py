@@ -12,7 +12,7 @@ import numpy as np
 
 from gaintree.arrays import Array
 from gaintree.errors import ParameterError
-from gaintree.messages import Message, Option
+from gaintree.messages import Option
 
 Task = TypeVar("Task")
 R = TypeVar("R")
@@ -25,7 +25,7 @@ def thread_count(n_jobs: int | None) -> int:
     """Threads for `n_jobs`: None and -1 mean every core, -2 all but one, and so on."""
     if n_jobs is not None and (not isinstance(n_jobs, int | np.integer) or n_jobs == 0):
         template = "{option} must be a number of threads, or -1 for all, not {given!r}."
-        raise ParameterError(Message(template, option=Option("n_jobs"), given=n_jobs))
+        raise ParameterError(template, option=Option("n_jobs"), given=n_jobs)
     if n_jobs is not None and n_jobs > 0:
         return int(n_jobs)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()

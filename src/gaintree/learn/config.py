@@ -1,58 +1,87 @@
 """How to choose splits and when to stop, as the plain numbers that kernels read."""
 
+import math
+from numbers import Integral
 from typing import NamedTuple
+
+from gaintree.learn.settings import Settings
 
 # How columns are ranked: by gain, by gain ratio, or by gain less the cost of searching for it.
 BY_GAIN, BY_RATIO, BY_NET_GAIN = range(3)
 
 # Gains within this part of a node's weight (for regression, of its squared error) are tied.
 TIE = 1e-11
+J48_TIE = 1e-6
 NO_LIMIT = 2**30
+# Sizes are sums of weights, so they may fall short of a limit by this part, by rounding alone.
+_ROUNDING = 1e-9
 
 
 class Config(NamedTuple):
-    """A `Splitting`'s choices, with the user's limits. A *size* is a weight without class weights.
+    """A recipe's choices about splits, then the user's limits. A *size* has no class weights."""
 
-    Attributes:
-        criterion: Its code.
-        n_classes: Zero for regression.
-        branch_per_level: Whether a category has a branch for each level, or two groups.
-        shares_blanks: Whether a blank enters every branch in part, or takes the better side.
-        charges_cuts: Whether a number is cut as in C4.5, which charges for the cuts tried.
-        tie: As `TIE`.
-        average_slack: How far short of the average gain a column may fall, for each row.
-        must_gain: Whether a split that gains nothing is refused.
-        avoids_idle: Whether a split that gains next to nothing is only the last resort.
-        min_errors: A node with fewer errors than this counts as pure.
-        min_split: The least size of a node that is searched.
-        min_leaf: The least size of a branch.
-        min_leaf_weight: Likewise, with class weights.
-        large_branches: How many of a split's branches must be that large.
-        min_gain: A split must lower the weighted impurity by this much.
-        max_splits: Only so many splits will be kept, best first, so few others need be grown.
-        patience: How many splits in a row may fail to repay their search cost.
-        n_drawn: How many columns each node draws to choose from.
-        forced: Split on the only column, at its best, even where that could not win.
-    """
-
-    criterion: int
-    n_classes: int
+    criterion: int = 0  # its code
+    n_classes: int = 0  # zero for regression
     ranking: int = BY_GAIN
-    branch_per_level: bool = False
-    shares_blanks: bool = False
-    charges_cuts: bool = False
+    branch_per_level: bool = False  # or two groups of levels; it needs `shares_blanks`
+    codes_are_levels: bool = False  # a few consecutive whole numbers make a category
+    shares_blanks: bool = False  # a blank enters every branch in part, or takes the better side
+    charges_cuts: bool = False  # a number is cut as in C4.5, which charges for the cuts tried
+    best_first: bool = False  # a limit on leaves will keep the two-way splits that gain most
+    patience: int = NO_LIMIT  # the splits in a row that may fail to repay their search cost
+    avoids_idle: bool = False  # a split that gains next to nothing is only the last resort
+    forced: bool = False  # split on the only column, at its best, even where that could not win
+
+    # The small conventions in which programs of one algorithm differ.
     tie: float = TIE
-    average_slack: float = TIE
-    must_gain: bool = False
-    avoids_idle: bool = False
-    min_errors: float = 0.0
+    size_slack: float = 0.0  # a fixed amount by which a size may fall short of a limit
+    average_slack: float = TIE  # how far short of the average gain a column may fall, for each row
+    crowded: float = math.inf  # levels for each row that keep a column out of that average
+    must_gain: bool = False  # a split that gains nothing is refused
+    min_errors: float = 0.0  # a node with fewer errors counts as pure
+    large_branches: int = NO_LIMIT  # how many of a split's branches need `min_leaf`
+
     max_depth: int = NO_LIMIT
-    min_split: float = 0.0
-    min_leaf: float = 0.0
-    min_leaf_weight: float = 0.0
-    large_branches: int = NO_LIMIT
-    min_gain: float = 0.0
-    max_splits: int = NO_LIMIT
-    patience: int = NO_LIMIT
-    n_drawn: int = NO_LIMIT
-    forced: bool = False
+    max_splits: int = NO_LIMIT  # those that will be kept, so that few others need be grown
+    min_split: float = 0.0  # the least size of a node that is searched
+    min_leaf: float = 0.0  # the least size of a branch; a recipe may give a default
+    min_leaf_weight: float = 0.0  # likewise, with class weights
+    min_gain: float = 0.0  # the least fall in weighted impurity
+    n_drawn: int = NO_LIMIT  # the columns that each node draws to choose from
+
+
+def with_limits(
+    config: Config, settings: Settings, n_columns: int, weight: float, lightest: float
+) -> Config:
+    """The config for rows of total `weight`, the `lightest` of which counts as one row."""
+
+    def size(limit: float) -> float:
+        return float(limit if isinstance(limit, Integral) else math.ceil(round(limit * weight, 6)))
+
+    def slackened(limit: float) -> float:
+        return limit - config.size_slack if config.size_slack else limit * (1 - _ROUNDING)
+
+    # The least limits must hold back no whole row, whatever it weighs.
+    min_split = size(settings.min_samples_split)
+    min_split = 2 * min(1.0, lightest) if min_split <= 2 else min_split
+    min_leaf = size(settings.min_samples_leaf) if settings.min_samples_leaf else config.min_leaf
+    min_leaf = min_leaf if min_leaf > 1 or config.min_leaf else 0.0
+    max_splits = int(min((settings.max_leaf_nodes or math.inf) - 1, NO_LIMIT))
+    return config._replace(
+        max_depth=int(min(settings.max_depth or NO_LIMIT, max_splits)),
+        max_splits=max_splits if config.best_first else NO_LIMIT,
+        min_split=slackened(max(min_split, 2 * min_leaf)),
+        min_leaf=slackened(min_leaf),
+        min_leaf_weight=slackened(float(settings.min_weight_fraction_leaf * weight)),
+        min_gain=float(settings.min_impurity_decrease * weight),
+        n_drawn=_columns_drawn(settings.max_features, n_columns),
+    )
+
+
+def _columns_drawn(wanted: float | str | None, n_columns: int) -> int:
+    if wanted is None:
+        return NO_LIMIT
+    if isinstance(wanted, str):
+        wanted = int((math.sqrt if wanted == "sqrt" else math.log2)(max(1, n_columns)))
+    count = wanted if isinstance(wanted, Integral) else wanted * n_columns
+    return max(1, int(min(n_columns, count)))

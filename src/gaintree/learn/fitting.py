@@ -49,7 +49,7 @@ def fit(table: TrainingTable, settings: Settings, progress: Progress = None) -> 
 def prepare_rows(table: TrainingTable, settings: Settings) -> tuple[LocalRows, Recipe]:
     """The recipe that the settings ask for, and the table made ready for it."""
     recipe = recipe_for(settings, regression=table.schema.is_regression)
-    whole, prepared = prepare(Whole(table), settings, recipe.splitting)
+    whole, prepared = prepare(Whole(table), settings, recipe.config)
     return LocalRows(whole.table, prepared), recipe
 
 
@@ -61,7 +61,7 @@ def fit_rows(
     # With many classes, criteria grow quite different trees, and none is always the best.
     has_many_classes = np.count_nonzero(rows.prepared.class_totals) > 2
     if recipe.rival and has_many_classes and len(cost_complexity.folds(rows, recipe, settings)) > 1:
-        recipes.append(replace(recipe, splitting=replace(recipe.splitting, criterion=recipe.rival)))
+        recipes.append(recipe_for(replace(settings, criterion=recipe.rival), regression=False))
     results = []
     with Threads(thread_count(settings.n_jobs)) as threads:
         for done, each in enumerate(recipes):
@@ -78,7 +78,7 @@ def fit_rows(
 
 def coded_columns(table: TrainingTable, settings: Settings) -> list[str]:
     """The columns of numbers that learning will take as categories."""
-    if not RECIPES[settings.algorithm].splitting.codes_are_levels:
+    if not RECIPES[settings.algorithm].config.codes_are_levels:
         return []
     pairs = zip(table.schema.columns, prepare_rows(table, settings)[0].schema.columns, strict=True)
     return [given.name for given, taken in pairs if given.kind != taken.kind]

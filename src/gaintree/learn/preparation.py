@@ -1,6 +1,6 @@
 """Readies a training table for its recipe: weights, class weights and column types."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple, Protocol, Self, TypeVar
@@ -9,12 +9,12 @@ import numpy as np
 
 from gaintree.arrays import Array, Floats
 from gaintree.data.encoded import TrainingTable
+from gaintree.data.limits import MAX_LEVELS
 from gaintree.errors import DataError, ParameterError
-from gaintree.learn.config import BY_NET_GAIN, Config
+from gaintree.learn.config import BY_NET_GAIN, Config, with_limits
 from gaintree.learn.features import COLUMN
 from gaintree.learn.settings import Settings
-from gaintree.learn.splitting import Splitting
-from gaintree.messages import Message, Option
+from gaintree.messages import Option
 from gaintree.tree.schema import BLANK_CODE, Column, Schema
 
 # Under ID3, a column of at most this many consecutive whole numbers holds codes, not amounts.
@@ -86,26 +86,29 @@ class Prepared(NamedTuple):
         return 1 / np.where(self.class_weights > 0, self.class_weights, 1.0)
 
 
-def prepare(parts: P, settings: Settings, splitting: Splitting) -> tuple[P, Prepared]:
+def prepare(parts: P, settings: Settings, config: Config) -> tuple[P, Prepared]:
     """The table with weights that are scaled, positive and not yet by class, and its config."""
     weighing = parts.measure(_weigh, _merge_weighings)
     by_class = class_weights(settings, parts.schema, weighing.totals)
     if weighing.lightest == 0 or weighing.totals[by_class == 0].any():
         parts = parts.changed(partial(_without_weightless, by_class=by_class))
-        present = parts.measure(_present_codes, _merge_codes)
-        parts = parts.changed(partial(_with_only_levels, present=present))
+        present = parts.measure(_present_codes, partial(_merge_values, most=MAX_LEVELS))
+        parts = parts.changed(partial(_with_levels, values=present))
         weighing = parts.measure(_weigh, _merge_weighings)
     # Weights are frequencies, so those that average under 1 are scaled to average 1.
     scale = max(1.0, weighing.n_rows / weighing.totals.sum())
     totals, lightest = weighing.totals * scale, weighing.lightest * scale
     all_one = lightest == weighing.heaviest * scale == 1
     parts = parts.changed(partial(_with_scaled_weights, scale=None if all_one else scale))
-    if splitting.codes_are_levels:
-        parts = _with_codes_as_levels(parts, settings)
+    if config.codes_are_levels:
+        pairs = zip(parts.schema.columns, number_values(parts, FEW_VALUES), strict=True)
+        codes = [few if _are_codes(column, few, settings) else None for column, few in pairs]
+        parts = parts.changed(partial(_with_levels, values=codes))
     weight = float(totals.sum())
-    values = number_values(parts, MANY_VALUES) if splitting.ranking == BY_NET_GAIN else None
-    columns = _describe_columns(parts.schema, splitting, weight, values)
-    config = splitting.config(settings, parts.schema, weight, float(lightest))
+    values = number_values(parts, MANY_VALUES) if config.ranking == BY_NET_GAIN else None
+    columns = _describe_columns(parts.schema, config, weight, values)
+    config = with_limits(config, settings, len(columns), weight, float(lightest))
+    config = config._replace(n_classes=len(parts.schema.classes))
     return parts, Prepared(config, columns, by_class, totals, float(scale), seed_of(settings))
 
 
@@ -113,18 +116,6 @@ def seed_of(settings: Settings) -> int:
     """The number behind every random choice."""
     state = settings.random_state
     return int(np.random.default_rng().integers(2**31) if state is None else state) % 2**62
-
-
-def _with_codes_as_levels(parts: P, settings: Settings) -> P:
-    """The table with a category for each column of numbers that ID3 takes for codes."""
-    codes = {
-        column.name: values
-        for column, values in zip(
-            parts.schema.columns, number_values(parts, FEW_VALUES), strict=True
-        )
-        if column.kind == "number" and column.name not in settings.numeric and _are_codes(values)
-    }
-    return parts.changed(partial(_with_levels, codes=codes))
 
 
 class _Weighing(NamedTuple):
@@ -166,16 +157,14 @@ def class_weights(settings: Settings, schema: Schema, totals: Floats) -> Floats:
         # A part of the rows, such as a fold, may lack a class; a mistyped name is no such case.
         if unknown and not all(label in given for label in schema.classes):
             raise ParameterError(
-                Message(
-                    "{option} names {label!r}, which is none of the classes {classes}.",
-                    option=option,
-                    label=unknown[0],
-                    classes=list(schema.classes[:20]),
-                )
+                "{option} names {label!r}, which is none of the classes {classes}.",
+                option=option,
+                label=unknown[0],
+                classes=list(schema.classes[:20]),
             )
         weights = np.array([given.get(label, 1.0) for label in schema.classes], float)
     if weights @ totals == 0:
-        raise ParameterError(Message("{option} gives every row a weight of zero.", option=option))
+        raise ParameterError("{option} gives every row a weight of zero.", option=option)
     return np.asarray(weights * totals[weights > 0].sum() / (weights @ totals))
 
 
@@ -195,31 +184,11 @@ def _without_weightless(table: TrainingTable, by_class: Floats) -> TrainingTable
     return replace(table, columns=columns, target=table.target[kept], weights=weights)
 
 
-def _present_codes(table: TrainingTable) -> list[Array]:
+def _present_codes(table: TrainingTable) -> list[Floats | None]:
     pairs = zip(table.schema.columns, table.columns, strict=True)
     return [
-        np.unique(cells[cells >= 0]) if column.kind == "category" else np.empty(0)
-        for column, cells in pairs
+        np.unique(cells[cells >= 0]) if each.kind == "category" else None for each, cells in pairs
     ]
-
-
-def _merge_codes(parts: list[list[Array]]) -> list[Array]:
-    return [np.unique(np.concatenate(codes)) for codes in zip(*parts, strict=True)]
-
-
-def _with_only_levels(table: TrainingTable, present: list[Array]) -> TrainingTable:
-    triples = zip(table.schema.columns, table.columns, present, strict=True)
-    return _with_columns(table, [_without_absent_levels(*triple) for triple in triples])
-
-
-def _without_absent_levels(column: Column, cells: Array, present: Array) -> tuple[Column, Array]:
-    if column.kind != "category":
-        return column, cells
-    levels = tuple(column.levels[code] for code in present.tolist())
-    kept = set(levels)
-    spellings = {text: level for text, level in column.spellings.items() if level in kept}
-    codes = np.where(cells < 0, BLANK_CODE, np.searchsorted(present, cells)).astype(cells.dtype)
-    return replace(column, levels=levels, spellings=spellings), codes
 
 
 def _few_values(cells: Array, most: int) -> Floats | None:
@@ -233,29 +202,27 @@ def _few_values(cells: Array, most: int) -> Floats | None:
     return np.asarray(values[~np.isnan(values)])
 
 
-def _are_codes(values: Floats | None) -> bool:
-    return values is not None and bool(
-        len(values) and values[0] % 1 == 0 and (np.diff(values) == 1).all()
-    )
+def _are_codes(column: Column, values: Floats | None, settings: Settings) -> bool:
+    if values is None or column.kind != "number" or column.name in settings.numeric:
+        return False
+    return bool(len(values) and values[0] % 1 == 0 and (np.diff(values) == 1).all())
 
 
-def _with_levels(table: TrainingTable, codes: Mapping[str, Floats | None]) -> TrainingTable:
-    """The table with each column that `codes` names as a category of those whole numbers."""
-    columns = []
-    for column, cells in zip(table.schema.columns, table.columns, strict=True):
-        if (values := codes.get(column.name)) is None:
-            columns.append((column, cells))
+def _with_levels(table: TrainingTable, values: list[Floats | None]) -> TrainingTable:
+    """The table with each column that has `values` as a category of just those codes or numbers."""
+    columns, arrays = list(table.schema.columns), list(table.columns)
+    for at, (column, cells, kept) in enumerate(zip(columns, arrays, values, strict=True)):
+        if kept is None:
             continue
-        positions = np.searchsorted(values, cells).astype(np.int8)
-        positions[positions == len(values)] = BLANK_CODE
-        levels = tuple(map(int, values))
-        columns.append((replace(column, kind="category", levels=levels), positions))
-    return _with_columns(table, columns)
-
-
-def _with_columns(table: TrainingTable, columns: list[tuple[Column, Array]]) -> TrainingTable:
-    schema = replace(table.schema, columns=tuple(column for column, _ in columns))
-    return replace(table, schema=schema, columns=[cells for _, cells in columns])
+        levels = tuple(column.levels[int(each)] if column.levels else int(each) for each in kept)
+        known = set(levels)
+        spellings = {text: level for text, level in column.spellings.items() if level in known}
+        columns[at] = replace(column, kind="category", levels=levels, spellings=spellings)
+        codes = np.where(
+            cells >= (kept[0] if len(kept) else np.inf), np.searchsorted(kept, cells), BLANK_CODE
+        )
+        arrays[at] = codes.astype(cells.dtype if column.levels else np.int8)
+    return replace(table, schema=replace(table.schema, columns=tuple(columns)), columns=arrays)
 
 
 def number_values(parts: Parts, most: int) -> list[Floats | None]:
@@ -276,14 +243,12 @@ def _merge_values(parts: list[list[Floats | None]], most: int) -> list[Floats | 
 
 
 def _describe_columns(
-    schema: Schema, splitting: Splitting, weight: float, values: list[Floats | None] | None
+    schema: Schema, config: Config, weight: float, values: list[Floats | None] | None
 ) -> Array:
     """A `COLUMN` record for each column. Only a search cost needs their few `values`."""
     columns = np.zeros(len(schema.columns), COLUMN)
     n_levels = columns["n_levels"] = [len(column.levels) for column in schema.columns]
-    by_level = (
-        {"category", "ordered"} if splitting.categories == "branch per level" else {"category"}
-    )
+    by_level = {"category", "ordered"} if config.branch_per_level else {"category"}
     columns["cut"] = [column.kind not in by_level for column in schema.columns]
     # A category that is all blank has no levels, yet its cells are codes.
     columns["n_levels"] += [
@@ -292,7 +257,7 @@ def _describe_columns(
     if values is not None:
         counts = [MANY_VALUES if few is None else len(few) for few in values]
         columns["n_values"] = np.where(n_levels, np.minimum(n_levels, MANY_VALUES), counts)
-    crowded = (columns["n_levels"] >= splitting.conventions.crowded * weight) & ~columns["cut"]
+    crowded = (columns["n_levels"] >= config.crowded * weight) & ~columns["cut"]
     columns["averaged"] = ~crowded | crowded.all()
     return columns
 

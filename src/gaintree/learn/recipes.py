@@ -3,11 +3,10 @@
 from dataclasses import replace
 
 from gaintree.errors import ParameterError
-from gaintree.learn.config import BY_NET_GAIN, NO_LIMIT
-from gaintree.learn.criteria import CRITERIA
+from gaintree.learn.config import BY_NET_GAIN, BY_RATIO, J48_TIE, NO_LIMIT, Config
+from gaintree.learn.criteria import CODES, CRITERIA
 from gaintree.learn.leaf_values import shrunk_values
 from gaintree.learn.settings import Settings
-from gaintree.learn.splitting import J48, Splitting
 from gaintree.learn.stages import cost_complexity, limits, pessimistic, raising, reduced_error
 from gaintree.learn.stages.snapping import snap_to_table
 from gaintree.learn.thresholds import lower_values, round_numbers
@@ -20,24 +19,29 @@ PRUNINGS: dict[str | None, Stage] = {
     "cost_complexity": cost_complexity.prune,
 }
 
+_J48 = Config(
+    branch_per_level=True,
+    shares_blanks=True,
+    charges_cuts=True,
+    tie=J48_TIE,
+    size_slack=J48_TIE,
+    average_slack=1e-3,
+    crowded=0.3,
+    must_gain=True,
+    min_errors=J48_TIE,
+    large_branches=2,
+    min_leaf=2.0,
+)
+
 RECIPES = {
     "id3": Recipe(
-        splitting=Splitting(
-            categories="branch per level",
-            blanks="shared",
-            codes_are_levels=True,
-        ),
+        config=Config(branch_per_level=True, shares_blanks=True, codes_are_levels=True),
         criteria=("entropy", "gain_ratio", "gini"),
         stages=(limits.keep_best_first,),
         prune=None,
     ),
     "c45": Recipe(
-        splitting=Splitting(
-            categories="branch per level",
-            blanks="shared",
-            cuts="c45",
-            conventions=J48,
-        ),
+        config=_J48,
         criteria=("gain_ratio", "entropy"),
         stages=(snap_to_table, limits.keep_best_first, limits.collapse),
         prune="pessimistic",
@@ -45,13 +49,13 @@ RECIPES = {
         placement=lower_values,
     ),
     "cart": Recipe(
-        splitting=Splitting(),
+        config=Config(best_first=True),
         criteria=("gini", "entropy", "squared_error"),
         stages=(limits.keep_best_first,),
         prune="cost_complexity",
     ),
     "auto": Recipe(
-        splitting=Splitting(ranking=BY_NET_GAIN, patience=2, best_first=False),
+        config=Config(ranking=BY_NET_GAIN, patience=2),
         criteria=("entropy", "gini", "squared_error"),
         rival="gini",
         stages=(limits.keep_least_risk,),
@@ -69,14 +73,19 @@ def recipe_for(settings: Settings, *, regression: bool) -> Recipe:
     if regression:
         _check_regression(settings, recipe)
     prune = _pruning(settings, recipe)
-    criterion, splitting = _criterion(settings, recipe, regression=regression), recipe.splitting
-    if prune is None and splitting.patience != NO_LIMIT:
+    criterion, config = _criterion(settings, recipe, regression=regression), recipe.config
+    if criterion == "gain_ratio":
+        config = config._replace(criterion=CODES["entropy"], ranking=BY_RATIO)
+    else:
+        config = config._replace(criterion=CODES[criterion])
+    if prune is None and config.patience != NO_LIMIT:
         # Pruning would judge where splits that gain little lead. Without it, they are avoided.
-        splitting = replace(splitting, patience=NO_LIMIT, avoids_idle=True)
+        config = config._replace(patience=NO_LIMIT, avoids_idle=True)
     pruning = recipe.prunings.get(prune) or PRUNINGS.get(prune)
     return replace(
         recipe,
-        splitting=replace(splitting, criterion=criterion),
+        config=config,
+        criteria=(criterion,),
         rival=None if settings.criterion else recipe.rival,
         stages=(*recipe.stages, pruning) if pruning else recipe.stages,
         prune=prune,
@@ -90,13 +99,11 @@ def _criterion(settings: Settings, recipe: Recipe, *, regression: bool) -> str:
     criterion = "entropy" if settings.criterion == "log_loss" else settings.criterion or suited[0]
     if criterion not in suited:
         raise ParameterError(
-            Message(
-                "{given} does not suit {algorithm} for {task}. Use {suited}.",
-                given=Option("criterion", settings.criterion),
-                algorithm=settings.algorithm,
-                task=Message("regression" if regression else "classes"),
-                suited=Option("criterion", *suited),
-            )
+            "{given} does not suit {algorithm} for {task}. Use {suited}.",
+            given=Option("criterion", settings.criterion),
+            algorithm=settings.algorithm,
+            task=Message("regression" if regression else "classes"),
+            suited=Option("criterion", *suited),
         )
     return criterion
 
@@ -107,11 +114,9 @@ def _pruning(settings: Settings, recipe: Recipe) -> str | None:
         prune = recipe.prune if settings.ccp_alpha is None else "cost_complexity"
     if settings.ccp_alpha and prune != "cost_complexity":
         raise ParameterError(
-            Message(
-                "{alpha} applies to cost-complexity pruning, not to {prune}. Drop one.",
-                alpha=Option("ccp_alpha"),
-                prune=Option("prune", prune),
-            )
+            "{alpha} applies to cost-complexity pruning, not to {prune}. Drop one.",
+            alpha=Option("ccp_alpha"),
+            prune=Option("prune", prune),
         )
     return prune
 
@@ -120,11 +125,11 @@ def _check_regression(settings: Settings, recipe: Recipe) -> None:
     if not recipe.suits_regression:
         template = "{algorithm} learns classes only. For regression use {others}."
         others = Option("algorithm", *(name for name in RECIPES if RECIPES[name].suits_regression))
-        raise ParameterError(Message(template, algorithm=settings.algorithm, others=others))
+        raise ParameterError(template, algorithm=settings.algorithm, others=others)
     if settings.prune == "pessimistic":
         template = "Pessimistic pruning counts wrong classes. For regression use {others}."
         others = Option("prune", "cost_complexity", "reduced_error")
-        raise ParameterError(Message(template, others=others))
+        raise ParameterError(template, others=others)
     if settings.class_weight is not None:
         template = "{option} applies to classes, not to regression."
-        raise ParameterError(Message(template, option=Option("class_weight")))
+        raise ParameterError(template, option=Option("class_weight"))

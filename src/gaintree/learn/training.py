@@ -13,8 +13,7 @@ from gaintree.learn.draft import Draft
 from gaintree.learn.folds import Fold
 from gaintree.learn.leaf_values import LeafValues, plain_values
 from gaintree.learn.rows import Progress, TrainingRows
-from gaintree.learn.settings import Settings
-from gaintree.learn.splitting import Splitting
+from gaintree.learn.settings import Criterion, Settings
 from gaintree.learn.thresholds import Placement, short_midpoints
 from gaintree.learn.verdicts import verdicts_of
 from gaintree.threads import Threads
@@ -30,7 +29,8 @@ class Recipe:
     """The choices that make an algorithm.
 
     Attributes:
-        criteria: The values of the `criterion` parameter that suit it, its own first.
+        config: How a node's split is found.
+        criteria: The values of the `criterion` parameter that suit it; first, the one in use.
         rival: With many classes and few rows, a criterion that is validated beside its own.
         stages: What is done to the grown tree, in order. `recipe_for` adds the pruning, last.
         prune: Its own pruning, as the `prune` parameter names it.
@@ -39,9 +39,9 @@ class Recipe:
         placement: Where in its gap a threshold lies.
     """
 
-    splitting: Splitting
+    config: Config
     criteria: tuple[str, ...]
-    rival: str | None = None
+    rival: Criterion | None = None
     stages: tuple[Stage, ...]
     prune: str | None
     prunings: Mapping[str | None, Stage] = field(default_factory=dict)
@@ -80,7 +80,7 @@ class Training:
     @cached_property
     def config(self) -> Config:
         """The rows' config, with this recipe's criterion."""
-        return self.rows.prepared.config._replace(criterion=self.recipe.splitting.criterion_code)
+        return self.rows.prepared.config._replace(criterion=self.recipe.config.criterion)
 
     def run(self) -> tuple[Draft, Draft]:
         """The tree as it was grown, and as the recipe's stages leave it."""
@@ -126,7 +126,7 @@ class Training:
         """The model of a draft, with the recipe's values and thresholds unless others are given."""
         rows, recipe = self.rows, self.recipe
         values = recipe.leaf_values(self.config, draft) if values is None else values
-        names = self.settings.algorithm, recipe.splitting.criterion
+        names = self.settings.algorithm, recipe.criteria[0]
         return to_model(
             draft, rows.schema, rows.prepared, values, placement or recipe.placement, names
         )

@@ -17,30 +17,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gaintree.arrays import Floats
-from gaintree.compiler import inlined, jitable
+from gaintree.compiler import jitable
 
 Term = Callable[[float, float], float]
 Bound = Callable[[Floats, Floats, Floats], float]
 
 
-@inlined
-def _no_scale(_rate: float) -> float:
-    return math.inf
-
-
-@inlined
-def _no_count_term(_count: float) -> float:
-    return 0.0
-
-
-@inlined
-def _always(_left: float, _n_left: float, _right: float, _n_right: float, _needed: float) -> bool:
-    return True
-
-
-@inlined
-def _no_bound(_left: Floats, _inside: Floats, _total: Floats) -> float:
-    return math.inf
+def _class_shares(tallies: Floats) -> Floats:
+    return np.asarray(tallies / tallies.sum(axis=1, keepdims=True))
 
 
 class Criterion(NamedTuple):
@@ -51,10 +35,11 @@ class Criterion(NamedTuple):
     Attributes:
         name: As the `criterion` parameter and the model file spell it.
         for_classes: Whether its statistics are class counts, or the moments of a number.
-        leaf_values: What nodes with these tallies predict.
         term: The purity of an amount within a set of some weight. It is convex in the two.
         constant: That of a tally of some weight.
-        gain_per_bit: The gain that is one bit of evidence, at a node of some impurity.
+        leaf_values: What nodes with these tallies predict.
+        gain_per_bit: The gain that is one bit of evidence, at a node of some impurity. The default
+            suits a gain that is the impurity times a chi-squared statistic.
         screen_scale: With two classes or a number, given the node's mean amount: a factor such that
             no cut gains more than `factor * excess**2 * n / (n_left * n_right)`, where the excess
             is the left side's amount less its even share.
@@ -65,25 +50,14 @@ class Criterion(NamedTuple):
 
     name: str
     for_classes: bool
-    leaf_values: Callable[[Floats], Floats]
     term: Term
     constant: Callable[[Floats, float], float]
-    gain_per_bit: Callable[[Any], Any]
-    screen_scale: Callable[[float], float] = _no_scale
-    count_term: Callable[[float], float] = _no_count_term
-    reaches: Callable[[float, float, float, float, float], bool] = _always
-    bound: Bound = _no_bound
-
-
-def class_shares(tallies: Floats) -> Floats:
-    """Each class's part of each tally."""
-    return np.asarray(tallies / tallies.sum(axis=1, keepdims=True))
-
-
-@inlined
-def chi_squared_bit(impurity: Any) -> Any:  # noqa: ANN401 - one number or many
-    """`gain_per_bit` for a gain that is the impurity times a chi-squared statistic."""
-    return 2 * math.log(2) * impurity
+    leaf_values: Callable[[Floats], Floats] = _class_shares
+    gain_per_bit: Callable[[Any], Any] = lambda impurity: 2 * math.log(2) * impurity
+    screen_scale: Callable[[float], float] = lambda _mean: math.inf
+    count_term: Callable[[float], float] = lambda _count: 0.0
+    reaches: Callable[[float, float, float, float, float], bool] = lambda *_: True
+    bound: Bound = lambda _left, _inside, _total: math.inf
 
 
 def corner_bound(term: Term) -> Bound:

@@ -4,9 +4,8 @@ import math
 
 import numpy as np
 
-from gaintree.arrays import Floats
 from gaintree.compiler import inlined, jitable
-from gaintree.learn.criteria.criterion import Criterion, class_shares, corner_bound
+from gaintree.learn.criteria.criterion import Criterion, corner_bound
 
 # Most counts are small whole numbers, and looking one up is several times faster than `log2`.
 _LOGS = np.log2(np.maximum(np.arange(4096.0), 1.0))
@@ -27,27 +26,10 @@ def entropy_term(count: float, weight: float) -> float:
 
 
 @inlined
-def _constant(_tally: Floats, _weight: float) -> float:
-    return 0.0
-
-
-@inlined
-def _gain_per_bit(_impurity: float) -> float:
-    return 1.0
-
-
-@inlined
-def _screen_scale(rate: float) -> float:
-    """The gain is at most the chi-squared statistic."""
-    return 1 / max(rate * (1 - rate) * math.log(2), 1e-300)
-
-
-@inlined
 def _count_term(count: float) -> float:
     return count * log2(count) if count > 0 else 0.0
 
 
-@inlined
 def _reaches(left: float, n_left: float, right: float, n_right: float, needed: float) -> bool:
     return left + right - (_count_term(n_left) + _count_term(n_right)) >= needed
 
@@ -55,11 +37,11 @@ def _reaches(left: float, n_left: float, right: float, n_right: float, needed: f
 ENTROPY = Criterion(
     name="entropy",
     for_classes=True,
-    leaf_values=class_shares,
     term=entropy_term,
-    constant=_constant,
-    gain_per_bit=_gain_per_bit,
-    screen_scale=_screen_scale,
+    constant=lambda _tally, _weight: 0.0,
+    gain_per_bit=lambda _impurity: 1.0,
+    # The gain is at most the chi-squared statistic.
+    screen_scale=lambda rate: 1 / max(rate * (1 - rate) * math.log(2), 1e-300),
     count_term=_count_term,
     reaches=_reaches,
     bound=corner_bound(entropy_term),

@@ -4,7 +4,7 @@ import math
 
 from gaintree.arrays import Floats
 from gaintree.compiler import inlined, jitable
-from gaintree.learn.criteria.criterion import Criterion, chi_squared_bit
+from gaintree.learn.criteria.criterion import Criterion
 from gaintree.learn.tallies import SQUARES, SUM, WEIGHT, means_of
 
 # A bin's squared error is a difference of large sums, and may be short by this part of them.
@@ -14,16 +14,6 @@ _ROUNDING = 1e-12
 @inlined
 def _term(total: float, weight: float) -> float:
     return total * total / weight if weight > 0 else 0.0
-
-
-@inlined
-def _constant(tally: Floats, _weight: float) -> float:
-    return float(tally[SQUARES])
-
-
-@inlined
-def _screen_scale(_mean: float) -> float:
-    return 1.0
 
 
 @jitable
@@ -52,8 +42,7 @@ SQUARED_ERROR = Criterion(
     for_classes=False,
     leaf_values=lambda tallies: means_of(tallies)[:, None],
     term=_term,
-    constant=_constant,
-    gain_per_bit=chi_squared_bit,
-    screen_scale=_screen_scale,
+    constant=lambda tally, _weight: tally[SQUARES],
+    screen_scale=lambda _mean: 1.0,
     bound=_bound,
 )

@@ -1,7 +1,7 @@
 """One layer of the tree, as a `Partition` of each part. Their answers are added up."""
 
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import partial, reduce
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -58,11 +58,6 @@ class _Stored(NamedTuple):
     weighted: bool
 
 
-class _Encoded(NamedTuple):
-    stored: _Stored
-    root: Root
-
-
 @dataclass(frozen=True, eq=False)
 class DistributedPartition:
     """A `LayerRows` on the workers. `n_rows` are those of each segment."""
@@ -79,18 +74,19 @@ class DistributedPartition:
 
     def encode(self, without: Fold | None, fold_keys: Futures | None) -> tuple[Self, Root]:
         """The first layer: the rows outside a fold, in their bins."""
-        workers = self.workers
-        encoded = workers.each(partial(_encode, without), self.context, self.parts, fold_keys)
-        binned = workers.each(_stored_of, encoded)
-        root = workers.total(_root_of, partial(_merge_roots, self.config), encoded)
-        return replace(self, binned=binned), root
+        inputs = self.context, self.parts, fold_keys
+        encoded = self.workers.each(partial(_encode, without), *inputs)
+        root = self.workers.total(_root_of, partial(_merge_roots, self.config), encoded)
+        return replace(self, binned=self.workers.each(_stored_of, encoded)), root
 
     def count(self, first: Longs, stop: Longs, centres: Floats) -> Floats:
         """A histogram for each run of segments."""
         # Unless a column has too many levels for a byte, the cells may stay on disk.
         parts = self.parts if (self.bins.coding == WIDE).any() else None
         count = partial(_count, first, stop, centres)
-        return np.array(self.workers.total(count, add_up, self.context, parts, self.binned))
+        return np.array(
+            self.workers.total(count, partial(reduce, np.add), self.context, parts, self.binned)
+        )
 
     def refine(
         self, search: HistogramSearch, frontier: Frontier, config: Config, requests: Longs
@@ -125,14 +121,6 @@ class DistributedPartition:
         return SmallNodes(self.n_rows[segments], batches)
 
 
-def add_up(arrays: list[Floats]) -> Floats:
-    """The sum of some arrays, which are left as they are."""
-    total = arrays[0].copy()
-    for each in arrays[1:]:
-        total += each
-    return total
-
-
 def _open(context: Context, part: Part | None, stored: _Stored) -> Partition:
     """A partition with no spare memory to write over, so that its task can be repeated."""
     local, records = context.rows(part), view_records(stored.words, weighted=stored.weighted)
@@ -145,20 +133,22 @@ def _store(partition: Partition) -> _Stored:
     return _Stored(partition.records.words, partition.starts, partition.records.weighted)
 
 
-def _encode(without: Fold | None, context: Context, part: Part, keys: FoldKeys | None) -> _Encoded:
+def _encode(
+    without: Fold | None, context: Context, part: Part, keys: FoldKeys | None
+) -> tuple[_Stored, Root]:
     local = context.rows(part, keys)
     rows = local.outside(without)
     partition = rows.partition(local.prepared.config, local.table, context.bins, Threads(1))
     root = Root(rows.tally(local.prepared.config, local.data), len(rows.numbers), rows.are_whole)
-    return _Encoded(_store(partition), root)
+    return _store(partition), root
 
 
-def _stored_of(encoded: _Encoded) -> _Stored:
-    return encoded.stored
+def _stored_of(encoded: tuple[_Stored, Root]) -> _Stored:
+    return encoded[0]
 
 
-def _root_of(encoded: _Encoded) -> Root:
-    return encoded.root
+def _root_of(encoded: tuple[_Stored, Root]) -> Root:
+    return encoded[1]
 
 
 def _merge_roots(config: Config, roots: list[Root]) -> Root:

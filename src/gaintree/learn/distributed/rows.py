@@ -64,7 +64,7 @@ def fit_parts(
 ) -> FitResult:
     """The fit that the rows would give in memory."""
     recipe = recipe_for(settings, regression=table.schema.is_regression)
-    table, prepared = prepare(table, settings, recipe.splitting)
+    table, prepared = prepare(table, settings, recipe.config)
     if prepared.config.charges_cuts:
         pairs = zip(table.schema.columns, number_values(table, MOST_C45_VALUES), strict=True)
         if names := [each.name for each, few in pairs if few is None and not each.is_categorical]:

@@ -8,8 +8,8 @@ import numpy as np
 
 from gaintree.arrays import Floats
 from gaintree.compiler import Kernel, jitable
+from gaintree.learn.config import J48_TIE
 from gaintree.learn.draft import Draft
-from gaintree.learn.splitting import J48_TIE
 from gaintree.learn.stages.subtrees import cheapest_subtree
 from gaintree.learn.tallies import tally_errors
 from gaintree.learn.training import Training

@@ -8,7 +8,7 @@ import numpy as np
 
 from gaintree.arrays import Flags, Longs
 from gaintree.errors import ParameterError
-from gaintree.messages import Message, Option
+from gaintree.messages import Option
 from gaintree.tree.nodes import Model, Nodes
 
 # In nodes times columns: the largest tree that is worked whole by default, and how much of a
@@ -39,7 +39,7 @@ def select(
     if max_depth is not None and not _is_count(max_depth):
         template = "{option} must be a whole number from 0 up, but is {depth!r}."
         option = Option("max_depth", flag="steps-depth")
-        raise ParameterError(Message(template, option=option, depth=max_depth))
+        raise ParameterError(template, option=option, depth=max_depth)
     final = model.nodes
     if nodes is None:
         depth = _default_depth(model, grown) if max_depth is None else max_depth
