@@ -19,7 +19,7 @@ class DataError(GaintreeError, ValueError):
 
 
 class CellTypeError(DataError, TypeError):
-    """A cell that is no single value, such as a list."""
+    """A cell of another type than its column had in training, or one such as a list."""
 
 
 class ParameterError(GaintreeError, ValueError):

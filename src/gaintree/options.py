@@ -63,11 +63,10 @@ def option(
     check: Check | None = None,
     *,
     short: str = "",
-    kw_only: bool = True,
 ) -> Any:  # noqa: ANN401 - as `dataclasses.field`
     """A field that `--help` lists under `group`. A `Literal` needs no `check`."""
     facts = {"group": group, "metavar": metavar, "help": about, "check": check, "short": short}
-    return dataclasses.field(default=default, metadata=facts, kw_only=kw_only)
+    return dataclasses.field(default=default, metadata=facts)
 
 
 def types_of(field: dataclasses.Field[Any]) -> tuple[Any, ...]:

@@ -9,7 +9,7 @@ from gaintree.data.matching import match_tested
 from gaintree.data.missing import missing_numbers
 from gaintree.data.row import Row, encode_row
 from gaintree.data.tables import TableLike, is_dask, is_path
-from gaintree.errors import ParameterError
+from gaintree.errors import CellTypeError, ParameterError
 from gaintree.export import export
 from gaintree.files import PathLike
 from gaintree.options import refuse_unknown
@@ -211,7 +211,12 @@ class Tree:
 
     def _match(self, X: TableLike, reading: Mapping[str, Any]) -> Batch:
         if not reading and not is_path(X):
-            return match_tested(self.model, X)
+            try:
+                return match_tested(self.model, X)
+            except CellTypeError:
+                # Text such as $1,200 is the reader's to read, if training's was written so.
+                if not any(column.notation for column in self.columns):
+                    raise
         from gaintree.data.reading.options import FileOptions
         from gaintree.data.reading.tested import read_batch
 

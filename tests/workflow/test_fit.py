@@ -207,3 +207,14 @@ def test_what_was_a_blank_in_the_frame_is_one_in_predicting(cells, missing):
     tree = gaintree.fit(table, algorithm="cart", prune=None, missing=missing).tree
     assert tree.predict(table).tolist() == table["y"].to_list()
     assert tree.predict_one({"x": blank}) == tree.explain({"x": blank}).prediction == "b"
+
+
+def test_a_frame_of_text_is_scored_in_the_notation_of_training():
+    path = EXAMPLES / "churn.csv"
+    tree, as_text = gaintree.fit(path).tree, pd.read_csv(path, skiprows=2, nrows=300)
+    assert tree.predict(as_text).tolist() == tree.predict(path).tolist()
+
+
+def test_integers_too_large_for_polars_are_still_numbers():
+    table = {"x": [2**200, 2**200, 1, 1], "y": list("aabb")}
+    assert id3(table, np.int64(1)).tree.predict(table).tolist() == table["y"]

@@ -158,7 +158,7 @@ def as_code(value: Value, column: Column) -> int:
 
 def wrong_type(column: Column, found: Cell | Message) -> DataError:
     """The error for cells of another type than the column held in training."""
-    return DataError(
+    return CellTypeError(
         "Column {name!r} held {trained} in training, but now holds {found}. Give {trained} or "
         "blanks.",
         name=column.name,

@@ -2,6 +2,7 @@
 
 from copy import copy
 from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import TypeVar
 
 import polars as pl
@@ -105,15 +106,14 @@ def with_exact_names(options: OptionsT, names: list[str]) -> OptionsT:
 
 
 def _named(given: object, names: list[str], role: str) -> str:
-    if not isinstance(given, str | int):
+    if not isinstance(given, str | Integral):
         raise ParameterError(
             "{option} must name a column of the table. The estimators take X and y apart.",
             option=Option(role),
         )
-    is_position = (
-        isinstance(given, int) and str(given) not in names and -len(names) <= given < len(names)
-    )
-    return names[int(given)] if is_position else find_column(str(given), names, Option(role))
+    if isinstance(given, str) or str(given) in names or not -len(names) <= int(given) < len(names):
+        return find_column(str(given), names, Option(role))
+    return names[int(given)]
 
 
 def choose_target(options: DataOptions, names: list[str]) -> tuple[str, str | None]:
@@ -122,9 +122,11 @@ def choose_target(options: DataOptions, names: list[str]) -> tuple[str, str | No
     usable = [name for name in names if name not in options.ignore and name != weight]
     if len(usable) < 2:
         raise DataError(
-            "A tree needs a target and another column, but there is only {names}. Check {option}.",
+            "A tree needs a target and another column, but there is only {names}. Check {what}.",
             names=some_names(usable) or "nothing",
-            option=Option("separator" if len(names) == 1 else "ignore"),
+            what=Option("ignore")
+            if names[1:]
+            else Message("a file's {option}", option=Option("separator")),
         )
     target = usable[-1] if options.target is None else str(options.target)
     clashes = {

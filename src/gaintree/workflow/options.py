@@ -1,7 +1,7 @@
 """The options of a fit: how the table is read, what its columns are for, and what is learned."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import KW_ONLY, dataclass, fields
 from typing import Any, Literal
 
 from gaintree.data.reading.options import ReadOptions, column_option, match_names
@@ -15,13 +15,14 @@ from gaintree.tree.schema import Schema
 Task = Literal["classification", "regression"]
 
 
-@dataclass(kw_only=True)
+@dataclass
 class DataOptions(ReadOptions):
     """What makes a `Dataset` of a table."""
 
     target: str | int | None = column_option(
-        None, "COL", "The column to predict; the last unless given.", short="-t", kw_only=False
+        None, "COL", "The column to predict; the last unless given.", short="-t"
     )
+    _: KW_ONLY
     task: Task | None = column_option(
         None, "TASK", "classification or regression; judged from the target unless given."
     )
@@ -118,9 +119,9 @@ def _pairs(entries: list[str], classes: Mapping[str, object]) -> Iterator[tuple[
     for entry in entries:
         # A class may itself hold a comma or an equals sign, as <=50K does.
         for pair in [entry] if entry.rpartition("=")[0] in classes else entry.split(","):
-            label, _, weight = pair.rpartition("=")
+            label, sign, weight = pair.rpartition("=")
             try:
-                yield label, float(weight)
+                yield label, float(weight if sign else "")
             except ValueError:
                 raise ParameterError(
                     "{option} takes balanced or CLASS=WEIGHT, not {text!r}.",

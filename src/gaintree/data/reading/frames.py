@@ -80,7 +80,8 @@ def read_frame(X: TableLike, options: FileOptions) -> Grid:
 def _series(cells: Cells) -> pl.Series:
     if isinstance(cells, Coded):
         kind = kind_of(cells.distinct)
-        if kind in {"date", "datetime"} and cells.kind is None:
+        is_huge = kind == "number" and any(abs(each or 0) >= 2**127 for each in cells.distinct)  # type: ignore[arg-type]
+        if is_huge or (kind in {"date", "datetime"} and cells.kind is None):
             return _series(Numbers(numbers_of(cells, Column("", kind)), kind))
         values = cells.distinct if kind == "number" else as_levels(cells.distinct)
         distinct = pl.Series([*values, None], strict=False)
