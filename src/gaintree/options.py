@@ -62,10 +62,10 @@ def option(
     about: str,
     check: Check | None = None,
     *,
-    short: str = "",
+    flags: str = "",
 ) -> Any:  # noqa: ANN401 - as `dataclasses.field`
-    """A field that `--help` lists under `group`. A `Literal` needs no `check`."""
-    facts = {"group": group, "metavar": metavar, "help": about, "check": check, "short": short}
+    """A field that `--help` lists under `group`, by its name or as `flags`."""
+    facts = {"group": group, "metavar": metavar, "help": about, "check": check, "flags": flags}
     return dataclasses.field(default=default, metadata=facts)
 
 

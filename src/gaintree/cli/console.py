@@ -47,9 +47,11 @@ def guard_output(output: Path, *inputs: Path) -> None:
     """Refuse, before any work is done, an output that is a folder or one of the inputs."""
     target = destination("/dev/stdout" if str(output) == "-" else output)
     if target.is_dir():
-        raise ParameterError(f"{output} is a folder. Give -o the name of a file.")
+        raise ParameterError("{path} is a folder. Give -o the name of a file.", path=output)
     if target.is_file() and any(_is_read_from(target, each) for each in inputs):
-        raise ParameterError(f"{output} is an input of this command. Give -o another name.")
+        raise ParameterError(
+            "{path} is an input of this command. Give -o another name.", path=output
+        )
 
 
 def guard_input(model: Path, other: Path | None) -> None:

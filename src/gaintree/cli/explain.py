@@ -39,10 +39,12 @@ def typed_row(model: Model, cells: list[str]) -> dict[str, object]:
         names = [cell[:at] for at, sign in enumerate(cell) if sign == "="]
         if not names:
             raise ParameterError(
-                f"{cell!r} has no '='. Write COL=VALUE, in quotes if it has spaces."
+                "{text!r} has no '='. Write COL=VALUE, in quotes if it has spaces.", text=cell
             )
         name = next(filter(schema.positions.__contains__, reversed(names)), names[0])
         if name in row:
-            raise ParameterError(f"The column {name!r} is given twice. Give it one value.")
+            raise ParameterError(
+                "The column {name!r} is given twice. Give it one value.", name=name
+            )
         row[name] = cell[len(name) + 1 :]
     return parse_row(schema, row, routes_of(model).tested.tolist())

@@ -58,7 +58,9 @@ def export(
 
     chosen = form or _SUFFIXES.get(output.suffix.lower() if output else "")
     if chosen is None:
-        raise ParameterError(f"Say what to write: --format {'|'.join(exports.FORMATS)}.")
+        raise ParameterError(
+            "Say what to write: --format {forms}.", forms="|".join(exports.FORMATS)
+        )
     if output:
         guard_output(output, model)
     elif chosen == "onnx" and sys.stdout.isatty():

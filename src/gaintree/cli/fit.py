@@ -19,10 +19,11 @@ from gaintree.cli.console import (
     notice,
     shows_progress,
 )
-from gaintree.cli.groups import option
 from gaintree.cli.options import DataFile, Scheduler
 from gaintree.cli.show import Lang
 from gaintree.errors import ParameterError
+from gaintree.messages import Message
+from gaintree.options import check_options, option, whole
 from gaintree.workflow.options import LearningOptions
 
 _PANEL = "Worked steps"
@@ -32,20 +33,17 @@ _PANEL = "Worked steps"
 class StepsOptions:
     """Any one of them asks for the steps."""
 
-    steps: Annotated[
-        bool, option(_PANEL, "Show every gain, tie, stop and pruning decision.", "--steps")
-    ] = False
-    steps_format: Annotated[
-        Literal["text", "markdown"] | None,
-        option(_PANEL, "text, or markdown with LaTeX formulas.", metavar="FORM"),
-    ] = None
-    steps_depth: Annotated[
-        int | None,
-        option(_PANEL, "Go down N levels from the root, or from --steps-node.", min=0, metavar="N"),
-    ] = None
-    steps_node: Annotated[
-        int | None, option(_PANEL, "Show only this node. The root is 0.", min=0, metavar="N")
-    ] = None
+    steps: bool = option(_PANEL, False, "", "Show every gain, tie, stop and pruning decision.")
+    steps_format: Literal["text", "markdown"] | None = option(
+        _PANEL, None, "FORM", "text, or markdown with LaTeX formulas."
+    )
+    steps_depth: int | None = option(
+        _PANEL, None, "N", "Go down N levels from the root, or from --steps-node.", whole(0)
+    )
+    steps_node: int | None = option(_PANEL, None, "N", "Show only this node. The root is 0.")
+
+    def __post_init__(self) -> None:
+        check_options(self, StepsOptions)
 
 
 def fit(
@@ -102,11 +100,14 @@ def fit(
             emit(result)
     if is_folded:
         notice(
-            f"Printed only the top of this large tree. To see more, give --show-depth N, up "
-            f"to {fitted.tree.depth}, or run 'gaintree show' on the model saved with -o."
+            Message(
+                "Printed only the top of this large tree. To see more, give --show-depth N, up "
+                "to {depth}, or run 'gaintree show' on the model saved with -o.",
+                depth=fitted.tree.depth,
+            )
         )
     if output is not None and not is_standard_output(output):
-        notice(f"Saved the model to {output}.")
+        notice(Message("Saved the model to {path}.", path=output))
 
 
 def _parquet_files(data: Path) -> list[Path]:

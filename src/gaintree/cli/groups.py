@@ -1,7 +1,7 @@
 """Lets a command take a whole group of options as one argument.
 
 A group is a dataclass. A command that declares `file: FileOptions` gets an option for each field,
-and is called with the dataclass. A field has a Typer annotation, or is an `options.option`.
+and is called with the dataclass. Each field is declared with `options.option`.
 """
 
 import dataclasses
@@ -45,26 +45,28 @@ def spread_groups(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _parameter(field: dataclasses.Field[Any]) -> inspect.Parameter:
-    keyword = functools.partial(inspect.Parameter, field.name, inspect.Parameter.KEYWORD_ONLY)
-    if not (facts := field.metadata):
-        return keyword(default=field.default, annotation=field.type)
-    flag = Option(field.name).flag
+    facts, flag = field.metadata, Option(field.name).flag
     kind, *others = (each for each in types_of(field) if each is not NoneType)
     if field.name == "class_weight" or (kind == Sequence[str] and field.name != "names"):
         kind = list[str]
     elif others or field.name == "names":
         kind = str
-    if kind is bool:
+    if field.type == bool | None:
         flag += f"/{flag.replace('--', '--no-')}"
     spelt = typer.Option(
-        *filter(None, (flag, facts["short"])),
+        *(facts["flags"] or flag).split(),
         help=facts["help"],
         metavar=facts["metavar"] or None,
         rich_help_panel=facts["group"] or None,
         show_default=field.default != "default",
     )
     default = None if field.default == () else field.default
-    return keyword(default=default, annotation=Annotated[kind | None, spelt])
+    return inspect.Parameter(
+        field.name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=default,
+        annotation=Annotated[kind | None, spelt],
+    )
 
 
 def _value(field: dataclasses.Field[Any], typed: Any) -> object:  # noqa: ANN401
@@ -91,8 +93,3 @@ def blank_texts(arguments: list[str]) -> Iterator[str]:
             if "=" in text:
                 column, sign, text = text.partition("=")  # noqa: PLW2901
             yield column + sign + text
-
-
-def option(panel: str, about: str, *names: str, **settings: Any) -> Any:  # noqa: ANN401
-    """A Typer option that `--help` lists under the heading `panel`."""
-    return typer.Option(*names, help=about, rich_help_panel=panel, **settings)

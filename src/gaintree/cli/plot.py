@@ -11,6 +11,7 @@ from gaintree.cli.explain import typed_row
 from gaintree.cli.options import ModelFile
 from gaintree.cli.show import Lang
 from gaintree.data.reading.options import FileOptions
+from gaintree.options import option
 
 _PANEL = "Size (a big tree is folded to fit a screen unless one of these is given)"
 
@@ -19,17 +20,9 @@ _PANEL = "Size (a big tree is folded to fit a screen unless one of these is give
 class Size:
     """How much of the tree to draw."""
 
-    max_depth: Annotated[
-        int | None,
-        typer.Option(min=0, metavar="N", help="Fold below N tests.", rich_help_panel=_PANEL),
-    ] = None
-    max_leaves: Annotated[
-        int | None,
-        typer.Option(min=1, metavar="N", help="Fold to N end boxes.", rich_help_panel=_PANEL),
-    ] = None
-    full: Annotated[
-        bool, typer.Option("--full", help="Draw every leaf.", rich_help_panel=_PANEL)
-    ] = False
+    max_depth: int | None = option(_PANEL, None, "N", "Fold below N tests.")
+    max_leaves: int | None = option(_PANEL, None, "N", "Fold to N end boxes.")
+    full: bool = option(_PANEL, False, "", "Draw every leaf.")
 
 
 def plot(

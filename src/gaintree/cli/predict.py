@@ -8,6 +8,7 @@ from gaintree.cli.console import guard_input, guard_output, notice
 from gaintree.cli.options import DataFile, ModelFile, OutputFile, Scheduler
 from gaintree.data.reading.options import FileOptions
 from gaintree.errors import ParameterError
+from gaintree.messages import Message
 
 _NOT_CSV = {".xlsx", ".xls", ".ods", ".parquet", ".arff", ".json", ".gz"}
 
@@ -41,7 +42,9 @@ def predict(
     if output is not None and scheduler is None:
         guard_output(output, model, data)
         if output.suffix.lower() in _NOT_CSV:
-            raise ParameterError(f"predict writes CSV. Give -o a name such as {output.stem}.csv.")
+            raise ParameterError(
+                "predict writes CSV. Give -o a name such as {stem}.csv.", stem=output.stem
+            )
     tree = load(model)
     schema, predictor = tree.schema, BatchPredictor(tree)
     if proba and schema.is_regression:
@@ -50,7 +53,7 @@ def predict(
         from gaintree.workflow.cluster.scoring import predict_on_cluster
 
         predict_on_cluster(scheduler, tree, data, file, output, proba=proba)
-        notice(f"Wrote the predictions to {output}.")
+        notice(Message("Wrote the predictions to {path}.", path=output))
         return
     table, batch = read_batch(tree, data, file)
     if schema.is_regression:

@@ -10,6 +10,7 @@ from gaintree.cli.console import guard_output, is_standard_output, notice, shows
 from gaintree.cli.evaluate import Folds
 from gaintree.cli.options import DataFile
 from gaintree.cli.show import Lang
+from gaintree.messages import Message
 from gaintree.workflow.options import LearningOptions
 
 
@@ -37,4 +38,4 @@ def report(
     fitted = gaintree.fit(data, verbose=shows_progress(), **vars(options))
     fitted.report(output, folds=folds, lang=lang)
     if not is_standard_output(output):
-        notice(f"Wrote the report to {output}.")
+        notice(Message("Wrote the report to {path}.", path=output))

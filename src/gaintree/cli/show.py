@@ -8,6 +8,7 @@ import typer
 from gaintree.cli.console import emit
 from gaintree.cli.options import ModelFile
 from gaintree.errors import ParameterError
+from gaintree.options import option
 from gaintree.show.phrases import Language
 from gaintree.tree.conditions import label_text
 from gaintree.tree.schema import Label, Schema
@@ -21,32 +22,14 @@ _PANEL = "With --format rules"
 class RuleOptions:
     """Which rules to print, and how."""
 
-    for_class: Annotated[
-        str | None,
-        typer.Option(
-            "--class", metavar="CLASS", help="Only this class's rules.", rich_help_panel=_PANEL
-        ),
-    ] = None
-    sort: Annotated[
-        Literal["tree", "rows", "support", "confidence", "lift", "prediction"],
-        typer.Option(
-            metavar="KEY",
-            help="tree, rows, support, confidence, lift or prediction; highest first.",
-            rich_help_panel=_PANEL,
-        ),
-    ] = "tree"
-    merge: Annotated[
-        bool,
-        typer.Option("--merge", help="Join sibling leaves of one class.", rich_help_panel=_PANEL),
-    ] = False
-    all_blanks: Annotated[
-        bool,
-        typer.Option(
-            "--all-blanks",
-            help="Say where blanks go even if training saw none.",
-            rich_help_panel=_PANEL,
-        ),
-    ] = False
+    for_class: str | None = option(
+        _PANEL, None, "CLASS", "Only this class's rules.", flags="--class"
+    )
+    sort: Literal["tree", "rows", "support", "confidence", "lift", "prediction"] = option(
+        _PANEL, "tree", "KEY", "tree, rows, support, confidence, lift or prediction; highest first."
+    )
+    merge: bool = option(_PANEL, False, "", "Join sibling leaves of one class.")
+    all_blanks: bool = option(_PANEL, False, "", "Say where blanks go even if training saw none.")
 
 
 def show(

@@ -11,6 +11,7 @@ import polars as pl
 from gaintree.cli.console import emit, notice
 from gaintree.data.values import some_names
 from gaintree.files import atomic_writer
+from gaintree.messages import Message
 from gaintree.tree.conditions import label_text
 
 _FORMULA = r"^\s*[-+=@＝]"
@@ -72,11 +73,12 @@ def _guarded_table(names: pl.Series, cells: list[pl.Series]) -> tuple[pl.Series,
             count += int(is_formula.sum())
             places += [names[at - 1] or ""] if at else names.filter(is_formula).to_list()
     if count:
-        notice(
-            f"Put an apostrophe before {count:,} cell{'s' * (count > 1)} in "
-            f"{some_names(list(dict.fromkeys(places)))} that a spreadsheet would run as a formula "
+        template = (
+            "Put an apostrophe before {cells} in {names} that a spreadsheet would run as a formula "
             "(--raw to write them as they are)."
         )
+        some = Message("{n:,} cells", n=count) if count > 1 else Message("1 cell")
+        notice(Message(template, cells=some, names=some_names(list(dict.fromkeys(places)))))
     return parts[0], parts[1:]
 
 

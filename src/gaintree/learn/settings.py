@@ -47,7 +47,7 @@ class Parameters:
     """What to learn and when to stop, for classes and for regression."""
 
     algorithm: Algorithm = _learning(
-        "auto", "NAME", "auto (the best small tree), id3, c45 or cart.", short="-a"
+        "auto", "NAME", "auto (the best small tree), id3, c45 or cart.", flags="--algorithm -a"
     )
     criterion: Criterion | None = _learning(
         None, "NAME", "gini, entropy, gain_ratio or squared_error, in place of the algorithm's own."

@@ -121,12 +121,11 @@ def choose_target(options: DataOptions, names: list[str]) -> tuple[str, str | No
     weight = None if options.weight is None else str(options.weight)
     usable = [name for name in names if name not in options.ignore and name != weight]
     if len(usable) < 2:
+        separator = Message("a file's {option}", option=Option("separator"))
         raise DataError(
             "A tree needs a target and another column, but there is only {names}. Check {what}.",
             names=some_names(usable) or "nothing",
-            what=Option("ignore")
-            if names[1:]
-            else Message("a file's {option}", option=Option("separator")),
+            what=Option("ignore") if len(names) > 1 else separator,
         )
     target = usable[-1] if options.target is None else str(options.target)
     clashes = {
@@ -150,9 +149,8 @@ def choose_target(options: DataOptions, names: list[str]) -> tuple[str, str | No
 def target_notices(options: DataOptions, target: str) -> list[Message]:
     """Says which column is the target, if none was named."""
     template = "Target: {column!r}, the last column ({option} to choose another)."
-    return [Message(template, column=target, option=Option("target", ...))] * (
-        options.target is None
-    )
+    notice = Message(template, column=target, option=Option("target", ...))
+    return [notice] if options.target is None else []
 
 
 def code_notices(names: list[str]) -> list[Message]:

@@ -20,7 +20,7 @@ class DataOptions(ReadOptions):
     """What makes a `Dataset` of a table."""
 
     target: str | int | None = column_option(
-        None, "COL", "The column to predict; the last unless given.", short="-t"
+        None, "COL", "The column to predict; the last unless given.", flags="--target -t"
     )
     _: KW_ONLY
     task: Task | None = column_option(

@@ -82,12 +82,13 @@ def read_for(
     if wanted is None:
         wanted = [column for column in schema.columns if column.name in sources]
     if lacking := [column.name for column in wanted if column.name not in sources]:
+        is_named = grid.header or (grid.typed and not grid.unnamed)
         naming = Message("Name its columns with {option}", option=Option("names", ...))
         raise DataError(
             "The model needs {lacking}, which the file lacks: its columns are {names}. {remedy}.",
             lacking=some_names(lacking),
             names=some_names(grid.cells.columns),
-            remedy=Message("Add or rename them") if grid.header else naming,
+            remedy=Message("Add or rename them") if is_named else naming,
         )
     frame, notices = _typed(grid, {sources[column.name]: column for column in wanted}, options)
     unnamed = grid.unnamed if grid.header else frozenset()
