@@ -80,11 +80,16 @@ def sources(*, outside=""):
 def test_only_the_command_spells_its_options():
     found = []
     for name, module in sources(outside="cli"):
-        docstrings = {each.value for each in ast.walk(module) if isinstance(each, ast.Expr)}
+        # A docstring may, and so may the `flags` with which an option is declared.
+        allowed = {
+            each.value
+            for each in ast.walk(module)
+            if isinstance(each, ast.Expr) or (isinstance(each, ast.keyword) and each.arg == "flags")
+        }
         found += [
             f"{name}:{node.lineno}"
             for node in ast.walk(module)
-            if isinstance(node, ast.Constant) and node not in docstrings
+            if isinstance(node, ast.Constant) and node not in allowed
             if re.search(r"--(?!no-$)[a-z]", str(node.value))
         ]
     assert found == []

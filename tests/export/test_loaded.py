@@ -65,7 +65,10 @@ def test_the_untidy_example_is_answered_once_its_named_column_is_clean(scorers, 
     caplog.clear()
     export(model, "sql")
     assert caplog.messages == [
-        "Column 'bill' needs cleaning: the export reads plain numbers, without the unit '$'."
+        (
+            "Column 'bill' needs cleaning: the export reads plain numbers, without the unit '$' "
+            "or words for a blank, such as NA."
+        )
     ]
     text = "".join((EXAMPLES / "churn.csv").read_text("utf-8-sig").splitlines(keepends=True)[2:-1])
     table = tmp_path / "churn.csv"
@@ -131,20 +134,22 @@ def test_options_of_the_fit_hold_in_every_engine(scorers, tmp_path, cells, optio
 @pytest.mark.parametrize(
     ("cells", "options", "named"),
     [
-        (["1", "5", "9", "NA", "?", "NaN"], [], ""),
+        (["1", "5", "9", "NA", "?", "NaN"], [], "without words for a blank"),
+        (["2024-01-31", "2024-02-01", "2024-03-02", "n/a"], [], "not words for a blank"),
+        (["1", "5", "9", "?", ""], [], ""),
         (["NA", "EU", "None", ""], [], ""),
         (["1", "5", "9", "tbd"], ["--missing=tbd"], ""),
         (["007", "012", "120"], [], "load it as text, so that '007'"),
         (["1.1", "1.10", "2.50"], ["--categorical=x"], "load it as text"),
         (["08:30", "12:00", "17:45"], [], "Column 'x' needs cleaning"),
-        (["1", "5", "9", "800 - 900"], ["--numeric=x"], "that --numeric made blank"),
+        (["1", "5", "9", "800 - 900"], ["--numeric=x"], "that numeric=... made blank"),
         (["5%", "12%", "40%"], [], "without percentages"),
         (["1,200", "950", "12,000"], [], "without thousands marks"),
         (["1.200", "950,5", "12.000", "3"], ["--decimal=comma"], "without decimal commas"),
         ([f"{60 + 15 * at}K" for at in range(12)], [], "without multipliers"),
         (["31/01/2024", "01/02/2024", "02/03/2024"], [], "not day/month/year"),
         (["31/01/2024", "01/02/2024", "02/03/2024", "31/12/9999"], ["--missing=31/12/9999"], "not"),
-        (["31 Jan 2024", "1 Feb 2024", "2 Mar 2024"], [], ""),
+        (["31 Jan 2024", "1 Feb 2024", "2 Mar 2024"], [], "not names of months"),
     ],
     ids=str,
 )
@@ -154,6 +159,7 @@ def test_other_cells_are_right_or_unanswered(scorers, tmp_path, caplog, cells, o
     caplog.clear()
     export(model, "sql")
     assert named in caplog.text
+    assert bool(named) == bool(caplog.text)
     assert {each["differ"] for each in tallies(scorers, model, path, table).values()} == {0}
 
 

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import sqlite3
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 
@@ -10,6 +11,7 @@ import pytest
 import sqlglot
 from sqlglot import exp
 
+from gaintree import TreeClassifier
 from gaintree.errors import ExportError, ParameterError
 from gaintree.export import export
 from gaintree.export.sql.dialects import DIALECTS
@@ -210,6 +212,21 @@ def test_sqlite_parts_text_at_a_threshold_that_it_misreads():
     assert_agrees(
         partial(run_sqlite, column_type="TEXT"), staircase(cuts), pl.DataFrame({"x": cuts})
     )
+
+
+@pytest.mark.parametrize("kind", ["pandas", "polars", "objects", "times"])
+def test_a_frames_durations_are_not_answered_as_nanoseconds(kind):
+    spans = [dt.timedelta(hours=hours) for hours in (1, 2, 7, 8)]
+    X = {
+        "pandas": library("pandas").DataFrame({"x": spans}),
+        "polars": pl.DataFrame({"x": spans}),
+        "objects": {"x": spans},
+        "times": pl.DataFrame({"x": [dt.time(hours) for hours in (1, 2, 7, 8)]}),
+    }[kind]
+    tree = TreeClassifier(algorithm="cart", prune=None).fit(X, list("aabb")).tree_
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute("CREATE TABLE data AS SELECT 3600 AS x UNION ALL SELECT 3600000000000")
+        assert [row[-1] for row in database.execute(tree.export("sql"))] == ["a", None]
 
 
 def test_a_duration_in_the_engines_own_type_is_an_error(postgres):

@@ -1,9 +1,12 @@
 """Decides what a training column is, and encodes its cells."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gaintree.arrays import Array
 from gaintree.data.limits import MAX_LEVELS
+from gaintree.data.notation import Notation
 from gaintree.data.raw import (
     Cells,
     Coded,
@@ -17,6 +20,8 @@ from gaintree.data.raw import (
 from gaintree.data.values import EXACT_INTEGERS, as_levels, kind_of
 from gaintree.errors import DataError
 from gaintree.tree.schema import BLANK_CODE, Column, Label
+
+_CLOCK = Notation(clock=True).text()
 
 
 def training_column(
@@ -48,7 +53,7 @@ def training_column(
         )
     if len(large := large_integers(cells)):
         refuse_merging(large, name)
-    return column, values
+    return replace(column, notation=_CLOCK) if cells.clock else column, values
 
 
 def large_integers(cells: Cells) -> Array:

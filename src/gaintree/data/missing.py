@@ -5,22 +5,17 @@ import math
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from urllib.parse import parse_qs
 
+from gaintree.data.notation import Notation
 from gaintree.data.values import Value, as_number
 from gaintree.tree.schema import Column
 
 BLANKS = ("", "?")
 
 
-def noted(column: Column, field: str) -> list[str]:
-    """The values of one field of a column's notation."""
-    return parse_qs(column.notation).get(field, []) if column.notation else []
-
-
-def missing_texts(column: Column) -> list[str]:
+def missing_texts(column: Column) -> tuple[str, ...]:
     """What `missing` named when the tree was fitted."""
-    return noted(column, "missing")
+    return Notation.parse(column.notation).missing
 
 
 def missing_values(column: Column) -> list[float | dt.date]:
@@ -29,7 +24,7 @@ def missing_values(column: Column) -> list[float | dt.date]:
     for text in missing_texts(column):
         with suppress(ValueError, KeyError):
             if column.kind in {"date", "datetime"}:
-                time = _time(text, "".join(noted(column, "order")))
+                time = _time(text, Notation.parse(column.notation).order)
                 values.append(time.date() if column.kind == "date" else time)
             elif math.isfinite(float(text)):
                 values.append(float(text))
@@ -42,7 +37,7 @@ def missing_numbers(column: Column) -> list[float]:
     return [as_number(each, column) if isinstance(each, dt.date) else each for each in values]
 
 
-def _time(text: str, order: str) -> dt.datetime:
+def _time(text: str, order: str | None) -> dt.datetime:
     if not order or text[:4].isdigit():
         return dt.datetime.fromisoformat(text.replace("/", "-")).replace(tzinfo=None)
     parts = dict(zip(order, re.split("[-/.]", text), strict=True))

@@ -16,10 +16,15 @@ GLANCE_ROWS = 4096
 
 
 class Numbers(NamedTuple):
-    """Numbers, days or microseconds, with NaN for a blank, in a type that kernels can read."""
+    """Numbers, days or microseconds, with NaN for a blank, in a type that kernels can read.
+
+    Attributes:
+        clock: Whether they are the seconds of durations or times of day.
+    """
 
     values: Array
     kind: Kind = "number"
+    clock: bool = False
 
 
 class Coded(NamedTuple):
@@ -28,11 +33,13 @@ class Coded(NamedTuple):
     Attributes:
         distinct: May hold blanks, repeats and values that no cell has.
         kind: What the column's type declares it to be; None if only its values can tell.
+        clock: As for `Numbers`.
     """
 
     codes: Array
     distinct: Sequence[Value]
     kind: Kind | None
+    clock: bool = False
 
 
 Cells = Numbers | Coded

@@ -4,6 +4,7 @@ The usual types of pandas and polars are read directly, since a small frame can 
 time that Narwhals takes to wrap its columns.
 """
 
+import datetime as dt
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -128,7 +129,7 @@ def _convert_array(array: Array, name: str) -> Cells:
 
 def _read_times(array: Array) -> Numbers:
     if array.dtype.kind == "m":
-        return Numbers(array / np.timedelta64(1, "s"))
+        return Numbers(array / np.timedelta64(1, "s"), clock=True)
     is_date = np.datetime_data(array.dtype)[0] in _DATE_UNITS
     whole = array.astype("M8[D]" if is_date else "M8[us]", copy=False).view(np.int64)
     blank = np.isnat(array)
@@ -152,6 +153,7 @@ def _read_objects(values: Sequence[Any], name: str) -> Cells:
     types = set(map(type, values))
     if types <= {float, np.float64, type(None)}:
         return Numbers(np.array(values, np.float64))
+    clock = any(issubclass(each, dt.time | dt.timedelta | np.timedelta64) for each in types)
     if not types <= {str, int, float, bool, type(None)}:
         values = [plain(value, name) for value in values]
         types = set(map(type, values))
@@ -161,7 +163,7 @@ def _read_objects(values: Sequence[Any], name: str) -> Cells:
     position: dict[Any, int] = defaultdict(count().__next__)
     codes = np.fromiter(map(position.__getitem__, keys), np.int32, len(values))
     distinct = [value for value, _ in position] if paired else list(position)
-    return Coded(codes, plain_list(distinct, name), None)
+    return Coded(codes, plain_list(distinct, name), None, clock)
 
 
 def _read_pandas(series: Native, name: str) -> Cells:

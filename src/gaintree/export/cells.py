@@ -13,7 +13,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from gaintree.data.missing import BLANKS, missing_texts, noted
+from gaintree.data.missing import BLANKS, missing_texts
+from gaintree.data.notation import Notation
 from gaintree.data.values import EXACT_INTEGERS
 from gaintree.export.levels import holds_text
 from gaintree.export.walk import Check
@@ -38,23 +39,23 @@ _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
 def has_decimal_commas(column: Column) -> bool:
     """Whether the text `1.234` may mean 1234."""
-    return noted(column, "decimal") == ["comma"]
+    return Notation.parse(column.notation).decimal == "comma"
 
 
 def has_only_thousands_points(column: Column) -> bool:
     """Whether the file had whole numbers such as `1.200`, of which a loader makes fractions."""
-    return has_decimal_commas(column) and bool(noted(column, "whole"))
+    return has_decimal_commas(column) and Notation.parse(column.notation).whole
 
 
 def doubtful_sizes(column: Column, checks: Sequence[Check]) -> tuple[float, float] | None:
     """The open range of sizes at which a number is likely in another unit than the tree's."""
-    cuts = [abs(check.threshold) for check in checks]
-    if noted(column, "clock"):
+    cuts, notation = [abs(check.threshold) for check in checks], Notation.parse(column.notation)
+    if notation.clock:
         # pandas and Arrow store a duration as an integer of microseconds or nanoseconds.
         return max(1e6, 1000 * max(cuts)), math.inf
-    if noted(column, "unit") == ["%"]:
+    if notation.unit == "%":
         return max(1.0, 2 * max(cuts)), math.inf
-    if noted(column, "scaled") == ["all"] and min(cuts) >= 1000:
+    if notation.scaled == "all" and min(cuts) >= 1000:
         return 0.0, 1000.0
     return None
 
@@ -202,27 +203,27 @@ def _needs(column: Column) -> Message | None:
         if (level := Vocabulary(column).lost_level) is None:
             return None
         return Message("load it as text, so that {level} stays as it is", level=Cell(level))
-    if column.kind != "number":
-        order = "".join(noted(column, "order"))
-        written = Joined([_DATE_PARTS[each] for each in order], "/")
-        needs = Message("the export reads dates such as 2024-01-31, not {written}", written=written)
-        return needs if order else None
-    if noted(column, "clock"):
+    notation = Notation.parse(column.notation)
+    if notation.clock:
         return Message("the export reads a time of day or a duration as a number of seconds")
-    unit = "".join(noted(column, "unit"))
-    ways = {
-        Message("decimal commas"): has_decimal_commas(column)
-        and not has_only_thousands_points(column),
-        Message("multipliers (5K is 5000)"): noted(column, "scaled"),
-        Message("the text that {option} made blank", option=Option("numeric", ...)): noted(
-            column, "lenient"
-        ),
-        Message("thousands marks"): noted(column, "grouped"),
-        Message("percentages (12% is 0.12)"): unit == "%",
-        Message("the unit {unit}", unit=Cell(unit)): unit not in {"", "%"},
-    }
-    if not (used := [way for way, is_used in ways.items() if is_used]):
-        return None
-    return Message(
-        "the export reads plain numbers, without {ways}", ways=Joined(used, Message(" or "))
+    parts, numeric = (
+        Joined([_DATE_PARTS[each] for each in notation.order or ""], "/"),
+        Option("numeric", ...),
     )
+    ways = {
+        Message("{parts}", parts=parts): notation.order,
+        Message("names of months"): notation.month_names,
+        Message("decimal commas"): notation.decimal == "comma" and not notation.whole,
+        Message("multipliers (5K is 5000)"): notation.scaled,
+        Message("the text that {option} made blank", option=numeric): notation.lenient,
+        Message("thousands marks"): notation.grouped,
+        Message("percentages (12% is 0.12)"): notation.unit == "%",
+        Message("the unit {unit}", unit=Cell(notation.unit)): notation.unit not in {"", "%"},
+        Message("words for a blank, such as NA"): notation.blank_words,
+    }
+    used = Joined([way for way, is_used in ways.items() if is_used], Message(" or "))
+    if column.kind == "number":
+        needs = Message("the export reads plain numbers, without {ways}", ways=used)
+    else:
+        needs = Message("the export reads dates such as 2024-01-31, not {ways}", ways=used)
+    return needs if used.parts else None

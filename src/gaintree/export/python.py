@@ -124,23 +124,10 @@ _DATETIME = '''def _datetime(value, known):
     return time.replace(tzinfo=None) - (time.utcoffset() or datetime.timedelta())'''
 
 # What pandas.read_csv takes for a blank, even among words.
-_PANDAS_BLANKS = frozenset(
-    {
-        "NA",
-        "N/A",
-        "n/a",
-        "<NA>",
-        "#NA",
-        "#N/A",
-        "NaN",
-        "nan",
-        "-NaN",
-        "-nan",
-        "NULL",
-        "null",
-        "None",
-    }
-)
+_PANDAS_BLANKS = {
+    *("NA", "N/A", "n/a", "<NA>", "#NA", "#N/A"),
+    *("NaN", "nan", "-NaN", "-nan", "NULL", "null", "None"),
+}
 
 
 def python_module(model: Model) -> str:

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING, Literal
 
 from gaintree.catalogues import LANGUAGES, translate
-from gaintree.errors import ParameterError
 from gaintree.messages import Option
+from gaintree.show.checks import check_choice
 
 if TYPE_CHECKING:
     Language = str
@@ -191,13 +191,7 @@ class Phrases:
     """The phrases of one language: `say = Phrases("zh")`, then `say("rows", n=3)`."""
 
     def __init__(self, lang: Language = "en") -> None:
-        if lang not in LANGUAGES:
-            raise ParameterError(
-                "{option} must be one of {choices}, but is {value!r}.",
-                option=Option("lang"),
-                choices=", ".join(LANGUAGES),
-                value=lang,
-            )
+        check_choice(Option("lang"), lang, LANGUAGES)
         self.lang = lang
 
     def __getitem__(self, key: str) -> str:

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Literal, get_args, overload
 
 from gaintree.errors import ParameterError
 from gaintree.messages import Option
+from gaintree.show.checks import check_choice, check_limit
 from gaintree.show.columns import for_notebook, html_table
 from gaintree.show.phrases import Language, Phrases
 from gaintree.show.rule import Rule, RuleWriter, figures_text
-from gaintree.show.wording import answer_text, check_max_depth, count_text
+from gaintree.show.wording import answer_text, count_text
 from gaintree.tree.conditions import levels_text
 from gaintree.tree.constraints import Path, paths_below
 from gaintree.tree.nodes import BLEND, VARIANCE, Model
@@ -131,7 +132,7 @@ def rules(
         lang: The language of the words.
     """
     say = Phrases(lang)
-    check_max_depth(max_depth)
+    check_limit(Option("max_depth"), max_depth, 0)
     _check_options(model, for_class, sort, merge=merge)
     found = list(_rules(model, max_depth, merge=merge))
     if for_class is not None:
@@ -144,13 +145,7 @@ def rules(
 
 
 def _check_options(model: Model, for_class: Label | None, sort: Sort, *, merge: bool) -> None:
-    if sort not in get_args(Sort):
-        raise ParameterError(
-            "{option} must be one of {choices}, but is {value!r}.",
-            option=Option("sort"),
-            choices=", ".join(get_args(Sort)),
-            value=sort,
-        )
+    check_choice(Option("sort"), sort, get_args(Sort))
     schema = model.schema
     if schema.is_regression and (for_class is not None or merge or sort in {"confidence", "lift"}):
         raise ParameterError(

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from gaintree.messages import Option
+from gaintree.show.checks import check_limit
 from gaintree.show.columns import aligned
 from gaintree.show.phrases import Language, Phrases
 from gaintree.show.wording import (
     answer_text,
     branch_text,
-    check_max_depth,
     leaves_text,
     rows_text,
     targets_text,
@@ -57,7 +58,7 @@ def tree_lines(
         ascii_only: Draw the lines with ASCII. Names and levels stay as they are.
         lang: The language of the words.
     """
-    check_max_depth(max_depth)
+    check_limit(Option("max_depth"), max_depth, 0)
     rows = _rows(model, max_depth, ASCII_STROKES if ascii_only else BOX_STROKES, Phrases(lang))
     while page := list(islice(rows, _PAGE_LINES)):
         yield from aligned(page, right={1})

@@ -4,8 +4,6 @@ import heapq
 import math
 from collections.abc import Sequence
 
-from gaintree.errors import ParameterError
-from gaintree.messages import Option
 from gaintree.show.phrases import Phrases
 from gaintree.tree.conditions import Comparison, Presence, label_text, levels_text
 from gaintree.tree.nodes import Model
@@ -18,16 +16,6 @@ MOST_CLASSES = 3
 _DIGITS = 4
 # Less than this is what rounding leaves of a count or share that should be nothing.
 _NOISE = 1e-12
-
-
-def check_max_depth(max_depth: int | None) -> None:
-    """Refuse a depth that cannot be shown."""
-    if max_depth is not None and (max_depth < 0 or max_depth % 1):
-        raise ParameterError(
-            "{option} must be a whole number from 0 up, but is {value!r}.",
-            option=Option("max_depth"),
-            value=max_depth,
-        )
 
 
 def count_text(count: float) -> str:

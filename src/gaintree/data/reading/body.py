@@ -33,10 +33,9 @@ def only_data(grid: Grid, expected: Expected | None) -> Grid:
         return grid.without(is_empty)
     if not len(rows := is_empty.arg_true()) or grid.cells.width == 1:
         return grid
-    place = grid.place(rows[0])
-    if len(rows) > 1:
-        place = Message("{place} (and {n:,} more)", place=place, n=len(rows) - 1)
-    notice = Message("Every cell is empty in {place}, which is read as a row.", place=place)
+    notice = Message(
+        "Every cell is empty in {place}, which is read as a row.", place=grid.places(rows)
+    )
     return replace(grid, notices=(*grid.notices, notice))
 
 

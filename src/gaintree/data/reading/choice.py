@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from gaintree.data.reading.notation import Notation, Reading
-from gaintree.data.reading.numbers import MARKS
+from gaintree.data.notation import Notation
+from gaintree.data.reading.numbers import MARKS, Reading
 
 # The decimal marks and date orders that columns show, and whether they show them plainly.
 Habit = Mapping[str, bool]

@@ -8,8 +8,8 @@ from typing import get_args
 
 import polars as pl
 
-from gaintree.data.reading.notation import Notation, Reading, halfwidth
-from gaintree.data.reading.options import DateOrder
+from gaintree.data.notation import DateOrder, Notation
+from gaintree.data.reading.numbers import Reading, halfwidth
 from gaintree.data.values import MICROSECONDS_A_DAY
 
 _MONTHS = (
@@ -96,7 +96,8 @@ def read_dates(
         text = years.cast(pl.String).str.zfill(4) + "-" + month.replace(_MONTH_NUMBERS) + "-" + day
         days = text.str.to_date("%Y-%m-%d", strict=False)
         values = days if time is None else days.cast(pl.Datetime("us")) + time
-        return Reading(values, Notation(order=order, century=century))
+        has_names = (day_named | named_day).filter(values.is_not_null()).any()
+        return Reading(values, Notation(order=order, century=century, month_names=has_names))
 
     return {order: read(order) for order in orders} if needs_order else {"": read(None)}
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import cache
 
@@ -10,7 +9,7 @@ from gaintree.data.reading.arff import is_arff, read_arff
 from gaintree.data.reading.body import only_data
 from gaintree.data.reading.delimited import read_delimited
 from gaintree.data.reading.frames import read_frame
-from gaintree.data.reading.grid import Grid
+from gaintree.data.reading.grid import Expected, Grid
 from gaintree.data.reading.layout import column_names
 from gaintree.data.reading.options import ReadOptions
 from gaintree.data.reading.parquet import read_parquet
@@ -24,12 +23,8 @@ _PARQUET_MARK = b"PAR1"
 _NOT_A_TABLE = re.compile(rb'\s*(?:\[\s*)?\{\s*"|\s*<(?:\?xml|!doctype|html|table)', re.IGNORECASE)
 
 
-def read_grid(path: TableLike, options: ReadOptions, known: Collection[str] | None = None) -> Grid:
-    """The cells of a file, or of a table in memory.
-
-    For scoring, `known` holds the names of the model's columns, or is an `Expected`.
-    """
-    expected = known if known is None or isinstance(known, Mapping) else dict.fromkeys(known, ())
+def read_grid(path: TableLike, options: ReadOptions, expected: Expected | None = None) -> Grid:
+    """The cells of a file, or of a table in memory. `expected` is for scoring."""
     _refuse_a_forked_process()
     if not is_path(path):
         return _renamed(read_frame(path, options), options)
@@ -76,8 +71,7 @@ def _renamed(grid: Grid, options: ReadOptions) -> Grid:
             n_columns=grid.cells.width,
         )
     new = dict(zip(grid.cells.columns, column_names(options.names), strict=True))
-    declared = {new[name]: kind for name, kind in grid.declared.items()}
-    return replace(grid, cells=grid.cells.rename(new), declared=declared, unnamed=frozenset())
+    return grid.renamed(new)
 
 
 @cache

@@ -64,7 +64,7 @@ def read_frame(X: TableLike, options: FileOptions) -> Grid:
         # As cells, integers with blanks are floats, and durations and times are seconds.
         if dtype.is_integer() and column.dtype.is_float():
             column = column.cast(pl.Int64)
-        elif dtype in (nw.Duration, nw.Time):
+        elif cells.clock and column.dtype.is_numeric():
             column = (column * 1e6).round().cast(pl.Int64).cast(pl.Duration("us"))
         elif cells.kind == "category" and column.dtype.is_numeric():
             coded.append(name)

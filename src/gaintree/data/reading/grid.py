@@ -69,6 +69,21 @@ class Grid:
             notices=(*self.notices, *notices),
         )
 
+    def renamed(self, new: Mapping[str, str]) -> "Grid":
+        """The grid with a `new` name for each of its columns."""
+        return replace(
+            self,
+            cells=self.cells.rename(new),
+            declared={new[name]: kind for name, kind in self.declared.items()},
+            unnamed=frozenset(),
+            stored={new[name]: cells for name, cells in self.stored.items()},
+        )
+
+    def places(self, rows: pl.Series) -> Message:
+        """Says where the first of some rows is, and how many more there are."""
+        place, n = self.place(rows[0]), len(rows) - 1
+        return Message("{place} (and {n:,} more)", place=place, n=n) if n else place
+
     def cell(self, name: str, text: str) -> Message:
         """Names the first cell of a column that holds `text`, for the start of a message."""
         row = self.cells[name].cast(pl.String).str.strip_chars(PADDING).index_of(text)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
+from gaintree.data.notation import Notation, assumption
 from gaintree.data.reading.blanks import (
     Distinct,
     as_texts,
@@ -16,7 +17,6 @@ from gaintree.data.reading.blanks import (
 from gaintree.data.reading.choice import Habit
 from gaintree.data.reading.dates import USUAL_CENTURY, century_around, plain_dates
 from gaintree.data.reading.grid import PADDING, Grid
-from gaintree.data.reading.notation import Notation, assumption
 from gaintree.data.reading.numbers import (
     FEW_LEVELS,
     are_padded_amounts,

@@ -1,11 +1,11 @@
 """Reads numbers as people write them."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import polars as pl
 
-from gaintree.data.reading.notation import Notation, Reading, halfwidth
-from gaintree.data.reading.options import Decimal
+from gaintree.data.notation import Decimal, Notation
 
 # Up to this many numbers may be levels, like 2 and 3 beside 5more, or 4G and 5G.
 FEW_LEVELS = 10
@@ -42,6 +42,19 @@ MARKS: dict[Decimal, tuple[str, str]] = {"point": (".", ","), "comma": (",", "."
 _LEADING_ZERO = r"^0[0-9]"
 # Which readings of a text with one mark and three digits after it both hold.
 _MAYBE_THOUSANDS = r"^[-+]?(?:[1-9][0-9]{0,2}\.[0-9]{3}|[0-9]+)$"
+
+
+class Reading(NamedTuple):
+    """Texts read in one notation: `values` is null for each that does not fit it."""
+
+    values: pl.Series
+    notation: Notation = Notation()
+
+
+def halfwidth(texts: pl.Series) -> pl.Series:
+    """Full-width digits and signs, and typographic spaces and minus signs, as ASCII."""
+    wide = "０１２３４５６７８９．，＋－％／：（）＄￥−–’\xa0\u2009\u202f\u3000"
+    return texts.str.replace_many(list(wide), list("0123456789.,+-%/:()$¥--'    "))
 
 
 def plain_numbers(column: pl.Series) -> pl.Series | None:

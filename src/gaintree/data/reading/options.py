@@ -6,15 +6,12 @@ import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import partial
-from typing import Literal
 
+from gaintree.data.notation import DateOrder, Decimal
 from gaintree.data.values import some_names
 from gaintree.errors import ParameterError
 from gaintree.messages import Message, Option
 from gaintree.options import check_options, option, whole
-
-Decimal = Literal["point", "comma"]
-DateOrder = Literal["dmy", "mdy", "ymd"]
 
 # The apostrophe that `predict` writes where a spreadsheet would take a text for a formula.
 GUARD = r"^'(\s*[-+=@＝＋－＠])"

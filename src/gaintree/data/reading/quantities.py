@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 import polars as pl
 
+from gaintree.data.notation import Notation
 from gaintree.data.reading.blanks import (
     Distinct,
     as_texts,
@@ -18,8 +19,7 @@ from gaintree.data.reading.blanks import (
 from gaintree.data.reading.choice import Choice, Habit, choose
 from gaintree.data.reading.dates import read_dates, read_durations
 from gaintree.data.reading.grid import PADDING, AmbiguityError, Grid
-from gaintree.data.reading.notation import Notation, Reading
-from gaintree.data.reading.numbers import MARKS, PERCENT, read_numbers
+from gaintree.data.reading.numbers import MARKS, PERCENT, Reading, read_numbers
 from gaintree.data.reading.options import ReadOptions
 from gaintree.data.values import some_names
 from gaintree.errors import DataError
@@ -217,6 +217,9 @@ class ColumnReader(NamedTuple):
         if stored is not None:
             stored = stored.cast(pl.Duration("us")) if kind == "time" else stored
             column = pl.select(pl.coalesce(stored, column).alias(self.name)).to_series()
+        if column.has_nulls() and not notation.lenient:
+            words = distinct_texts(self.cells.filter(column.is_null()), self.missing).text
+            notation = notation.but(blank_words=len(words) > 0)
         assumptions = (*notation.assumptions(),)
         return TypedColumn(self.without_blanks(column), notation, choice.shown, assumptions, notice)
 

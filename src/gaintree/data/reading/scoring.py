@@ -6,12 +6,12 @@ from typing import Any
 
 import polars as pl
 
+from gaintree.data.notation import Notation, assumption
 from gaintree.data.reading.blanks import BLANKS, as_texts, distinct_texts, map_cells, number_blanks
 from gaintree.data.reading.choice import Habit
 from gaintree.data.reading.formats import read_grid
 from gaintree.data.reading.grid import PADDING, Grid
 from gaintree.data.reading.layout import NO_HEADER
-from gaintree.data.reading.notation import Notation, assumption
 from gaintree.data.reading.numbers import MARKS, plain_numbers
 from gaintree.data.reading.options import (
     FileOptions,
@@ -164,14 +164,7 @@ def _named_by_position(grid: Grid, schema: Schema) -> Grid:
             option=Option("names", ...),
         )
     )
-    return replace(
-        grid,
-        cells=grid.cells.rename(new),
-        notices=tuple(notices),
-        declared={new[name]: kind for name, kind in grid.declared.items()},
-        unnamed=frozenset(),
-        stored={new[name]: cells for name, cells in grid.stored.items()},
-    )
+    return replace(grid.renamed(new), notices=tuple(notices))
 
 
 def _typed(
@@ -199,7 +192,7 @@ def _read_as(reader: ColumnReader, column: Column, trained: Notation) -> TypedCo
     if not is_text:
         cells = reader.without_blanks(cells)
     if column.is_categorical and not (column.levels and type(column.levels[0]) in {int, float}):
-        if cells.dtype == pl.String and (trained.order or trained.century):
+        if cells.dtype == pl.String and (trained.order or trained.century or trained.month_names):
             cells = reader.demand("date").values  # classes that are dates
         return TypedColumn(_levels(reader, as_texts(cells), column))
     if not is_text:

@@ -8,8 +8,8 @@ from gaintree.data.series import Native
 from gaintree.data.tables import TableLike
 from gaintree.errors import ParameterError
 from gaintree.messages import Option
+from gaintree.show.checks import check_choice, check_limit
 from gaintree.show.phrases import Language
-from gaintree.show.wording import check_max_depth
 
 Direction = Literal["auto", "down", "right"]
 
@@ -52,26 +52,14 @@ class Options:
     lang: Language = "en"
 
     def __post_init__(self) -> None:
-        check_max_depth(self.max_depth)
-        if self.direction not in get_args(Direction):
-            raise ParameterError(
-                "{option} must be one of {choices}, but is {value!r}.",
-                option=Option("direction"),
-                choices=", ".join(get_args(Direction)),
-                value=self.direction,
-            )
-        max_leaves = Option("max_leaves")
-        if self.max_leaves is not None and (self.max_leaves < 1 or self.max_leaves % 1):
-            raise ParameterError(
-                "{option} must be a whole number from 1 up, but is {value!r}.",
-                option=max_leaves,
-                value=self.max_leaves,
-            )
+        check_limit(Option("max_depth"), self.max_depth, 0)
+        check_limit(Option("max_leaves"), self.max_leaves, 1)
+        check_choice(Option("direction"), self.direction, get_args(Direction))
         if self.full and self.max_leaves is not None:
             raise ParameterError(
                 "{full} draws every leaf, and {max_leaves} folds some. Give only one.",
                 full=Option("full"),
-                max_leaves=max_leaves,
+                max_leaves=Option("max_leaves"),
             )
         if (self.X is None) != (self.y is None):
             raise ParameterError("To show distributions, give both X and y.")

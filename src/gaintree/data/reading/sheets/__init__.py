@@ -188,9 +188,7 @@ def _with_blanks(grid: Grid, options: ReadOptions, expected: Expected | None) ->
         for mark, gap in _GAPS.items():
             if column.name in ignored or not len(rows := (column == mark).arg_true()):
                 continue
-            place = grid.place(rows[0])
-            if len(rows) > 1:
-                place = Message("{place} (and {n:,} more)", place=place, n=len(rows) - 1)
+            place = grid.places(rows)
             found = Message(
                 "Column {name!r} holds {gap} in {place}", name=column.name, gap=gap, place=place
             )

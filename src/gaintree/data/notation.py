@@ -1,15 +1,17 @@
 """How a file wrote a column's numbers, dates and blanks. A model keeps this for scoring."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from functools import lru_cache
+from typing import Literal
 from urllib.parse import parse_qs, urlencode
 
 import msgspec
-import polars as pl
 
-from gaintree.data.reading.options import DateOrder, Decimal
 from gaintree.errors import ModelFileError
 from gaintree.messages import Message, Option
+
+Decimal = Literal["point", "comma"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
 
 _ORDER_WORDS = {
     "dmy": Message("day, month, year"),
@@ -28,7 +30,9 @@ class Notation(msgspec.Struct, frozen=True, omit_defaults=True):
         unit: A percent sign, currency or unit that was written beside the numbers.
         scaled: How many of the numbers had a multiplier, as in `125K`.
         century: The first of the hundred years that two digits stand for, if not the usual one.
+        month_names: Whether some dates named their month.
         clock: Whether the cells were times of day or durations.
+        blank_words: Whether texts such as `NA` stood for blanks among numbers or dates.
         lenient: Whether `numeric` blanked cells that were no numbers.
         missing: The texts that `missing` named.
     """
@@ -40,7 +44,9 @@ class Notation(msgspec.Struct, frozen=True, omit_defaults=True):
     scaled: Literal["some", "all"] | None = None
     order: DateOrder | None = None
     century: int | None = None
+    month_names: bool = False
     clock: bool = False
+    blank_words: bool = False
     lenient: bool = False
     missing: tuple[str, ...] = ()
 
@@ -49,14 +55,15 @@ class Notation(msgspec.Struct, frozen=True, omit_defaults=True):
         is_plain = self.decimal == "point" and not self.grouped
         return urlencode(msgspec.to_builtins(self.but(decimal=None) if is_plain else self), True)
 
-    @classmethod
-    def parse(cls, text: str) -> "Notation":
+    @staticmethod
+    @lru_cache
+    def parse(text: str) -> "Notation":
         """The reverse of `text`."""
         fields = {
             key: each if key == "missing" else each[0] for key, each in parse_qs(text).items()
         }
         try:
-            return msgspec.convert(fields, cls, strict=False)
+            return msgspec.convert(fields, Notation, strict=False)
         except msgspec.ValidationError as error:
             raise ModelFileError(
                 "The model's notation is damaged: {fault}. Fit it again.", fault=str(error)
@@ -101,16 +108,3 @@ class Notation(msgspec.Struct, frozen=True, omit_defaults=True):
 def assumption(template: str, /, **values: object) -> Message:
     """A notice that several columns may share. Its field `columns` is filled in later."""
     return Message(template, columns="", **values)
-
-
-class Reading(NamedTuple):
-    """Texts read in one notation: `values` is null for each that does not fit it."""
-
-    values: pl.Series
-    notation: Notation = Notation()
-
-
-def halfwidth(texts: pl.Series) -> pl.Series:
-    """Full-width digits and signs, and typographic spaces and minus signs, as ASCII."""
-    wide = "０１２３４５６７８９．，＋－％／：（）＄￥−–’\xa0\u2009\u202f\u3000"
-    return texts.str.replace_many(list(wide), list("0123456789.,+-%/:()$¥--'    "))
