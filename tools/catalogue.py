@@ -58,6 +58,7 @@ def update(path: Path) -> None:
         with path.open("rb") as stream:
             catalogue = read_po(stream)
     catalogue.update(wanted, no_fuzzy_matching=True, update_creation_date=False)
+    catalogue.obsolete = {key: each for key, each in catalogue.obsolete.items() if each.string}
     with path.open("wb") as stream:
         write_po(stream, catalogue, width=100)
 
