@@ -42,11 +42,11 @@ def evaluate(
 
     Without --model, by cross-validation. Example: gaintree evaluate melons.csv --compare
     """
-    from gaintree.workflow.training import Training
+    from gaintree.workflow.experiment import Experiment
 
     if model is None:
-        training = Training.prepare(data, options, verbose=shows_progress())
-        found = training.compare(folds) if compare else training.evaluate(folds)
+        experiment = Experiment.prepare(data, options, verbose=shows_progress())
+        found = experiment.compare(folds) if compare else experiment.evaluate(folds)
     else:
         given = values_of(options, LearningOptions)
         useful = {*values_of(options, FileOptions), "target", "weight", "n_jobs"}

@@ -17,8 +17,8 @@ from gaintree.show.phrases import Language
 from gaintree.show.scores import Evaluation, Evaluations
 from gaintree.show.summary import Errors, summary_text, top_text
 from gaintree.tree.scores import ClassScores
+from gaintree.workflow.experiment import Experiment
 from gaintree.workflow.options import FitOptions
-from gaintree.workflow.training import Training
 
 if TYPE_CHECKING:
     from gaintree.show.steps import WorkedSteps
@@ -36,11 +36,11 @@ def fit(data: TableLike, options: FitOptions) -> "Fit":
         from gaintree.workflow.cluster.fitting import fit_on_cluster
 
         return Fit(*fit_on_cluster(data, options))
-    training = Training.prepare(data, options, verbose=options.verbose)
-    result = training.fit()
-    scores = score(result.model, training.table, options.n_jobs)
+    experiment = Experiment.prepare(data, options, verbose=options.verbose)
+    result = experiment.fit()
+    scores = score(result.model, experiment.table, options.n_jobs)
     figure = scores.accuracy if isinstance(scores, ClassScores) else Errors(scores.rmse, scores.r2)
-    return Fit(result, figure, training.notices, training)
+    return Fit(result, figure, experiment.notices, experiment)
 
 
 class Fit:
@@ -57,14 +57,14 @@ class Fit:
         result: FitResult,
         training_score: float | Errors,
         notices: Iterable[Message],
-        training: Training | None = None,
+        experiment: Experiment | None = None,
     ) -> None:
         self.tree = Tree(result.model)
         self.notices = tuple(notices)
         self.pruning_path = result.pruning_path
         self._grown_leaves = result.grown_leaves
         self._training_score = training_score
-        self._learned = (training, result) if training else None
+        self._learned = (experiment, result) if experiment else None
 
     def steps(
         self, *, node: int | None = None, max_depth: int | None = None, lang: Language = "en"
@@ -80,10 +80,10 @@ class Fit:
         from gaintree.learn.steps import work_out
         from gaintree.show.steps import WorkedSteps
 
-        training, result = self._with_rows()
+        experiment, result = self._with_rows()
         nodes = None if node is None else [node]
         working = work_out(
-            training.table, training.settings, result, max_depth=max_depth, nodes=nodes
+            experiment.table, experiment.settings, result, max_depth=max_depth, nodes=nodes
         )
         return WorkedSteps(working, lang)
 
@@ -95,8 +95,8 @@ class Fit:
         self, folds: int | None = None, *, compare: bool = False
     ) -> Evaluation | Evaluations:
         """Cross-validate, on 10 folds unless given; with `compare`, every algorithm that suits."""
-        training, result = self._with_rows()
-        return training.compare(folds) if compare else training.evaluate(folds, result.model)
+        experiment, result = self._with_rows()
+        return experiment.compare(folds) if compare else experiment.evaluate(folds, result.model)
 
     def report(self, path: PathLike, *, folds: int | None = None, lang: Language = "en") -> None:
         """Write one offline HTML page to explore the tree. It holds counts, not the rows."""
@@ -113,7 +113,7 @@ class Fit:
             self.tree.model, self._grown_leaves, self.pruning_path, self._training_score, lang
         )
 
-    def _with_rows(self) -> tuple[Training, FitResult]:
+    def _with_rows(self) -> tuple[Experiment, FitResult]:
         if self._learned is None:
             raise DataError(
                 "This needs the training rows, which a fit on a cluster or from a pickle lacks. "

@@ -9,7 +9,7 @@ from gaintree.learn import fitting
 from gaintree.learn.steps import work_out
 from gaintree.messages import Message, log
 from gaintree.show.phrases import Language
-from gaintree.workflow.training import Training
+from gaintree.workflow.experiment import Experiment
 
 _MOST_STEPS = 300
 # A step works out every column, so a wide table gets fewer steps.
@@ -25,25 +25,27 @@ def check_report_name(path: PathLike) -> None:
 
 
 def report_page(
-    training: Training, fitted: fitting.FitResult, folds: int | None, lang: Language
+    experiment: Experiment, fitted: fitting.FitResult, folds: int | None, lang: Language
 ) -> str:
     """The page about a fit. It words options as the command does, whoever asks for it."""
     from gaintree.show.report import Contents, Source, report_html
 
-    table, settings, model = training.table, training.settings, fitted.model
+    table, settings, model = experiment.table, experiment.settings, fitted.model
     try:
-        evaluation = training.evaluate(folds, model)
+        evaluation = experiment.evaluate(folds, model)
         remarks = evaluation.notices
     except DataError:
         evaluation = None
         remarks = (Message("Too few rows to validate on, so the report has no scores."),)
         log(*remarks)
     source = Source(
-        name=training.name,
+        name=experiment.name,
         n_rows=table.n_rows,
-        blanks=training.blanks,
-        notices=[each.text(command=True, private=True) for each in (*training.notices, *remarks)],
-        options=[Message("{option}", option=each).text(command=True) for each in training.options],
+        blanks=experiment.blanks,
+        notices=[each.text(command=True, private=True) for each in (*experiment.notices, *remarks)],
+        options=[
+            Message("{option}", option=each).text(command=True) for each in experiment.options
+        ],
     )
     n_steps = max(1, min(_MOST_STEPS, _MOST_WORKINGS // len(model.schema.columns)))
     heaviest = (-model.rows).argsort(kind="stable")[:n_steps].tolist()

@@ -23,7 +23,7 @@ from gaintree.workflow.options import LearningOptions
 
 
 @dataclass(frozen=True)
-class Training:
+class Experiment:
     """All that the learner needs, and what a report says of where it came from.
 
     Attributes:
@@ -42,7 +42,7 @@ class Training:
     verbose: bool
 
     @classmethod
-    def prepare(cls, data: TableLike, options: LearningOptions, *, verbose: bool) -> "Training":
+    def prepare(cls, data: TableLike, options: LearningOptions, *, verbose: bool) -> "Experiment":
         """Read and encode a file or a table, and log what was assumed."""
         dataset, options = read_dataset(data, options)
         table = dataset.encoded(thread_count(options.n_jobs))
