@@ -297,3 +297,12 @@ def test_a_doubt_in_a_mixed_column_names_the_cell(mixed, cells, message):
 def test_numeric_reads_a_typed_files_categories(saved):
     pl.DataFrame({"v": ["1", "x"]}, {"v": pl.Categorical}).write_parquet(path := saved(b""))
     assert gaintree.read_table(path, numeric=["v"])["v"].to_list() == [1, None]
+
+
+def test_times_that_seldom_repeat_are_amounts(column):
+    lengths = [dt.timedelta(seconds=997 * at) for at in range(60)]
+    assert column([*map(str, lengths), "NA"]) == [*lengths, None]
+    slots = [f"{hour}:30" for hour in range(24)]
+    assert column(slots)[:2] == [dt.timedelta(minutes=30), dt.timedelta(minutes=90)]
+    assert column(slots * 2) == slots * 2
+    assert column([*slots, "1:02:03"]) == [*slots, "1:02:03"]

@@ -15,10 +15,11 @@ from gaintree.data.reading.blanks import (
     vague_blanks,
 )
 from gaintree.data.reading.choice import Habit
-from gaintree.data.reading.dates import USUAL_CENTURY, century_around, plain_dates
+from gaintree.data.reading.dates import USUAL_CENTURY, century_around, plain_dates, read_durations
 from gaintree.data.reading.grid import PADDING, Grid
 from gaintree.data.reading.numbers import (
     FEW_LEVELS,
+    are_amounts,
     are_padded_amounts,
     first_code,
     first_twin,
@@ -197,7 +198,9 @@ def _judge(reader: ColumnReader, distinct: Distinct) -> TypedColumn | Message | 
     if len(known.text) > FEW_LEVELS or known.text.str.contains(r"\d[-/.,:]\d").any():
         known = known.where(~vague_blanks(known.text))
     stored = reader.grid.stored.get(reader.name)
-    is_time = stored is not None and quantity_of(stored) == "time"
+    is_time = (
+        quantity_of(stored) == "time" if stored is not None else _are_times(reader, known.text)
+    )
     draft = reader.draft("time" if is_time else "date", known)
     remedy = Message(
         "{missing}, or {option} to keep text",
@@ -235,6 +238,13 @@ def _judge(reader: ColumnReader, distinct: Distinct) -> TypedColumn | Message | 
         return cause if is_odd else None
     remedy = Message("{option} to blank it, {others}", option=_NUMERIC, others=remedy)
     return replace(reader.finish(draft, remedy), notice=notice)
+
+
+def _are_times(reader: ColumnReader, texts: pl.Series) -> bool:
+    """Whether texts are times or durations. Beside 1:02:03, 59:10 may be minutes or hours."""
+    n_colons = texts.str.count_matches(":", literal=True)
+    is_uniform = are_amounts(texts, reader.cells.count()) and n_colons.n_unique() == 1
+    return is_uniform and n_colons[0] > 0 and read_durations(texts)[""].values.count() == len(texts)
 
 
 def _are_slips(reader: ColumnReader, draft: Draft, numbers: pl.Series) -> bool:

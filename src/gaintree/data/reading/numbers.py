@@ -91,13 +91,15 @@ def first_code(texts: pl.Series) -> str | None:
     return next(iter(texts.filter(is_padded | digits.cast(pl.Int64, strict=False).is_null())), None)
 
 
-def are_padded_amounts(texts: pl.Series, n_cells: int) -> bool:
-    """Whether distinct texts are amounts in a fixed width: postcodes and phones are not so padded.
+def are_amounts(texts: pl.Series, n_cells: int) -> bool:
+    """Whether distinct texts are many, or seldom repeat, unlike the levels of a category."""
+    return len(texts) > max(FEW_LEVELS, min(n_cells // 2, 100))
 
-    Amounts are many, or seldom repeat.
-    """
+
+def are_padded_amounts(texts: pl.Series, n_cells: int) -> bool:
+    """Whether distinct texts are amounts in a fixed width. Postcodes are not so padded."""
     return (
-        len(texts) > max(FEW_LEVELS, min(n_cells // 2, 100))
+        are_amounts(texts, n_cells)
         and texts.str.starts_with("00").any()
         and 4 * texts.str.starts_with("0").sum() > len(texts)
         and texts.cast(pl.Int64, strict=False).drop_nulls().n_unique() == len(texts)

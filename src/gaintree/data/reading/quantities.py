@@ -244,7 +244,7 @@ class ColumnReader(NamedTuple):
         if self.trained and self.trained.unit != "%":
             raise DataError(
                 "{cells}, but had no percentages in training. Write the numbers as they were then, "
-                "without %.",
+                "without %: 12% as 0.12, if they were fractions.",
                 cells=self._cells(texts.filter(has_sign)),
             )
         if len(bare := texts.filter(~has_sign & (values != 0))):
