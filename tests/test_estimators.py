@@ -171,3 +171,9 @@ def test_a_blank_takes_the_side_it_learned(classes):
 def test_words_for_nothing_are_levels():
     X = pl.DataFrame({"word": ["none", "None", "NA", None]})
     assert unpruned().fit(X, [0, 1, 2, 3]).predict(X).tolist() == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("weight", [1e308, 1e-320])
+def test_weights_whose_sums_would_overflow_are_refused(weight):
+    with pytest.raises(ValueError, match="largest weight"):
+        TreeClassifier().fit([[0], [1]], ["a", "b"], sample_weight=[weight] * 2)

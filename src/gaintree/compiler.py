@@ -9,6 +9,7 @@ import functools
 import hashlib
 import inspect
 import logging
+import math
 import os
 import re
 import sys
@@ -101,6 +102,11 @@ class Kernel(Generic[P, R]):
             self._compiled = self._dispatcher
             _compiled_packages.add(self._package)
         return self._compiled
+
+    @property
+    def compiled(self) -> Callable[P, R]:
+        """The form for work that is known to be large."""
+        return self.sized(math.inf)
 
     def _is_patient(self) -> bool:
         spent = self._seconds_uncompiled

@@ -16,8 +16,8 @@ from gaintree.data.encode import ColumnChoice, training_table
 from gaintree.data.series import Native
 from gaintree.data.tables import TableLike, is_dask
 from gaintree.errors import DataError
-from gaintree.learn.fitting import FitResult, fit
-from gaintree.learn.settings import ClassParameters, Parameters, Settings
+from gaintree.learn.fitting import FitResult, fit_table
+from gaintree.learn.settings import ClassifierParameters, Parameters, Settings
 from gaintree.learn.steps import work_out
 from gaintree.learn.steps.fingerprint import OTHER_ROWS, check_refit, fingerprint, in_fitted_order
 from gaintree.options import documented, values_of
@@ -68,7 +68,7 @@ class _TreeEstimator(BaseEstimator, Parameters):  # type: ignore[misc]
             sample_weight: How many times each row counts.
             feature_names: Names for columns that have none.
         """
-        settings = self._settings()
+        settings, encoding = self._settings(), self._encoding(sample_weight, feature_names)
         if _is_column_vector(y):
             message = "A column-vector y was passed when a 1d array was expected. Use y.ravel()."
             warnings.warn(message, DataConversionWarning, stacklevel=2)
@@ -76,15 +76,12 @@ class _TreeEstimator(BaseEstimator, Parameters):  # type: ignore[misc]
             if is_dask(X):
                 from gaintree.cluster import fitting, partitions
 
-                spread = partitions.Partitions.read(
-                    X, y, **self._encoding(sample_weight, feature_names)
-                )
-                learned = fitting.fit(spread, settings, progress)
+                parts = partitions.Partitions.read(X, y, **encoding)
+                learned = fitting.fit_partitions(parts, settings, progress)
                 self.__dict__.pop("_history", None)
             else:
-                encoding = self._encoding(sample_weight, feature_names)
                 table = training_table(X, y, **encoding, n_threads=thread_count(self.n_jobs))
-                learned = fit(table, settings, progress)
+                learned = fit_table(table, settings, progress)
                 self._history = _History(settings, fingerprint(table), learned)
         self.tree_ = Tree(learned.model)
         self.pruning_path_ = learned.pruning_path
@@ -130,7 +127,7 @@ class _TreeEstimator(BaseEstimator, Parameters):  # type: ignore[misc]
                 raise DataError(OTHER_ROWS)
         else:
             settings = self._settings()
-            refitted = fit(table, settings)
+            refitted = fit_table(table, settings)
             check_refit(refitted, model)
             learned = replace(refitted, model=model)
         nodes = None if node is None else [node]
@@ -179,7 +176,7 @@ class _TreeEstimator(BaseEstimator, Parameters):  # type: ignore[misc]
         }
 
     def _settings(self) -> Settings:
-        given = values_of(self, ClassParameters)
+        given = values_of(self, ClassifierParameters)
         if isinstance(self.random_state, np.random.RandomState):
             given["random_state"] = int(self.random_state.randint(np.iinfo(np.int32).max))
         return Settings(**given)
@@ -201,7 +198,7 @@ def _is_column_vector(y: Native) -> bool:
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class TreeClassifier(ClassifierMixin, _TreeEstimator, ClassParameters):  # type: ignore[misc]
+class TreeClassifier(ClassifierMixin, _TreeEstimator, ClassifierParameters):  # type: ignore[misc]
     """A decision tree for classes, learned from numbers, text and blanks as they are.
 
     Attributes:

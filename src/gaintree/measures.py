@@ -8,7 +8,7 @@ from gaintree.data.encode import training_table
 from gaintree.data.encoded import TrainingTable
 from gaintree.learn.best_splits import BestSplit, best_splits
 from gaintree.learn.config import Config
-from gaintree.learn.criteria import CODES, losses_of, tally_loss
+from gaintree.learn.criteria import CRITERION_IDS, weighted_impurities, weighted_impurity
 from gaintree.learn.fitting import prepare_rows
 from gaintree.learn.settings import Algorithm, Settings
 from gaintree.learn.tallies import tally_of
@@ -58,7 +58,7 @@ def _scores(config: Config, best: BestSplit, weight: float) -> dict[str, float]:
     information = float(best.candidate["split_information"]) / weight
 
     def weighted(criterion: str) -> float:
-        return float(losses_of(config, known, criterion).sum() / known.sum())
+        return float(weighted_impurities(config, known, criterion).sum() / known.sum())
 
     return {
         "gain": gain,
@@ -77,6 +77,6 @@ def _threshold(column: Column, best: BestSplit, number: float) -> object:
 
 def _impurity(criterion: str, y: Any, sample_weight: object) -> float:  # noqa: ANN401
     table = training_table(np.zeros((len(y), 1)), y, regression=False, sample_weight=sample_weight)
-    config = Config(CODES[criterion], len(table.schema.classes))
+    config = Config(CRITERION_IDS[criterion], len(table.schema.classes))
     tally = tally_of(config, table.target, table.weights)
-    return float(tally_loss(config, tally) / tally.sum())
+    return float(weighted_impurity(config, tally) / tally.sum())

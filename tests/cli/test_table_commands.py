@@ -56,8 +56,8 @@ def test_every_setting_has_an_option_that_reaches_the_learner(run, monkeypatch):
     )  # fmt: skip
     typed = dataclasses.asdict(wanted) | {"prune": "none", "class_weight": "soft=2,no lenses=0.5"}
     del typed["numeric"]  # it names columns, and has a test of its own
-    seen, fit = [], fitting.fit
-    monkeypatch.setattr(fitting, "fit", lambda *given: seen.append(given[1]) or fit(*given))
+    seen, fit = [], fitting.fit_table
+    monkeypatch.setattr(fitting, "fit_table", lambda *given: seen.append(given[1]) or fit(*given))
     run("fit", LENSES, *(f"--{key.replace('_', '-')}={value}" for key, value in typed.items()))
     assert seen == [wanted]
 
@@ -213,7 +213,7 @@ def test_predict_agrees_with_the_library_on_a_real_table(run):
 
 
 def test_an_interrupt_ends_quietly(run, monkeypatch):
-    monkeypatch.setattr(fitting, "fit", lambda *_: signal.raise_signal(signal.SIGINT))
+    monkeypatch.setattr(fitting, "fit_table", lambda *_: signal.raise_signal(signal.SIGINT))
     assert run("fit", LENSES, "-t", "lenses", "--task", "classification") == (130, "", "")
 
 

@@ -127,6 +127,6 @@ def test_a_table_that_suits_one_worker():
 @pytest.mark.parametrize("name", ["soybean", "hypothyroid"])
 def test_c45_raises_subtrees(name):
     X, y = dataset(name)
-    learned = fitting.fit(training_table(X, y, regression=False), Settings(algorithm="c45"))
+    learned = fitting.fit_table(training_table(X, y, regression=False), Settings(algorithm="c45"))
     assert (np.concatenate(learned.verdicts)["outcome"] == RAISED).any()
     assert_as_in_memory(X.to_pandas().assign(y=y.to_pandas()), 2, algorithm="c45")

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from gaintree.data.encode import training_table
-from gaintree.learn.fitting import fit
+from gaintree.learn.fitting import fit_table
 from gaintree.learn.settings import Settings
 from tests.support import CLASSIFICATION_SETS, DATASETS, REGRESSION_SETS, dataset
 from tests.trees import random_rows
@@ -28,7 +28,7 @@ def learned(name, algorithm):
     chosen = rng.permutation(len(X))[:TRAINING_ROWS]
     table = training_table(X[chosen], y[chosen], regression=name in REGRESSION_SETS)
     prune = None if algorithm == "cart" else "default"
-    model = fit(table, Settings(algorithm=algorithm, prune=prune)).model
+    model = fit_table(table, Settings(algorithm=algorithm, prune=prune)).model
     real = X.sample(SCORED_ROWS, with_replacement=True, seed=0)
     # The model keeps no levels for a column that it does not test.
     probes = random_rows(replace(model, schema=table.schema), SCORED_ROWS, 0).cast(X.schema)

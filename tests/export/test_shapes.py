@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from gaintree.data.encode import training_table
 from gaintree.export import FORMATS, export
-from gaintree.learn.fitting import fit
+from gaintree.learn.fitting import fit_table
 from gaintree.learn.settings import Settings
 from gaintree.tree.nested import from_dict
 from tests.export.shapes import fan, staircase, zigzag
@@ -36,7 +36,7 @@ def test_a_tree_that_is_one_leaf(agrees, regression):
 
 def test_a_leaf_that_was_learned_from_text(agrees):
     rows = pl.DataFrame({"colour": ["red", "blue"]})
-    agrees(fit(training_table(rows, ["a", "a"], regression=False), Settings()).model, rows)
+    agrees(fit_table(training_table(rows, ["a", "a"], regression=False), Settings()).model, rows)
 
 
 @pytest.mark.parametrize("blend", [False, True])

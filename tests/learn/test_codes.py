@@ -4,7 +4,7 @@ import pytest
 
 from gaintree import TreeClassifier, gains
 from gaintree.data.encode import training_table
-from gaintree.learn.fitting import coded_columns, fit
+from gaintree.learn.fitting import fit_table, integer_category_columns
 from gaintree.learn.settings import Settings
 
 
@@ -24,12 +24,14 @@ def test_only_consecutive_whole_numbers_are_codes(values, kind):
     X, y = {"x": list(values)}, [at % 2 for at in range(len(values))]
     assert TreeClassifier(algorithm="id3").fit(X, y).tree_.columns[0].kind == kind
     assert (gains(X, y)[0]["threshold"] is None) == (kind == "category")
-    coded = coded_columns(training_table(X, y, regression=False), Settings(algorithm="id3"))
+    coded = integer_category_columns(
+        training_table(X, y, regression=False), Settings(algorithm="id3")
+    )
     assert coded == ["x"] * (kind == "category")
 
 
 def test_a_column_may_be_kept_numeric():
     table = training_table({"x": [1, 2, 3, 4]}, list("aabb"), regression=False)
     settings = Settings(algorithm="id3", numeric=frozenset("x"))
-    assert coded_columns(table, settings) == []
-    assert fit(table, settings).model.nodes.threshold[0] == 2.5
+    assert integer_category_columns(table, settings) == []
+    assert fit_table(table, settings).model.nodes.threshold[0] == 2.5

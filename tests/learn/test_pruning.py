@@ -12,18 +12,18 @@ from sklearn.tree import DecisionTreeRegressor
 from gaintree import TreeClassifier, TreeRegressor
 from gaintree.data.encode import training_table
 from gaintree.errors import ParameterError
-from gaintree.learn.criteria import losses_of
-from gaintree.learn.fitting import fit, prepare_rows
+from gaintree.learn.criteria import weighted_impurities
+from gaintree.learn.fitting import fit_table, prepare_rows
 from gaintree.learn.folds import Fold
 from gaintree.learn.settings import Settings
-from gaintree.learn.stages import limits, subtrees
+from gaintree.learn.stages import leaf_limit, subtrees
 from gaintree.threads import Threads
 from gaintree.tree.views import depth_first
 from tests.learn.brute_force import random_table
 from tests.learn.test_exactness import assert_same_tree
 
 ALGORITHMS = ["id3", "c45", "cart", "auto"]
-PRUNINGS = ["pessimistic", "cost_complexity", "reduced_error"]
+PRUNERS = ["pessimistic", "cost_complexity", "reduced_error"]
 
 
 def paths(tree):
@@ -51,20 +51,20 @@ def test_the_cheapest_subtrees_equal_brute_force(seed, alpha, size):
     )
     draft = sample.grow(sample.prepared.config, Threads(1), None, None)
     # Noise makes some splits cost more than they save, as estimated risks can.
-    costs = losses_of(sample.prepared.config, draft.tallies) + np.random.default_rng(seed).random(
-        len(draft.nodes)
-    )
+    costs = weighted_impurities(sample.prepared.config, draft.tallies) + np.random.default_rng(
+        seed
+    ).random(len(draft.nodes))
     leaves, totals = np.array(every_subtree(draft, costs)).T
     draft.nodes["origin"] = np.arange(len(costs))
 
     def measure(keeps):
-        nodes = draft.cut_back(keeps).nodes
+        nodes = draft.pruned(keeps).nodes
         ends = nodes["origin"][nodes["n_children"] == 0]
         return len(ends), costs[ends].sum()
 
     count, total = measure(subtrees.weakest_links(draft, costs) > alpha)
     assert total + alpha * count == pytest.approx((totals + alpha * leaves).min())
-    count, total = measure(limits.best_of_size(draft, costs, size))
+    count, total = measure(leaf_limit.best_of_size(draft, costs, size))
     assert count <= size
     assert total == pytest.approx(totals[leaves <= size].min())
 
@@ -81,7 +81,7 @@ def test_a_pruned_tree_is_a_smaller_part_of_the_whole(algorithm, prune):
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
-@pytest.mark.parametrize("prune", PRUNINGS)
+@pytest.mark.parametrize("prune", PRUNERS)
 def test_pruning_helps_on_new_rows(algorithm, prune):
     random = np.random.default_rng(0)
     X = random.random((3000, 4))
@@ -92,7 +92,7 @@ def test_pruning_helps_on_new_rows(algorithm, prune):
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
-@pytest.mark.parametrize("prune", [None, *PRUNINGS])
+@pytest.mark.parametrize("prune", [None, *PRUNERS])
 def test_a_weight_equals_copies_in_any_order(algorithm, prune):
     X, y, _ = random_table(5, 300, 3, blanks=True, weighted=False)
     random = np.random.default_rng(0)
@@ -179,7 +179,7 @@ def test_drawn_columns_follow_the_seed():
 def test_progress_rises_to_the_end(algorithm):
     X, y, _ = random_table(10, 80_000, 2, blanks=False, weighted=False)
     told = []
-    fit(training_table(X, y, regression=False), Settings(algorithm=algorithm), told.append)
+    fit_table(training_table(X, y, regression=False), Settings(algorithm=algorithm), told.append)
     assert len(told) > 2
     assert (np.diff([0, *told]) > 0).all()
     assert told[-1] == 1

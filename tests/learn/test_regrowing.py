@@ -6,7 +6,7 @@ import pytest
 from gaintree import Tree
 from gaintree.data.encode import training_table
 from gaintree.errors import DataError
-from gaintree.learn.fitting import fit
+from gaintree.learn.fitting import fit_table
 from gaintree.learn.regrowing import grow_below
 from gaintree.learn.settings import Settings
 from gaintree.tree.storage import dumps, loads
@@ -29,12 +29,12 @@ def test_growing_each_leaf_gives_the_deeper_tree(algorithm, n_classes, options):
     shallow, deep = (
         Settings(algorithm=algorithm, prune=None, max_depth=depth, **options) for depth in (2, 4)
     )
-    model = loads(dumps(fit(table, shallow).model))
+    model = loads(dumps(fit_table(table, shallow).model))
     leaves = np.flatnonzero(model.nodes.n_children == 0)
     assert len(leaves) > 3
     for leaf in leaves.tolist():
         model = loads(dumps(grow_below(model, leaf, table, deep)))
-    assert_same_tree(Tree(model), Tree(fit(table, deep).model))
+    assert_same_tree(Tree(model), Tree(fit_table(table, deep).model))
 
 
 def test_the_rest_of_the_tree_keeps_its_tests():

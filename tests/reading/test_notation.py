@@ -48,7 +48,7 @@ def trained(table):
 
 def schema_of(typed):
     y = pl.Series("v", [0.5] * typed.frame.height)
-    columns = typed.describe(training_table(typed.frame, y, regression=True).schema).columns
+    columns = typed.with_notation(training_table(typed.frame, y, regression=True).schema).columns
     return Schema(columns, Column("y"))
 
 

@@ -72,7 +72,7 @@ def test_an_unknown_name_is_refused():
 def test_the_training_files_notation_is_remembered(read, saved):
     table = read("x;day;y\n1.234,5;31/01/2024;no\n-999;30/01/2024;yes\n", missing=["-999"])
     X, y = table.frame.drop("y"), table.frame["y"]
-    schema = table.describe(training_table(X, y, regression=False).schema)
+    schema = table.with_notation(training_table(X, y, regression=False).schema)
     frame = read_for(schema, saved("x;day\n2.000;01/02/2024\n-999;\n")).frame
     assert frame.rows() == [(2000, dt.date(2024, 2, 1)), (None, None)]
     # A file that shows a notation of its own is believed.

@@ -12,7 +12,7 @@ from rich.cells import cell_len
 
 from gaintree import TreeClassifier, TreeRegressor
 from gaintree.data.encode import training_table
-from gaintree.learn.fitting import fit
+from gaintree.learn.fitting import fit_table
 from gaintree.learn.settings import Settings
 from gaintree.learn.steps import work_out
 from gaintree.show.columns import TABLE_STYLE
@@ -136,7 +136,7 @@ def test_names_stay_text_in_markdown():
 def test_fragments_go_by_the_final_trees_numbers():
     X, y = dataset("soybean")
     table, settings = training_table(X, y, regression=False), Settings(algorithm="c45")
-    fitted = fit(table, settings)
+    fitted = fit_table(table, settings)
     wanted = range(0, len(fitted.model.nodes), 3)
     fragments = html_by_node(work_out(table, settings, fitted, nodes=wanted), "zh")
     assert sorted(fragments) == list(wanted)

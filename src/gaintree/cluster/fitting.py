@@ -22,7 +22,7 @@ _QUICK_ROWS = 250_000
 _TASKS_PER_THREAD = 4
 
 
-def fit(
+def fit_partitions(
     partitions: Partitions, settings: Settings, progress: Callable[[float], None] | None = None
 ) -> fitting.FitResult:
     """The fit that the rows would give in memory. This uses the partitions up."""
@@ -46,4 +46,4 @@ def _capacity(partitions: Partitions) -> Capacity:
 
 
 def _fit_alone(schema: Schema, settings: Settings, *parts: Part) -> fitting.FitResult:
-    return fitting.fit(TrainingTable(schema, *Part.joined(parts)), settings)
+    return fitting.fit_table(TrainingTable(schema, *Part.joined(parts)), settings)

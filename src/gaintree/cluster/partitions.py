@@ -118,11 +118,11 @@ class Partitions:
         """The number of rows that were read."""
         return sum(mark.n_rows for mark in self.summary.marks.values())
 
-    def changed(self, change: Change) -> Self:
+    def map(self, change: Change) -> Self:
         """The table with a change made to each partition."""
         return replace(self, empty=change(self.empty), changes=(*self.changes, change))
 
-    def measure(self, measure: Callable[[TrainingTable], M], merge: Callable[[list[M]], M]) -> M:
+    def map_reduce(self, measure: Callable[[TrainingTable], M], merge: Callable[[list[M]], M]) -> M:
         """A measure of the whole table, merged from those of its partitions."""
         return self.workers.total(self._then(measure), merge, self.reads)
 

@@ -69,7 +69,7 @@ class DaskWorkers:
         n_threads = sum(each["nthreads"] for each in workers)
         return max(1, n_threads), min(filter(None, limits), default=float("inf"))
 
-    def share(self, value: object) -> Future:
+    def broadcast(self, value: object) -> Future:
         """A value that many tasks will need. Unlike scattered data, it outlives any worker."""
         return self.client.submit(pickle.loads, _pack(value), pure=False)
 

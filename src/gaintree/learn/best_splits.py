@@ -34,22 +34,29 @@ def best_splits(
     # Ranking by ratio is what has split information worked out.
     ranking = BY_RATIO if config.branch_per_level else config.ranking
     config = config._replace(
-        forced=True, ranking=ranking, max_depth=1, min_gain=0.0, patience=NO_LIMIT, n_drawn=NO_LIMIT
+        forced=True,
+        ranking=ranking,
+        max_depth=1,
+        min_gain=0.0,
+        patience=NO_LIMIT,
+        max_features=NO_LIMIT,
     )
-    root = single_leaf(chosen.tally(config, rows.data), 0)
-    table, batch = rows.table, chosen.batch()
+    root = single_leaf(chosen.tally(config, rows.table), 0)
+    features, batch = rows.features, chosen.batch()
 
     def try_column(column: int) -> BestSplit:
-        alone = table._replace(places=table.places[[column, -1]], columns=table.columns[[column]])
+        alone = features._replace(
+            places=features.places[[column, -1]], columns=features.columns[[column]]
+        )
         builder = DepthFirstBuilder(config, alone, 0, np.zeros(1, np.int64), root, batch)
         stump = builder.run().draft
         stump.nodes["column"][0] = column
         blanks = builder.last_blanks if len(stump.nodes) > 1 else np.zeros_like(root.tallies[0])
         return BestSplit(builder.state.candidates[0], stump, blanks)
 
-    columns = range(len(table.columns))
+    columns = range(len(features.columns))
     runs = threads.map_ranges(
         lambda run: [try_column(column) for column in columns[run]],
-        np.full(len(columns), 10 * len(chosen.numbers)),
+        np.full(len(columns), 10 * len(chosen.indices)),
     )
     return [split for run in runs for split in run]

@@ -20,34 +20,36 @@ _ROUNDING = 1e-9
 class Config(NamedTuple):
     """A recipe's choices about splits, then the user's limits. A *size* has no class weights."""
 
-    criterion: int = 0  # its code
+    criterion: int = 0  # its id
     n_classes: int = 0  # zero for regression
     ranking: int = BY_GAIN
-    branch_per_level: bool = False  # or two groups of levels; it needs `shares_blanks`
-    codes_are_levels: bool = False  # a few consecutive whole numbers make a category
-    shares_blanks: bool = False  # a blank enters every branch in part, or takes the better side
-    charges_cuts: bool = False  # a number is cut as in C4.5, which charges for the cuts tried
+    branch_per_level: bool = False  # or two groups of levels; it needs `blends_blanks`
+    integer_categories: bool = False  # a few consecutive whole numbers make a category
+    blends_blanks: bool = False  # a blank enters every branch in part, or takes the better side
+    c45_thresholds: bool = False  # a number is cut as in C4.5, which charges for the cuts tried
     best_first: bool = False  # a limit on leaves will keep the two-way splits that gain most
     patience: int = NO_LIMIT  # the splits in a row that may fail to repay their search cost
-    avoids_idle: bool = False  # a split that gains next to nothing is only the last resort
+    avoids_negligible: bool = False  # a split that gains next to nothing is only the last resort
     forced: bool = False  # split on the only column, at its best, even where that could not win
 
     # The small conventions in which programs of one algorithm differ.
     tie: float = TIE
     size_slack: float = 0.0  # a fixed amount by which a size may fall short of a limit
     average_slack: float = TIE  # how far short of the average gain a column may fall, for each row
-    crowded: float = math.inf  # levels for each row that keep a column out of that average
+    many_levels_ratio: float = (
+        math.inf
+    )  # levels for each row that keep a column out of that average
     must_gain: bool = False  # a split that gains nothing is refused
     min_errors: float = 0.0  # a node with fewer errors counts as pure
-    large_branches: int = NO_LIMIT  # how many of a split's branches need `min_leaf`
+    min_large_branches: int = NO_LIMIT  # how many of a split's branches need `min_samples_leaf`
 
     max_depth: int = NO_LIMIT
     max_splits: int = NO_LIMIT  # those that will be kept, so that few others need be grown
-    min_split: float = 0.0  # the least size of a node that is searched
-    min_leaf: float = 0.0  # the least size of a branch; a recipe may give a default
+    min_samples_split: float = 0.0  # the least size of a node that is searched
+    min_samples_leaf: float = 0.0  # the least size of a branch; a recipe may give a default
     min_leaf_weight: float = 0.0  # likewise, with class weights
     min_gain: float = 0.0  # the least fall in weighted impurity
-    n_drawn: int = NO_LIMIT  # the columns that each node draws to choose from
+    max_features: int = NO_LIMIT  # the columns that each node draws to choose from
 
 
 def with_limits(
@@ -64,17 +66,19 @@ def with_limits(
     # The least limits must hold back no whole row, whatever it weighs.
     min_split = size(settings.min_samples_split)
     min_split = 2 * min(1.0, lightest) if min_split <= 2 else min_split
-    min_leaf = size(settings.min_samples_leaf) if settings.min_samples_leaf else config.min_leaf
-    min_leaf = min_leaf if min_leaf > 1 or config.min_leaf else 0.0
+    min_leaf = (
+        size(settings.min_samples_leaf) if settings.min_samples_leaf else config.min_samples_leaf
+    )
+    min_leaf = min_leaf if min_leaf > 1 or config.min_samples_leaf else 0.0
     max_splits = int(min((settings.max_leaf_nodes or math.inf) - 1, NO_LIMIT))
     return config._replace(
         max_depth=int(min(settings.max_depth or NO_LIMIT, max_splits)),
         max_splits=max_splits if config.best_first else NO_LIMIT,
-        min_split=slackened(max(min_split, 2 * min_leaf)),
-        min_leaf=slackened(min_leaf),
+        min_samples_split=slackened(max(min_split, 2 * min_leaf)),
+        min_samples_leaf=slackened(min_leaf),
         min_leaf_weight=slackened(float(settings.min_weight_fraction_leaf * weight)),
         min_gain=float(settings.min_impurity_decrease * weight),
-        n_drawn=_columns_drawn(settings.max_features, n_columns),
+        max_features=_columns_drawn(settings.max_features, n_columns),
     )
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from gaintree.arrays import Floats, Longs, ranges
 from gaintree.learn.config import Config
-from gaintree.learn.criteria import losses_of
+from gaintree.learn.criteria import weighted_impurities
 from gaintree.learn.draft import NODE, Draft
 from gaintree.learn.preparation import Prepared
 from gaintree.learn.tallies import WEIGHT, means_of, squared_errors_of
@@ -72,7 +72,7 @@ def to_draft(model: Model, config: Config, tallies: Floats) -> Draft:
 
 def gains_of(config: Config, draft: Draft) -> Floats:
     """What each split of a breadth-first tree gains, by its tallies as they now stand."""
-    losses = losses_of(config, draft.tallies)
+    losses = weighted_impurities(config, draft.tallies)
     gains = losses - np.bincount(draft.parents, losses[1:], len(losses))
     return np.asarray(np.maximum(gains, 0.0) * (draft.nodes["split"] != LEAF))
 

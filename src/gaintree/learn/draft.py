@@ -18,7 +18,7 @@ NODE = np.dtype(
         ("blank_branch", "i4"),
         ("saw_blank", "i4"),
         ("depth", "i4"),
-        ("misses", "i4"),  # splits in a row above it that did not repay their search cost
+        ("n_unprofitable", "i4"),  # splits in a row above it that did not repay their search cost
         ("origin", "i8"),  # once pruning begins, its place in the tree as grown; -1 if added since
         ("level_start", "i8"),
         ("level_stop", "i8"),
@@ -57,7 +57,7 @@ class Draft(NamedTuple):
         """A copy of some nodes, whose links are left as they were."""
         return Draft(self.nodes.take(chosen), self.tallies.take(chosen, axis=0), self.levels)
 
-    def with_room(self, count: int) -> "Draft":
+    def with_capacity(self, count: int) -> "Draft":
         """A copy with `count` more nodes and levels, all zero."""
 
         def longer(old: Array) -> Array:
@@ -67,12 +67,14 @@ class Draft(NamedTuple):
 
         return Draft(longer(self.nodes), longer(self.tallies), longer(self.levels))
 
-    def cut_back(self, keeps_split: Flags | None = None) -> "Draft":
+    def compacted(self) -> "Draft":
+        """The nodes that can be reached, breadth first."""
+        return self.pruned(self.nodes["split"] != LEAF)
+
+    def pruned(self, keeps_split: Flags) -> "Draft":
         """The nodes that can be reached through kept splits, breadth first."""
-        if keeps_split is None:
-            keeps_split = self.nodes["split"] != LEAF
         order, nodes = np.empty(len(self.nodes), np.int64), np.empty_like(self.nodes)
-        count = _CUT_BACK.sized(len(nodes))(self.nodes, keeps_split, order, nodes)
+        count = _PRUNE.sized(len(nodes))(self.nodes, keeps_split, order, nodes)
         return Draft(nodes[:count], self.tallies.take(order[:count], axis=0), self.levels)
 
 
@@ -106,10 +108,10 @@ def join(top: Draft, below: Sequence[Subtrees]) -> Draft:
     for subtrees, start in zip(reversed(below), reversed(starts), strict=False):
         nodes[starts[subtrees.part] + subtrees.at] = nodes[start : start + len(subtrees.at)]
     tallies = np.concatenate([part.tallies for part in parts])
-    return Draft(nodes, tallies, np.concatenate([part.levels for part in parts])).cut_back()
+    return Draft(nodes, tallies, np.concatenate([part.levels for part in parts])).compacted()
 
 
-def _cut_back(nodes: Array, keeps_split: Flags, order: Longs, kept: Array) -> int:
+def _prune(nodes: Array, keeps_split: Flags, order: Longs, kept: Array) -> int:
     order[0] = 0
     position, count = 0, 1
     while position < count:
@@ -126,4 +128,4 @@ def _cut_back(nodes: Array, keeps_split: Flags, order: Longs, kept: Array) -> in
     return count
 
 
-_CUT_BACK = Kernel(_cut_back)
+_PRUNE = Kernel(_prune)

@@ -15,7 +15,7 @@ from gaintree.tree.nodes import Model
 from gaintree.tree.schema import BLANK_CODE, UNSEEN_CODE, Column
 from gaintree.tree.scores import ClassScores, RegressionScores, Scores
 
-N_FOLDS = 10
+EVALUATION_FOLDS = 10
 
 
 def score(model: Model, table: TrainingTable, n_jobs: int | None = None) -> Scores:
@@ -27,7 +27,7 @@ def score(model: Model, table: TrainingTable, n_jobs: int | None = None) -> Scor
 def cross_validate(
     table: TrainingTable,
     settings: Settings,
-    n_folds: int = N_FOLDS,
+    n_folds: int = EVALUATION_FOLDS,
     progress: Callable[[float], None] | None = None,
 ) -> tuple[Scores, int]:
     """The scores of `settings`, by learning without each fold in turn; and the number of folds.
@@ -43,7 +43,7 @@ def cross_validate(
         if not ((weights - held) * teaches).any():
             raise DataError("Cross-validation needs at least 2 rows to learn from. Add rows.")
         # The learner forgets rows of no weight, and the levels that only they have.
-        learned = fitting.fit(replace(table, weights=weights - held), settings).model
+        learned = fitting.fit_table(replace(table, weights=weights - held), settings).model
         rows = np.flatnonzero(held)
         answers = _answers(learned, table, rows, settings.n_jobs)
         tested.append((table.target[rows], answers, held[rows]))
@@ -57,7 +57,7 @@ def deal(table: TrainingTable, n_folds: int, seed: int) -> Iterator[Floats]:
     """For each fold, the weight of each row that lies in it. No fold is empty."""
     random = np.random.default_rng(seed)
     weights = np.ones(table.n_rows) if table.weights is None else table.weights
-    if is_tally(table):
+    if is_frequency_table(table):
         left = weights.astype(np.int64)
         for folds_left in range(min(n_folds, int(weights.sum())), 0, -1):
             held = random.binomial(left, 1 / folds_left)
@@ -75,7 +75,7 @@ def deal(table: TrainingTable, n_folds: int, seed: int) -> Iterator[Floats]:
         yield whole
 
 
-def is_tally(table: TrainingTable) -> bool:
+def is_frequency_table(table: TrainingTable) -> bool:
     """Whether rows are the cells of a table of counts, so that the cases in them must be dealt.
 
     Such a table lists the same inputs once for each class. Holding a whole row out would leave

@@ -12,7 +12,7 @@ COLUMN = np.dtype(
     [
         ("n_levels", "i8"),  # zero for numbers
         ("n_values", "f8"),  # distinct values in the table, up to a cap: what a search there costs
-        ("cut", "?"),  # split at a threshold, not by levels
+        ("by_threshold", "?"),  # or split by levels
         ("averaged", "?"),  # counts towards C4.5's average gain
     ],
     align=True,
@@ -34,22 +34,22 @@ class Features(NamedTuple):
 
 
 @inlined
-def read_value(table: Features, column: int, row: int) -> float:
+def read_value(features: Features, column: int, row: int) -> float:
     """A number or a level's code; NaN for a blank of either kind."""
-    value = read_cell(table.places, column, row)
-    return np.nan if table.columns[column]["n_levels"] > 0 and value < 0 else value
+    value = read_cell(features.places, column, row)
+    return np.nan if features.columns[column]["n_levels"] > 0 and value < 0 else value
 
 
 @jitable
-def read_values(table: Features, column: int, rows: Array, values: Floats) -> None:
+def read_values(features: Features, column: int, rows: Array, values: Floats) -> None:
     """`read_value` for some rows."""
-    read_cells(table.places, column, rows, values)
-    if table.columns[column]["n_levels"] > 0:
+    read_cells(features.places, column, rows, values)
+    if features.columns[column]["n_levels"] > 0:
         for place in range(len(rows)):
             values[place] = np.nan if values[place] < 0 else values[place]
 
 
 @inlined
-def read_target(table: Features, row: int) -> float:
+def read_target(features: Features, row: int) -> float:
     """A row's class code or number."""
-    return read_cell(table.places, len(table.columns), row)
+    return read_cell(features.places, len(features.columns), row)

@@ -21,7 +21,7 @@ FoldKeys = tuple[Longs, Floats]
 
 _TILE = 4096
 # Cells between returns to Python.
-_STRIDE = 20_000_000
+_BUDGET = 20_000_000
 
 
 class Fold(NamedTuple):
@@ -32,24 +32,26 @@ class Fold(NamedTuple):
     repeat: int = 0
 
 
-def hash_rows(config: Config, table: Features, n_rows: int, class_ranks: Longs) -> Longs:
+def hash_rows(config: Config, features: Features, n_rows: int, class_ranks: Longs) -> Longs:
     """A hash of each row's cells and target. A class counts as its rank among those with weight."""
-    hashes, n_columns = np.zeros(n_rows, np.int64), len(table.columns)
-    kernel, step = _HASH.sized(n_rows * n_columns), max(1, _STRIDE // n_columns)
+    hashes, n_columns = np.zeros(n_rows, np.int64), len(features.columns)
+    kernel, step = _HASH.sized(n_rows * n_columns), max(1, _BUDGET // n_columns)
     for first in range(0, n_rows, step):
-        kernel(config, table, class_ranks, hashes[: first + step], first)
+        kernel(config, features, class_ranks, hashes[: first + step], first)
     return hashes
 
 
-def _hash(config: Config, table: Features, class_ranks: Longs, hashes: Longs, first: int) -> None:
+def _hash(
+    config: Config, features: Features, class_ranks: Longs, hashes: Longs, first: int
+) -> None:
     for start in range(first, len(hashes), _TILE):
         tile = hashes[start : start + _TILE]
         for place in range(len(tile)):
-            target = read_target(table, start + place)
+            target = read_target(features, start + place)
             tile[place] = mix(0, class_ranks[int(target)] if config.n_classes else sort_key(target))
-        for column in range(len(table.columns)):
+        for column in range(len(features.columns)):
             for place in range(len(tile)):
-                value = read_value(table, column, start + place)
+                value = read_value(features, column, start + place)
                 tile[place] = mix(tile[place], sort_key(math.inf if math.isnan(value) else value))
 
 

@@ -22,7 +22,7 @@ FEW_VALUES = 10
 # A column with more distinct values costs no more to search than one with this many.
 MANY_VALUES = 256
 _GLANCE_ROWS = 2048
-_LARGEST_TARGET = 1e140
+_LARGEST_TARGET, _LARGEST_WEIGHT = 1e140, 1e140
 
 
 M = TypeVar("M")
@@ -35,15 +35,15 @@ class Parts(Protocol):
     def schema(self) -> Schema:
         """The columns and the target."""
 
-    def changed(self, change: Callable[[TrainingTable], TrainingTable]) -> Self:
+    def map(self, change: Callable[[TrainingTable], TrainingTable]) -> Self:
         """The table with a change made to each part."""
 
-    def measure(self, measure: Callable[[TrainingTable], M], merge: Callable[[list[M]], M]) -> M:
+    def map_reduce(self, measure: Callable[[TrainingTable], M], merge: Callable[[list[M]], M]) -> M:
         """A measure of the whole table, merged from those of its parts."""
 
 
 @dataclass(frozen=True)
-class Whole:
+class LocalTable:
     """A table in one part."""
 
     table: TrainingTable
@@ -53,11 +53,11 @@ class Whole:
         """The columns and the target."""
         return self.table.schema
 
-    def changed(self, change: Callable[[TrainingTable], TrainingTable]) -> Self:
+    def map(self, change: Callable[[TrainingTable], TrainingTable]) -> Self:
         """The changed table."""
         return type(self)(change(self.table))
 
-    def measure(self, measure: Callable[[TrainingTable], M], merge: Callable[[list[M]], M]) -> M:  # noqa: ARG002
+    def map_reduce(self, measure: Callable[[TrainingTable], M], merge: Callable[[list[M]], M]) -> M:  # noqa: ARG002
         """The table's measure, with nothing to merge."""
         return measure(self.table)
 
@@ -88,22 +88,24 @@ class Prepared(NamedTuple):
 
 def prepare(parts: P, settings: Settings, config: Config) -> tuple[P, Prepared]:
     """The table with weights that are scaled, positive and not yet by class, and its config."""
-    weighing = parts.measure(_weigh, _merge_weighings)
+    weighing = parts.map_reduce(_weigh, _merge_weighings)
+    if not 1 / _LARGEST_WEIGHT <= weighing.heaviest <= _LARGEST_WEIGHT:
+        raise DataError("The largest weight is {it:g}. Use a unit nearer 1.", it=weighing.heaviest)
     by_class = class_weights(settings, parts.schema, weighing.totals)
     if weighing.lightest == 0 or weighing.totals[by_class == 0].any():
-        parts = parts.changed(partial(_without_weightless, by_class=by_class))
-        present = parts.measure(_present_codes, partial(_merge_values, most=MAX_LEVELS))
-        parts = parts.changed(partial(_with_levels, values=present))
-        weighing = parts.measure(_weigh, _merge_weighings)
+        parts = parts.map(partial(_without_weightless, by_class=by_class))
+        present = parts.map_reduce(_present_codes, partial(_merge_values, most=MAX_LEVELS))
+        parts = parts.map(partial(_with_levels, values=present))
+        weighing = parts.map_reduce(_weigh, _merge_weighings)
     # Weights are frequencies, so those that average under 1 are scaled to average 1.
     scale = max(1.0, weighing.n_rows / weighing.totals.sum())
     totals, lightest = weighing.totals * scale, weighing.lightest * scale
     all_one = lightest == weighing.heaviest * scale == 1
-    parts = parts.changed(partial(_with_scaled_weights, scale=None if all_one else scale))
-    if config.codes_are_levels:
+    parts = parts.map(partial(_with_scaled_weights, scale=None if all_one else scale))
+    if config.integer_categories:
         pairs = zip(parts.schema.columns, number_values(parts, FEW_VALUES), strict=True)
         codes = [few if _are_codes(column, few, settings) else None for column, few in pairs]
-        parts = parts.changed(partial(_with_levels, values=codes))
+        parts = parts.map(partial(_with_levels, values=codes))
     weight = float(totals.sum())
     values = number_values(parts, MANY_VALUES) if config.ranking == BY_NET_GAIN else None
     columns = _describe_columns(parts.schema, config, weight, values)
@@ -227,7 +229,7 @@ def _with_levels(table: TrainingTable, values: list[Floats | None]) -> TrainingT
 
 def number_values(parts: Parts, most: int) -> list[Floats | None]:
     """Each column's distinct values; None for a category, or if there are more than `most`."""
-    return parts.measure(partial(_number_values, most=most), partial(_merge_values, most=most))
+    return parts.map_reduce(partial(_number_values, most=most), partial(_merge_values, most=most))
 
 
 def _number_values(table: TrainingTable, most: int) -> list[Floats | None]:
@@ -249,7 +251,7 @@ def _describe_columns(
     columns = np.zeros(len(schema.columns), COLUMN)
     n_levels = columns["n_levels"] = [len(column.levels) for column in schema.columns]
     by_level = {"category", "ordered"} if config.branch_per_level else {"category"}
-    columns["cut"] = [column.kind not in by_level for column in schema.columns]
+    columns["by_threshold"] = [column.kind not in by_level for column in schema.columns]
     # A category that is all blank has no levels, yet its cells are codes.
     columns["n_levels"] += [
         not column.levels and column.is_categorical for column in schema.columns
@@ -257,7 +259,7 @@ def _describe_columns(
     if values is not None:
         counts = [MANY_VALUES if few is None else len(few) for few in values]
         columns["n_values"] = np.where(n_levels, np.minimum(n_levels, MANY_VALUES), counts)
-    crowded = (columns["n_levels"] >= config.crowded * weight) & ~columns["cut"]
+    crowded = (columns["n_levels"] >= config.many_levels_ratio * weight) & ~columns["by_threshold"]
     columns["averaged"] = ~crowded | crowded.all()
     return columns
 
@@ -265,4 +267,6 @@ def _describe_columns(
 def check_targets(table: TrainingTable) -> None:
     """Refuse targets whose squares would overflow."""
     if table.schema.is_regression and np.abs(table.target).max(initial=0) > _LARGEST_TARGET:
-        raise DataError(f"The target has values beyond {_LARGEST_TARGET:g}. Use a larger unit.")
+        raise DataError(
+            "The target has values beyond {it:g}. Use a larger unit.", it=_LARGEST_TARGET
+        )

@@ -9,11 +9,11 @@ from gaintree.errors import DataError
 from gaintree.learn.conversion import to_draft
 from gaintree.learn.draft import Subtrees, join
 from gaintree.learn.fitting import prepare_rows
+from gaintree.learn.learner import Learner
 from gaintree.learn.preparation import class_totals
 from gaintree.learn.routing import tally_nodes
 from gaintree.learn.rows import LocalRows
 from gaintree.learn.settings import Settings
-from gaintree.learn.training import Training
 from gaintree.threads import Threads, thread_count
 from gaintree.tree.nodes import Model
 from gaintree.tree.routing import split_rows
@@ -25,14 +25,14 @@ def grow_below(model: Model, node: int, table: TrainingTable, settings: Settings
     rows, recipe = prepare_rows(table, settings)
     model = _with_schema(model, rows.schema)
     with Threads(thread_count(settings.n_jobs)) as threads:
-        training = Training(rows, recipe, settings, threads)
-        draft = to_draft(model, training.config, tally_nodes(rows, model).reached)
-        reaching, config = _rows_at(model, node, rows.data), rows.prepared.config
+        learner = Learner(rows, recipe, settings, threads)
+        draft = to_draft(model, learner.config, tally_nodes(rows, model).reached)
+        reaching, config = _rows_at(model, node, rows.table), rows.prepared.config
         config = config._replace(max_depth=config.max_depth - int(model.nodes.depth[node]))
         prepared = rows.prepared._replace(config=config, class_totals=class_totals(reaching))
-        _, subtree = replace(training, rows=LocalRows(reaching, prepared)).run()
+        _, subtree = replace(learner, rows=LocalRows(reaching, prepared)).run()
     subtree.nodes["share"][0] = draft.nodes["share"][node]
-    return training.model(
+    return learner.model(
         join(draft, [Subtrees(0, np.array([node]), subtree)])
     ).without_unused_values()
 

@@ -19,7 +19,7 @@ from gaintree.tree.nodes import BLEND, Model
 from gaintree.tree.routing import STAY, Routes, branch_taken, question_at, routes_of
 
 # Rows between returns to Python.
-_STRIDE = 500_000
+_BUDGET = 500_000
 _MOST_UNLISTED = 1024
 
 
@@ -42,22 +42,26 @@ class NodeTallies(NamedTuple):
 def tally_nodes(rows: TrainingRows, model: Model, fold: Fold | None = None) -> NodeTallies:
     """Where all the rows go, or those of a fold."""
     config = rows.prepared.config
-    (ended, shared), unlisted = rows.ask(partial(_tally_part, model), partial(_merge, config), fold)
+    (ended, shared), unlisted = rows.map_reduce(
+        partial(_tally_part, model), partial(_merge, config), fold
+    )
     reached = ended.copy()
     _add_to_parents.sized(len(ended))(config, model.nodes.parent.astype(np.int64), reached)
     return NodeTallies(reached, ended, shared, unlisted)
 
 
 def _tally_part(model: Model, rows: LocalRows, chosen: WeightedRows) -> tuple[Floats, Longs]:
-    _, numbers, weights = chosen.batch()
+    _, indices, weights = chosen.batch()
     config, n_nodes, routes = rows.prepared.config, len(model.nodes), routes_of(model)
     tallies = empty_tallies(config, 2 * n_nodes).reshape(2, n_nodes, -1)
     unlisted = np.full((_MOST_UNLISTED, 2), -1)
     pending = np.empty(n_nodes, np.int64), np.empty(n_nodes)
-    walk = _walk.sized(len(numbers) * 4)
-    for start in range(0, len(numbers), _STRIDE):
-        some = slice(start, start + _STRIDE)
-        walk(config, rows.table, routes, numbers[some], weights[some], pending, tallies, unlisted)
+    walk = _walk.sized(len(indices) * 4)
+    for start in range(0, len(indices), _BUDGET):
+        some = slice(start, start + _BUDGET)
+        walk(
+            config, rows.features, routes, indices[some], weights[some], pending, tallies, unlisted
+        )
     return tallies, unlisted[unlisted[:, 0] >= 0]
 
 
@@ -69,7 +73,7 @@ def _merge(config: Config, parts: list[tuple[Floats, Longs]]) -> tuple[Floats, L
 @Kernel
 def _walk(
     config: Config,
-    table: Features,
+    features: Features,
     routes: Routes,
     rows: Longs,
     weights: Floats,
@@ -84,11 +88,11 @@ def _walk(
             n_pending -= 1
             node, weight, branch, cell = nodes[n_pending], parts[n_pending], 0, 0.0
             while branch >= 0 and routes.n_children[node]:
-                cell = read_cell(table.places, routes.tested[routes.slot[node]], row)
+                cell = read_cell(features.places, routes.tested[routes.slot[node]], row)
                 branch = branch_taken(routes, question_at(routes, node), cell)
                 node = routes.first_child[node] + branch if branch >= 0 else node
             tally = shared[node] if branch == BLEND else ended[node]
-            tally_row(config, tally, read_target(table, row), weight)
+            tally_row(config, tally, read_target(features, row), weight)
             if branch == STAY:
                 # By its hash, so that one common pair does not fill the list.
                 pair = unlisted[mix(node << 32, int(cell)) % len(unlisted)]

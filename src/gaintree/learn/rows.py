@@ -42,7 +42,7 @@ class TrainingRows(Protocol):
     ) -> Draft:
         """Grow a tree on all the rows, or on those outside a fold."""
 
-    def ask(
+    def map_reduce(
         self, question: Question[A], merge: Callable[[list[A]], A], fold: Fold | None = None
     ) -> A:
         """The answer for all the rows, or for a fold's, merged from those of the table's parts."""
@@ -52,22 +52,22 @@ class TrainingRows(Protocol):
 class LocalRows:
     """A prepared table in memory, or a part of one with its keys among all the parts.
 
-    Its `data.weights` are scaled, positive, and without class weights.
+    Its `table.weights` are scaled, positive, and without class weights.
     """
 
-    data: TrainingTable
+    table: TrainingTable
     prepared: Prepared
     shared_keys: FoldKeys | None = None
 
     @property
     def schema(self) -> Schema:
         """The columns and the target."""
-        return self.data.schema
+        return self.table.schema
 
     @cached_property
-    def table(self) -> Features:
+    def features(self) -> Features:
         """The rows as kernels read them."""
-        places = locate([*self.data.columns, self.data.target])
+        places = locate([*self.table.columns, self.table.target])
         return Features(places, self.prepared.columns, self.prepared.size_per_weight)
 
     def grow(
@@ -75,10 +75,10 @@ class LocalRows:
     ) -> Draft:
         """Grow a tree on all the rows, or on those outside a fold."""
         rows = self.outside(without)
-        root = single_leaf(rows.tally(config, self.data), self.prepared.seed)
-        return grow(config, self.table, self.data, rows, root, threads, progress)
+        root = single_leaf(rows.tally(config, self.table), self.prepared.seed)
+        return grow(config, self.features, self.table, rows, root, threads, progress)
 
-    def ask(
+    def map_reduce(
         self,
         question: Question[A],
         merge: Callable[[list[A]], A],  # noqa: ARG002
@@ -93,27 +93,27 @@ class LocalRows:
 
     def outside(self, fold: Fold | None) -> WeightedRows:
         """The rows that a tree is grown on when a fold is held out."""
-        whole = 1.0 if self.data.weights is None else self.data.weights
+        whole = 1.0 if self.table.weights is None else self.table.weights
         return self._with_weight(None if fold is None else whole - self._in_fold(fold))
 
     @cached_property
     def fold_keys(self) -> FoldKeys:
         """The keys of these rows alone."""
         ranks = np.cumsum(self.prepared.class_totals > 0, dtype=np.int64)
-        hashes = folds.hash_rows(self.prepared.config, self.table, self.data.n_rows, ranks)
-        return hashes, folds.weight_before(hashes, self.data.weights)
+        hashes = folds.hash_rows(self.prepared.config, self.features, self.table.n_rows, ranks)
+        return hashes, folds.weight_before(hashes, self.table.weights)
 
     def _in_fold(self, fold: Fold) -> Floats:
         keys = self.shared_keys or self.fold_keys
-        return folds.fold_weights(keys, self.data.weights, self.prepared.seed, fold)
+        return folds.fold_weights(keys, self.table.weights, self.prepared.seed, fold)
 
     def _with_weight(self, weights: Floats | None) -> WeightedRows:
         if weights is None:
-            numbers, weights = np.arange(self.data.n_rows), self.data.weights
+            indices, weights = np.arange(self.table.n_rows), self.table.weights
         else:
-            numbers = np.flatnonzero(weights > 0)
-            weights = None if self.data.weights is None else weights[numbers]
+            indices = np.flatnonzero(weights > 0)
+            weights = None if self.table.weights is None else weights[indices]
         if (self.prepared.class_weights != 1).any():
-            by_class = self.prepared.class_weights[self.data.target[numbers]]
+            by_class = self.prepared.class_weights[self.table.target[indices]]
             weights = by_class if weights is None else by_class * weights
-        return WeightedRows(numbers, weights)
+        return WeightedRows(indices, weights)

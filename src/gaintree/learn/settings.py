@@ -100,7 +100,7 @@ class Parameters:
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class ClassParameters(Parameters):
+class ClassifierParameters(Parameters):
     """With those that only classes have."""
 
     class_weight: Mapping[Label, float] | Literal["balanced"] | None = _learning(
@@ -112,7 +112,7 @@ class ClassParameters(Parameters):
 
 
 @dataclass(kw_only=True)
-class Settings(ClassParameters):
+class Settings(ClassifierParameters):
     """The parameters of one fit.
 
     Attributes:

@@ -5,9 +5,9 @@ import numpy as np
 from gaintree.arrays import Array, Flags, Floats
 from gaintree.learn.draft import Draft
 
-KEPT, CUT, RAISED = range(3)
+KEPT, PRUNED, RAISED = range(3)
 
-# What was compared. For `ALPHA`, `as_leaf` is the split's own alpha and `as_is` the chosen one.
+# What was compared. For `ALPHA`, `as_leaf` is the split's alpha and `as_subtree` the chosen one.
 # For `LEAF_LIMIT` and `GAIN` there are no figures.
 LEAF_LIMIT, TRAINING_ERRORS, ESTIMATED_ERRORS, HELD_OUT_ERRORS, ALPHA, GAIN = range(6)
 
@@ -17,18 +17,18 @@ VERDICT = np.dtype(
         ("measure", "i4"),
         ("outcome", "i4"),
         ("as_leaf", "f8"),
-        ("as_is", "f8"),
+        ("as_subtree", "f8"),
         ("as_raised", "f8"),  # NaN if raising was not weighed; infinite if it lost early
     ]
 )
 
 
 def verdicts_of(
-    draft: Draft, measure: int, keeps: Flags, as_leaf: Floats | float, as_is: Floats | float
+    draft: Draft, measure: int, keeps: Flags, as_leaf: Floats | float, as_subtree: Floats | float
 ) -> Array:
     """A verdict for each split of a breadth-first tree, from the bottom up."""
     verdicts = np.empty(len(keeps), VERDICT)
     verdicts["origin"], verdicts["measure"] = draft.nodes["origin"], measure
-    verdicts["outcome"] = np.where(keeps, KEPT, CUT)
-    verdicts["as_leaf"], verdicts["as_is"], verdicts["as_raised"] = as_leaf, as_is, np.nan
+    verdicts["outcome"] = np.where(keeps, KEPT, PRUNED)
+    verdicts["as_leaf"], verdicts["as_subtree"], verdicts["as_raised"] = as_leaf, as_subtree, np.nan
     return verdicts.take(np.flatnonzero(draft.nodes["n_children"])[::-1])

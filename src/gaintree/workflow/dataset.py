@@ -55,7 +55,7 @@ class Dataset:
             categorical_features=self.categorical,
             n_threads=n_threads,
         )
-        return replace(table, schema=self.source.describe(table.schema))
+        return replace(table, schema=self.source.with_notation(table.schema))
 
 
 def read_dataset(data: TableLike, options: OptionsT) -> tuple[Dataset, OptionsT]:
@@ -73,8 +73,8 @@ def read_dataset(data: TableLike, options: OptionsT) -> tuple[Dataset, OptionsT]
 
     index = names[0] if grid.header and names[0] in grid.unnamed else None
     inputs = [name for name in source.frame.columns if name not in {target, weight}]
-    doubtful = source.frame[[name for name in inputs if name not in options.keep]]
-    inputs = without_identifiers(inputs, find_identifiers(doubtful, index), notices)
+    may_be_ids = source.frame[[name for name in inputs if name not in options.keep]]
+    inputs = without_identifiers(inputs, find_identifiers(may_be_ids, index), notices)
     frame = _rows_with_target(source, target, weight, notices)
     regression = choose_task(frame[target], options.task, notices) == "regression"
     # Where the source has types, the text `1` is no integer, and nor is the float `1.0`.
@@ -153,7 +153,7 @@ def target_notices(options: DataOptions, target: str) -> list[Message]:
     return [notice] if options.target is None else []
 
 
-def code_notices(names: list[str]) -> list[Message]:
+def integer_category_notices(names: list[str]) -> list[Message]:
     """Says which columns of numbers ID3 takes as categories, if any."""
     template = (
         "ID3 takes the few consecutive whole numbers of {names} as categories "

@@ -8,9 +8,9 @@ from gaintree.data.encoded import TrainingTable
 from gaintree.data.tables import TableLike, is_path
 from gaintree.errors import ParameterError
 from gaintree.learn import fitting
-from gaintree.learn.evaluation import N_FOLDS, cross_validate, is_tally
-from gaintree.learn.fitting import coded_columns
-from gaintree.learn.recipes import RECIPES, recipe_for
+from gaintree.learn.algorithms import RECIPES, recipe_for
+from gaintree.learn.evaluation import EVALUATION_FOLDS, cross_validate, is_frequency_table
+from gaintree.learn.fitting import integer_category_columns
 from gaintree.learn.settings import Algorithm, Settings
 from gaintree.messages import Message, Option, log
 from gaintree.options import whole
@@ -18,7 +18,7 @@ from gaintree.show.progress import progress_bar
 from gaintree.show.scores import Evaluation, Evaluations
 from gaintree.threads import thread_count
 from gaintree.tree.nodes import Model
-from gaintree.workflow.dataset import code_notices, read_dataset
+from gaintree.workflow.dataset import integer_category_notices, read_dataset
 from gaintree.workflow.options import LearningOptions
 
 
@@ -47,7 +47,10 @@ class Experiment:
         dataset, options = read_dataset(data, options)
         table = dataset.encoded(thread_count(options.n_jobs))
         settings = options.settings(table.schema)
-        notices = (*dataset.notices, *code_notices(coded_columns(table, settings)))
+        notices = (
+            *dataset.notices,
+            *integer_category_notices(integer_category_columns(table, settings)),
+        )
         log(*notices)
         name = Path(data).name if is_path(data) else "data"
         return cls(
@@ -63,7 +66,7 @@ class Experiment:
     def fit(self) -> fitting.FitResult:
         """Learn from all the rows."""
         with progress_bar("Learning", self.verbose) as progress:
-            return fitting.fit(self.table, self.settings, progress)
+            return fitting.fit_table(self.table, self.settings, progress)
 
     def evaluate(self, folds: int | None, model: Model | None = None) -> Evaluation:
         """The cross-validated scores of `model`, the tree of all rows, learned here if need be."""
@@ -90,16 +93,20 @@ class Experiment:
             log(Message("Left out {name}: {why}", name=algorithm, why=refusal.message))
         for settings in suited:
             if settings != self.settings:
-                log(*code_notices(coded_columns(self.table, settings)))
+                log(*integer_category_notices(integer_category_columns(self.table, settings)))
         found = Evaluations(replace(self, settings=each)._validated(folds) for each in suited)  # noqa: SLF001
         log(*found[0].notices)
         return found
 
     def _validated(self, folds: int | None, model: Model | None = None) -> Evaluation:
-        table, settings, asked = self.table, self.settings, N_FOLDS if folds is None else folds
+        table, settings, asked = (
+            self.table,
+            self.settings,
+            EVALUATION_FOLDS if folds is None else folds,
+        )
         whole(2).enforce("folds", asked)
         with progress_bar(f"Validating {settings.algorithm}", self.verbose) as progress:
-            model = model or fitting.fit(table, settings).model
+            model = model or fitting.fit_table(table, settings).model
             scores, n_folds = cross_validate(table, settings, asked, progress)
         notices = []
         if n_folds != asked:
@@ -111,7 +118,7 @@ class Experiment:
                     "The rows are cells of a table of counts, so each one's cases are dealt "
                     "among folds."
                 )
-                if is_tally(table)
+                if is_frequency_table(table)
                 else Message("Each row lies in one fold, with all its weight.")
             )
         return Evaluation(model.algorithm, model.nodes.n_leaves, scores, n_folds, tuple(notices))

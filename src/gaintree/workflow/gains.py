@@ -6,12 +6,12 @@ from typing import Any
 from gaintree.data.encode import ColumnChoice, training_table
 from gaintree.data.tables import TableLike
 from gaintree.errors import ParameterError
-from gaintree.learn.fitting import coded_columns
+from gaintree.learn.fitting import integer_category_columns
 from gaintree.learn.settings import Settings
 from gaintree.measures import table_gains
 from gaintree.messages import Option, log
 from gaintree.options import refuse_unknown
-from gaintree.workflow.dataset import Dataset, code_notices, read_dataset
+from gaintree.workflow.dataset import Dataset, integer_category_notices, read_dataset
 from gaintree.workflow.options import DataOptions
 
 
@@ -61,5 +61,10 @@ def dataset_gains(data: TableLike, options: DataOptions) -> tuple[Dataset, list[
     """A table's dataset, and the gains of the columns that it would learn from."""
     dataset, options = read_dataset(data, options)
     table, id3 = dataset.encoded(), Settings(algorithm="id3", numeric=frozenset(options.numeric))
-    log(*dataset.notices, *code_notices([] if dataset.regression else coded_columns(table, id3)))
+    log(
+        *dataset.notices,
+        *integer_category_notices(
+            [] if dataset.regression else integer_category_columns(table, id3)
+        ),
+    )
     return dataset, table_gains(table, id3.numeric)

@@ -42,7 +42,7 @@ _AMPLE_ROWS = 20
 _FEWEST_CODES, _MOST_CODES = 15, 50
 
 
-class Sign(StrEnum):
+class Reason(StrEnum):
     """What gives an identifier away."""
 
     DISTINCT = "different on every row"
@@ -71,7 +71,7 @@ def find_identifiers(
     frame: pl.DataFrame,
     index: str | None = None,
     whole: Callable[[str], WholeColumn] | None = None,
-) -> dict[str, Sign]:
+) -> dict[str, Reason]:
     """The columns that label rows, each with what shows it.
 
     Args:
@@ -79,8 +79,8 @@ def find_identifiers(
         index: A first column that had no name, as pandas and R write row labels.
         whole: Gives a column, less its blanks, of a table that is not in memory.
     """
-    signs = {
-        top.name: _sign(
+    reasons = {
+        top.name: _reason(
             top,
             whole(top.name) if whole else frame[top.name].drop_nulls(),
             "index" if top.name == index else _words(top.name),
@@ -88,25 +88,28 @@ def find_identifiers(
         for top in frame.head(GLANCE_ROWS)
         if top.dtype in (pl.String, pl.Categorical) or is_whole(top)
     }
-    return {name: sign for name, sign in signs.items() if sign}
+    return {name: reason for name, reason in reasons.items() if reason}
 
 
 def without_identifiers(
-    inputs: list[str], found: dict[str, Sign], notices: list[Message]
+    inputs: list[str], found: dict[str, Reason], notices: list[Message]
 ) -> list[str]:
     """The inputs less the identifiers that were `found`, unless that leaves none."""
     if len(found) == len(inputs):
         kept = [name for name in inputs if not _ID_NAME.fullmatch(_words(name))] or inputs
         template = "Kept {names}, though like an identifier: there is no other column."
         notices.append(Message(template, names=some_names(kept)))
-        found = {name: sign for name, sign in found.items() if name not in kept}
-    template = "Left out {names}: {sign}, like an identifier ({option} to use)."
+        found = {name: reason for name, reason in found.items() if name not in kept}
+    template = "Left out {names}: {reason}, like an identifier ({option} to use)."
     notices.extend(
         Message(
-            template, names=some_names(names), sign=Message(sign.value), option=Option("keep", ...)
+            template,
+            names=some_names(names),
+            reason=Message(reason.value),
+            option=Option("keep", ...),
         )
-        for sign in Sign
-        if (names := [name for name in found if found[name] is sign])
+        for reason in Reason
+        if (names := [name for name in found if found[name] is reason])
     )
     return [name for name in inputs if name not in found]
 
@@ -120,7 +123,7 @@ def _words(name: str) -> str:
     return _WORD_BREAK.sub(" ", name).strip().lower()
 
 
-def _sign(top: pl.Series, whole: WholeColumn, name: str) -> Sign | None:
+def _reason(top: pl.Series, whole: WholeColumn, name: str) -> Reason | None:
     """The first rows clear most columns. The whole column must confirm what they suggest."""
     known, is_text = top.drop_nulls(), not top.dtype.is_numeric()
     is_id, is_row = bool(_ID_NAME.fullmatch(name)), bool(_ROW_NAME.fullmatch(name))
@@ -138,11 +141,11 @@ def _sign(top: pl.Series, whole: WholeColumn, name: str) -> Sign | None:
     if _nearly_distinct(n_known, n_distinct) and (
         is_named or is_text or _counts_up(known) or _avoids_repeats(whole, n_distinct)
     ):
-        return Sign.DISTINCT if n_distinct == n_known else Sign.NEARLY_DISTINCT
+        return Reason.DISTINCT if n_distinct == n_known else Reason.NEARLY_DISTINCT
     if is_row and not is_text and _counts_up(known):
-        return Sign.INDEX
+        return Reason.INDEX
     most_codes = min(max(math.sqrt(n_known), _FEWEST_CODES), _MOST_CODES)
-    return Sign.MANY_VALUES if is_id and n_distinct > most_codes else None
+    return Reason.MANY_VALUES if is_id and n_distinct > most_codes else None
 
 
 def _nearly_distinct(n_known: int, n_distinct: int) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from gaintree.data.reading.options import ReadOptions, column_option, match_names
 from gaintree.data.values import some_names
 from gaintree.errors import ParameterError
-from gaintree.learn.settings import ClassParameters, Settings
+from gaintree.learn.settings import ClassifierParameters, Settings
 from gaintree.messages import Option
 from gaintree.options import check_options, option, types_of, values_of
 from gaintree.tree.schema import Schema
@@ -37,14 +37,14 @@ class DataOptions(ReadOptions):
 
 
 @dataclass(kw_only=True)
-class LearningOptions(ClassParameters, DataOptions):
+class LearningOptions(ClassifierParameters, DataOptions):
     """All that shapes a tree."""
 
     def settings(self, schema: Schema) -> Settings:
         """These options as the learner takes them, for a table whose columns they name exactly."""
-        from gaintree.learn.recipes import RECIPES
+        from gaintree.learn.algorithms import RECIPES
 
-        given = values_of(self, ClassParameters)
+        given = values_of(self, ClassifierParameters)
         if self.class_weight is not None:
             given["class_weight"] = _class_weights(self.class_weight, schema)
         settings = Settings(**given, numeric=frozenset(self.numeric))
@@ -97,7 +97,7 @@ def _class_weights(given: Any, schema: Schema) -> object:  # noqa: ANN401
         )
     classes = {str(label): label for label in schema.classes}
     if not isinstance(given, Mapping):
-        entries = given if isinstance(given, list) else [given]
+        entries = list(given) if isinstance(given, list | tuple) else [given]
         if entries == ["balanced"]:
             return "balanced"
         given = dict(_pairs(list(map(str, entries)), classes))

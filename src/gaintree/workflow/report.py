@@ -55,7 +55,7 @@ def report_page(
         model=model,
         source=source,
         grown_leaves=fitted.grown_leaves,
-        pruning_path=fitted.pruning_path or fitting.fit(table, validating).pruning_path,
+        pruning_path=fitted.pruning_path or fitting.fit_table(table, validating).pruning_path,
         follows_path=fitted.pruning_path is not None,
         evaluation=evaluation,
         working=work_out(table, settings, fitted, nodes=heaviest),

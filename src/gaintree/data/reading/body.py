@@ -19,7 +19,7 @@ _NOTE = re.compile(r"(sources?|notes?|(数据|资料)?来源|备?注|说明)\s*[
 _ROUNDING = 0.01
 
 
-def only_data(grid: Grid, expected: Expected | None) -> Grid:
+def without_non_data_rows(grid: Grid, expected: Expected | None) -> Grid:
     """The grid without empty margins, repeated headers or a footer. Scoring keeps empty rows."""
     if grid.unnamed and grid.cells.height and (grid.header or not grid.separator):
         used = [each for each in grid.cells if each.name not in grid.unnamed or _filled(each).any()]

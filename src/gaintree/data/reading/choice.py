@@ -9,7 +9,7 @@ from gaintree.data.notation import Notation
 from gaintree.data.reading.numbers import MARKS, Reading
 
 # The decimal marks and date orders that columns show, and whether they show them plainly.
-Habit = Mapping[str, bool]
+FileNotation = Mapping[str, bool]
 
 # Fewer texts than this may be slips of the pen.
 _PLAIN_TEXTS = 3
@@ -27,7 +27,7 @@ class Choice(NamedTuple):
     values: pl.Series
     notation: Notation
     foreign: pl.Series
-    shown: Habit
+    shown: FileNotation
     doubt: str | None = None
 
 
@@ -35,7 +35,7 @@ def choose(
     texts: pl.Series,
     readings: Mapping[str, Reading],
     trained: Notation | None,
-    habit: Habit | None,
+    file_notation: FileNotation | None,
     separator: str,
     n_cells: Callable[[pl.Series], int],
 ) -> Choice:
@@ -45,7 +45,7 @@ def choose(
         texts: The column's distinct texts.
         readings: Of `texts`, by decimal mark or date order.
         trained: In scoring, how the training file wrote the column.
-        habit: What the file's other columns show; None until they have been read.
+        file_notation: What the file's other columns show; None until they have been read.
         separator: Of delimited text.
         n_cells: Counts the cells that hold the texts of a mask.
     """
@@ -63,7 +63,11 @@ def choose(
     way: str | None = best
     if counts[best] == counts[rival] and len(two_faced):
         fallback = expected if trained else custom
-        way = None if habit is None else _by_habit((best, rival), habit, fallback, expected)
+        way = (
+            None
+            if file_notation is None
+            else _by_file_notation((best, rival), file_notation, fallback, expected)
+        )
     elif expected and best != expected:
         values, expected_values = readings[best].values, readings[expected].values
         gained = values.is_not_null() & expected_values.is_null()
@@ -99,11 +103,11 @@ def _has_seen(trained: Notation, two_faced: pl.Series) -> bool:
     return bool(trained.order) or two_faced.is_empty() or two_faced.str.contains(f"[{marks}]").any()
 
 
-def _by_habit(
-    ways: tuple[str, str], habit: Habit, fallback: str | None, expected: str | None
+def _by_file_notation(
+    ways: tuple[str, str], file_notation: FileNotation, fallback: str | None, expected: str | None
 ) -> str | None:
     """The way that other columns show. It takes more than a slip in them to overrule training."""
-    shown = [way for way in ways if way in habit]
+    shown = [way for way in ways if way in file_notation]
     if len(shown) != 1:
         return fallback if fallback in ways else None
-    return shown[0] if habit[shown[0]] or expected in {None, shown[0]} else None
+    return shown[0] if file_notation[shown[0]] or expected in {None, shown[0]} else None

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 from gaintree.data.reading.arff import is_arff, read_arff
-from gaintree.data.reading.body import only_data
+from gaintree.data.reading.body import without_non_data_rows
 from gaintree.data.reading.delimited import read_delimited
 from gaintree.data.reading.frames import read_frame
 from gaintree.data.reading.grid import Expected, Grid
@@ -48,7 +48,7 @@ def read_grid(path: TableLike, options: ReadOptions, expected: Expected | None =
     if is_arff(data):
         grid = _renamed(read_arff(data), options)
     else:
-        grid = only_data(read_delimited(data, options, expected), expected)
+        grid = without_non_data_rows(read_delimited(data, options, expected), expected)
     if options.encoding or encoding.startswith(("ascii", "utf")):
         return grid
     guess = Message(

@@ -14,7 +14,7 @@ from gaintree.data.reading.blanks import (
     number_blanks,
     vague_blanks,
 )
-from gaintree.data.reading.choice import Habit
+from gaintree.data.reading.choice import FileNotation
 from gaintree.data.reading.dates import USUAL_CENTURY, century_around, plain_dates, read_durations
 from gaintree.data.reading.grid import PADDING, Grid
 from gaintree.data.reading.numbers import (
@@ -27,8 +27,8 @@ from gaintree.data.reading.numbers import (
 )
 from gaintree.data.reading.options import ReadOptions, find_columns
 from gaintree.data.reading.quantities import (
+    Attempt,
     ColumnReader,
-    Draft,
     TypedColumn,
     notices_of,
     quantity_of,
@@ -61,12 +61,12 @@ class TypedTable:
     notations: Mapping[str, Notation]
     place: Callable[[int], Message]
 
-    def describe(self, schema: Schema) -> Schema:
+    def with_notation(self, schema: Schema) -> Schema:
         """A schema learned from this frame, with how the file wrote each of its columns."""
-        columns = tuple(map(self._describe, schema.columns))
-        return replace(schema, columns=columns, target=self._describe(schema.target))
+        columns = tuple(map(self._with_notation, schema.columns))
+        return replace(schema, columns=columns, target=self._with_notation(schema.target))
 
-    def _describe(self, column: Column) -> Column:
+    def _with_notation(self, column: Column) -> Column:
         spellings = self.spellings[column.name]
         return replace(
             column,
@@ -99,13 +99,13 @@ def infer_types(grid: Grid, options: ReadOptions) -> TypedTable:
     }
     missing = options.missing_by_column(names)
 
-    def read(name: str, habit: Habit | None) -> TypedColumn:
-        reader = ColumnReader(grid, name, options, missing[name], habit)
+    def read(name: str, file_notation: FileNotation | None) -> TypedColumn:
+        reader = ColumnReader(grid, name, options, missing[name], file_notation)
         if column := _quickly_typed(reader, kinds.get(name)):
             return _with_century(column)
         if kinds.get(name) == "number":
             return reader.demand("number", lenient=name in numeric)
-        return _with_century(_from_text(reader, case.get(name), may_count=name not in kinds))
+        return _with_century(_from_text(reader, case.get(name), may_be_numeric=name not in kinds))
 
     columns = read_columns(grid, [name for name in names if name not in ignored], read)
     return TypedTable(
@@ -161,13 +161,13 @@ def _with_century(column: TypedColumn) -> TypedColumn:
     return replace(column, assumptions=(*column.assumptions, window))
 
 
-def _from_text(reader: ColumnReader, case: Case | None, *, may_count: bool) -> TypedColumn:
+def _from_text(reader: ColumnReader, case: Case | None, *, may_be_numeric: bool) -> TypedColumn:
     """A text column as numbers or dates if it may hold them and does, or else as categories."""
     cells, stored = reader.cells, reader.grid.stored.get(reader.name)
     if not reader.missing and are_clean_labels(cells):
         return TypedColumn(cells)
     distinct = distinct_texts(cells, reader.missing)
-    if not may_count:
+    if not may_be_numeric:
         return _words(reader, cells, distinct, case)
     if distinct.raw.is_empty() or (
         stored is not None
@@ -201,17 +201,17 @@ def _judge(reader: ColumnReader, distinct: Distinct) -> TypedColumn | Message | 
     is_time = (
         quantity_of(stored) == "time" if stored is not None else _are_times(reader, known.text)
     )
-    draft = reader.draft("time" if is_time else "date", known)
+    attempt = reader.attempt("time" if is_time else "date", known)
     remedy = Message(
         "{missing}, or {option} to keep text",
         missing=Option("missing", "TEXT"),
         option=_CATEGORICAL,
     )
-    if draft.n_values and 2 * draft.n_values >= len(known.text):
-        return reader.finish(draft, remedy)
+    if attempt.n_values and 2 * attempt.n_values >= len(known.text):
+        return reader.finish(attempt, remedy)
 
-    draft = reader.draft("number", known)
-    strays = draft.strays
+    attempt = reader.attempt("number", known)
+    strays = attempt.strays
     numbers = known.text.filter(~known.text.is_in(strays.implode()))
     notice = None
     if len(numbers) and (code := first_code(numbers)):
@@ -230,14 +230,14 @@ def _judge(reader: ColumnReader, distinct: Distinct) -> TypedColumn | Message | 
             cell=reader.cell(twin),
             option=_CATEGORICAL,
         )
-    if len(strays) and not _are_slips(reader, draft, numbers):
+    if len(strays) and not _are_slips(reader, attempt, numbers):
         is_rare = reader.cells.count() > FEW_LEVELS and (reader.cells == strays[0]).sum() == 1
         is_lone = len(numbers) > len(strays) == 1 and is_rare
         is_odd = is_lone or known.text.str.contains(r"^\W?[\d.,]+ ?\p{L}*$").sum() > FEW_LEVELS
         cause = Message("{cell}, which is no number", cell=reader.cell(strays[0]))
         return cause if is_odd else None
     remedy = Message("{option} to blank it, {others}", option=_NUMERIC, others=remedy)
-    return replace(reader.finish(draft, remedy), notice=notice)
+    return replace(reader.finish(attempt, remedy), notice=notice)
 
 
 def _are_times(reader: ColumnReader, texts: pl.Series) -> bool:
@@ -247,10 +247,10 @@ def _are_times(reader: ColumnReader, texts: pl.Series) -> bool:
     return is_uniform and n_colons[0] > 0 and read_durations(texts)[""].values.count() == len(texts)
 
 
-def _are_slips(reader: ColumnReader, draft: Draft, numbers: pl.Series) -> bool:
+def _are_slips(reader: ColumnReader, attempt: Attempt, numbers: pl.Series) -> bool:
     """Whether the texts that are no numbers are mistakes, not levels of a category."""
-    strays = draft.strays
-    if strays.str.contains(_INFINITY).all() or len(draft.choice.foreign) == len(strays):
+    strays = attempt.strays
+    if strays.str.contains(_INFINITY).all() or len(attempt.choice.foreign) == len(strays):
         return len(numbers) > 0
     if len(numbers) > FEW_LEVELS:
         # A code of a fixed width may have a suffix, as 94107-1234 has; a range has equal ends.

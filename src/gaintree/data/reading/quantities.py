@@ -16,7 +16,7 @@ from gaintree.data.reading.blanks import (
     number_blanks,
     vague_blanks,
 )
-from gaintree.data.reading.choice import Choice, Habit, choose
+from gaintree.data.reading.choice import Choice, FileNotation, choose
 from gaintree.data.reading.dates import read_dates, read_durations
 from gaintree.data.reading.grid import PADDING, AmbiguityError, Grid
 from gaintree.data.reading.numbers import MARKS, PERCENT, Reading, read_numbers
@@ -45,13 +45,13 @@ class TypedColumn:
 
     values: pl.Series
     notation: Notation = field(default_factory=Notation)
-    shown: Habit = field(default_factory=dict)
+    shown: FileNotation = field(default_factory=dict)
     assumptions: tuple[Message, ...] = ()
     notice: Message | None = None
     spellings: Mapping[str, str] = field(default_factory=dict)
 
 
-class Draft(NamedTuple):
+class Attempt(NamedTuple):
     """An attempt to read a column.
 
     Attributes:
@@ -81,7 +81,7 @@ class ColumnReader(NamedTuple):
 
     Attributes:
         missing: More texts that mean a blank in it.
-        habit: What the file's other columns show; None until they have been read.
+        file_notation: What the file's other columns show; None until they have been read.
         trained: In scoring, how the training file wrote the column.
     """
 
@@ -89,7 +89,7 @@ class ColumnReader(NamedTuple):
     name: str
     options: ReadOptions
     missing: Sequence[str]
-    habit: Habit | None
+    file_notation: FileNotation | None
     trained: Notation | None = None
 
     @property
@@ -144,11 +144,11 @@ class ColumnReader(NamedTuple):
         """A text column that must hold `kind`. If `lenient`, cells that do not are blanks."""
         distinct = distinct_texts(self.cells, self.missing)
         known = distinct.where(~(number_blanks(distinct.text) | vague_blanks(distinct.text)))
-        draft = self.draft(kind, known, is_sure=self.trained is None)
-        lenient = lenient and (self.trained is not None or draft.n_values > 0)
-        return self.finish(draft, Option("missing", "TEXT"), lenient=lenient)
+        attempt = self.attempt(kind, known, is_sure=self.trained is None)
+        lenient = lenient and (self.trained is not None or attempt.n_values > 0)
+        return self.finish(attempt, Option("missing", "TEXT"), lenient=lenient)
 
-    def draft(self, kind: Quantity, known: Distinct, *, is_sure: bool = False) -> Draft:
+    def attempt(self, kind: Quantity, known: Distinct, *, is_sure: bool = False) -> Attempt:
         """Those of the distinct cells that the file did not type, read as `kind`."""
         stored = self.grid.stored.get(self.name)
         if stored is not None and quantity_of(stored) == kind:
@@ -161,15 +161,15 @@ class ColumnReader(NamedTuple):
             return int(self.cells.is_in(known.raw.filter(among).implode()).sum())
 
         choice = choose(
-            known.text, readings, self.trained, self.habit, self.grid.separator, n_cells
+            known.text, readings, self.trained, self.file_notation, self.grid.separator, n_cells
         )
-        return Draft(kind, known, choice, stored)
+        return Attempt(kind, known, choice, stored)
 
     def finish(
-        self, draft: Draft, remedy: Message | Option, *, lenient: bool = False
+        self, attempt: Attempt, remedy: Message | Option, *, lenient: bool = False
     ) -> TypedColumn:
-        """The column that a draft reads, unless a cell is in doubt."""
-        kind, known, choice, stored = draft
+        """The column that an attempt reads, unless a cell is in doubt."""
+        kind, known, choice, stored = attempt
         if kind == "date":
             option = Option("date_order", "dmy", "mdy")
             doubt = Message("whose day and month cannot be told apart")
@@ -192,7 +192,7 @@ class ColumnReader(NamedTuple):
                 option=option,
             )
         notation, notice = choice.notation, None
-        if len(strays := draft.strays):
+        if len(strays := attempt.strays):
             if not lenient:
                 wanted = _KINDS[kind]
                 if self.trained and self.trained.unit:
@@ -212,7 +212,7 @@ class ColumnReader(NamedTuple):
                 option=Option("numeric", ...),
             )
         if notation.unit == "%":
-            self._check_percentages(draft)
+            self._check_percentages(attempt)
         column = map_cells(self.cells, known.raw, choice.values)
         if stored is not None:
             stored = stored.cast(pl.Duration("us")) if kind == "time" else stored
@@ -238,8 +238,8 @@ class ColumnReader(NamedTuple):
                 among=among,
             )
 
-    def _check_percentages(self, draft: Draft) -> None:
-        texts, values = draft.known.text, draft.choice.values
+    def _check_percentages(self, attempt: Attempt) -> None:
+        texts, values = attempt.known.text, attempt.choice.values
         has_sign = texts.str.contains(PERCENT)
         if self.trained and self.trained.unit != "%":
             raise DataError(
@@ -253,8 +253,8 @@ class ColumnReader(NamedTuple):
                 "none.",
                 cells=self._cells(bare),
             )
-        if draft.stored is not None:
-            self.check_fractions(draft.stored, Message("among percentages"))
+        if attempt.stored is not None:
+            self.check_fractions(attempt.stored, Message("among percentages"))
 
     def _readings(self, kind: Quantity, texts: pl.Series, *, is_sure: bool) -> dict[str, Reading]:
         decimal, order, trained = self.options.decimal, self.options.date_order, self.trained
@@ -282,7 +282,7 @@ def quantity_of(column: pl.Series) -> Quantity | None:
 
 
 def read_columns(
-    grid: Grid, names: Sequence[str], read: Callable[[str, Habit | None], TypedColumn]
+    grid: Grid, names: Sequence[str], read: Callable[[str, FileNotation | None], TypedColumn]
 ) -> dict[str, TypedColumn]:
     """Call `read` on each column. Those with two readings go last, and are told of the others."""
 
@@ -294,10 +294,12 @@ def read_columns(
 
     with Threads(thread_count(None) if grid.cells.height >= _THREADED_ROWS else 1) as threads:
         attempts = dict(zip(names, threads.map(attempt, names), strict=True))
-    habit: dict[str, bool] = {}
+    file_notation: dict[str, bool] = {}
     for column in filter(None, attempts.values()):
-        habit |= {way: is_plain or habit.get(way, False) for way, is_plain in column.shown.items()}
-    return {name: column or read(name, habit) for name, column in attempts.items()}
+        file_notation |= {
+            way: is_plain or file_notation.get(way, False) for way, is_plain in column.shown.items()
+        }
+    return {name: column or read(name, file_notation) for name, column in attempts.items()}
 
 
 def notices_of(columns: Mapping[str, TypedColumn]) -> list[Message]:

@@ -8,7 +8,7 @@ import polars as pl
 
 from gaintree.data.notation import Notation, assumption
 from gaintree.data.reading.blanks import BLANKS, as_texts, distinct_texts, map_cells, number_blanks
-from gaintree.data.reading.choice import Habit
+from gaintree.data.reading.choice import FileNotation
 from gaintree.data.reading.formats import read_grid
 from gaintree.data.reading.grid import PADDING, Grid
 from gaintree.data.reading.layout import NO_HEADER
@@ -173,12 +173,12 @@ def _typed(
     """The grid's columns, each read as the model's column that it stands for, and notices."""
     missing = options.missing_by_column(grid.cells.columns)
 
-    def read(source: str, habit: Habit | None) -> TypedColumn:
+    def read(source: str, file_notation: FileNotation | None) -> TypedColumn:
         column = columns[source]
         trained = Notation.parse(column.notation)
         blanks = [*trained.missing, *missing[source]]
         return _read_as(
-            ColumnReader(grid, source, options, blanks, habit, trained), column, trained
+            ColumnReader(grid, source, options, blanks, file_notation, trained), column, trained
         )
 
     typed = read_columns(grid, list(columns), read)

@@ -1,11 +1,11 @@
 """What a criterion must say, and what it may leave to the defaults.
 
-A set's weighted impurity, its *loss*, is a `constant` less its *purity*. Purity is a sum with one
+A set's weighted impurity is a `constant` less its *purity*. Purity is a sum with one
 `term` for each class, or a single one for the sum of a regression's targets:
 
-    Gini           loss = n   - sum(count**2 / n)
-    entropy        loss = 0   - sum(count * log2(count / n))
-    squared error  loss = Σy² - (Σy)**2 / n
+    Gini           n   - sum(count**2 / n)
+    entropy        0   - sum(count * log2(count / n))
+    squared error  Σy² - (Σy)**2 / n
 
 The constants cancel across a split, so its gain is its branches' purity less its node's.
 """
@@ -43,9 +43,9 @@ class Criterion(NamedTuple):
         screen_scale: With two classes or a number, given the node's mean amount: a factor such that
             no cut gains more than `factor * excess**2 * n / (n_left * n_right)`, where the excess
             is the left side's amount less its even share.
-        count_term: With more classes, a function of a count whose sums `reaches` compares.
-        reaches: Whether two sides with these sums and weights may have the purity needed.
-        bound: The most purity of any cut in a bin, given the tallies before it, in it and of all.
+        count_term: With more classes, a function of a count whose sums `may_reach` compares.
+        may_reach: Whether two sides with these sums and weights may have the purity needed.
+        upper_bound: The most purity of a cut in a bin, from tallies before it, in it and of all.
     """
 
     name: str
@@ -56,12 +56,12 @@ class Criterion(NamedTuple):
     gain_per_bit: Callable[[Any], Any] = lambda impurity: 2 * math.log(2) * impurity
     screen_scale: Callable[[float], float] = lambda _mean: math.inf
     count_term: Callable[[float], float] = lambda _count: 0.0
-    reaches: Callable[[float, float, float, float, float], bool] = lambda *_: True
-    bound: Bound = lambda _left, _inside, _total: math.inf
+    may_reach: Callable[[float, float, float, float, float], bool] = lambda *_: True
+    upper_bound: Bound = lambda _left, _inside, _total: math.inf
 
 
 def corner_bound(term: Term) -> Bound:
-    """The `bound` of a criterion for classes.
+    """The `upper_bound` of a criterion for classes.
 
     A cut inside a bin sends left all the earlier bins and some of the bin's own rows. So for each
     class, the left side's (rows of the class, other rows) lie in a box. The class's two terms are
@@ -76,7 +76,7 @@ def corner_bound(term: Term) -> Bound:
           +------------> class
     """
 
-    def bound(left: Floats, inside: Floats, total: Floats) -> float:
+    def upper_bound(left: Floats, inside: Floats, total: Floats) -> float:
         before = size = weight = purity = 0.0
         for label in range(len(total)):
             before, size, weight = before + left[label], size + inside[label], weight + total[label]
@@ -91,5 +91,5 @@ def corner_bound(term: Term) -> Bound:
                 purity += corner
         return purity
 
-    bound.__qualname__ = f"{term.__module__}.bound"
-    return jitable(bound)
+    upper_bound.__qualname__ = f"{term.__module__}.bound"
+    return jitable(upper_bound)

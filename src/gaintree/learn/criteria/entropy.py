@@ -30,7 +30,7 @@ def _count_term(count: float) -> float:
     return count * log2(count) if count > 0 else 0.0
 
 
-def _reaches(left: float, n_left: float, right: float, n_right: float, needed: float) -> bool:
+def _may_reach(left: float, n_left: float, right: float, n_right: float, needed: float) -> bool:
     return left + right - (_count_term(n_left) + _count_term(n_right)) >= needed
 
 
@@ -43,6 +43,6 @@ ENTROPY = Criterion(
     # The gain is at most the chi-squared statistic.
     screen_scale=lambda rate: 1 / max(rate * (1 - rate) * math.log(2), 1e-300),
     count_term=_count_term,
-    reaches=_reaches,
-    bound=corner_bound(entropy_term),
+    may_reach=_may_reach,
+    upper_bound=corner_bound(entropy_term),
 )

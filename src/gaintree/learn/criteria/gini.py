@@ -9,7 +9,7 @@ def _term(count: float, weight: float) -> float:
     return count * count / weight if weight > 0 else 0.0
 
 
-def _reaches(left: float, n_left: float, right: float, n_right: float, needed: float) -> bool:
+def _may_reach(left: float, n_left: float, right: float, n_right: float, needed: float) -> bool:
     return left * n_right + right * n_left >= needed * n_left * n_right
 
 
@@ -20,6 +20,6 @@ GINI = Criterion(
     constant=lambda _tally, weight: weight,
     screen_scale=lambda _rate: 2.0,
     count_term=lambda count: count * count,
-    reaches=_reaches,
-    bound=corner_bound(_term),
+    may_reach=_may_reach,
+    upper_bound=corner_bound(_term),
 )

@@ -17,7 +17,7 @@ def _term(total: float, weight: float) -> float:
 
 
 @jitable
-def _bound(left: Floats, inside: Floats, total: Floats) -> float:
+def _upper_bound(left: Floats, inside: Floats, total: Floats) -> float:
     """A part of the bin strays from the bin's mean by at most half of sqrt(weight * error)."""
     size, before = inside[WEIGHT], left[WEIGHT]
     after = total[WEIGHT] - before - size
@@ -44,5 +44,5 @@ SQUARED_ERROR = Criterion(
     term=_term,
     constant=lambda tally, _weight: tally[SQUARES],
     screen_scale=lambda _mean: 1.0,
-    bound=_bound,
+    upper_bound=_upper_bound,
 )

@@ -14,7 +14,7 @@ from gaintree.learn.distributed.workers import Context, Part
 from gaintree.learn.draft import Draft, Subtrees, join, no_levels
 from gaintree.learn.growth.grower import LEAST_BINNED_CELLS, WeightedRows, grow
 from gaintree.learn.growth.presorted.builder import DepthFirstBuilder
-from gaintree.learn.growth.presorted.kernel import Batch
+from gaintree.learn.growth.presorted.kernel import NodeRows
 from gaintree.threads import Threads
 
 
@@ -48,7 +48,7 @@ def grow_small_nodes(
     return join(tree, [each for grown in workers.gather(tasks, progress) for each in grown])
 
 
-def _pack(breaks: Longs, part: Part, *batches: Batch) -> list[_Chunk]:
+def _pack(breaks: Longs, part: Part, *batches: NodeRows) -> list[_Chunk]:
     starts, rows, weights = zip(*batches, strict=True)
     sizes = np.concatenate([np.diff(each) for each in starts])
     nodes = np.repeat(np.arange(len(sizes)), sizes)
@@ -71,17 +71,17 @@ def _finish(
     nodes = np.concatenate([chunk.nodes for chunk in chunks])
     weights = np.concatenate([chunk.weights for chunk in chunks])
     sizes, grown = np.bincount(nodes), []
-    is_large = sizes * len(local.data.columns) >= LEAST_BINNED_CELLS
+    is_large = sizes * len(local.table.columns) >= LEAST_BINNED_CELLS
     for node in np.flatnonzero(is_large)[:, None]:
-        numbers = np.flatnonzero(nodes == node)
-        rows = WeightedRows(numbers, None if (weights[numbers] == 1).all() else weights[numbers])
+        indices = np.flatnonzero(nodes == node)
+        rows = WeightedRows(indices, None if (weights[indices] == 1).all() else weights[indices])
         root = roots.take(node)
-        draft = grow(config, local.table, local.data, rows, root, Threads(1))
+        draft = grow(config, local.features, local.table, rows, root, Threads(1))
         grown.append(Subtrees(0, at[node], draft))
     if len(small := np.flatnonzero(~is_large & (sizes > 0))):
-        numbers = np.flatnonzero(~is_large[nodes])
-        numbers = numbers[np.argsort(nodes[numbers], kind="stable")]
-        batch = Batch(np.concatenate(([0], np.cumsum(sizes[small]))), numbers, weights[numbers])
-        builder = DepthFirstBuilder(config, local.table, 0, at[small], roots.take(small), batch)
+        indices = np.flatnonzero(~is_large[nodes])
+        indices = indices[np.argsort(nodes[indices], kind="stable")]
+        batch = NodeRows(np.concatenate(([0], np.cumsum(sizes[small]))), indices, weights[indices])
+        builder = DepthFirstBuilder(config, local.features, 0, at[small], roots.take(small), batch)
         grown.append(builder.run())
     return grown

@@ -15,14 +15,14 @@ from gaintree.learn.growth.histogram.partition import Fetched
 from gaintree.learn.growth.histogram.search import HistogramSearch
 from gaintree.learn.growth.histogram.slice_kernels import HIGH, LOW, ROWS, Slicing
 from gaintree.learn.growth.histogram.slices import (
-    as_rows,
-    from_bins,
-    joined,
-    listed,
-    marked,
+    concatenate_rows,
+    group_by_request,
+    mark_spans,
     slice_rows,
-    sliced,
     slicing_of,
+    spans_as_rows,
+    spans_from_bins,
+    split_spans,
 )
 
 # Rows that are cheaper to fetch than to ask about again.
@@ -32,7 +32,7 @@ _ANSWER_NUMBERS = 250_000
 _FEWEST_SLICES, _LEAST_SLICE_ROWS = 4, 16
 
 
-def narrow(
+def refine_by_slices(
     workers: Workers,
     fetched: Futures,
     search: HistogramSearch,
@@ -41,23 +41,27 @@ def narrow(
     n_rows: Longs,
 ) -> None:
     """Score the requests, given each partition's `Fetched`."""
-    spans = from_bins(search, requests, n_rows)
+    spans = spans_from_bins(search, requests, n_rows)
     while (rows := spans.summaries[spans.wanted, ROWS]).sum() > max(
         FETCH_ROWS, _FEWEST_SLICES * len(rows)
     ):
         per_slice = max(_LEAST_SLICE_ROWS, rows.sum() * spans.summaries.shape[1] / _ANSWER_NUMBERS)
         n_slices = np.maximum(_FEWEST_SLICES, rows // per_slice).astype(np.int64)
         summarise = partial(_summarise, config, slicing_of(spans, n_slices))
-        spans = sliced(spans, n_slices, workers.total(summarise, _merge_summaries, fetched))
-        search.score(config, requests, listed([as_rows(config, spans, ~spans.in_histogram)], spans))
+        spans = split_spans(spans, n_slices, workers.total(summarise, _merge_summaries, fetched))
+        search.score(
+            config,
+            requests,
+            group_by_request([spans_as_rows(config, spans, ~spans.in_histogram)], spans),
+        )
         search.raise_floors(config)
-        spans = marked(search, config, requests, spans)
+        spans = mark_spans(search, config, requests, spans)
     if len(rows):
         select = partial(_select, config, slicing_of(spans, np.ones(len(rows), np.int64)))
-        owners, selected = workers.total(select, joined, fetched)
-        others = as_rows(config, spans, ~spans.in_histogram & ~spans.wanted)
+        owners, selected = workers.total(select, concatenate_rows, fetched)
+        others = spans_as_rows(config, spans, ~spans.in_histogram & ~spans.wanted)
         lists = [others, (spans.request[spans.wanted][owners], selected)]
-        search.score(config, requests, listed(lists, spans))
+        search.score(config, requests, group_by_request(lists, spans))
 
 
 def _summarise(config: Config, slicing: Slicing, fetched: Fetched) -> Floats:

@@ -11,6 +11,7 @@ import numpy as np
 from gaintree.data.encoded import TrainingTable
 from gaintree.data.values import some_names
 from gaintree.errors import DataError
+from gaintree.learn.algorithms import recipe_for
 from gaintree.learn.config import Config
 from gaintree.learn.distributed.folds import fold_keys
 from gaintree.learn.distributed.gathering import grow_small_nodes
@@ -21,9 +22,8 @@ from gaintree.learn.fitting import FitResult, fit_rows
 from gaintree.learn.folds import Fold, FoldKeys
 from gaintree.learn.growth.grower import is_open, least_rows, single_leaf
 from gaintree.learn.growth.histogram.bins import SAMPLE_ROWS, make_bins
-from gaintree.learn.growth.histogram.builder import LayerBuilder
+from gaintree.learn.growth.histogram.builder import HistogramBuilder
 from gaintree.learn.preparation import Parts, Prepared, number_values, prepare
-from gaintree.learn.recipes import recipe_for
 from gaintree.learn.rows import A, Progress, Question
 from gaintree.learn.settings import Settings
 from gaintree.messages import Option
@@ -65,7 +65,7 @@ def fit_parts(
     """The fit that the rows would give in memory."""
     recipe = recipe_for(settings, regression=table.schema.is_regression)
     table, prepared = prepare(table, settings, recipe.config)
-    if prepared.config.charges_cuts:
+    if prepared.config.c45_thresholds:
         pairs = zip(table.schema.columns, number_values(table, MOST_C45_VALUES), strict=True)
         if names := [each.name for each, few in pairs if few is None and not each.is_categorical]:
             raise DataError(
@@ -84,11 +84,11 @@ class DistributedRows:
     def __init__(self, table: RemoteParts, prepared: Prepared, capacity: Capacity) -> None:
         self.schema, self.prepared = table.schema, prepared
         self._capacity, self._n_rows = capacity, table.n_rows
-        sample = table.measure(partial(_sample, SAMPLE_ROWS / self._n_rows), Part.joined)
+        sample = table.map_reduce(partial(_sample, SAMPLE_ROWS / self._n_rows), Part.joined)
         self._bins = make_bins(prepared.columns, sample.columns.__getitem__)
         self._workers, self._parts = table.store(capacity.task_rows)
         context = Context(table.empty, prepared, self._bins)
-        self._table, self._context = context.rows().table, self._workers.share(context)
+        self._features, self._context = context.rows().features, self._workers.broadcast(context)
         self._fold_keys: Futures = ()
         self._lock = threading.Lock()
 
@@ -97,13 +97,15 @@ class DistributedRows:
     ) -> Draft:
         """Grow a tree on all the rows, or on those outside a fold."""
         rowless = DistributedPartition(
-            self._workers, self._context, self._parts, config, self._table, self._bins, threads
+            self._workers, self._context, self._parts, config, self._features, self._bins, threads
         )
-        layer, root = rowless.encode(without, self._keys_for(without))
+        layer, root = rowless.bin_rows(without, self._keys_for(without))
         tree = single_leaf(root.tally, self.prepared.seed)
-        if not is_open(config, self._table, tree):
+        if not is_open(config, self._features, tree):
             return tree
-        top = LayerBuilder(config, layer, tree, partial(self._least_rows, config), root.whole)
+        top = HistogramBuilder(
+            config, layer, tree, partial(self._least_rows, config), root.has_integer_weights
+        )
         del layer  # the workers free each layer's rows once nothing here refers to them
         report = progress or (lambda _: None)
         share = min(0.9, _LAYERS_TO_REPAY / min(config.max_depth, root.n_rows.bit_length()))
@@ -119,7 +121,7 @@ class DistributedRows:
             lambda done: report(share + (1 - share) * done),
         )
 
-    def ask(
+    def map_reduce(
         self, question: Question[A], merge: Callable[[list[A]], A], fold: Fold | None = None
     ) -> A:
         """The answer for all the rows, or for a fold's, merged from those of the parts."""

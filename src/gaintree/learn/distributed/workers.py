@@ -28,7 +28,7 @@ class Workers(Protocol):
     def anywhere(self) -> "Workers":
         """The same workers, for tasks that belong to no part."""
 
-    def share(self, value: object) -> Future:
+    def broadcast(self, value: object) -> Future:
         """A value that many tasks will need."""
 
     def each(self, work: Callable[..., object], *inputs: Future) -> Futures:
@@ -86,5 +86,5 @@ class Context(NamedTuple):
 
     def rows(self, part: Part | None = None, keys: FoldKeys | None = None) -> LocalRows:
         """Some rows, or none. They come to hold their cells' addresses, so must stay in a task."""
-        data = self.empty if part is None else TrainingTable(self.empty.schema, *part)
-        return LocalRows(data, self.prepared, keys)
+        table = self.empty if part is None else TrainingTable(self.empty.schema, *part)
+        return LocalRows(table, self.prepared, keys)

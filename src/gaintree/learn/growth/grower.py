@@ -13,12 +13,12 @@ from gaintree.learn.draft import NODE, Draft, no_levels
 from gaintree.learn.features import Features
 from gaintree.learn.growth.branching import OPEN, stop_before_search
 from gaintree.learn.growth.histogram.bins import SAMPLE_ROWS, Bins, make_bins
-from gaintree.learn.growth.histogram.builder import Frontier, LayerBuilder
+from gaintree.learn.growth.histogram.builder import Frontier, HistogramBuilder
 from gaintree.learn.growth.histogram.partition import Partition
 from gaintree.learn.growth.histogram.search import HistogramSearch
-from gaintree.learn.growth.histogram.slices import thinned
+from gaintree.learn.growth.histogram.slices import merge_ruled_out_rows
 from gaintree.learn.growth.presorted.builder import DepthFirstBuilder, run_builders
-from gaintree.learn.growth.presorted.kernel import Batch
+from gaintree.learn.growth.presorted.kernel import NodeRows
 from gaintree.learn.tallies import tally_of
 from gaintree.threads import Threads
 
@@ -40,30 +40,32 @@ _BUILDER_CELLS = 100_000
 class WeightedRows(NamedTuple):
     """Some of a table's rows, in ascending order, and their weights unless all are 1."""
 
-    numbers: Longs
+    indices: Longs
     weights: Floats | None
 
-    def batch(self) -> Batch:
+    def batch(self) -> NodeRows:
         """The rows as one node."""
-        weights = np.ones(len(self.numbers)) if self.weights is None else self.weights.copy()
-        return Batch(np.array([0, len(weights)]), self.numbers, weights)
+        weights = np.ones(len(self.indices)) if self.weights is None else self.weights.copy()
+        return NodeRows(np.array([0, len(weights)]), self.indices, weights)
 
-    def tally(self, config: Config, data: TrainingTable) -> Floats:
+    def tally(self, config: Config, table: TrainingTable) -> Floats:
         """The rows' tally."""
-        is_all = len(self.numbers) == data.n_rows
-        return tally_of(config, data.target if is_all else data.target[self.numbers], self.weights)
+        is_all = len(self.indices) == table.n_rows
+        return tally_of(
+            config, table.target if is_all else table.target[self.indices], self.weights
+        )
 
     def partition(
-        self, config: Config, table: Features, bins: Bins, threads: Threads
+        self, config: Config, features: Features, bins: Bins, threads: Threads
     ) -> "LocalPartition":
         """The rows in their bins, as one segment."""
         weights = self.weights
-        if weights is None and config.shares_blanks:
-            weights = np.broadcast_to(1.0, len(self.numbers))
-        return LocalPartition.encode(config, table, bins, threads, self.numbers, weights)
+        if weights is None and config.blends_blanks:
+            weights = np.broadcast_to(1.0, len(self.indices))
+        return LocalPartition.bin_rows(config, features, bins, threads, self.indices, weights)
 
     @property
-    def are_whole(self) -> bool:
+    def has_integer_weights(self) -> bool:
         """Whether sums of the weights are exact."""
         return self.weights is None or not (self.weights % 1).any()
 
@@ -81,7 +83,7 @@ class LocalPartition(Partition):
             nodes, columns = some.T.copy()
             fetched = self.fetch(frontier.segments[nodes], columns, wanted, frontier.centres[nodes])
             if len(fetched.rows) > LEAST_SLICED_ROWS * len(some):
-                fetched = thinned(search, config, some, frontier.n_rows, fetched)
+                fetched = merge_ruled_out_rows(search, config, some, frontier.n_rows, fetched)
             search.score(config, some, fetched)
 
         self.threads.map(score, list(search.rounds(requests, frontier.n_rows, _FETCH_ROWS)))
@@ -96,29 +98,31 @@ def single_leaf(tally: Floats, seed: int) -> Draft:
 
 def grow(
     config: Config,
-    table: Features,
-    data: TrainingTable,
+    features: Features,
+    table: TrainingTable,
     rows: WeightedRows,
     tree: Draft,
     threads: Threads,
     progress: Callable[[float], None] | None = None,
 ) -> Draft:
     """The unpruned tree, breadth first, from a single leaf at any depth."""
-    n_rows, n_columns, start = len(rows.numbers), len(data.columns), int(tree.nodes["depth"][0])
-    if not is_open(config, table, tree):
+    n_rows, n_columns, start = len(rows.indices), len(table.columns), int(tree.nodes["depth"][0])
+    if not is_open(config, features, tree):
         return tree
     # C4.5 needs every distinct value of a node, which leaves nothing for bins to skip.
     floor = (
-        MOST_SORTED_CELLS / n_columns if config.charges_cuts and table.columns["cut"].any() else 0
+        MOST_SORTED_CELLS / n_columns
+        if config.c45_thresholds and features.columns["by_threshold"].any()
+        else 0
     )
     sorts = n_rows * n_columns < LEAST_BINNED_CELLS or n_rows < floor
-    bins = None if sorts else _bins_from_sample(table, data.columns, rows.numbers)
+    bins = None if sorts else _bins_from_sample(features, table.columns, rows.indices)
     top_share = 0.0
     if bins is None or n_rows < least_rows(config, bins, start):
         batches = [(np.zeros(1, np.int64), rows.batch())]
     else:
-        partition, whole = rows.partition(config, table, bins, threads), rows.are_whole
-        top = LayerBuilder(
+        partition, whole = rows.partition(config, features, bins, threads), rows.has_integer_weights
+        top = HistogramBuilder(
             config,
             partition,
             tree,
@@ -136,15 +140,15 @@ def grow(
         if progress is not None:
             progress(1 - (1 - top_share) * min(1.0, count / n_left))
 
-    builders = list(share_out(config, table, tree, batches, threads.count))
+    builders = list(make_builders(config, features, tree, batches, threads.count))
     return run_builders(tree, builders, threads, on_rows_left if progress else None)
 
 
-def is_open(config: Config, table: Features, root: Draft) -> bool:
+def is_open(config: Config, features: Features, root: Draft) -> bool:
     """Whether a single leaf is worth searching."""
     depth = int(root.nodes["depth"][0])
-    stop = stop_before_search(config, table.size_per_weight, root.tallies[0], depth)
-    return len(table.columns) > 0 and stop == OPEN
+    stop = stop_before_search(config, features.size_per_weight, root.tallies[0], depth)
+    return len(features.columns) > 0 and stop == OPEN
 
 
 def least_rows(config: Config, bins: Bins, depth: int) -> float:
@@ -157,29 +161,29 @@ def least_rows(config: Config, bins: Bins, depth: int) -> float:
     return float(max(ROWS_PER_BIN * entries, LEAST_BINNED_ROWS) * 2.0 ** (layers_left - 5))
 
 
-def share_out(
+def make_builders(
     config: Config,
-    table: Features,
+    features: Features,
     tree: Draft,
-    batches: Sequence[tuple[Longs, Batch]],
+    batches: Sequence[tuple[Longs, NodeRows]],
     n_threads: int,
 ) -> Iterator[DepthFirstBuilder]:
     """Builders of about equal size for the open nodes of `tree`."""
     n_rows = sum(len(batch.rows) for _, batch in batches)
     size = max(
-        n_rows // (_BUILDERS_PER_THREAD * n_threads), _BUILDER_CELLS // len(table.columns), 1
+        n_rows // (_BUILDERS_PER_THREAD * n_threads), _BUILDER_CELLS // len(features.columns), 1
     )
     for at, (starts, rows, weights) in batches:
         breaks = np.flatnonzero(np.diff(starts[:-1] // size)) + 1
         for first, stop in pairwise([0, *breaks, len(at)]):
             own = slice(starts[first], starts[stop])
-            batch = Batch(starts[first : stop + 1] - own.start, rows[own], weights[own])
+            batch = NodeRows(starts[first : stop + 1] - own.start, rows[own], weights[own])
             yield DepthFirstBuilder(
-                config, table, 0, at[first:stop], tree.take(at[first:stop]), batch
+                config, features, 0, at[first:stop], tree.take(at[first:stop]), batch
             )
 
 
-def _bins_from_sample(table: Features, columns: Sequence[Array], rows: Longs) -> Bins:
+def _bins_from_sample(features: Features, columns: Sequence[Array], rows: Longs) -> Bins:
     if len(rows) > SAMPLE_ROWS:
         rows = rows[np.sort(np.random.default_rng(0).integers(len(rows), size=SAMPLE_ROWS))]
-    return make_bins(table.columns, lambda column: columns[column][rows])
+    return make_bins(features.columns, lambda column: columns[column][rows])

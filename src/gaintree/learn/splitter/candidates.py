@@ -19,7 +19,7 @@ from gaintree.learn.splitter.sums import (
     SIZE,
     TOTAL,
     WEIGHT,
-    Parent,
+    ParentInfo,
     Scratch,
     add_row,
     add_sums,
@@ -56,7 +56,7 @@ _C45_LARGEST_MIN_LEAF = 25.0
 
 
 @inlined
-def threshold_cost(parent: Parent, column: Record) -> float:
+def threshold_cost(parent: ParentInfo, column: Record) -> float:
     """The search cost of a column that is cut: it has no more values than the node has rows."""
     if parent.bit_cost == 0:
         return 0.0
@@ -64,54 +64,54 @@ def threshold_cost(parent: Parent, column: Record) -> float:
 
 
 @jitable
-def score_column(
+def find_best_split(
     config: Config,
-    parent: Parent,
+    parent: ParentInfo,
     column: Record,
     entries: Longs,
     scratch: Scratch,
     floor: float,
-    found: Record,
+    candidate: Record,
 ) -> None:
-    """Fill the `CANDIDATE` record `found`, unless its gain less its cost cannot pass `floor`."""
+    """Fill in a column's `CANDIDATE`, unless its gain less its cost cannot pass `floor`."""
     sums, rows = scratch.sums, scratch.rows
     n_known = len(entries)
     set_sums(parent, sums[BLANK], sums[TOTAL], 0.0)
     while n_known > 0 and key_of(entries[n_known - 1]) == BLANK_KEY:
         n_known -= 1
         add_row(sums[BLANK], rows[position_of(entries[n_known])])
-    found["status"], found["gain"], found["cost"] = ONE_VALUE, NO_GAIN, 0.0
-    splits_on_blank = n_known < len(entries) and not config.shares_blanks
+    candidate["status"], candidate["gain"], candidate["cost"] = ONE_VALUE, NO_GAIN, 0.0
+    splits_on_blank = n_known < len(entries) and not config.blends_blanks
     if n_known == 0 or (key_of(entries[0]) == key_of(entries[n_known - 1]) and not splits_on_blank):
         return
-    found["status"], found["n_branches"], found["n_levels"] = NO_SPLIT, 2, 0
-    if config.shares_blanks:
+    candidate["status"], candidate["n_branches"], candidate["n_levels"] = NO_SPLIT, 2, 0
+    if config.blends_blanks:
         set_sums(parent, sums[KNOWN], sums[TOTAL], 1.0)
         add_sums(parent, sums[KNOWN], sums[BLANK], -1.0)
-    if not column["cut"]:
+    if not column["by_threshold"]:
         n_levels = sum_levels(parent, entries, rows, scratch.level_sums, scratch.level_key)
-        found["n_levels"] = n_levels - (n_known < len(entries))
+        candidate["n_levels"] = n_levels - (n_known < len(entries))
         if config.branch_per_level:
-            _score_values(config, parent, scratch, found)
+            _score_values(config, parent, scratch, candidate)
         else:
-            _score_groups(parent, scratch, n_levels, floor, found)
-    elif config.charges_cuts:
-        _score_c45_threshold(config, parent, entries[:n_known], rows, sums, found)
+            _score_groups(parent, scratch, n_levels, floor, candidate)
+    elif config.c45_thresholds:
+        _score_c45_threshold(config, parent, entries[:n_known], rows, sums, candidate)
     else:
-        found["cost"] = threshold_cost(parent, column)
-        needed = max(NO_GAIN, floor + found["cost"])
-        _score_threshold(config, parent, entries[:n_known], rows, sums, needed, found)
-    if found["status"] == NO_SPLIT and found["gain"] >= 0:
-        found["status"] = VALID
-    if config.shares_blanks:
-        found["blank_branch"] = BLEND
-    if found["gain"] >= 0 and config.ranking == BY_RATIO:
-        found["split_information"] = _split_information(parent, entries, scratch, found)
+        candidate["cost"] = threshold_cost(parent, column)
+        needed = max(NO_GAIN, floor + candidate["cost"])
+        _score_threshold(config, parent, entries[:n_known], rows, sums, needed, candidate)
+    if candidate["status"] == NO_SPLIT and candidate["gain"] >= 0:
+        candidate["status"] = VALID
+    if config.blends_blanks:
+        candidate["blank_branch"] = BLEND
+    if candidate["gain"] >= 0 and config.ranking == BY_RATIO:
+        candidate["split_information"] = _split_information(parent, entries, scratch, candidate)
 
 
 @inlined
-def _score_values(config: Config, parent: Parent, scratch: Scratch, found: Record) -> None:
-    n_levels = found["n_levels"]
+def _score_values(config: Config, parent: ParentInfo, scratch: Scratch, candidate: Record) -> None:
+    n_levels = candidate["n_levels"]
     gain, n_large = -purity(parent, scratch.sums[KNOWN]), 0
     for level in range(n_levels):
         gain += purity(parent, scratch.level_sums[level])
@@ -119,47 +119,51 @@ def _score_values(config: Config, parent: Parent, scratch: Scratch, found: Recor
             parent, scratch.level_sums[level, SIZE], scratch.level_sums[level, WEIGHT]
         )
         scratch.level_branch[level] = level
-    if n_large >= min(config.large_branches, n_levels):
-        found["split"], found["n_branches"], found["gain"] = VALUES, n_levels, max(gain, 0.0)
+    if n_large >= min(config.min_large_branches, n_levels):
+        candidate["split"], candidate["n_branches"], candidate["gain"] = (
+            VALUES,
+            n_levels,
+            max(gain, 0.0),
+        )
 
 
 @inlined
 def _score_groups(
-    parent: Parent, scratch: Scratch, n_levels: int, floor: float, found: Record
+    parent: ParentInfo, scratch: Scratch, n_levels: int, floor: float, candidate: Record
 ) -> None:
     if parent.bit_cost > 0:
         # There are 2**(levels - 1) - 1 groupings.
         bits = n_levels - 1.0 if n_levels > 12 else log2((1 << (n_levels - 1)) - 1.0)
-        found["cost"] = parent.bit_cost * bits
+        candidate["cost"] = parent.bit_cost * bits
     # No grouping gains more than a branch for every level does.
     ceiling = -purity(parent, scratch.sums[TOTAL])
     for level in range(n_levels):
         ceiling += purity(parent, scratch.level_sums[level])
-    if ceiling - found["cost"] < floor:
+    if ceiling - candidate["cost"] < floor:
         return
-    found["gain"] = best_groups(parent, scratch, n_levels)
-    found["blank_branch"] = scratch.level_branch[n_levels - 1]
-    found["split"] = PRESENCE
-    for level in range(found["n_levels"]):
+    candidate["gain"] = best_groups(parent, scratch, n_levels)
+    candidate["blank_branch"] = scratch.level_branch[n_levels - 1]
+    candidate["split"] = PRESENCE
+    for level in range(candidate["n_levels"]):
         if scratch.level_branch[level]:
-            found["split"] = GROUPS
+            candidate["split"] = GROUPS
 
 
 @inlined
 def _score_threshold(
     config: Config,
-    parent: Parent,
+    parent: ParentInfo,
     known: Longs,
     rows: Array,
     sums: Floats,
     floor: float,
-    found: Record,
+    candidate: Record,
 ) -> None:
     """Try each cut with the blanks on its right, then on its left; then blank against known."""
     blank, left, tolerance = sums[BLANK], sums[LEFT], parent.tolerance
-    total = sums[KNOWN] if config.shares_blanks else sums[TOTAL]
-    places_blanks = blank[WEIGHT] > 0 and not config.shares_blanks
-    found["split"] = THRESHOLD
+    total = sums[KNOWN] if config.blends_blanks else sums[TOTAL]
+    places_blanks = blank[WEIGHT] > 0 and not config.blends_blanks
+    candidate["split"] = THRESHOLD
     for on_left in range(1 + places_blanks):
         first, stop = _allowed_cuts(
             known, rows, parent.min_size, parent.min_weight, blank, on_left, places_blanks - on_left
@@ -172,15 +176,15 @@ def _score_threshold(
                 break
             # An earlier cut may be tied with this one: go back for the first that is.
             scan = Scan(first, stop, gain - tolerance, 0.0, gain - tolerance)
-        best = found["gain"]
-        earlier_tie = gain >= best - tolerance and cut < found["cut"]
+        best = candidate["gain"]
+        earlier_tie = gain >= best - tolerance and cut < candidate["cut"]
         if cut >= 0 and (best < 0 or gain > best + tolerance or earlier_tie):
-            found["gain"], found["cut"], found["blank_branch"] = gain, cut, 1 - on_left
+            candidate["gain"], candidate["cut"], candidate["blank_branch"] = gain, cut, 1 - on_left
             floor = max(floor, gain - tolerance)
     if places_blanks and leaves_enough(parent, blank, total):
         gain = two_way_gain(parent, blank, total, purity(parent, total))
-        if gain > floor and (found["gain"] < 0 or gain > found["gain"] + tolerance):
-            found["split"], found["gain"], found["blank_branch"] = PRESENCE, gain, 1
+        if gain > floor and (candidate["gain"] < 0 or gain > candidate["gain"] + tolerance):
+            candidate["split"], candidate["gain"], candidate["blank_branch"] = PRESENCE, gain, 1
 
 
 @inlined
@@ -199,17 +203,17 @@ def _allowed_cuts(
 
 @inlined
 def _score_c45_threshold(
-    config: Config, parent: Parent, known: Longs, rows: Array, sums: Floats, found: Record
+    config: Config, parent: ParentInfo, known: Longs, rows: Array, sums: Floats, candidate: Record
 ) -> None:
     """C4.5 wants more rows on each side of a large node's cut, and charges for the cuts tried."""
     tenth = min(0.1 * sums[KNOWN, SIZE] / config.n_classes, _C45_LARGEST_MIN_LEAF)
-    min_leaf = max(config.min_leaf, tenth - config.tie)
+    min_leaf = max(config.min_samples_leaf, tenth - config.tie)
     first, stop = _allowed_cuts(known, rows, min_leaf, parent.min_weight, sums[BLANK], 0, 0)
     n_cuts = count_cuts(known, first, stop)
     if n_cuts == 0:
         return
     cost = log2(float(n_cuts))
-    found["split"], found["cost"], found["status"] = THRESHOLD, cost, NOT_WORTH_COST
+    candidate["split"], candidate["cost"], candidate["status"] = THRESHOLD, cost, NOT_WORTH_COST
     # J48's margin makes its choice depend on every cut before, so a scan from a floor can only
     # tell whether the full scan is worth making.
     for full in range(int(config.forced), 2):
@@ -220,21 +224,23 @@ def _score_c45_threshold(
         gain, cut, _ = scan_cuts(parent, known, rows, sums[LEFT], sums[KNOWN], scan)
         if cut < 0:
             return
-    found["gain"], found["cut"] = gain, cut
+    candidate["gain"], candidate["cut"] = gain, cut
     if gain - cost > parent.tolerance:
-        found["status"] = VALID
+        candidate["status"] = VALID
 
 
 @inlined
-def _split_information(parent: Parent, entries: Longs, scratch: Scratch, found: Record) -> float:
+def _split_information(
+    parent: ParentInfo, entries: Longs, scratch: Scratch, candidate: Record
+) -> float:
     """The weighted entropy of the branches' weights, with the blanks as one more branch."""
     information = -entropy_term(scratch.sums[BLANK, WEIGHT], parent.weight)
-    if found["split"] == VALUES:
-        for level in range(found["n_levels"]):
+    if candidate["split"] == VALUES:
+        for level in range(candidate["n_levels"]):
             information -= entropy_term(scratch.level_sums[level, WEIGHT], parent.weight)
         return information
     left = 0.0
-    for packed in entries[: found["cut"] + 1]:
+    for packed in entries[: candidate["cut"] + 1]:
         left += scratch.rows[position_of(packed)]["weight"]
     right = scratch.sums[KNOWN, WEIGHT] - left
     return information - entropy_term(left, parent.weight) - entropy_term(right, parent.weight)

@@ -7,16 +7,16 @@ from gaintree.compiler import inlined, jitable
 from gaintree.learn.config import BY_RATIO, Config
 from gaintree.learn.hashing import mix
 from gaintree.learn.splitter.candidates import BELOW_AVERAGE, NEGLIGIBLE, VALID
-from gaintree.learn.splitter.sums import Parent
+from gaintree.learn.splitter.sums import ParentInfo
 
 
 @inlined
-def draw_columns(seed: int, n_drawn: int, drawn: Flags) -> None:
-    """Mark `n_drawn` columns, every such set being equally likely."""
+def draw_columns(seed: int, max_features: int, drawn: Flags) -> None:
+    """Mark `max_features` columns, every such set being equally likely."""
     for column in range(len(drawn)):
         n_left = len(drawn) - column
-        drawn[column] = n_drawn >= n_left or mix(~seed, column) % n_left < n_drawn
-        n_drawn -= int(drawn[column])
+        drawn[column] = max_features >= n_left or mix(~seed, column) % n_left < max_features
+        max_features -= int(drawn[column])
 
 
 @inlined
@@ -26,13 +26,13 @@ def net_gain(candidate: Record) -> float:
 
 
 @inlined
-def floor_set_by(parent: Parent, candidate: Record) -> float:
+def floor_set_by(parent: ParentInfo, candidate: Record) -> float:
     """The net gain that another column must reach to matter, now that this one is known."""
     return net_gain(candidate) if candidate["gain"] >= parent.least_gain else -math.inf
 
 
 @inlined
-def gain_ratio(parent: Parent, candidate: Record) -> float:
+def gain_ratio(parent: ParentInfo, candidate: Record) -> float:
     """A candidate's net gain over its split information; zero if either is."""
     if min(net_gain(candidate), candidate["split_information"]) <= parent.tolerance:
         return 0.0
@@ -40,7 +40,7 @@ def gain_ratio(parent: Parent, candidate: Record) -> float:
 
 
 @jitable
-def choose_column(config: Config, parent: Parent, columns: Array, candidates: Array) -> int:
+def choose_column(config: Config, parent: ParentInfo, columns: Array, candidates: Array) -> int:
     """The earliest column whose score is tied with the best; -1 if none will do."""
     if config.ranking == BY_RATIO:
         return _choose_by_ratio(config, parent, columns, candidates)
@@ -76,7 +76,7 @@ def average_gain(columns: Array, candidates: Array) -> float:
 
 
 @inlined
-def _choose_by_ratio(config: Config, parent: Parent, columns: Array, candidates: Array) -> int:
+def _choose_by_ratio(config: Config, parent: ParentInfo, columns: Array, candidates: Array) -> int:
     """The best ratio among gains of at least the average, since a lopsided split inflates it."""
     needed = average_gain(columns, candidates) - config.average_slack * parent.weight
     best, winner = 0.0 if config.must_gain else -1.0, -1

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from gaintree.arrays import Array, Floats, Longs
 from gaintree.compiler import inlined, jitable
-from gaintree.learn.criteria import count_term, reaches, screen_scale
+from gaintree.learn.criteria import count_term, may_reach, screen_scale
 from gaintree.learn.splitter.sums import (
     AMOUNTS,
     NO_GAIN,
     WEIGHT,
-    Parent,
+    ParentInfo,
     add_row,
     key_of,
     position_of,
@@ -68,7 +68,7 @@ def count_cuts(entries: Longs, first: int, stop: int) -> int:
 
 @jitable
 def scan_cuts(
-    parent: Parent, entries: Longs, rows: Array, left: Floats, total: Floats, scan: Scan
+    parent: ParentInfo, entries: Longs, rows: Array, left: Floats, total: Floats, scan: Scan
 ) -> tuple[float, int, float]:
     """The best gain, its cut, and the gain that it displaced; `NO_GAIN` if none passes the floor.
 
@@ -102,7 +102,7 @@ def scan_cuts(
 
 @inlined
 def _screen_one_amount(
-    parent: Parent, entries: Longs, rows: Array, left: Floats, total: Floats, wanted: float
+    parent: ParentInfo, entries: Longs, rows: Array, left: Floats, total: Floats, wanted: float
 ) -> int:
     """Move rows into `left` up to the next cut that may gain more than `wanted`."""
     weight, amount = total[WEIGHT], total[AMOUNTS]
@@ -123,25 +123,25 @@ def _screen_one_amount(
 
 @inlined
 def _screen_many_amounts(
-    parent: Parent, entries: Longs, rows: Array, left: Floats, total: Floats, needed: float
+    parent: ParentInfo, entries: Longs, rows: Array, left: Floats, total: Floats, needed: float
 ) -> int:
     """Likewise for a `needed` purity and many classes, of which a row changes only one's sums."""
     criterion, weight = parent.criterion, total[WEIGHT]
     left_terms = right_terms = all_terms = 0.0
-    for slot in range(AMOUNTS, AMOUNTS + parent.n_amounts):
-        left_terms += count_term(criterion, left[slot])
-        right_terms += count_term(criterion, total[slot] - left[slot])
-        all_terms += count_term(criterion, total[slot])
+    for at in range(AMOUNTS, AMOUNTS + parent.n_amounts):
+        left_terms += count_term(criterion, left[at])
+        right_terms += count_term(criterion, total[at] - left[at])
+        all_terms += count_term(criterion, total[at])
     right_terms += _DRIFT * abs(all_terms)
     left_weight = left[WEIGHT]
     for cut in range(len(entries) - 1):
         row = rows[position_of(entries[cut])]
-        before, whole = left[row["slot"]], total[row["slot"]]
-        after = left[row["slot"]] = before + row["amount"]
+        before, whole = left[row["amount_at"]], total[row["amount_at"]]
+        after = left[row["amount_at"]] = before + row["amount"]
         left_terms += count_term(criterion, after) - count_term(criterion, before)
         right_terms += count_term(criterion, whole - after) - count_term(criterion, whole - before)
         left_weight += row["weight"]
-        promising = reaches(
+        promising = may_reach(
             criterion, left_terms, left_weight, right_terms, weight - left_weight, needed
         )
         if promising and key_of(entries[cut]) != key_of(entries[cut + 1]):

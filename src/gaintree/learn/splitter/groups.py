@@ -12,7 +12,7 @@ from gaintree.learn.splitter.sums import (
     SIZE,
     TOTAL,
     WEIGHT,
-    Parent,
+    ParentInfo,
     Scratch,
     add_row,
     add_sums,
@@ -35,7 +35,7 @@ _MEAN_STEPS = 2.0**36
 
 @inlined
 def sum_levels(
-    parent: Parent, entries: Longs, rows: Array, level_sums: Floats, level_key: Ints
+    parent: ParentInfo, entries: Longs, rows: Array, level_sums: Floats, level_key: Ints
 ) -> int:
     """Fill in the sums and key of each level present, and return how many there are."""
     level, previous = -1, -1
@@ -61,7 +61,7 @@ def sum_levels(
 
 
 @jitable
-def best_groups(parent: Parent, scratch: Scratch, n_levels: int) -> float:
+def best_groups(parent: ParentInfo, scratch: Scratch, n_levels: int) -> float:
     """The best grouping's gain, with its branches left in `scratch.level_branch`.
 
     With one amount, some cut through the levels ordered by their mean is the best of all
@@ -73,8 +73,8 @@ def best_groups(parent: Parent, scratch: Scratch, n_levels: int) -> float:
     levels, branches = scratch.level_sums[:n_levels], scratch.level_branch[:n_levels]
     gain, settled = NO_GAIN, False
     if parent.n_amounts == 1 or not few:
-        for slot in range(AMOUNTS, AMOUNTS + parent.n_amounts):
-            gain, settled = _cut_by_mean(parent, scratch, n_levels, slot, gain)
+        for at in range(AMOUNTS, AMOUNTS + parent.n_amounts):
+            gain, settled = _cut_by_mean(parent, scratch, n_levels, at, gain)
     if parent.n_amounts > 1 or not settled:
         if few:
             gain = _try_every_grouping(parent, scratch.sums, levels, branches)
@@ -89,7 +89,7 @@ def best_groups(parent: Parent, scratch: Scratch, n_levels: int) -> float:
 
 @inlined
 def _cut_by_mean(
-    parent: Parent, scratch: Scratch, n_levels: int, slot: int, best: float
+    parent: ParentInfo, scratch: Scratch, n_levels: int, at: int, best: float
 ) -> tuple[float, bool]:
     """Improve on `best` if a cut does. Also say whether a limit on leaves forbade no better one."""
     levels, sorter, left, total = (
@@ -98,9 +98,11 @@ def _cut_by_mean(
         scratch.sums[LEFT],
         scratch.sums[TOTAL],
     )
-    steps = _MEAN_STEPS / (1.0 if len(scratch.rank) else math.sqrt(parent.loss / parent.weight))
+    steps = _MEAN_STEPS / (
+        1.0 if len(scratch.rank) else math.sqrt(parent.weighted_impurity / parent.weight)
+    )
     for level in range(n_levels):
-        mean = steps * levels[level, slot] / levels[level, WEIGHT]
+        mean = steps * levels[level, at] / levels[level, WEIGHT]
         sorter.keys[level] = math.floor(max(-4e18, min(mean + 0.5, 4e18)))
     sort_keys(sorter, n_levels)
     total_purity = purity(parent, total)
@@ -119,12 +121,12 @@ def _cut_by_mean(
 
 
 @inlined
-def _beats(parent: Parent, gain: float, best: float) -> bool:
+def _beats(parent: ParentInfo, gain: float, best: float) -> bool:
     return best < 0 or gain > best + parent.tolerance
 
 
 @inlined
-def _try_every_grouping(parent: Parent, sums: Floats, levels: Floats, branches: Ints) -> float:
+def _try_every_grouping(parent: ParentInfo, sums: Floats, levels: Floats, branches: Ints) -> float:
     """Walk the groupings in Gray-code order, so that each differs from the last by one level."""
     left, total = sums[LEFT], sums[TOTAL]
     total_purity = purity(parent, total)
@@ -147,7 +149,7 @@ def _try_every_grouping(parent: Parent, sums: Floats, levels: Floats, branches: 
 
 @inlined
 def _move_single_levels(
-    parent: Parent, sums: Floats, levels: Floats, branches: Ints, best: float
+    parent: ParentInfo, sums: Floats, levels: Floats, branches: Ints, best: float
 ) -> float:
     side, total = sums[LEFT], sums[TOTAL]
     total_purity = purity(parent, total)

@@ -17,7 +17,7 @@ import numpy as np
 from gaintree.arrays import Array, Flags, Floats, Ints, Record
 from gaintree.compiler import inlined, jitable
 from gaintree.learn.config import BY_NET_GAIN, Config
-from gaintree.learn.criteria import gain_per_bit, tally_loss, term
+from gaintree.learn.criteria import gain_per_bit, term, weighted_impurity
 from gaintree.learn.features import Features
 from gaintree.learn.sorting import Sorter, new_sorter
 from gaintree.learn.tallies import ORIGIN, SUM, tally_size, tally_weight
@@ -26,14 +26,14 @@ NO_GAIN = -1.0
 _NEGLIGIBLE_BITS, _NEGLIGIBLE_SHARE = 0.1, 0.01
 
 BLANK_KEY = 2**31 - 1
-ROW = np.dtype([("weight", "f8"), ("amount", "f8"), ("size", "f8"), ("slot", "u8")])
+ROW = np.dtype([("weight", "f8"), ("amount", "f8"), ("size", "f8"), ("amount_at", "u8")])
 WEIGHT, SIZE, AMOUNTS = range(3)
 TOTAL, BLANK, KNOWN, LEFT = range(4)
 
 Impurity = TypeVar("Impurity", float, Floats)
 
 
-class Parent(NamedTuple):
+class ParentInfo(NamedTuple):
     """What is the same for every column of a node.
 
     Attributes:
@@ -50,7 +50,7 @@ class Parent(NamedTuple):
     paired: bool
     weight: float
     mean: float
-    loss: float
+    weighted_impurity: float
     tolerance: float
     bit_cost: float
     least_gain: float
@@ -80,10 +80,10 @@ class Scratch(NamedTuple):
     sorter: Sorter
 
 
-def new_scratch(config: Config, table: Features, n_rows: int) -> Scratch:
+def new_scratch(config: Config, features: Features, n_rows: int) -> Scratch:
     """Room to search nodes of up to `n_rows` records."""
     width = AMOUNTS + max(1, config.n_classes)
-    n_levels = min(n_rows, most_levels(table)) + 1
+    n_levels = min(n_rows, most_levels(features)) + 1
     return Scratch(
         np.empty(n_rows, ROW),
         np.empty((LEFT + 1, width)),
@@ -91,14 +91,14 @@ def new_scratch(config: Config, table: Features, n_rows: int) -> Scratch:
         np.empty((n_levels, width)),
         np.empty(n_levels, np.int32),
         np.empty(n_levels, np.int32),
-        np.empty(len(table.columns), np.bool_),
+        np.empty(len(features.columns), np.bool_),
         new_sorter(n_rows),
     )
 
 
-def most_levels(table: Features) -> int:
+def most_levels(features: Features) -> int:
     """The most branches that one split can have."""
-    return int(table.columns["n_levels"].max(initial=2))
+    return int(features.columns["n_levels"].max(initial=2))
 
 
 @inlined
@@ -122,12 +122,12 @@ def position_of(packed: int) -> int:
 @jitable
 def describe_parent(
     config: Config, size_per_weight: Floats, tally: Floats, sums: Floats, rank: Ints
-) -> Parent:
+) -> ParentInfo:
     """Describe the node whose rows `tally` counts; fill `sums[TOTAL]` and `rank`."""
     total = sums[TOTAL]
     weight = total[WEIGHT] = tally_weight(config, tally)
     total[SIZE] = tally_size(config, tally, size_per_weight)
-    loss = tally_loss(config, tally)
+    loss = weighted_impurity(config, tally)
     n_present, mean = 0, 0.0
     for label in range(config.n_classes):
         rank[label] = n_present
@@ -142,7 +142,7 @@ def describe_parent(
         total[AMOUNTS] = tally[SUM] - (mean - tally[ORIGIN]) * weight
     tolerance = config.tie * (weight if config.n_classes else loss)
     is_charged = config.ranking == BY_NET_GAIN
-    return Parent(
+    return ParentInfo(
         config.criterion,
         n_present if n_present > 2 else 1,
         n_present == 2,
@@ -151,8 +151,8 @@ def describe_parent(
         loss,
         tolerance,
         gain_per_bit(config.criterion, loss / weight) if is_charged else 0.0,
-        negligible_gain(config, loss, weight) if config.avoids_idle else -math.inf,
-        config.min_leaf,
+        negligible_gain(config, loss, weight) if config.avoids_negligible else -math.inf,
+        config.min_samples_leaf,
         config.min_leaf_weight,
     )
 
@@ -166,13 +166,13 @@ def negligible_gain(config: Config, loss: Impurity, weight: Impurity) -> Impurit
 
 
 @inlined
-def large_enough(parent: Parent, size: float, weight: float) -> bool:
+def large_enough(parent: ParentInfo, size: float, weight: float) -> bool:
     """Whether some rows may form a branch. Rounding can make a remainder's size negative."""
     return max(size, 0.0) >= parent.min_size and max(weight, 0.0) >= parent.min_weight
 
 
 @inlined
-def leaves_enough(parent: Parent, left: Floats, total: Floats) -> bool:
+def leaves_enough(parent: ParentInfo, left: Floats, total: Floats) -> bool:
     """Whether `left` and the rest of `total` may both form branches."""
     size, weight = left[SIZE], left[WEIGHT]
     return large_enough(parent, min(size, total[SIZE] - size), min(weight, total[WEIGHT] - weight))
@@ -180,10 +180,15 @@ def leaves_enough(parent: Parent, left: Floats, total: Floats) -> bool:
 
 @inlined
 def set_row(
-    parent: Parent, size_per_weight: Floats, rank: Ints, row: Record, target: float, weight: float
+    parent: ParentInfo,
+    size_per_weight: Floats,
+    rank: Ints,
+    row: Record,
+    target: float,
+    weight: float,
 ) -> None:
     """Fill one `ROW` record."""
-    row["weight"], row["slot"] = weight, AMOUNTS
+    row["weight"], row["amount_at"] = weight, AMOUNTS
     if len(rank) == 0:
         row["size"], row["amount"] = weight, weight * (target - parent.mean)
         return
@@ -192,7 +197,7 @@ def set_row(
     if parent.paired:
         row["amount"] = weight * rank[label]
     else:
-        row["amount"], row["slot"] = weight, AMOUNTS + rank[label]
+        row["amount"], row["amount_at"] = weight, AMOUNTS + rank[label]
 
 
 @inlined
@@ -200,30 +205,30 @@ def add_row(sums: Floats, row: Record) -> None:
     """Add a `ROW` record to a sums vector."""
     sums[WEIGHT] += row["weight"]
     sums[SIZE] += row["size"]
-    sums[row["slot"]] += row["amount"]
+    sums[row["amount_at"]] += row["amount"]
 
 
 @inlined
-def set_sums(parent: Parent, sums: Floats, other: Floats, factor: float) -> None:
+def set_sums(parent: ParentInfo, sums: Floats, other: Floats, factor: float) -> None:
     """Make `sums` `factor` times `other`."""
-    for slot in range(AMOUNTS + parent.n_amounts):
-        sums[slot] = factor * other[slot]
+    for at in range(AMOUNTS + parent.n_amounts):
+        sums[at] = factor * other[at]
 
 
 @inlined
-def add_sums(parent: Parent, sums: Floats, other: Floats, factor: float) -> None:
+def add_sums(parent: ParentInfo, sums: Floats, other: Floats, factor: float) -> None:
     """Add `factor` times `other` to `sums`."""
-    for slot in range(AMOUNTS + parent.n_amounts):
-        sums[slot] += factor * other[slot]
+    for at in range(AMOUNTS + parent.n_amounts):
+        sums[at] += factor * other[at]
 
 
 @jitable
-def purity(parent: Parent, sums: Floats) -> float:
+def purity(parent: ParentInfo, sums: Floats) -> float:
     """The purity of the rows in `sums`."""
     weight = sums[WEIGHT]
     result = term(parent.criterion, weight - sums[AMOUNTS], weight) if parent.paired else 0.0
-    for slot in range(AMOUNTS, AMOUNTS + parent.n_amounts):
-        result += term(parent.criterion, sums[slot], weight)
+    for at in range(AMOUNTS, AMOUNTS + parent.n_amounts):
+        result += term(parent.criterion, sums[at], weight)
     return result
 
 
@@ -236,7 +241,7 @@ def _both_terms(
 
 
 @jitable
-def two_way_gain(parent: Parent, left: Floats, total: Floats, total_purity: float) -> float:
+def two_way_gain(parent: ParentInfo, left: Floats, total: Floats, total_purity: float) -> float:
     """The fall in weighted impurity when `left` is parted from the rest of `total`."""
     left_weight, weight = left[WEIGHT], total[WEIGHT]
     gain = -total_purity
@@ -245,6 +250,6 @@ def two_way_gain(parent: Parent, left: Floats, total: Floats, total_purity: floa
         gain += _both_terms(
             parent.criterion, left_weight - left[AMOUNTS], left_weight, others, weight
         )
-    for slot in range(AMOUNTS, AMOUNTS + parent.n_amounts):
-        gain += _both_terms(parent.criterion, left[slot], left_weight, total[slot], weight)
+    for at in range(AMOUNTS, AMOUNTS + parent.n_amounts):
+        gain += _both_terms(parent.criterion, left[at], left_weight, total[at], weight)
     return max(gain, 0.0)

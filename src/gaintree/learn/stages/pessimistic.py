@@ -10,20 +10,20 @@ from gaintree.arrays import Floats
 from gaintree.compiler import Kernel, jitable
 from gaintree.learn.config import J48_TIE
 from gaintree.learn.draft import Draft
+from gaintree.learn.learner import Learner
 from gaintree.learn.stages.subtrees import cheapest_subtree
 from gaintree.learn.tallies import tally_errors
-from gaintree.learn.training import Training
 from gaintree.learn.verdicts import ESTIMATED_ERRORS
 
 # A simpler tree is preferred unless it is expected to make this many more errors.
 SLACK = 0.1 + J48_TIE
 
 
-def prune(draft: Draft, training: Training) -> Draft:
-    """Cut each split whose subtree is not expected to make fewer errors than a leaf."""
-    estimates = estimates_of(draft.tallies, training.settings.confidence)
+def prune(draft: Draft, learner: Learner) -> Draft:
+    """Prune each split whose subtree is not expected to make fewer errors than a leaf."""
+    estimates = estimates_of(draft.tallies, learner.settings.confidence)
     keeps, below = cheapest_subtree(draft, estimates, SLACK)
-    return training.cut(draft, ESTIMATED_ERRORS, keeps, estimates, below)
+    return learner.prune(draft, ESTIMATED_ERRORS, keeps, estimates, below)
 
 
 class Confidence(NamedTuple):

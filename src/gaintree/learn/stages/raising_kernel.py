@@ -14,13 +14,13 @@ from gaintree.learn.rows import LocalRows
 from gaintree.learn.splitter.sums import most_levels
 from gaintree.learn.stages.pessimistic import SLACK, Confidence, estimated_errors
 from gaintree.learn.tallies import clear, tally_row, tally_weight
-from gaintree.learn.verdicts import CUT, ESTIMATED_ERRORS, KEPT, RAISED, VERDICT
+from gaintree.learn.verdicts import ESTIMATED_ERRORS, KEPT, PRUNED, RAISED, VERDICT
 from gaintree.tree.nodes import LEAF, THRESHOLD
 
 _DONE, _PAUSED, _FULL = range(3)
 _FRAMES, _NODES, _LEVELS, _VERDICTS = range(4)
 _UNLISTED, _BLANK = -1, -2
-_STRIDE = 3_000_000
+_BUDGET = 3_000_000
 
 _FRAME = np.dtype([("node", "i8"), ("start", "i8"), ("stop", "i8"), ("entered", "i8")])
 _MEMBER = np.dtype([("weight", "f8"), ("row", "u4"), ("label", "u4")])
@@ -51,14 +51,14 @@ def prune_in_memory(
     config: Config, rows: LocalRows, draft: Draft, confidence: float
 ) -> tuple[Draft, Array]:
     """The pruned tree and its verdicts. Values up to a node's `low` go left."""
-    table, (_, numbers, weights) = rows.table, rows.inside().batch()
-    n_rows, n_nodes, n_branches = len(numbers), len(draft.nodes), most_levels(table)
+    features, (_, indices, weights) = rows.features, rows.inside().batch()
+    n_rows, n_nodes, n_branches = len(indices), len(draft.nodes), most_levels(features)
     kernel, limits = _PRUNE.sized(20 * n_rows), Confidence.at(confidence)
     room = 2
     while True:
         room *= 4
         spare = room * (n_nodes + n_branches) // 8
-        tree = draft.with_room(spare)
+        tree = draft.with_capacity(spare)
         stack = _Stack(
             np.zeros(2 * len(tree.nodes), _FRAME),
             np.empty(4 * room * n_rows, _MEMBER),
@@ -70,20 +70,25 @@ def prune_in_memory(
             np.empty(len(tree.nodes), VERDICT),
         )
         stack.frames[0]["stop"] = n_rows
-        stack.members["row"][:n_rows], stack.members["weight"][:n_rows] = numbers, weights
-        while (status := kernel(config, table, tree, stack, limits, _STRIDE)) == _PAUSED:
+        stack.members["row"][:n_rows], stack.members["weight"][:n_rows] = indices, weights
+        while (status := kernel(config, features, tree, stack, limits, _BUDGET)) == _PAUSED:
             pass
         if status == _DONE:
-            return tree.cut_back(), stack.verdicts[: stack.used[_VERDICTS]]
+            return tree.compacted(), stack.verdicts[: stack.used[_VERDICTS]]
 
 
 def _prune(
-    config: Config, table: Features, tree: Draft, stack: _Stack, confidence: Confidence, budget: int
+    config: Config,
+    features: Features,
+    tree: Draft,
+    stack: _Stack,
+    confidence: Confidence,
+    budget: int,
 ) -> int:
     used = stack.used
     if used[_FRAMES] == 1 and not stack.frames[0]["entered"]:
         for member in stack.members[: stack.frames[0]["stop"]]:
-            member["label"] = read_target(table, member["row"])
+            member["label"] = read_target(features, member["row"])
     while used[_FRAMES] > 0:
         if budget <= 0:
             return _PAUSED
@@ -94,10 +99,10 @@ def _prune(
             frame["entered"] = 1
             _count(config, stack.members[frame["start"] : frame["stop"]], tally)
             if node["split"] != LEAF:
-                if not _enter(table, tree, stack, frame):
+                if not _enter(features, tree, stack, frame):
                     return _FULL
                 continue
-        if not _judge(config, table, tree, stack, frame, confidence):
+        if not _judge(config, features, tree, stack, frame, confidence):
             return _FULL
     return _DONE
 
@@ -108,7 +113,7 @@ _PRUNE = Kernel(_prune)
 @inlined
 def _judge(
     config: Config,
-    table: Features,
+    features: Features,
     tree: Draft,
     stack: _Stack,
     frame: Record,
@@ -118,42 +123,49 @@ def _judge(
     used, index = stack.used, frame["node"]
     node, tally = tree.nodes[index], tree.tallies[index]
     as_leaf = as_raised = estimated_errors(tally, confidence)
-    heaviest, as_is = heaviest_child(config, tree, node), 0.0 if node["n_children"] else math.inf
+    heaviest, as_subtree = (
+        heaviest_child(config, tree, node),
+        0.0 if node["n_children"] else math.inf,
+    )
     for child in tree.nodes[node["first_child"] :][: node["n_children"]]:
-        as_is += child["estimate"]
+        as_subtree += child["estimate"]
     if heaviest >= 0 and tree.nodes[heaviest]["split"] != LEAF:
         as_raised = _estimate_raised(
-            config, table, tree, stack, heaviest, confidence, as_is + SLACK
+            config, features, tree, stack, heaviest, confidence, as_subtree + SLACK
         )
         if math.isnan(as_raised):
             return False
-    outcome = outcome_of(as_leaf, as_is, as_raised)
+    outcome = outcome_of(as_leaf, as_subtree, as_raised)
     if heaviest >= 0:
         if used[_VERDICTS] == len(stack.verdicts):
             return False
         verdict = stack.verdicts[used[_VERDICTS]]
         verdict["origin"], verdict["measure"] = node["origin"], ESTIMATED_ERRORS
-        verdict["as_leaf"], verdict["as_is"], verdict["as_raised"] = as_leaf, as_is, as_raised
+        verdict["as_leaf"], verdict["as_subtree"], verdict["as_raised"] = (
+            as_leaf,
+            as_subtree,
+            as_raised,
+        )
         verdict["outcome"] = outcome
         used[_VERDICTS] += 1
-    if outcome == CUT:
-        node["split"], node["n_children"], as_is = LEAF, 0, as_leaf
+    if outcome == PRUNED:
+        node["split"], node["n_children"], as_subtree = LEAF, 0, as_leaf
     elif outcome == RAISED:
         share = node["share"]
         tree.nodes[index] = tree.nodes[heaviest]
         node["share"], frame["entered"] = share, 0
         return True
-    node["estimate"] = as_is
+    node["estimate"] = as_subtree
     used[_FRAMES] -= 1
     return True
 
 
 @inlined
-def outcome_of(as_leaf: float, as_is: float, as_raised: float) -> int:
+def outcome_of(as_leaf: float, as_subtree: float, as_raised: float) -> int:
     """What becomes of a split, given the estimated errors of each choice."""
-    if as_leaf <= min(as_is, as_raised) + SLACK:
-        return CUT
-    return RAISED if as_raised <= as_is + SLACK else KEPT
+    if as_leaf <= min(as_subtree, as_raised) + SLACK:
+        return PRUNED
+    return RAISED if as_raised <= as_subtree + SLACK else KEPT
 
 
 @inlined
@@ -175,16 +187,18 @@ def heaviest_child(config: Config, tree: Draft, node: Record) -> int:
 
 
 @inlined
-def _enter(table: Features, tree: Draft, stack: _Stack, frame: Record) -> bool:
+def _enter(features: Features, tree: Draft, stack: _Stack, frame: Record) -> bool:
     """Send a node's rows to its children, and stack those. A new level gets a new leaf."""
     node, used = tree.nodes[frame["node"]], stack.used
     children = stack.frames[used[_FRAMES] :]
-    n_branches = _partition(table, tree, stack, node, frame["start"], frame["stop"], children)
+    n_branches = _partition(features, tree, stack, node, frame["start"], frame["stop"], children)
     if n_branches > node["n_children"]:
         if min(len(tree.nodes) - used[_NODES], len(tree.levels) - used[_LEVELS]) < n_branches:
             return False
         _add_leaves(tree, used, node, stack.branches[:n_branches])
-        n_branches = _partition(table, tree, stack, node, frame["start"], frame["stop"], children)
+        n_branches = _partition(
+            features, tree, stack, node, frame["start"], frame["stop"], children
+        )
     known = 0
     for branch in range(n_branches):
         tree.nodes[node["first_child"] + branch]["share"] = stack.branches[branch]["weight"]
@@ -216,7 +230,7 @@ def _add_leaves(tree: Draft, used: Longs, node: Record, branches: Array) -> None
 @inlined
 def _estimate_raised(
     config: Config,
-    table: Features,
+    features: Features,
     tree: Draft,
     stack: _Stack,
     subtree: int,
@@ -241,7 +255,7 @@ def _estimate_raised(
             errors += estimated_errors(stack.tally, confidence)
             continue
         n_branches = _partition(
-            table, tree, stack, tree.nodes[index], start, stop, frames[n_frames:]
+            features, tree, stack, tree.nodes[index], start, stop, frames[n_frames:]
         )
         if n_branches == 0:
             return math.nan
@@ -251,14 +265,20 @@ def _estimate_raised(
 
 @jitable
 def _partition(
-    table: Features, tree: Draft, stack: _Stack, node: Record, start: int, stop: int, frames: Array
+    features: Features,
+    tree: Draft,
+    stack: _Stack,
+    node: Record,
+    start: int,
+    stop: int,
+    frames: Array,
 ) -> int:
     """Lay out each branch's rows after `stop`, with a frame for each; zero branches without room.
 
     A level that the node does not list gets a branch after the others, whose node is -1.
     """
     members, branches = stack.members[start:stop], stack.branches
-    n_branches = _find_branches(table, tree, stack, node, members)
+    n_branches = _find_branches(features, tree, stack, node, members)
     weight, n_blank, cursor = 0.0, len(members), stop
     for branch in branches[:n_branches]:
         weight += branch["weight"]
@@ -293,7 +313,7 @@ def _partition(
 
 @inlined
 def _find_branches(
-    table: Features, tree: Draft, stack: _Stack, node: Record, members: Array
+    features: Features, tree: Draft, stack: _Stack, node: Record, members: Array
 ) -> int:
     """Note each row's branch, and each branch's known rows and their weight."""
     branches, branch_of, n_branches = stack.branches, stack.branch_of, int(node["n_children"])
@@ -304,7 +324,7 @@ def _find_branches(
             branches[number]["code"] = tree.levels[node["level_start"] + number, 0]
             branch_of[branches[number]["code"]] = number
     for place, member in enumerate(members):
-        value = read_value(table, column, member["row"])
+        value = read_value(features, column, member["row"])
         if math.isnan(value):
             stack.branch[place] = _BLANK
             continue

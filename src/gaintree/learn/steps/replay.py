@@ -17,12 +17,12 @@ from gaintree.learn.criteria import CRITERIA
 from gaintree.learn.fitting import FitResult, prepare_rows
 from gaintree.learn.growth import branching
 from gaintree.learn.growth.grower import WeightedRows
+from gaintree.learn.learner import Learner
 from gaintree.learn.rows import LocalRows
 from gaintree.learn.settings import Criterion, Settings
 from gaintree.learn.steps.fingerprint import OTHER_ROWS, check_tally, matching_schema
 from gaintree.learn.steps.scoring import Scorer, turns_of
 from gaintree.learn.steps.selection import select
-from gaintree.learn.training import Training
 from gaintree.threads import Threads, thread_count
 from gaintree.tree.nodes import LEAF, Model
 from gaintree.tree.routing import split_rows
@@ -54,7 +54,7 @@ _STOPS: dict[int, Stop] = {
     branching.SMALL_GAIN: "small gain",
     branching.OUT_OF_PATIENCE: "out of patience",
 }
-_OUTCOMES: dict[int, Outcome] = {codes.KEPT: "kept", codes.CUT: "cut", codes.RAISED: "raised"}
+_OUTCOMES: dict[int, Outcome] = {codes.KEPT: "kept", codes.PRUNED: "cut", codes.RAISED: "raised"}
 _MEASURES: dict[int, Measure] = {
     codes.LEAF_LIMIT: "leaf limit",
     codes.TRAINING_ERRORS: "training errors",
@@ -86,11 +86,11 @@ def work_out(
     # `auto` may have chosen its criterion by validation.
     criterion = cast("Criterion", fitted.model.criterion)
     rows, recipe = prepare_rows(table, replace(settings, criterion=criterion))
-    data = replace(rows.data, schema=matching_schema(rows.schema, fitted.model))
+    table = replace(rows.table, schema=matching_schema(rows.schema, fitted.model))
     # Without a `random_state`, only the root knows which seed was drawn.
-    rows = LocalRows(data, rows.prepared._replace(seed=int(fitted.grown.nodes["seed"][0])))
+    rows = LocalRows(table, rows.prepared._replace(seed=int(fitted.grown.nodes["seed"][0])))
     with Threads(thread_count(settings.n_jobs)) as threads:
-        scorer = Scorer(rows, Training(rows, recipe, settings, threads))
+        scorer = Scorer(rows, Learner(rows, recipe, settings, threads))
         return _Replay(scorer, fitted, max_depth, nodes).run()
 
 
@@ -125,8 +125,8 @@ class _Replay:
         max_depth: int | None,
         nodes: Iterable[int] | None,
     ) -> None:
-        self.scorer, self.settings, self.fitted = scorer, scorer.training.settings, fitted
-        self.rows, self.config, self.grown = scorer.rows, scorer.training.config, fitted.grown
+        self.scorer, self.settings, self.fitted = scorer, scorer.learner.settings, fitted
+        self.rows, self.config, self.grown = scorer.rows, scorer.learner.config, fitted.grown
         self.scale = self.rows.prepared.weight_scale
         self.before, self.after = _Paths(scorer.model(self.grown)), _Paths(fitted.model)
         origins = fitted.origins
@@ -139,8 +139,8 @@ class _Replay:
         config, path, schema = self.config, self.fitted.pruning_path, self.rows.schema
         rows, held_out = self.rows.inside(), 0.0
         is_weighted = rows.weights is not None
-        fold = self.scorer.training.recipe.held_out
-        if fold and len((kept := self.rows.outside(fold)).numbers):
+        fold = self.scorer.learner.recipe.held_out
+        if fold and len((kept := self.rows.outside(fold)).indices):
             rows, held_out = kept, rows.batch().weights.sum() - kept.batch().weights.sum()
         method = Method(
             _IMPURITIES[CRITERIA[config.criterion].name],
@@ -164,14 +164,14 @@ class _Replay:
         for records in self.fitted.verdicts:
             for each in records[self.chosen.shown[records["origin"]]]:
                 unit = 1.0 if each["measure"] == codes.ALPHA else self.scale
-                as_leaf, as_is, raised = (
-                    float(each[f"as_{x}"]) / unit for x in ("leaf", "is", "raised")
+                as_leaf, as_subtree, raised = (
+                    float(each[f"as_{x}"]) / unit for x in ("leaf", "subtree", "raised")
                 )
                 # Raising a branch that is a leaf is the same as making a leaf.
                 as_raised = None if math.isnan(raised) or raised == as_leaf else raised
                 measure, outcome = _MEASURES[each["measure"]], _OUTCOMES[each["outcome"]]
                 by_place[int(each["origin"])].append(
-                    Verdict(measure, outcome, as_leaf, as_is, as_raised)
+                    Verdict(measure, outcome, as_leaf, as_subtree, as_raised)
                 )
         return by_place
 
@@ -180,7 +180,7 @@ class _Replay:
         while pending:
             place, rows = pending.pop()
             check_tally(
-                self.config, rows.tally(self.config, self.rows.data), self.grown.tallies[place]
+                self.config, rows.tally(self.config, self.rows.table), self.grown.tallies[place]
             )
             if self.chosen.shown[place]:
                 yield self._steps(place, rows)
@@ -190,8 +190,8 @@ class _Replay:
         """The rows of each child that leads to a chosen node."""
         model = self.before.model
         if wanted := [each for each in model.nodes.children(place) if self.chosen.on_the_way[each]]:
-            cells = self.rows.data.columns[model.nodes.column[place]][rows.numbers]
-            parts = split_rows(model, wanted, cells, rows.numbers, rows.batch().weights)
+            cells = self.rows.table.columns[model.nodes.column[place]][rows.indices]
+            parts = split_rows(model, wanted, cells, rows.indices, rows.batch().weights)
             yield from zip(wanted, map(WeightedRows._make, parts), strict=True)
 
     def _steps(self, place: int, rows: WeightedRows) -> NodeSteps:
@@ -221,7 +221,7 @@ class _Replay:
     ) -> tuple[Search | None, Stop | None]:
         node, tally = self.grown.nodes[place], self.grown.tallies[place]
         depth = int(self.before.model.nodes.depth[place])
-        size_per_weight = self.rows.table.size_per_weight
+        size_per_weight = self.rows.features.size_per_weight
         stop = branching.stop_before_search(self.config, size_per_weight, tally, depth)
         if stop == branching.TOO_DEEP and depth != self.settings.max_depth:
             return None, "leaf limit"
@@ -245,7 +245,7 @@ class _Replay:
     def _limit(self, stop: Stop | None, weight: float) -> float | None:
         config, scale = self.config, self.scale
         limits: dict[Stop | None, float | None] = {
-            "too small": round(config.min_split, 5) / scale,
+            "too small": round(config.min_samples_split, 5) / scale,
             "too deep": config.max_depth,
             "small gain": config.min_gain / scale / weight,
             "out of patience": config.patience,

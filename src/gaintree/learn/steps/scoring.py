@@ -9,10 +9,11 @@ import numpy as np
 from gaintree.arrays import Floats, Longs, Record
 from gaintree.learn.best_splits import BestSplit, best_splits
 from gaintree.learn.config import BY_RATIO
-from gaintree.learn.criteria import CODES, tally_loss
+from gaintree.learn.criteria import CRITERION_IDS, weighted_impurity
 from gaintree.learn.draft import Draft
 from gaintree.learn.growth.grower import WeightedRows
 from gaintree.learn.leaf_values import plain_values
+from gaintree.learn.learner import Learner
 from gaintree.learn.rows import LocalRows
 from gaintree.learn.splitter import candidates as statuses
 from gaintree.learn.splitter.choice import (
@@ -22,9 +23,8 @@ from gaintree.learn.splitter.choice import (
     gain_ratio,
     net_gain,
 )
-from gaintree.learn.splitter.sums import Parent, describe_parent, new_scratch
+from gaintree.learn.splitter.sums import ParentInfo, describe_parent, new_scratch
 from gaintree.learn.tallies import means_of, tally_weight
-from gaintree.learn.training import Training
 from gaintree.tree.nodes import THRESHOLD, Model
 from gaintree.tree.steps import Candidate, Part, Search, Split, Status, Turn
 from gaintree.tree.views import Decision
@@ -49,15 +49,15 @@ def turns_of(decision: Decision) -> tuple[Turn, ...]:
 
 @dataclass(frozen=True)
 class Scorer:
-    """Scores the nodes of one training."""
+    """Scores the nodes of one learner."""
 
     rows: LocalRows
-    training: Training
+    learner: Learner
 
     @cached_property
     def class_order(self) -> Longs:
         """The classes that have rows, in the order that the table first has them."""
-        target, n_classes = self.rows.data.target, self.training.config.n_classes
+        target, n_classes = self.rows.table.target, self.learner.config.n_classes
         if not n_classes:
             return np.empty(0, np.int64)
         first = np.full(n_classes, len(target))
@@ -68,39 +68,39 @@ class Scorer:
     def has_ratios(self) -> bool:
         """Whether the learner works out split information."""
         return (
-            self.training.config.branch_per_level
-            and self.training.config.criterion == CODES["entropy"]
+            self.learner.config.branch_per_level
+            and self.learner.config.criterion == CRITERION_IDS["entropy"]
         )
 
     def model(self, grown: Draft) -> Model:
         """An unpruned tree as a model, whose branches can be worded."""
-        return self.training.model(grown, plain_values(self.training.config, grown))
+        return self.learner.model(grown, plain_values(self.learner.config, grown))
 
     def part(self, tally: Floats) -> Part:
         """The record of a tally, in the units of the user's weights."""
-        config, scale = self.training.config, self.rows.prepared.weight_scale
+        config, scale = self.learner.config, self.rows.prepared.weight_scale
         weight = float(tally_weight(config, tally))
         mean = math.nan if config.n_classes else float(means_of(tally[None])[0])
         counts = tuple((tally[self.class_order] / scale).tolist())
-        impurity = tally_loss(config, tally) / weight if weight else 0.0
+        impurity = weighted_impurity(config, tally) / weight if weight else 0.0
         return Part(weight / scale, counts, mean, impurity)
 
-    def parent(self, tally: Floats) -> Parent:
+    def parent(self, tally: Floats) -> ParentInfo:
         """What the learner holds fixed while it searches a node."""
-        config, table = self.training.config, self.rows.table
-        scratch = new_scratch(config, table, 1)
-        return describe_parent(config, table.size_per_weight, tally, scratch.sums, scratch.rank)
+        config, features = self.learner.config, self.rows.features
+        scratch = new_scratch(config, features, 1)
+        return describe_parent(config, features.size_per_weight, tally, scratch.sums, scratch.rank)
 
     def search(
-        self, parent: Parent, rows: WeightedRows, seed: int, printed: tuple[Turn, ...]
+        self, parent: ParentInfo, rows: WeightedRows, seed: int, printed: tuple[Turn, ...]
     ) -> tuple[Search, Record | None]:
         """A node's search, and its winner's `CANDIDATE`, whose branches read as `printed`."""
-        config, columns = self.training.config, self.rows.table.columns
-        splits = best_splits(self.rows, config, rows, self.training.threads) if len(columns) else []
+        config, columns = self.learner.config, self.rows.features.columns
+        splits = best_splits(self.rows, config, rows, self.learner.threads) if len(columns) else []
         scored = np.array([best.candidate for best in splits], statuses.CANDIDATE)
         found, drawn = scored.copy(), np.empty(len(columns), np.bool_)
         with np.errstate(over="ignore"):  # its hash wraps around
-            draw_columns(seed, min(config.n_drawn, len(columns)), drawn)
+            draw_columns(seed, min(config.max_features, len(columns)), drawn)
         found["status"][~drawn] = statuses.NOT_DRAWN
         winner = choose_column(config, parent, columns, found)
         if redrawn := winner < 0 and not drawn.all():
@@ -121,8 +121,8 @@ class Scorer:
         )
         return search, found[winner] if winner >= 0 else None
 
-    def _tied(self, parent: Parent, from_winner: list[Candidate]) -> tuple[Candidate, ...]:
-        config, margin = self.training.config, parent.tolerance / parent.weight
+    def _tied(self, parent: ParentInfo, from_winner: list[Candidate]) -> tuple[Candidate, ...]:
+        config, margin = self.learner.config, parent.tolerance / parent.weight
         if config.ranking == BY_RATIO:
             margin = config.tie
         scores = [
@@ -132,10 +132,10 @@ class Scorer:
         ]
         return tuple(each for each, score in scores if score >= scores[0][1] - margin)
 
-    def _split(self, parent: Parent, best: BestSplit, printed: tuple[Turn, ...]) -> Split:
-        config, found, weight = self.training.config, best.candidate, float(parent.weight)
+    def _split(self, parent: ParentInfo, best: BestSplit, printed: tuple[Turn, ...]) -> Split:
+        config, found, weight = self.learner.config, best.candidate, float(parent.weight)
         nodes, tallies, _ = best.stump
-        shared = float(best.blanks.sum()) if config.shares_blanks else 0.0
+        shared = float(best.blanks.sum()) if config.blends_blanks else 0.0
         if shared:
             known = tallies - nodes["share"][:, None] * best.blanks
             tallies = np.where(known > _NOISE * tallies, known, 0.0)

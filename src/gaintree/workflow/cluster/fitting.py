@@ -8,7 +8,7 @@ import dask
 import pandas as pd
 import polars as pl
 
-from gaintree.cluster.fitting import fit
+from gaintree.cluster.fitting import fit_partitions
 from gaintree.cluster.partitions import Partitions
 from gaintree.data.limits import MAX_CLASSES
 from gaintree.data.raw import GLANCE_ROWS
@@ -27,11 +27,11 @@ from gaintree.workflow.dataset import (
     blank_target,
     choose_target,
     choose_task,
-    code_notices,
+    integer_category_notices,
     target_notices,
     with_exact_names,
 )
-from gaintree.workflow.identifiers import Sign, find_identifiers, without_identifiers
+from gaintree.workflow.identifiers import Reason, find_identifiers, without_identifiers
 from gaintree.workflow.options import FitOptions
 
 
@@ -73,24 +73,26 @@ def fit_on_cluster(
                 names=some_names(text),
             )
         with progress_bar("Learning", options.verbose) as progress:
-            fitted = fit(partitions, options.settings(partitions.schema), progress)
+            fitted = fit_partitions(partitions, options.settings(partitions.schema), progress)
         pairs = zip(read, fitted.model.schema.columns, strict=True)
-        coded = code_notices([column.name for column, taken in pairs if column.kind != taken.kind])
+        coded = integer_category_notices(
+            [column.name for column, taken in pairs if column.kind != taken.kind]
+        )
         log(*coded)
         return fitted, _score(Tree(fitted.model), X, y, weights), notices + coded
 
 
-def _identifiers(table: Native, names: list[str]) -> dict[str, Sign]:
+def _identifiers(table: Native, names: list[str]) -> dict[str, Reason]:
     tops = table[names].map_partitions(pd.DataFrame.head, GLANCE_ROWS, enforce_metadata=False)
     glance = pl.DataFrame()
     for top in tops.partitions if names else ():
         glance = pl.concat((glance, pl.from_pandas(top.compute())), how="diagonal_relaxed")
         if glance.height >= GLANCE_ROWS:
             break
-    return find_identifiers(glance, whole=lambda name: _SpreadColumn(table[name]))
+    return find_identifiers(glance, whole=lambda name: _DaskColumn(table[name]))
 
 
-class _SpreadColumn:
+class _DaskColumn:
     """A Dask Series as a `WholeColumn`. Nothing is computed until it is asked for."""
 
     def __init__(self, column: Native) -> None:

@@ -11,7 +11,7 @@ from xml.etree.ElementTree import ParseError
 import polars as pl
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from gaintree.data.reading.body import only_data
+from gaintree.data.reading.body import without_non_data_rows
 from gaintree.data.reading.grid import PADDING, Expected, Grid, Record
 from gaintree.data.reading.layout import Layout, column_names, find_layout
 from gaintree.data.reading.limits import check_unpacked
@@ -43,7 +43,9 @@ def read_sheet(data: bytes, options: ReadOptions, expected: Expected | None) -> 
             "The file is no readable workbook: it is damaged, has a password, or is an archive. "
             "Unpack it, or save it again as xlsx or CSV."
         ) from None
-    grid = only_data(_table(columns_of(cells), cells.merges, options, expected or {}), expected)
+    grid = without_non_data_rows(
+        _table(columns_of(cells), cells.merges, options, expected or {}), expected
+    )
     if options.sheet is None and (others := [each for each in names if each != name]):
         chosen = Message(
             "Read sheet {name!r} ({option} for {others}).",

@@ -44,7 +44,7 @@ class Bins(NamedTuple):
 def make_bins(columns: Array, sample: Callable[[int], Array]) -> Bins:
     """Bins for `COLUMN` records, given a way to get some of a column's values."""
     n_levels = columns["n_levels"]
-    coding = np.where(columns["cut"], SEARCHED, WIDE).astype(np.int32)
+    coding = np.where(columns["by_threshold"], SEARCHED, WIDE).astype(np.int32)
     coding[(n_levels > 0) & (n_levels <= MOST_BINS)] = CODED
     edges = np.full((len(columns), 2 * (MOST_BINS + 1)), np.inf)
     edges[coding == CODED] = np.arange(edges.shape[1])

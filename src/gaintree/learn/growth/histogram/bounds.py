@@ -7,7 +7,7 @@ bins must the rows be fetched and sorted.
 from gaintree.arrays import Flags, Floats
 from gaintree.compiler import inlined, jitable
 from gaintree.learn.config import Config
-from gaintree.learn.criteria import bound, less_purity
+from gaintree.learn.criteria import minus_purity, upper_bound
 from gaintree.learn.tallies import clear, tally_weight
 
 # Bins are first ruled out this many at a time.
@@ -21,20 +21,20 @@ def mark_bins(
     """Mark the bins of one column in which a cut may gain `needed`; return their weight."""
     total, left, span = room[0], room[1], room[2]
     blank, n_bins = histogram[-1], len(histogram) - 1
-    _sum_bins(histogram[:n_bins] if config.shares_blanks else histogram, total)
-    purity, marked = -less_purity(config, -needed, total), 0.0
-    for blanks_left in range(1 + int(tally_weight(config, blank) > 0 and not config.shares_blanks)):
+    _sum_bins(histogram[:n_bins] if config.blends_blanks else histogram, total)
+    purity, marked = -minus_purity(config, -needed, total), 0.0
+    for blanks_left in range(1 + int(tally_weight(config, blank) > 0 and not config.blends_blanks)):
         _sum_bins(histogram[n_bins : n_bins + blanks_left], left)
         for first in range(0, n_bins, _SPAN):
             stop = min(first + _SPAN, n_bins)
             _sum_bins(histogram[first:stop], span)
-            in_reach = bound(config.criterion, left, span, total) >= purity
+            in_reach = upper_bound(config.criterion, left, span, total) >= purity
             for code in range(first, stop):
                 inside = histogram[code]
                 if in_reach and not (single[code] or wanted[code]):
                     size = tally_weight(config, inside)
                     wanted[code] = (
-                        size > 0 and bound(config.criterion, left, inside, total) >= purity
+                        size > 0 and upper_bound(config.criterion, left, inside, total) >= purity
                     )
                     marked += size * wanted[code]
                 for moment in range(len(left)):

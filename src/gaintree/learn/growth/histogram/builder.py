@@ -44,19 +44,19 @@ class Frontier(NamedTuple):
     histograms: Floats
 
 
-class Slots(Protocol):
+class Branches(Protocol):
     """What growth reads of a `Routed`."""
 
     @property
     def tallies(self) -> Floats:
-        """Each slot's tally."""
+        """Each branch's tally."""
 
     @property
-    def rows(self) -> Longs:
-        """The number of rows in each slot."""
+    def n_rows(self) -> Longs:
+        """The number of rows in each branch."""
 
 
-R = TypeVar("R", bound=Slots)
+R = TypeVar("R", bound=Branches)
 B_co = TypeVar("B_co", covariant=True)
 
 
@@ -64,7 +64,7 @@ class LayerRows(Protocol[R, B_co]):
     """The rows of one layer: a `Partition`, or many whose answers are added up."""
 
     @property
-    def table(self) -> Features:
+    def features(self) -> Features:
         """The columns. Their cells may be elsewhere."""
 
     @property
@@ -75,7 +75,7 @@ class LayerRows(Protocol[R, B_co]):
     def threads(self) -> Threads:
         """The threads of this process."""
 
-    def count(self, first: Longs, stop: Longs, centres: Floats) -> Floats:
+    def build_histograms(self, first: Longs, stop: Longs, centres: Floats) -> Floats:
         """A histogram for each run of segments."""
 
     def refine(
@@ -86,7 +86,7 @@ class LayerRows(Protocol[R, B_co]):
     def route(self, segments: Longs, splits: Draft) -> R:
         """Send each segment's rows through its split."""
 
-    def move(self, routed: R, segment_of_slot: Longs, shares: Floats) -> Self:
+    def move(self, routed: R, segment_of_branch: Longs, shares: Floats) -> Self:
         """The next layer's rows."""
 
     def batch(self, segments: Longs) -> B_co:
@@ -94,19 +94,19 @@ class LayerRows(Protocol[R, B_co]):
 
 
 @dataclass
-class LayerBuilder(Generic[R, B_co]):
+class HistogramBuilder(Generic[R, B_co]):
     """Grows `tree`, at first one node at any depth, and sets small open nodes aside in `batches`.
 
     Attributes:
         least_rows: Given a depth, the rows that make a node large.
-        whole_weights: Whether sums of weights are exact, so that histograms can be subtracted.
+        integer_weights: Whether sums of weights are exact, so that histograms can be subtracted.
     """
 
     config: Config
     partition: LayerRows[R, B_co]
     tree: Draft
     least_rows: Callable[[int], float]
-    whole_weights: bool
+    integer_weights: bool
 
     def __post_init__(self) -> None:
         self.batches: list[tuple[Longs, B_co]] = []
@@ -115,7 +115,7 @@ class LayerBuilder(Generic[R, B_co]):
     def run(self, n_rows: int, on_layer: Callable[[int], object]) -> None:
         """Grow every layer that has a large node."""
         root, centres = np.zeros(1, np.int64), self._centres(self.tree.tallies)
-        histograms = self.partition.count(root, root + 1, centres)
+        histograms = self.partition.build_histograms(root, root + 1, centres)
         errors, priority = self._errors(self.tree.tallies), np.full(1, np.inf)
         frontier: Frontier | None = Frontier(
             root, root, np.array([n_rows]), centres, errors, priority, histograms
@@ -132,7 +132,7 @@ class LayerBuilder(Generic[R, B_co]):
         nodes = self.tree.take(frontier.at)
         search = HistogramSearch(
             self.config,
-            partition.table,
+            partition.features,
             partition.bins,
             partition.threads,
             nodes,
@@ -145,20 +145,20 @@ class LayerBuilder(Generic[R, B_co]):
             return None
         splits = searched.take(split)
         routed = partition.route(frontier.segments[split], splits)
-        n_rows = with_blanks(splits, np.arange(len(split)), routed.rows)
-        slots = Draft(np.zeros(len(n_rows), NODE), routed.tallies, no_levels())
+        n_rows = with_blanks(splits, np.arange(len(split)), routed.n_rows)
+        branches = Draft(np.zeros(len(n_rows), NODE), routed.tallies, no_levels())
         is_open = np.zeros(len(n_rows), np.bool_)
-        MAKE_CHILDREN.sized(np.inf)(self.config, partition.table, splits.nodes, slots, is_open)
-        at = self._attach(frontier.at[split], splits, slots)
+        MAKE_CHILDREN.compiled(self.config, partition.features, splits.nodes, branches, is_open)
+        at = self._attach(frontier.at[split], splits, branches)
         parents = np.repeat(split, splits.nodes["n_children"] + 1)
         priority = np.minimum(frontier.priority, searched.nodes["gain"])
         is_open &= priority[parents] >= self._tighten(priority[split])
-        if self.config.shares_blanks and splits.nodes["saw_blank"].any():
-            self.whole_weights = False
+        if self.config.blends_blanks and splits.nodes["saw_blank"].any():
+            self.integer_weights = False
 
         is_large = is_open & (n_rows >= self.least_rows(depth))
         subtracted = self._by_subtraction(
-            frontier, parents, slots.tallies, n_rows * (at >= 0), is_large
+            frontier, parents, branches.tallies, n_rows * (at >= 0), is_large
         )
         subtracts = np.isin(parents, parents[subtracted])
         # A subtraction needs all the siblings; the small ones lie together, first.
@@ -168,7 +168,7 @@ class LayerBuilder(Generic[R, B_co]):
         kept = kept[np.lexsort((is_large[kept], parents[kept]))]
         segments = np.full(len(n_rows), -1)
         segments[kept] = np.arange(len(kept))
-        self.partition = partition.move(routed, segments, slots.nodes["share"].copy())
+        self.partition = partition.move(routed, segments, branches.nodes["share"].copy())
         if len(small := np.flatnonzero(is_open & ~is_large)):
             self.batches.append((at[small], self.partition.batch(segments[small])))
         if len(large := np.flatnonzero(is_large)) == 0:
@@ -176,25 +176,25 @@ class LayerBuilder(Generic[R, B_co]):
 
         keeps_centre, above = subtracts[large], parents[large]
         centres = np.where(
-            keeps_centre, frontier.centres[above], self._centres(slots.tallies[large])
+            keeps_centre, frontier.centres[above], self._centres(branches.tallies[large])
         )
         errors = np.where(
-            keeps_centre, frontier.counted_error[above], self._errors(slots.tallies[large])
+            keeps_centre, frontier.counted_error[above], self._errors(branches.tallies[large])
         )
         first, stop = segments[large], segments[large] + 1
         derived = np.searchsorted(large, subtracted)
         first[derived] = np.searchsorted(parents[kept], parents[subtracted])
         stop[derived] = segments[large[np.searchsorted(above, parents[subtracted])]]
-        histograms = self.partition.count(first, stop, centres)
+        histograms = self.partition.build_histograms(first, stop, centres)
         self._subtract(frontier.histograms, histograms, above, derived)
         return Frontier(
             at[large], segments[large], n_rows[large], centres, errors, priority[above], histograms
         )
 
-    def _attach(self, at: Longs, splits: Draft, slots: Draft) -> Longs:
-        """Add a layer to the tree. Return each slot's place in it; -1 for the blanks' slots."""
+    def _attach(self, at: Longs, splits: Draft, branches: Draft) -> Longs:
+        """Add a layer to the tree. Return each branch's place in it; -1 for those of the blanks."""
         n_children, tree = splits.nodes["n_children"], self.tree
-        is_child = np.ones(len(slots.nodes), np.bool_)
+        is_child = np.ones(len(branches.nodes), np.bool_)
         is_child[np.cumsum(n_children + 1) - 1] = False
         parents = splits.nodes.copy()
         parents["first_child"] = len(tree.nodes) + np.cumsum(n_children) - n_children
@@ -202,8 +202,8 @@ class LayerBuilder(Generic[R, B_co]):
         parents["level_stop"] += len(tree.levels)
         tree.nodes[at] = parents
         self.tree = Draft(
-            np.concatenate((tree.nodes, slots.nodes[is_child])),
-            np.concatenate((tree.tallies, slots.tallies[is_child])),
+            np.concatenate((tree.nodes, branches.nodes[is_child])),
+            np.concatenate((tree.tallies, branches.tallies[is_child])),
             np.concatenate((tree.levels, splits.levels)),
         )
         return np.where(is_child, len(tree.nodes) + np.cumsum(is_child) - 1, -1)
@@ -223,7 +223,7 @@ class LayerBuilder(Generic[R, B_co]):
         self, frontier: Frontier, parents: Longs, tallies: Floats, n_rows: Longs, is_large: Flags
     ) -> Longs:
         """The children whose histogram is cheaper to get as their parent's less their siblings'."""
-        large = np.flatnonzero(is_large & self.whole_weights)
+        large = np.flatnonzero(is_large & self.integer_weights)
         imprecise = self._errors(tallies[large]) < (
             _LEAST_ERROR_KEPT * frontier.counted_error[parents[large]]
         )

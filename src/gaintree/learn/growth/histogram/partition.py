@@ -16,13 +16,13 @@ from gaintree.learn.features import Features
 from gaintree.learn.growth.histogram import partition_kernels as kernels
 from gaintree.learn.growth.histogram.bins import Bins
 from gaintree.learn.growth.histogram.partition_kernels import OWNER, START, STOP, Lanes, Records
-from gaintree.learn.growth.presorted.kernel import Batch
+from gaintree.learn.growth.presorted.kernel import NodeRows
 from gaintree.learn.tallies import empty_tallies, merge_tallies
 from gaintree.threads import Threads
 
-# Pieces have a fixed size, so sums are rounded alike on any number of threads.
-_PIECE_CELLS = 1_300_000
-_LEAST_PIECE_ROWS = 8192
+# Blocks have a fixed size, so sums are rounded alike on any number of threads.
+_BLOCK_CELLS = 1_300_000
+_LEAST_BLOCK_ROWS = 8192
 
 
 class Fetched(NamedTuple):
@@ -33,29 +33,29 @@ class Fetched(NamedTuple):
 
 
 class Routed(NamedTuple):
-    """Rows sent through one layer's splits. Each has a *slot* per branch, then one for blanks.
+    """Rows sent through one layer's splits. Each has one more branch, last, for its blanks.
 
     Attributes:
-        tallies: Each slot's tally.
-        rows: The number of rows in each slot.
-        slots: Each lane's slot.
+        tallies: Each branch's tally.
+        n_rows: The number of rows in each branch.
+        branches: Each lane's branch.
     """
 
     tallies: Floats
-    rows: Longs
+    n_rows: Longs
     splits: Draft
-    pieces: Longs
+    blocks: Longs
     lanes: Lanes
-    slots: Longs
+    branches: Longs
 
 
 def with_blanks(splits: Draft, owners: Longs, rows: Longs) -> Longs:
-    """The rows that enter each branch, given those of a run of slots or lanes for each owner."""
-    n_slots = splits.nodes["n_children"][owners] + 1
-    ends = np.cumsum(n_slots)
-    blank_branch = np.repeat(splits.nodes["blank_branch"][owners], n_slots)
-    takes_blanks = (blank_branch < 0) | (ranges(np.zeros_like(ends), n_slots) == blank_branch)
-    return np.asarray(rows + takes_blanks * np.repeat(rows[ends - 1], n_slots))
+    """The rows that enter each branch, given those of a run of branches or lanes for each owner."""
+    n_branches = splits.nodes["n_children"][owners] + 1
+    ends = np.cumsum(n_branches)
+    blank_branch = np.repeat(splits.nodes["blank_branch"][owners], n_branches)
+    takes_blanks = (blank_branch < 0) | (ranges(np.zeros_like(ends), n_branches) == blank_branch)
+    return np.asarray(rows + takes_blanks * np.repeat(rows[ends - 1], n_branches))
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +63,7 @@ class Partition:
     """Records in *segments*, a node each: segment `i` runs from `starts[i]` to `starts[i + 1]`."""
 
     config: Config
-    table: Features
+    features: Features
     bins: Bins
     threads: Threads
     records: Records
@@ -72,10 +72,10 @@ class Partition:
     spare: Longs | None = field(default=None, repr=False)
 
     @classmethod
-    def encode(
+    def bin_rows(
         cls,
         config: Config,
-        table: Features,
+        features: Features,
         bins: Bins,
         threads: Threads,
         rows: Longs,
@@ -83,71 +83,71 @@ class Partition:
     ) -> Self:
         """Bin some of a table's rows, as one segment. Fractional rows need weights."""
         weighted = weights is not None
-        width = kernels.record_words(len(table.columns), weighted=weighted)
+        width = kernels.record_words(len(features.columns), weighted=weighted)
         words = np.empty((len(rows), width), np.int64)
         records = kernels.view_records(words, weighted=weighted)
-        partition = cls(config, table, bins, threads, records, np.array([0, len(rows)]))
-        pieces = partition._pieces(partition.starts[:1], partition.starts[1:])
-        encode = kernels.ENCODE.sized(np.inf)
+        partition = cls(config, features, bins, threads, records, np.array([0, len(rows)]))
+        blocks = partition._blocks(partition.starts[:1], partition.starts[1:])
+        encode = kernels.ENCODE.compiled
 
         def work(run: slice) -> None:
             values, found = np.empty(kernels.ROW_TILE), np.empty(kernels.ROW_TILE, np.uint32)
-            for _, start, stop in pieces[run]:
+            for _, start, stop in blocks[run]:
                 records.rows[start:stop] = rows[start:stop]
                 if weights is not None:
                     records.weights[start:stop] = weights[start:stop]
-                encode(table, bins, records, start, stop, values, found)
+                encode(features, bins, records, start, stop, values, found)
 
-        threads.map_ranges(work, partition._cells(pieces))
+        threads.map_ranges(work, partition._cells(blocks))
         return partition
 
-    def count(self, first: Longs, stop: Longs, centres: Floats) -> Floats:
+    def build_histograms(self, first: Longs, stop: Longs, centres: Floats) -> Floats:
         """A histogram for each run of segments: a tally per slot, about the run's centre."""
-        pieces = self._pieces(self.starts[first], self.starts[stop])
-        owners = pieces[:, OWNER].copy()
-        # A run's first piece is counted in place, and the others are added to it.
+        blocks = self._blocks(self.starts[first], self.starts[stop])
+        owners = blocks[:, OWNER].copy()
+        # A run's first block is counted in place, and the others are added to it.
         later = np.flatnonzero(owners[1:] == owners[:-1]) + 1
-        pieces[later, OWNER] = len(first) + np.arange(len(later))
+        blocks[later, OWNER] = len(first) + np.arange(len(later))
         width = self.config.n_classes or 3
         histograms = np.empty((len(first) + len(later), self.bins.first_slot[-1], width))
-        count, centres = kernels.COUNT.sized(np.inf), centres[owners]
+        count, centres = kernels.COUNT.compiled, centres[owners]
         self.threads.map_ranges(
             lambda run: count(
                 self.config,
-                self.table,
+                self.features,
                 self.bins,
                 self.records,
-                pieces[run],
+                blocks[run],
                 centres[run],
                 histograms,
             ),
-            self._cells(pieces) + histograms[0].size,
+            self._cells(blocks) + histograms[0].size,
         )
-        for piece in later:
-            histograms[owners[piece]] += histograms[pieces[piece, OWNER]]
+        for block in later:
+            histograms[owners[block]] += histograms[blocks[block, OWNER]]
         return histograms[: len(first)]
 
     def fetch(self, segments: Longs, columns: Longs, wanted: Flags, centres: Floats) -> Fetched:
         """For each request, the segment's rows in the column's wanted bins, about its centre."""
-        pieces = self._pieces(self.starts[segments], self.starts[segments + 1])
-        sizes = pieces[:, STOP] - pieces[:, START]
-        find, fetch = kernels.FIND.sized(np.inf), kernels.FETCH.sized(np.inf)
+        blocks = self._blocks(self.starts[segments], self.starts[segments + 1])
+        sizes = blocks[:, STOP] - blocks[:, START]
+        find, fetch = kernels.FIND.compiled, kernels.FETCH.compiled
 
         def search(run: slice) -> tuple[slice, Ints]:
             found = np.empty(sizes[run].sum(), np.int32)
-            find(self.records, pieces[run], columns, wanted, found)
-            return run, found[: pieces[run, STOP].sum()].copy()
+            find(self.records, blocks[run], columns, wanted, found)
+            return run, found[: blocks[run, STOP].sum()].copy()
 
         runs = self.threads.map_ranges(search, 4 * sizes)
-        starts = np.concatenate(([0], np.cumsum(pieces[:, STOP])))
+        starts = np.concatenate(([0], np.cumsum(blocks[:, STOP])))
         rows = np.empty((starts[-1], 3))
 
         def read(part: tuple[slice, Ints]) -> None:
             run, found = part
             fetch(
-                self.table,
+                self.features,
                 self.records,
-                pieces[run],
+                blocks[run],
                 columns,
                 centres,
                 found,
@@ -156,86 +156,90 @@ class Partition:
 
         self.threads.map(read, runs)
         return Fetched(
-            starts[np.searchsorted(pieces[:, OWNER], np.arange(len(segments) + 1))], rows
+            starts[np.searchsorted(blocks[:, OWNER], np.arange(len(segments) + 1))], rows
         )
 
     def route(self, segments: Longs, splits: Draft) -> Routed:
         """Send each segment's rows through its split."""
-        pieces = self._pieces(self.starts[segments], self.starts[segments + 1])
-        n_slots = splits.nodes["n_children"].astype(np.int64) + 1
-        n_lanes = n_slots[pieces[:, OWNER]]
-        slots = ranges((np.cumsum(n_slots) - n_slots)[pieces[:, OWNER]], n_lanes)
+        blocks = self._blocks(self.starts[segments], self.starts[segments + 1])
+        n_branches = splits.nodes["n_children"].astype(np.int64) + 1
+        n_lanes = n_branches[blocks[:, OWNER]]
+        branches = ranges((np.cumsum(n_branches) - n_branches)[blocks[:, OWNER]], n_lanes)
         lanes = Lanes(
             np.cumsum(n_lanes) - n_lanes,
             np.empty(self.starts[-1], np.int32),
-            empty_tallies(self.config, len(slots)),
-            np.zeros(len(slots), np.int64),
+            empty_tallies(self.config, len(branches)),
+            np.zeros(len(branches), np.int64),
         )
-        route = kernels.ROUTE.sized(np.inf)
+        route = kernels.ROUTE.compiled
 
         def work(run: slice) -> None:
             branch_of = np.empty(np.diff(self.bins.first_slot).max(), np.int32)
             own = lanes._replace(first=lanes.first[run])
             route(
                 self.config,
-                self.table,
+                self.features,
                 self.bins,
                 self.records,
-                pieces[run],
+                blocks[run],
                 splits,
                 own,
                 branch_of,
             )
 
-        self.threads.map_ranges(work, 4 * (pieces[:, STOP] - pieces[:, START]))
-        tallies = merge_tallies(self.config, lanes.tallies, slots, int(n_slots.sum()))
-        rows = np.bincount(slots, lanes.rows, len(tallies)).astype(np.int64)
-        return Routed(tallies, rows, splits, pieces, lanes, slots)
+        self.threads.map_ranges(work, 4 * (blocks[:, STOP] - blocks[:, START]))
+        tallies = merge_tallies(self.config, lanes.tallies, branches, int(n_branches.sum()))
+        rows = np.bincount(branches, lanes.rows, len(tallies)).astype(np.int64)
+        return Routed(tallies, rows, splits, blocks, lanes, branches)
 
-    def move(self, routed: Routed, segment_of_slot: Longs, shares: Floats) -> Self:
-        """The next layer's partition, in place of this one. A slot without a segment has -1."""
-        pieces, lanes = routed.pieces, routed.lanes
-        sizes = with_blanks(routed.splits, pieces[:, OWNER], lanes.rows)
-        segments = segment_of_slot[routed.slots]
+    def move(self, routed: Routed, segment_of_branch: Longs, shares: Floats) -> Self:
+        """The next layer's partition, in place of this one. A branch without a segment has -1."""
+        blocks, lanes = routed.blocks, routed.lanes
+        sizes = with_blanks(routed.splits, blocks[:, OWNER], lanes.rows)
+        segments = segment_of_branch[routed.branches]
         kept = np.flatnonzero(segments >= 0)
         kept = kept[np.argsort(segments[kept], kind="stable")]
         cursors = np.full(len(segments), -1)
         cursors[kept] = np.cumsum(sizes[kept]) - sizes[kept]
-        totals = np.bincount(segments[kept], sizes[kept], segment_of_slot.max() + 1)
+        totals = np.bincount(segments[kept], sizes[kept], segment_of_branch.max() + 1)
         starts = np.concatenate(([0], np.cumsum(totals))).astype(np.int64)
         words = self.spare
         if words is None or len(words) < starts[-1]:
             words = np.empty((starts[-1], self.records.words.shape[1]), np.int64)
         moved = kernels.view_records(words, weighted=self.records.weighted)
-        move, shares, nodes = kernels.MOVE.sized(np.inf), shares[routed.slots], routed.splits.nodes
+        move, shares, nodes = (
+            kernels.MOVE.compiled,
+            shares[routed.branches],
+            routed.splits.nodes,
+        )
 
         def work(run: slice) -> None:
             own = lanes._replace(first=lanes.first[run])
-            move(self.records, pieces[run], nodes, own, cursors, shares, moved)
+            move(self.records, blocks[run], nodes, own, cursors, shares, moved)
 
-        self.threads.map_ranges(work, words.shape[1] * (pieces[:, STOP] - pieces[:, START]))
+        self.threads.map_ranges(work, words.shape[1] * (blocks[:, STOP] - blocks[:, START]))
         return replace(self, records=moved, starts=starts, spare=self.records.words)
 
-    def batch(self, segments: Longs) -> Batch:
+    def batch(self, segments: Longs) -> NodeRows:
         """The rows and weights of some segments, for growth from sorted rows."""
         sizes = self.starts[segments + 1] - self.starts[segments]
         places = ranges(self.starts[segments], sizes)
         weights = self.records.weights[places] if self.records.weighted else np.ones(len(places))
         starts = np.concatenate(([0], np.cumsum(sizes)))
-        return Batch(starts, self.records.rows[places].astype(np.int64), weights)
+        return NodeRows(starts, self.records.rows[places].astype(np.int64), weights)
 
-    def _pieces(self, starts: Longs, stops: Longs) -> Longs:
-        """Cut runs of records into pieces. Even an empty run has one."""
-        n_columns = len(self.table.columns)
-        # A piece should cost more to count than its histogram does to add.
+    def _blocks(self, starts: Longs, stops: Longs) -> Longs:
+        """Cut runs of records into blocks. Even an empty run has one."""
+        n_columns = len(self.features.columns)
+        # A block should cost more to count than its histogram does to add.
         histogram_rows = (
             8 * int(self.bins.first_slot[-1]) * max(1, self.config.n_classes) // n_columns
         )
-        length = max(_LEAST_PIECE_ROWS, min(_PIECE_CELLS // n_columns, 2**16), histogram_rows)
+        length = max(_LEAST_BLOCK_ROWS, min(_BLOCK_CELLS // n_columns, 2**16), histogram_rows)
         counts = np.maximum(1, -((starts - stops) // length))
         owners = np.repeat(np.arange(len(starts)), counts)
         first = starts[owners] + length * ranges(np.zeros_like(counts), counts)
         return np.stack((owners, first, np.minimum(first + length, stops[owners])), axis=1)
 
-    def _cells(self, pieces: Longs) -> Longs:
-        return (pieces[:, STOP] - pieces[:, START]) * len(self.table.columns)
+    def _cells(self, blocks: Longs) -> Longs:
+        return (blocks[:, STOP] - blocks[:, START]) * len(self.features.columns)

@@ -1,6 +1,6 @@
 """Kernels over binned rows. A row is one short record, and a node's records lie together.
 
-Each kernel works on *pieces*: rows of a table whose columns are `OWNER`, `START` and `STOP`.
+Each kernel works on *blocks*: rows of a table whose columns are `OWNER`, `START` and `STOP`.
 """
 
 import math
@@ -66,13 +66,13 @@ def _search_edges(edges: Floats, guide: Record, values: Floats, found: Array) ->
 
 
 @inlined
-def _wide_bin(table: Features, column: int, row: int) -> int:
-    code = read_value(table, column, row)
-    return int(table.columns[column]["n_levels"] if math.isnan(code) else code)
+def _wide_bin(features: Features, column: int, row: int) -> int:
+    code = read_value(features, column, row)
+    return int(features.columns[column]["n_levels"] if math.isnan(code) else code)
 
 
 def _encode(
-    table: Features,
+    features: Features,
     bins: Bins,
     records: Records,
     start: int,
@@ -85,13 +85,13 @@ def _encode(
         tiled = slice(tile, min(tile + ROW_TILE, stop))
         rows, codes, targets = records.rows[tiled], records.bins[tiled], records.targets[tiled]
         for place in range(len(rows)):
-            targets[place] = read_target(table, rows[place])
-        for column in range(len(table.columns)):
-            read_cells(table.places, column, rows, values)
+            targets[place] = read_target(features, rows[place])
+        for column in range(len(features.columns)):
+            read_cells(features.places, column, rows, values)
             blank = bins.first_slot[column + 1] - bins.first_slot[column] - 1
             if bins.coding[column] == SEARCHED:
                 _search_edges(bins.edges[column], bins.guides[column], values[: len(rows)], found)
-                least = 0.0 if table.columns[column]["n_levels"] else -math.inf
+                least = 0.0 if features.columns[column]["n_levels"] else -math.inf
                 for place in range(len(rows)):
                     codes[place, column] = found[place] if values[place] >= least else blank
             else:
@@ -103,20 +103,20 @@ def _encode(
 
 def _count(
     config: Config,
-    table: Features,
+    features: Features,
     bins: Bins,
     records: Records,
-    pieces: Longs,
+    blocks: Longs,
     centres: Floats,
     histograms: Floats,
 ) -> None:
-    """Make each piece's histogram. Regression sums are taken about the piece's centre."""
-    for index, piece in enumerate(pieces):
-        histogram, centre = histograms[piece[OWNER]], centres[index]
+    """Make each block's histogram. Regression sums are taken about the block's centre."""
+    for index, block in enumerate(blocks):
+        histogram, centre = histograms[block[OWNER]], centres[index]
         histogram[:] = 0.0
         for tile in range(0, len(bins.coding), _COLUMN_TILE):
             slots = bins.first_slot[tile : min(tile + _COLUMN_TILE, len(bins.coding))]
-            for place in range(piece[START], piece[STOP]):
+            for place in range(block[START], block[STOP]):
                 codes = records.bins[np.uint64(place), tile:]
                 target, weight = records.targets[np.uint64(place)], _weight(records, place)
                 _count_row(config, histogram, slots, codes, target - centre, weight)
@@ -125,8 +125,8 @@ def _count(
                 # Its records all say bin 0, and were counted there.
                 levels = histogram[bins.first_slot[column] :]
                 clear(levels[0])
-                for place in range(piece[START], piece[STOP]):
-                    tally = levels[_wide_bin(table, column, records.rows[place])]
+                for place in range(block[START], block[STOP]):
+                    tally = levels[_wide_bin(features, column, records.rows[place])]
                     count_cell(
                         config, tally, records.targets[place] - centre, _weight(records, place)
                     )
@@ -151,25 +151,25 @@ def count_cell(config: Config, tally: Floats, target: float, weight: float) -> N
         tally[SQUARES] += weight * target * target
 
 
-def _find(records: Records, pieces: Longs, columns: Longs, wanted: Flags, found: Ints) -> None:
-    """List the places of each piece's records whose bin in its owner's column is wanted.
+def _find(records: Records, blocks: Longs, columns: Longs, wanted: Flags, found: Ints) -> None:
+    """List the places of each block's records whose bin in its owner's column is wanted.
 
-    The lists follow one another in `found`, and each piece's `STOP` becomes its list's length.
+    The lists follow one another in `found`, and each block's `STOP` becomes its list's length.
     """
-    for piece in pieces:
-        bins = records.bins[piece[START] : piece[STOP], columns[piece[OWNER]]]
-        start, is_wanted, count = piece[START], wanted[piece[OWNER]], 0
+    for block in blocks:
+        bins = records.bins[block[START] : block[STOP], columns[block[OWNER]]]
+        start, is_wanted, count = block[START], wanted[block[OWNER]], 0
         for place in range(len(bins)):
             found[np.uint64(count)] = start + place
             count += int(is_wanted[bins[place]])
         found = found[count:]
-        piece[STOP] = count
+        block[STOP] = count
 
 
 def _fetch(
-    table: Features,
+    features: Features,
     records: Records,
-    pieces: Longs,
+    blocks: Longs,
     columns: Longs,
     centres: Floats,
     found: Ints,
@@ -177,25 +177,25 @@ def _fetch(
 ) -> None:
     """Read the value, target and weight of each record that `_find` listed."""
     start = 0
-    for piece in pieces:
-        places, rows = found[start : start + piece[STOP]], fetched[start:]
-        column, centre = columns[piece[OWNER]], centres[piece[OWNER]]
+    for block in blocks:
+        places, rows = found[start : start + block[STOP]], fetched[start:]
+        column, centre = columns[block[OWNER]], centres[block[OWNER]]
         for index, place in enumerate(places):
             rows[index, 1], rows[index, 2] = (
                 records.targets[place] - centre,
                 _weight(records, place),
             )
             places[index] = records.rows[place]
-        read_cells(table.places, column, places, rows[:, 0])
-        start += piece[STOP]
+        read_cells(features.places, column, places, rows[:, 0])
+        start += block[STOP]
 
 
 class Lanes(NamedTuple):
-    """A *lane* is one branch of one piece; a piece's blanks have a lane after its last branch.
+    """A *lane* is one branch of one block; a block's blanks have a lane after its last branch.
 
     Attributes:
-        first: Each piece's first lane.
-        branch: Each record's lane within its piece.
+        first: Each block's first lane.
+        branch: Each record's lane within its block.
         tallies: Each lane's tally.
         rows: The number of records in each lane.
     """
@@ -208,29 +208,29 @@ class Lanes(NamedTuple):
 
 def _route(
     config: Config,
-    table: Features,
+    features: Features,
     bins: Bins,
     records: Records,
-    pieces: Longs,
+    blocks: Longs,
     splits: Draft,
     lanes: Lanes,
     branch_of: Ints,
 ) -> None:
     """Find each record's branch under its owner's split, and tally the lanes."""
-    for index, piece in enumerate(pieces):
-        node = splits.nodes[piece[OWNER]]
+    for index, block in enumerate(blocks):
+        node = splits.nodes[block[OWNER]]
         column, low = node["column"], node["low"]
         _tabulate_branches(bins, node, splits.levels, branch_of)
-        placed = slice(piece[START], piece[STOP])
+        placed = slice(block[START], block[STOP])
         codes, rows = records.bins[placed, column], records.rows[placed]
         targets, branches = records.targets[placed], lanes.branch[placed]
         tallies, n_rows = lanes.tallies[lanes.first[index] :], lanes.rows[lanes.first[index] :]
         is_wide = bins.coding[column] == WIDE
         for place in range(len(codes)):
-            code = _wide_bin(table, column, rows[place]) if is_wide else int(codes[place])
+            code = _wide_bin(features, column, rows[place]) if is_wide else int(codes[place])
             branch = branch_of[np.uint64(code)]
             if branch == _COMPARE_VALUE:
-                branch = int(read_value(table, column, rows[place]) > low)
+                branch = int(read_value(features, column, rows[place]) > low)
             branches[place] = branch
             n_rows[np.uint32(branch)] += 1
             weight = _weight(records, placed.start + place)
@@ -259,7 +259,7 @@ def _tabulate_branches(bins: Bins, node: Record, levels: Ints, branch_of: Ints) 
 
 def _move(
     records: Records,
-    pieces: Longs,
+    blocks: Longs,
     splits: Array,
     lanes: Lanes,
     cursors: Longs,
@@ -267,11 +267,11 @@ def _move(
     moved: Records,
 ) -> None:
     """Copy each record to its lane's cursor; a lane whose cursor is negative is dropped."""
-    for index, piece in enumerate(pieces):
-        node, first = splits[piece[OWNER]], lanes.first[index]
+    for index, block in enumerate(blocks):
+        node, first = splits[block[OWNER]], lanes.first[index]
         n_branches, blank_branch = node["n_children"], node["blank_branch"]
-        ahead, words = cursors[first:], records.words[piece[START] : piece[STOP]]
-        branches = lanes.branch[piece[START] : piece[STOP]]
+        ahead, words = cursors[first:], records.words[block[START] : block[STOP]]
+        branches = lanes.branch[block[START] : block[STOP]]
         for place in range(len(words)):
             if branches[place] < n_branches or blank_branch >= 0:
                 branch = branches[place] if branches[place] < n_branches else blank_branch

@@ -36,19 +36,19 @@ class HistogramSearch:
     def __init__(
         self,
         config: Config,
-        table: Features,
+        features: Features,
         bins: Bins,
         threads: Threads,
         nodes: Draft,
         centres: Floats,
         histograms: Floats,
     ) -> None:
-        self.config, self.table, self.bins, self.threads = config, table, bins, threads
+        self.config, self.features, self.bins, self.threads = config, features, bins, threads
         self.nodes = nodes
         tallies = nodes.tallies.copy()
         if config.n_classes == 0:
             tallies[:, ORIGIN] -= centres
-        by_column, by_slot = (len(centres), len(table.columns)), histograms.shape[:2]
+        by_column, by_slot = (len(centres), len(features.columns)), histograms.shape[:2]
         self.layer = Layer(
             nodes.nodes,
             tallies,
@@ -59,24 +59,22 @@ class HistogramSearch:
             np.zeros(by_column),
             np.full(by_slot, -1, np.int32),
         )
-        self._scratch = new_scratch(config, table, 0)
+        self._scratch = new_scratch(config, features, 0)
         self._slots = np.diff(bins.first_slot)
 
     def run(self, refine: Refiner) -> Draft:
         """The nodes with their splits; those that found none are still leaves."""
         winners = self._search(self.config, np.arange(len(self.layer.nodes)), refine)
-        if self.config.n_drawn < len(self.table.columns) and (winners < 0).any():
+        if self.config.max_features < len(self.features.columns) and (winners < 0).any():
             # A node whose drawn columns cannot split it may use them all.
             again = np.flatnonzero(winners < 0)
             self.layer.wanted[again], self.layer.wanted_weight[again] = False, 0.0
-            winners = self._search(self.config._replace(n_drawn=NO_LIMIT), again, refine)
-        kernels.SET_SPLITS.sized(np.inf)(
-            self.config, self.table, self.layer, self._scratch, winners
-        )
+            winners = self._search(self.config._replace(max_features=NO_LIMIT), again, refine)
+        kernels.SET_SPLITS.compiled(self.config, self.features, self.layer, self._scratch, winners)
         return self._with_levels()
 
     def _search(self, config: Config, nodes: Longs, refine: Refiner) -> Longs:
-        layer, n_columns = self.layer, len(self.table.columns)
+        layer, n_columns = self.layer, len(self.features.columns)
         pairs = (np.repeat(nodes, n_columns), np.tile(np.arange(n_columns), len(nodes)))
         requests = np.stack(pairs, axis=1)
         self.score(
@@ -112,29 +110,31 @@ class HistogramSearch:
         """Find each request's candidate from its bins, and from the rows of its wanted bins."""
         n_fetched = np.diff(fetched.starts)
         n_binned = self._slots[requests[:, COLUMN_INDEX]] * max(1, config.n_classes)
-        score = kernels.SCORE.sized(np.inf)
+        score = kernels.SCORE.compiled
 
         def work(run: slice) -> None:
             most = int((n_fetched[run] + n_binned[run]).max()) + 1
             listing = Listing(np.empty(most, np.int64), np.empty(most))
             own = Fetched(fetched.starts[run.start :], fetched.rows)
-            scratch = new_scratch(config, self.table, most)
-            score(config, self.table, self.bins, self.layer, requests[run], own, scratch, listing)
+            scratch = new_scratch(config, self.features, most)
+            score(
+                config, self.features, self.bins, self.layer, requests[run], own, scratch, listing
+            )
 
         self.threads.map_ranges(work, _ROW_COST * n_fetched + _BIN_COST * n_binned)
 
     def _mark(self, config: Config, requests: Longs) -> None:
-        mark, width = kernels.MARK.sized(np.inf), self.layer.histograms.shape[2]
+        mark, width = kernels.MARK.compiled, self.layer.histograms.shape[2]
 
         def work(run: slice) -> None:
-            scratch, room = new_scratch(config, self.table, 0), np.empty((3, width))
-            mark(config, self.table, self.bins, self.layer, requests[run], scratch, room)
+            scratch, room = new_scratch(config, self.features, 0), np.empty((3, width))
+            mark(config, self.features, self.bins, self.layer, requests[run], scratch, room)
 
         self.threads.map_ranges(work, _BIN_COST * width * self._slots[requests[:, COLUMN_INDEX]])
 
     def _choose(self, config: Config) -> Longs:
         winners = np.empty(len(self.layer.nodes), np.int64)
-        kernels.CHOOSE.sized(np.inf)(config, self.table, self.layer, self._scratch, winners)
+        kernels.CHOOSE.compiled(config, self.features, self.layer, self._scratch, winners)
         return winners
 
     def _with_levels(self) -> Draft:

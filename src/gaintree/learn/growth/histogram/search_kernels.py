@@ -24,11 +24,11 @@ from gaintree.learn.growth.histogram.bins import Bins
 from gaintree.learn.growth.histogram.bounds import mark_bins
 from gaintree.learn.growth.histogram.partition import Fetched
 from gaintree.learn.sorting import sort_key, sort_keys
-from gaintree.learn.splitter.candidates import NOT_DRAWN, VALID, score_column, threshold_cost
+from gaintree.learn.splitter.candidates import NOT_DRAWN, VALID, find_best_split, threshold_cost
 from gaintree.learn.splitter.choice import choose_column, draw_columns, floor_set_by
 from gaintree.learn.splitter.sums import (
     BLANK_KEY,
-    Parent,
+    ParentInfo,
     Scratch,
     describe_parent,
     entry,
@@ -74,7 +74,7 @@ class Listing(NamedTuple):
 
 def _score(
     config: Config,
-    table: Features,
+    features: Features,
     bins: Bins,
     layer: Layer,
     requests: Longs,
@@ -87,36 +87,42 @@ def _score(
     for request in range(len(requests)):
         index, column = requests[request, NODE_INDEX], requests[request, COLUMN_INDEX]
         parent = describe_parent(
-            config, table.size_per_weight, layer.tallies[index], scratch.sums, scratch.rank
+            config, features.size_per_weight, layer.tallies[index], scratch.sums, scratch.rank
         )
         if index != previous:
             previous, floor = index, layer.floors[index]
-            draw_columns(layer.nodes[index]["seed"], config.n_drawn, scratch.drawn)
-        found = layer.candidates[index, column]
-        found["status"] = NOT_DRAWN
+            draw_columns(layer.nodes[index]["seed"], config.max_features, scratch.drawn)
+        candidate = layer.candidates[index, column]
+        candidate["status"] = NOT_DRAWN
         if not scratch.drawn[column]:
             continue
         rows = fetched.rows[fetched.starts[request] : fetched.starts[request + 1]]
-        count = _list_entries(parent, table, bins, layer, index, column, rows, scratch, listing)
-        score_column(
-            config, parent, table.columns[column], listing.entries[:count], scratch, floor, found
+        count = _list_entries(parent, features, bins, layer, index, column, rows, scratch, listing)
+        find_best_split(
+            config,
+            parent,
+            features.columns[column],
+            listing.entries[:count],
+            scratch,
+            floor,
+            candidate,
         )
-        if found["status"] != VALID:
+        if candidate["status"] != VALID:
             continue
         if config.ranking != BY_RATIO:
-            floor = max(floor, floor_set_by(parent, found) - 2 * parent.tolerance)
-        if found["split"] == THRESHOLD:
-            found["low"] = listing.values[position_of(listing.entries[found["cut"]])]
-            found["high"] = listing.values[position_of(listing.entries[found["cut"] + 1])]
+            floor = max(floor, floor_set_by(parent, candidate) - 2 * parent.tolerance)
+        if candidate["split"] == THRESHOLD:
+            candidate["low"] = listing.values[position_of(listing.entries[candidate["cut"]])]
+            candidate["high"] = listing.values[position_of(listing.entries[candidate["cut"] + 1])]
         branches = layer.level_branch[index, bins.first_slot[column] :]
-        for level in range(found["n_levels"]):
+        for level in range(candidate["n_levels"]):
             branches[scratch.level_key[level]] = scratch.level_branch[level]
 
 
 @inlined
 def _list_entries(  # noqa: PLR0913, PLR0917
-    parent: Parent,
-    table: Features,
+    parent: ParentInfo,
+    features: Features,
     bins: Bins,
     layer: Layer,
     index: int,
@@ -128,7 +134,7 @@ def _list_entries(  # noqa: PLR0913, PLR0917
     """Merge a column's bins and its fetched rows into one sorted list; return its length."""
     slots = slice(bins.first_slot[column], bins.first_slot[column + 1])
     histogram, wanted = layer.histograms[index, slots], layer.wanted[index, slots]
-    rows, rank, sizes, sorter = scratch.rows, scratch.rank, table.size_per_weight, scratch.sorter
+    rows, rank, sizes, sorter = scratch.rows, scratch.rank, features.size_per_weight, scratch.sorter
     for place in range(len(fetched)):
         sorter.keys[place] = sort_key(fetched[place, VALUE])
     sort_keys(sorter, len(fetched))
@@ -157,7 +163,7 @@ def _list_entries(  # noqa: PLR0913, PLR0917
 
 def _mark(
     config: Config,
-    table: Features,
+    features: Features,
     bins: Bins,
     layer: Layer,
     requests: Longs,
@@ -169,7 +175,7 @@ def _mark(
         index, column = request[NODE_INDEX], request[COLUMN_INDEX]
         if layer.candidates[index, column]["status"] == NOT_DRAWN:
             continue
-        needed = gain_needed(config, table, layer, index, column, scratch)
+        needed = gain_needed(config, features, layer, index, column, scratch)
         slots = slice(bins.first_slot[column], bins.first_slot[column + 1])
         histogram, wanted = layer.histograms[index, slots], layer.wanted[index, slots]
         marked = mark_bins(config, histogram, bins.single[slots], needed, wanted, room)
@@ -178,40 +184,40 @@ def _mark(
 
 @inlined
 def gain_needed(
-    config: Config, table: Features, layer: Layer, index: int, column: int, scratch: Scratch
+    config: Config, features: Features, layer: Layer, index: int, column: int, scratch: Scratch
 ) -> float:
     """The gain from which a node's cut in a column could matter, given the candidates so far."""
     parent = describe_parent(
-        config, table.size_per_weight, layer.tallies[index], scratch.sums, scratch.rank
+        config, features.size_per_weight, layer.tallies[index], scratch.sums, scratch.rank
     )
-    if config.charges_cuts:
+    if config.c45_thresholds:
         return -math.inf  # it charges for the number of distinct values
     if config.ranking == BY_RATIO:
         return float(layer.candidates[index, column]["gain"] - 2 * parent.tolerance)
-    return float(layer.floors[index] + threshold_cost(parent, table.columns[column]))
+    return float(layer.floors[index] + threshold_cost(parent, features.columns[column]))
 
 
 def _choose(
-    config: Config, table: Features, layer: Layer, scratch: Scratch, winners: Longs
+    config: Config, features: Features, layer: Layer, scratch: Scratch, winners: Longs
 ) -> None:
     """Find each node's winning column so far, or -1, and the floor that it sets."""
     for index in range(len(winners)):
         parent = describe_parent(
-            config, table.size_per_weight, layer.tallies[index], scratch.sums, scratch.rank
+            config, features.size_per_weight, layer.tallies[index], scratch.sums, scratch.rank
         )
-        winners[index] = choose_column(config, parent, table.columns, layer.candidates[index])
+        winners[index] = choose_column(config, parent, features.columns, layer.candidates[index])
         if winners[index] >= 0:
             winner = layer.candidates[index, winners[index]]
             layer.floors[index] = floor_set_by(parent, winner) - 2 * parent.tolerance
 
 
 def _set_splits(
-    config: Config, table: Features, layer: Layer, scratch: Scratch, winners: Longs
+    config: Config, features: Features, layer: Layer, scratch: Scratch, winners: Longs
 ) -> None:
     """Give each node its winner's split, unless something stops it."""
     for index, column in enumerate(winners):
         parent = describe_parent(
-            config, table.size_per_weight, layer.tallies[index], scratch.sums, scratch.rank
+            config, features.size_per_weight, layer.tallies[index], scratch.sums, scratch.rank
         )
         node, winner = layer.nodes[index], layer.candidates[index, column]
         if column >= 0 and stop_after_search(config, parent, node, winner) == OPEN:
@@ -219,18 +225,24 @@ def _set_splits(
 
 
 def _make_children(
-    config: Config, table: Features, nodes: Array, slots: Draft, is_open: Flags
+    config: Config, features: Features, nodes: Array, branches: Draft, is_open: Flags
 ) -> None:
-    """Make children of each node's run of slots, the last of which holds its blanks."""
+    """Make children of each node's run of branches, the last of which holds its blanks."""
     first = 0
     for node in nodes:
         stop = first + node["n_children"]
         make_children(
-            config, node, slots.nodes[first:stop], slots.tallies[first:], slots.tallies[stop]
+            config,
+            node,
+            branches.nodes[first:stop],
+            branches.tallies[first:],
+            branches.tallies[stop],
         )
         for child in range(first, stop):
-            tally, depth = slots.tallies[child], node["depth"] + 1
-            is_open[child] = stop_before_search(config, table.size_per_weight, tally, depth) == OPEN
+            tally, depth = branches.tallies[child], node["depth"] + 1
+            is_open[child] = (
+                stop_before_search(config, features.size_per_weight, tally, depth) == OPEN
+            )
         first = stop + 1
 
 

@@ -101,7 +101,7 @@ class Marking(NamedTuple):
 
 def _mark(
     config: Config,
-    table: Features,
+    features: Features,
     layer: Layer,
     marking: Marking,
     scratch: Scratch,
@@ -110,7 +110,7 @@ def _mark(
     """Mark the spans, of those not settled, that could hold a cut which is tied with the best."""
     for index, request in enumerate(marking.requests):
         needed = gain_needed(
-            config, table, layer, request[NODE_INDEX], request[COLUMN_INDEX], scratch
+            config, features, layer, request[NODE_INDEX], request[COLUMN_INDEX], scratch
         )
         own = slice(marking.starts[index], marking.starts[index + 1])
         mark_bins(

@@ -41,23 +41,23 @@ class Spans(NamedTuple):
     in_histogram: Flags
 
 
-def thinned(
+def merge_ruled_out_rows(
     search: HistogramSearch, config: Config, requests: Longs, n_rows: Longs, fetched: Fetched
 ) -> Fetched:
     """The fetched rows, with those of each slice that is ruled out made into one per class."""
-    spans = from_bins(search, requests, n_rows)
+    spans = spans_from_bins(search, requests, n_rows)
     n_slices = 1 + spans.summaries[spans.wanted, ROWS].astype(np.int64) // _SLICE_ROWS
     slices, summaries = slice_rows(config, slicing_of(spans, n_slices), fetched)
-    spans = marked(search, config, requests, sliced(spans, n_slices, summaries))
+    spans = mark_spans(search, config, requests, split_spans(spans, n_slices, summaries))
     is_wanted = np.zeros(len(summaries), np.bool_)
     is_wanted[summaries[:, ROWS] > 0] = spans.wanted[~spans.in_histogram]
     kept = np.flatnonzero(is_wanted.take(slices))
     owners = np.searchsorted(fetched.starts, kept, side="right") - 1
-    others = as_rows(config, spans, ~spans.in_histogram & ~spans.wanted)
-    return listed([others, (owners, fetched.rows.take(kept, axis=0))], spans)
+    others = spans_as_rows(config, spans, ~spans.in_histogram & ~spans.wanted)
+    return group_by_request([others, (owners, fetched.rows.take(kept, axis=0))], spans)
 
 
-def from_bins(search: HistogramSearch, requests: Longs, n_rows: Longs) -> Spans:
+def spans_from_bins(search: HistogramSearch, requests: Longs, n_rows: Longs) -> Spans:
     """A span for each wanted bin, for each run of the others, and for the blanks."""
     layer, bins, (nodes, columns) = search.layer, search.bins, requests.T
     n_slots = np.diff(bins.first_slot)[columns]
@@ -92,7 +92,7 @@ def slicing_of(spans: Spans, n_slices: Longs) -> Slicing:
     return Slicing(first_span, low, high, np.concatenate(([0], np.cumsum(n_slices))))
 
 
-def sliced(spans: Spans, n_slices: Longs, summaries: Floats) -> Spans:
+def split_spans(spans: Spans, n_slices: Longs, summaries: Floats) -> Spans:
     """The spans with each wanted one replaced by those of its slices that have rows."""
     copies = np.ones(len(spans.wanted), np.int64)
     copies[spans.wanted] = n_slices
@@ -102,18 +102,18 @@ def sliced(spans: Spans, n_slices: Longs, summaries: Floats) -> Spans:
     return Spans._make(each[kept] for each in spans._asdict().values())
 
 
-def marked(search: HistogramSearch, config: Config, requests: Longs, spans: Spans) -> Spans:
+def mark_spans(search: HistogramSearch, config: Config, requests: Longs, spans: Spans) -> Spans:
     """The spans, wanting only those that could still hold the best cut."""
     summaries, wanted = spans.summaries, np.zeros_like(spans.wanted)
     settled = ~spans.wanted | (summaries[:, LOW] == summaries[:, HIGH])
     tallies = summaries[:, TALLY:].copy()
     marking = Marking(requests, _starts(spans.request, spans), tallies, settled, wanted)
-    scratch, room = new_scratch(config, search.table, 0), np.empty((3, tallies.shape[1]))
-    kernels.MARK.sized(np.inf)(config, search.table, search.layer, marking, scratch, room)
+    scratch, room = new_scratch(config, search.features, 0), np.empty((3, tallies.shape[1]))
+    kernels.MARK.compiled(config, search.features, search.layer, marking, scratch, room)
     return spans._replace(wanted=wanted)
 
 
-def as_rows(config: Config, spans: Spans, chosen: Flags) -> tuple[Longs, Floats]:
+def spans_as_rows(config: Config, spans: Spans, chosen: Flags) -> tuple[Longs, Floats]:
     """Rows that add up to the chosen spans, at their highest values; and their requests."""
     summaries, request = spans.summaries[chosen], spans.request[chosen]
     tallies = summaries[:, TALLY:]
@@ -126,9 +126,9 @@ def as_rows(config: Config, spans: Spans, chosen: Flags) -> tuple[Longs, Floats]
     return request, np.column_stack((summaries[:, HIGH], tallies[:, SUM] / weights, weights))
 
 
-def listed(lists: list[tuple[Longs, Floats]], spans: Spans) -> Fetched:
+def group_by_request(lists: list[tuple[Longs, Floats]], spans: Spans) -> Fetched:
     """Lists of rows with their requests, grouped by request."""
-    request, rows = joined(lists)
+    request, rows = concatenate_rows(lists)
     order = np.argsort(request, kind="stable")
     return Fetched(_starts(request[order], spans), rows.take(order, axis=0))
 
@@ -138,11 +138,11 @@ def slice_rows(config: Config, slicing: Slicing, fetched: Fetched) -> tuple[Ints
     slices = np.empty(len(fetched.rows), np.int32)
     summaries = np.zeros((slicing.first_slice[-1], TALLY + (config.n_classes or 3)))
     summaries[:, LOW], summaries[:, HIGH] = np.inf, -np.inf
-    kernels.SUMMARISE.sized(np.inf)(config, fetched, slicing, slices, summaries)
+    kernels.SUMMARISE.compiled(config, fetched, slicing, slices, summaries)
     return slices, summaries
 
 
-def joined(lists: list[tuple[Array, Floats]]) -> tuple[Array, Floats]:
+def concatenate_rows(lists: list[tuple[Array, Floats]]) -> tuple[Array, Floats]:
     """Several lists of rows with their owners, as one."""
     owners, rows = zip(*lists, strict=True)
     return np.concatenate(owners), np.concatenate(rows)

@@ -12,12 +12,12 @@ from gaintree.learn.growth.presorted.kernel import (
     DONE,
     GROW_SUBTREES,
     LEVELS,
+    NEEDS_CAPACITY,
     NEEDS_NODES,
-    NEEDS_ROOM,
     NODES,
     ROOTS,
     WAITING,
-    Batch,
+    NodeRows,
     State,
 )
 from gaintree.learn.growth.presorted.lists import Presorted, new_presorted
@@ -26,47 +26,67 @@ from gaintree.learn.splitter.sums import Scratch, most_levels, new_scratch
 from gaintree.threads import Threads
 
 # Cells searched between returns to Python: about a hundredth of a second.
-_STRIDE = 4_000_000
+_BUDGET = 4_000_000
 # A subtree of fewer cells is not worth handing to another thread.
 _SHAREABLE = 20_000
 
 
 class DepthFirstBuilder:
-    """The subtrees below nodes `at` of an earlier part of the tree, grown a stride at a time."""
+    """The subtrees below nodes `at` of an earlier part of the tree, grown a little at a time."""
 
     def __init__(
-        self, config: Config, table: Features, part: int, at: Longs, roots: Draft, batch: Batch
+        self,
+        config: Config,
+        features: Features,
+        part: int,
+        at: Longs,
+        roots: Draft,
+        batch: NodeRows,
     ) -> None:
-        self.config, self.table, self.part, self.at, self.batch = config, table, part, at, batch
+        self.config, self.features, self.part, self.at, self.batch = (
+            config,
+            features,
+            part,
+            at,
+            batch,
+        )
         n_rows = int((batch.starts[1:] - batch.starts[:-1]).max())
-        self._sizes = len(table.columns), n_rows, max(2, min(n_rows, most_levels(table)))
+        self._sizes = len(features.columns), n_rows, max(2, min(n_rows, most_levels(features)))
         self.state = State(
             np.array([0, 0, len(at), 0, 0]),
-            np.zeros(len(table.columns), CANDIDATE),
+            np.zeros(len(features.columns), CANDIDATE),
             np.empty(self._sizes[-1] + 1, np.int64),
         )
         self._draft = roots._replace(levels=no_levels())
-        self._room: tuple[Presorted, Scratch] | None = None
+        self._workspace: tuple[Presorted, Scratch] | None = None
         self.done = False
 
-    def advance(self, stride: int = _STRIDE) -> None:
-        """Grow for one stride."""
+    def advance(self, budget: int = _BUDGET) -> None:
+        """Grow until about `budget` cells have been searched."""
         n_columns, n_rows, n_branches = self._sizes
-        if self._room is None:
-            room = n_rows * (2 if self.config.shares_blanks else 1)
+        if self._workspace is None:
+            room = n_rows * (2 if self.config.blends_blanks else 1)
             presorted = new_presorted(n_columns, n_rows, room, n_branches)
-            self._room = presorted, new_scratch(self.config, self.table, n_rows)
-            self._draft = self._draft.with_room(min(len(self.batch.rows), 4096) + n_branches + 1)
+            self._workspace = presorted, new_scratch(self.config, self.features, n_rows)
+            self._draft = self._draft.with_capacity(
+                min(len(self.batch.rows), 4096) + n_branches + 1
+            )
         kernel = GROW_SUBTREES.sized(len(self.batch.rows) * n_columns * n_rows.bit_length() / 2)
         status = kernel(
-            self.config, self.table, self.batch, self._draft, *self._room, self.state, stride
+            self.config,
+            self.features,
+            self.batch,
+            self._draft,
+            *self._workspace,
+            self.state,
+            budget,
         )
         if status == NEEDS_NODES:
-            self._draft = self._draft.with_room(2 * len(self._draft.nodes))
-        elif status == NEEDS_ROOM:
-            self._widen(*self._room)
+            self._draft = self._draft.with_capacity(2 * len(self._draft.nodes))
+        elif status == NEEDS_CAPACITY:
+            self._widen(*self._workspace)
         elif status == DONE:
-            self.done, self._room = True, None
+            self.done, self._workspace = True, None
 
     def run(self) -> Subtrees:
         """Grow to the end, in this thread."""
@@ -94,28 +114,30 @@ class DepthFirstBuilder:
         unloaded = self.batch.starts[-1] - self.batch.starts[self.state.used[ROOTS]]
         return int(unloaded + (waiting["stop"] - waiting["start"]).sum())
 
-    def share(self, own_part: int) -> "DepthFirstBuilder | None":
+    def split_off(self, own_part: int) -> "DepthFirstBuilder | None":
         """Give up the older waiting nodes, with up to two thirds of the rows, as a new builder."""
         waiting = self._waiting()
-        if self._room is None or len(waiting) < 2:
+        if self._workspace is None or len(waiting) < 2:
             return None
         sizes = waiting["stop"] - waiting["start"]
         count = max(1, int(np.searchsorted(np.cumsum(sizes), 2 * sizes.sum() / 3)))
         if min(sizes[:count].sum(), sizes[count:].sum()) * self._sizes[0] < _SHAREABLE:
             return None
-        presorted, at = self._room[0], waiting["node"][:count].copy()
+        presorted, at = self._workspace[0], waiting["node"][:count].copy()
         places = slice(waiting["start"][0], waiting["stop"][count - 1])
         starts = np.concatenate(([0], np.cumsum(sizes[:count])))
         rows = presorted.table_row[presorted.entries[-1, places]]
-        batch = Batch(starts, rows, presorted.weights[places].copy())
+        batch = NodeRows(starts, rows, presorted.weights[places].copy())
         presorted.stack[: len(waiting) - count] = waiting[count:].copy()
         self.state.used[WAITING] -= count
-        return DepthFirstBuilder(self.config, self.table, own_part, at, self._draft.take(at), batch)
+        return DepthFirstBuilder(
+            self.config, self.features, own_part, at, self._draft.take(at), batch
+        )
 
     def _waiting(self) -> Array:
-        if self._room is None:
+        if self._workspace is None:
             return np.empty(0, [("start", "i8"), ("stop", "i8")])
-        return self._room[0].stack[: self.state.used[WAITING]]
+        return self._workspace[0].stack[: self.state.used[WAITING]]
 
     def _widen(self, presorted: Presorted, scratch: Scratch) -> None:
         n_columns, n_rows, n_branches = self._sizes
@@ -123,7 +145,7 @@ class DepthFirstBuilder:
         wider = new_presorted(n_columns, n_rows, 2 * room, n_branches)
         for name, old in presorted._asdict().items():
             getattr(wider, name)[..., : old.shape[-1]] = old
-        self._room = wider, scratch
+        self._workspace = wider, scratch
 
 
 def run_builders(
@@ -133,14 +155,14 @@ def run_builders(
     on_rows_left: Callable[[int], None] | None,
 ) -> Draft:
     """Run the builders below the nodes of `top`, and return the whole tree."""
-    builders, stride = list(builders), _STRIDE
+    builders, budget = list(builders), _BUDGET
 
     def follow_up(builder: DepthFirstBuilder, idle: bool) -> list[DepthFirstBuilder]:  # noqa: FBT001
         if on_rows_left is not None:
             on_rows_left(sum(each.rows_left for each in builders if not each.done))
         if builder.done:
             return []
-        shared = builder.share(builders.index(builder) + 1) if idle else None
+        shared = builder.split_off(builders.index(builder) + 1) if idle else None
         if shared is None:
             return [builder]
         builders.append(shared)
@@ -148,10 +170,10 @@ def run_builders(
 
     if len(builders) == 1 and threads.count > 1 and _is_shareable(builders[0]):
         # Stop once the root is sorted and split, since there is then something to share.
-        stride = min(_STRIDE, len(builders[0].batch.rows) * len(builders[0].table.columns) + 1)
-    threads.drain(lambda builder: builder.advance(stride), builders, follow_up)
+        budget = min(_BUDGET, len(builders[0].batch.rows) * len(builders[0].features.columns) + 1)
+    threads.drain(lambda builder: builder.advance(budget), builders, follow_up)
     return join(top, [builder.subtrees for builder in builders])
 
 
 def _is_shareable(builder: DepthFirstBuilder) -> bool:
-    return len(builder.batch.rows) * len(builder.table.columns) >= 4 * _SHAREABLE
+    return len(builder.batch.rows) * len(builder.features.columns) >= 4 * _SHAREABLE

@@ -25,11 +25,11 @@ from gaintree.learn.growth.presorted.lists import (
     load_rows,
     partition,
 )
-from gaintree.learn.splitter.candidates import NOT_DRAWN, VALID, score_column
+from gaintree.learn.splitter.candidates import NOT_DRAWN, VALID, find_best_split
 from gaintree.learn.splitter.choice import choose_column, draw_columns, floor_set_by
 from gaintree.learn.splitter.sums import (
     BLANK_KEY,
-    Parent,
+    ParentInfo,
     Scratch,
     describe_parent,
     key_of,
@@ -40,14 +40,14 @@ from gaintree.learn.tallies import clear, tally_row
 from gaintree.tree.nodes import GROUPS, THRESHOLD, VALUES
 
 # Why the kernel returned. Each call goes on from where the last one stopped.
-DONE, PAUSED, NEEDS_NODES, NEEDS_ROOM = range(4)
+DONE, PAUSED, NEEDS_NODES, NEEDS_CAPACITY = range(4)
 
-# What `Work.used` counts: roots loaded, nodes waiting, nodes made, levels listed, and the sorted
+# What `State.used` counts: roots loaded, nodes waiting, nodes made, levels listed, and the sorted
 # columns of the root being loaded.
 ROOTS, WAITING, NODES, LEVELS, COLUMNS = range(5)
 
 
-class Batch(NamedTuple):
+class NodeRows(NamedTuple):
     """The rows of several nodes: those of node `i` run from `starts[i]` to `starts[i + 1]`."""
 
     starts: Longs
@@ -70,8 +70,8 @@ class State(NamedTuple):
 
 def _grow_subtrees(
     config: Config,
-    table: Features,
-    batch: Batch,
+    features: Features,
+    batch: NodeRows,
     draft: Draft,
     presorted: Presorted,
     scratch: Scratch,
@@ -84,21 +84,25 @@ def _grow_subtrees(
         if used[WAITING] == 0:
             if used[ROOTS] == len(batch.starts) - 1:
                 return DONE
-            budget -= _load_some(table, batch, presorted, scratch, used)
+            budget -= _load_some(features, batch, presorted, scratch, used)
             continue
-        span = presorted.stack[used[WAITING] - 1]
-        index, start, stop = span["node"], span["start"], span["stop"]
+        segment = presorted.stack[used[WAITING] - 1]
+        index, start, stop = segment["node"], segment["start"], segment["stop"]
         room = min(len(draft.nodes) - used[NODES], len(draft.levels) - used[LEVELS])
         if room <= min(stop - start, len(presorted.cursors)):
             return NEEDS_NODES
-        budget -= (stop - start) * len(table.columns)
+        budget -= (stop - start) * len(features.columns)
         node, tally = draft.nodes[index], draft.tallies[index]
-        parent = describe_parent(config, table.size_per_weight, tally, scratch.sums, scratch.rank)
-        column = _search(config, parent, table, node, span, presorted, scratch, state.candidates)
+        parent = describe_parent(
+            config, features.size_per_weight, tally, scratch.sums, scratch.rank
+        )
+        column = _search(
+            config, parent, features, node, segment, presorted, scratch, state.candidates
+        )
         if column < 0 or stop_after_search(config, parent, node, state.candidates[column]) != OPEN:
             used[WAITING] -= 1
-        elif not _split(config, parent, table, column, draft, presorted, scratch, state):
-            return NEEDS_ROOM
+        elif not _split(config, parent, features, column, draft, presorted, scratch, state):
+            return NEEDS_CAPACITY
     return PAUSED
 
 
@@ -107,18 +111,18 @@ GROW_SUBTREES = Kernel(_grow_subtrees)
 
 @inlined
 def _load_some(
-    table: Features, batch: Batch, presorted: Presorted, scratch: Scratch, used: Longs
+    features: Features, batch: NodeRows, presorted: Presorted, scratch: Scratch, used: Longs
 ) -> int:
     """Sort one more column of the next root, and return its rows. After the last, it waits."""
     root = used[ROOTS]
     own = slice(batch.starts[root], batch.starts[root + 1])
     rows = batch.rows[own]
-    load_column(table, used[COLUMNS], rows, presorted, scratch.sorter)
+    load_column(features, used[COLUMNS], rows, presorted, scratch.sorter)
     used[COLUMNS] += 1
-    if used[COLUMNS] == len(table.columns):
-        load_rows(table, rows, batch.weights[own], presorted)
-        span = presorted.stack[0]
-        span["node"], span["start"], span["stop"] = root, 0, len(rows)
+    if used[COLUMNS] == len(features.columns):
+        load_rows(features, rows, batch.weights[own], presorted)
+        segment = presorted.stack[0]
+        segment["node"], segment["start"], segment["stop"] = root, 0, len(rows)
         used[ROOTS], used[WAITING], used[COLUMNS] = root + 1, 1, 0
     return len(rows)
 
@@ -126,46 +130,56 @@ def _load_some(
 @inlined
 def _search(
     config: Config,
-    parent: Parent,
-    table: Features,
+    parent: ParentInfo,
+    features: Features,
     node: Record,
-    span: Record,
+    segment: Record,
     presorted: Presorted,
     scratch: Scratch,
     candidates: Array,
 ) -> int:
     """Score the node's columns, and return the winner with its levels in the scratch, or -1."""
-    start, stop = span["start"], span["stop"]
+    start, stop = segment["start"], segment["stop"]
     for place in range(start, stop):
         position = presorted.entries[-1, place]
         target, weight = presorted.target[position], presorted.weights[place]
-        set_row(parent, table.size_per_weight, scratch.rank, scratch.rows[position], target, weight)
-    n_drawn = min(config.n_drawn, len(candidates))
+        set_row(
+            parent, features.size_per_weight, scratch.rank, scratch.rows[position], target, weight
+        )
+    max_features = min(config.max_features, len(candidates))
     races = config.ranking != BY_RATIO
     while True:
-        draw_columns(node["seed"], n_drawn, scratch.drawn)
+        draw_columns(node["seed"], max_features, scratch.drawn)
         floor = -math.inf
-        for column, found in enumerate(candidates):
-            found["status"] = NOT_DRAWN
+        for column, candidate in enumerate(candidates):
+            candidate["status"] = NOT_DRAWN
             # Nothing beats a split that leaves no impurity.
-            unbeatable = config.ranking == BY_GAIN and floor >= parent.loss
+            unbeatable = config.ranking == BY_GAIN and floor >= parent.weighted_impurity
             if scratch.drawn[column] and not unbeatable:
                 entries = presorted.entries[column, start:stop]
-                score_column(config, parent, table.columns[column], entries, scratch, floor, found)
-                if races and found["status"] == VALID:
+                find_best_split(
+                    config, parent, features.columns[column], entries, scratch, floor, candidate
+                )
+                if races and candidate["status"] == VALID:
                     # A later column loses a tie, so it need not be scored for one.
-                    floor = max(floor, floor_set_by(parent, found) + parent.tolerance / 128)
+                    floor = max(floor, floor_set_by(parent, candidate) + parent.tolerance / 128)
         if config.forced:
             column = 0 if candidates[0]["gain"] >= 0 else -1
         else:
-            column = choose_column(config, parent, table.columns, candidates)
-        if column >= 0 or n_drawn == len(candidates):
+            column = choose_column(config, parent, features.columns, candidates)
+        if column >= 0 or max_features == len(candidates):
             break
-        n_drawn = len(candidates)
-    if column >= 0 and not table.columns[column]["cut"]:
+        max_features = len(candidates)
+    if column >= 0 and not features.columns[column]["by_threshold"]:
         entries = presorted.entries[column, start:stop]
-        score_column(
-            config, parent, table.columns[column], entries, scratch, -math.inf, candidates[column]
+        find_best_split(
+            config,
+            parent,
+            features.columns[column],
+            entries,
+            scratch,
+            -math.inf,
+            candidates[column],
         )
     return column
 
@@ -173,8 +187,8 @@ def _search(
 @inlined
 def _split(
     config: Config,
-    parent: Parent,
-    table: Features,
+    parent: ParentInfo,
+    features: Features,
     column: int,
     draft: Draft,
     presorted: Presorted,
@@ -188,13 +202,13 @@ def _split(
     node, entries = draft.nodes[presorted.stack[top]["node"]], presorted.entries[column, start:stop]
     n_branches, first = winner["n_branches"], used[NODES]
     _assign_branches(winner, entries, scratch.level_branch, presorted.destination, branch_rows)
-    copies = (n_branches - 1) * branch_rows[n_branches] if config.shares_blanks else 0
+    copies = (n_branches - 1) * branch_rows[n_branches] if config.blends_blanks else 0
     if stop + copies >= len(presorted.weights):
         return False
     if winner["split"] == THRESHOLD:
         below, above = position_of(entries[winner["cut"]]), position_of(entries[winner["cut"] + 1])
-        winner["low"] = read_value(table, column, presorted.table_row[below])
-        winner["high"] = read_value(table, column, presorted.table_row[above])
+        winner["low"] = read_value(features, column, presorted.table_row[below])
+        winner["high"] = read_value(features, column, presorted.table_row[above])
     set_split(parent, node, column, winner)
     node["first_child"], node["level_start"] = first, used[LEVELS]
     if winner["split"] == GROUPS or winner["split"] == VALUES:
@@ -217,7 +231,7 @@ def _split(
         config, node, draft.nodes[first : first + n_branches], tallies, tallies[n_branches]
     )
 
-    n_open = _stack_children(config, table, node, draft, presorted.stack[top:], branch_rows)
+    n_open = _stack_children(config, features, node, draft, presorted.stack[top:], branch_rows)
     used[WAITING] = top + n_open
     if n_open:
         for position in presorted.entries[-1, start:stop]:
@@ -250,26 +264,31 @@ def _assign_branches(
 
 @jitable
 def _stack_children(
-    config: Config, table: Features, node: Record, draft: Draft, spans: Array, branch_rows: Longs
+    config: Config,
+    features: Features,
+    node: Record,
+    draft: Draft,
+    segments: Array,
+    branch_rows: Longs,
 ) -> int:
-    """Lay out a span for each open child, and turn `branch_rows` into each branch's destination."""
-    n_branches, n_open, start = node["n_children"], 0, spans[0]["start"]
+    """Lay out a segment for each open child, and turn `branch_rows` into destinations."""
+    n_branches, n_open, start = node["n_children"], 0, segments[0]["start"]
     n_blank = branch_rows[n_branches]
     for branch in range(n_branches):
         child = node["first_child"] + branch
         n_rows = branch_rows[branch] + n_blank * (
-            config.shares_blanks or branch == node["blank_branch"]
+            config.blends_blanks or branch == node["blank_branch"]
         )
         branch_rows[branch] = NOWHERE
         tally = draft.tallies[child]
-        if stop_before_search(config, table.size_per_weight, tally, node["depth"] + 1) == OPEN:
-            span = spans[n_open]
-            span["node"], span["start"], span["stop"] = child, start, start + n_rows
-            span["share"] = draft.nodes[child]["share"]
+        if stop_before_search(config, features.size_per_weight, tally, node["depth"] + 1) == OPEN:
+            segment = segments[n_open]
+            segment["node"], segment["start"], segment["stop"] = child, start, start + n_rows
+            segment["share"] = draft.nodes[child]["share"]
             branch_rows[branch] = n_open
             start += n_rows
             n_open += 1
     branch_rows[n_branches] = (
-        EVERYWHERE if config.shares_blanks else branch_rows[node["blank_branch"]]
+        EVERYWHERE if config.blends_blanks else branch_rows[node["blank_branch"]]
     )
     return n_open

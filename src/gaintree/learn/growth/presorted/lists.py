@@ -22,7 +22,7 @@ from gaintree.learn.splitter.sums import BLANK_KEY, entry, position_of
 # A row's destination is one of the open children, or one of these.
 NOWHERE, EVERYWHERE = -1, -2
 
-SPAN = np.dtype([("node", "i8"), ("start", "i8"), ("stop", "i8"), ("share", "f8")])
+SEGMENT = np.dtype([("node", "i8"), ("start", "i8"), ("stop", "i8"), ("share", "f8")])
 
 
 class Presorted(NamedTuple):
@@ -31,7 +31,7 @@ class Presorted(NamedTuple):
     Attributes:
         entries: A list per column, and a last one of plain positions in the table's order.
         weights: The weight, in its node, of each row in that last list.
-        stack: A `SPAN` for each waiting node.
+        stack: A `SEGMENT` for each waiting node.
         table_row: The row at each position.
         target: Its target.
         destination: Where it goes from the node being split.
@@ -57,7 +57,7 @@ def new_presorted(n_columns: int, n_rows: int, room: int, n_branches: int) -> Pr
         # The odd length keeps the lists from competing for the same cache lines.
         np.empty((n_columns + 1, (room + 8) | 8), np.int64),
         np.empty((room + 8) | 8),
-        np.empty(room + 16, SPAN),
+        np.empty(room + 16, SEGMENT),
         np.empty(n_rows, np.int64),
         np.empty(n_rows),
         np.empty(n_rows, np.int32),
@@ -68,11 +68,11 @@ def new_presorted(n_columns: int, n_rows: int, room: int, n_branches: int) -> Pr
 
 
 @inlined
-def load_rows(table: Features, rows: Longs, weights: Floats, presorted: Presorted) -> None:
+def load_rows(features: Features, rows: Longs, weights: Floats, presorted: Presorted) -> None:
     """Put one node's rows into empty lists."""
-    n_columns = len(table.columns)
+    n_columns = len(features.columns)
     for position, row in enumerate(rows):
-        presorted.table_row[position], presorted.target[position] = row, read_target(table, row)
+        presorted.table_row[position], presorted.target[position] = row, read_target(features, row)
         presorted.entries[n_columns, position], presorted.weights[position] = (
             position,
             weights[position],
@@ -81,12 +81,12 @@ def load_rows(table: Features, rows: Longs, weights: Floats, presorted: Presorte
 
 @jitable
 def load_column(
-    table: Features, column: int, rows: Longs, presorted: Presorted, sorter: Sorter
+    features: Features, column: int, rows: Longs, presorted: Presorted, sorter: Sorter
 ) -> None:
     """Make that node's sorted list of one column."""
     values, keys = presorted.spare_weights, sorter.keys
-    read_values(table, column, rows, values)
-    n_levels = table.columns[column]["n_levels"]
+    read_values(features, column, rows, values)
+    n_levels = features.columns[column]["n_levels"]
     blank = n_levels or sort_key(math.inf)
     for position in range(len(rows)):
         value = values[position]
@@ -106,7 +106,7 @@ def load_column(
 
 @jitable
 def partition(presorted: Presorted, start: int, stop: int, children: Array) -> None:
-    """Replace the span from `start` to `stop` by the spans `children`, keeping the order."""
+    """Replace the segment from `start` to `stop` by the segments `children`, keeping the order."""
     _partition_weights(presorted, start, stop, children)
     if len(children) > 2:
         for entries in presorted.entries:

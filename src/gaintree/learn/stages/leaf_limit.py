@@ -1,50 +1,29 @@
-"""Cuts back what even an unpruned tree does not keep: leaves past the limit, and useless splits."""
+"""Chooses the splits that a tree keeps under `max_leaf_nodes`."""
 
 import heapq
 
 import numpy as np
 
 from gaintree.arrays import Flags, Floats, Longs
-from gaintree.learn.criteria import losses_of
 from gaintree.learn.draft import Draft
-from gaintree.learn.splitter.sums import negligible_gain
-from gaintree.learn.stages.subtrees import cheapest_subtree
-from gaintree.learn.stages.validation import errors_per_bit, estimated_risks
-from gaintree.learn.tallies import class_errors_of, weights_of
-from gaintree.learn.training import Training
-from gaintree.learn.verdicts import GAIN, LEAF_LIMIT, TRAINING_ERRORS
-
-_COLLAPSE_SLACK = 1e-3
+from gaintree.learn.learner import Learner
+from gaintree.learn.stages.alpha_selection import estimated_risks, log_loss_weight
+from gaintree.learn.verdicts import LEAF_LIMIT
 
 
-def keep_best_first(draft: Draft, training: Training) -> Draft:
+def keep_best_first(draft: Draft, learner: Learner) -> Draft:
     """Meet `max_leaf_nodes` with the splits that gain most."""
-    if not (limit := training.settings.max_leaf_nodes) or draft.n_leaves <= limit:
+    if not (limit := learner.settings.max_leaf_nodes) or draft.n_leaves <= limit:
         return draft
-    return training.cut(draft, LEAF_LIMIT, best_first(draft, limit))
+    return learner.prune(draft, LEAF_LIMIT, best_first(draft, limit))
 
 
-def keep_least_risk(draft: Draft, training: Training) -> Draft:
+def keep_least_risk(draft: Draft, learner: Learner) -> Draft:
     """Meet `max_leaf_nodes` with the subtree of least estimated risk."""
-    if not (limit := training.settings.max_leaf_nodes) or draft.n_leaves <= limit:
+    if not (limit := learner.settings.max_leaf_nodes) or draft.n_leaves <= limit:
         return draft
-    risks = estimated_risks(training.config, draft.tallies, errors_per_bit(training.rows.prepared))
-    return training.cut(draft, LEAF_LIMIT, best_of_size(draft, risks, limit))
-
-
-def collapse(draft: Draft, training: Training) -> Draft:
-    """Cut each subtree that gets no fewer training rows wrong than a leaf would, as J48 does."""
-    errors = class_errors_of(draft.tallies)
-    is_split, below = cheapest_subtree(draft, errors, -np.inf)
-    keeps = is_split & (below < errors - _COLLAPSE_SLACK)
-    return training.cut(draft, TRAINING_ERRORS, keeps, errors, below)
-
-
-def drop_idle_splits(draft: Draft, training: Training) -> Draft:
-    """Cut each subtree that gains next to nothing."""
-    config, losses = training.config, losses_of(training.config, draft.tallies)
-    least = negligible_gain(config, losses, weights_of(config, draft.tallies))
-    return training.cut(draft, GAIN, cheapest_subtree(draft, losses, 0.0, least)[0])
+    risks = estimated_risks(learner.config, draft.tallies, log_loss_weight(learner.rows.prepared))
+    return learner.prune(draft, LEAF_LIMIT, best_of_size(draft, risks, limit))
 
 
 def best_first(draft: Draft, most_leaves: int) -> Flags:

@@ -1,4 +1,4 @@
-"""What a recipe is, and what its stages are given to work with."""
+"""The learner of one tree, and the recipe that it follows."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -20,8 +20,8 @@ from gaintree.threads import Threads
 from gaintree.tree.nodes import Model
 from gaintree.tree.results import PruningPath
 
-# A stage takes a draft tree and its training, and gives a draft tree.
-Stage = Callable[[Draft, "Training"], Draft]
+# A stage takes a draft tree and its learner, and gives a draft tree.
+Stage = Callable[[Draft, "Learner"], Draft]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,21 +30,25 @@ class Recipe:
 
     Attributes:
         config: How a node's split is found.
-        criteria: The values of the `criterion` parameter that suit it; first, the one in use.
-        rival: With many classes and few rows, a criterion that is validated beside its own.
-        stages: What is done to the grown tree, in order. `recipe_for` adds the pruning, last.
-        prune: Its own pruning, as the `prune` parameter names it.
-        prunings: The stages that it has in place of the usual ones of these names.
+        criteria: The values of the `criterion` parameter that suit it; its own comes first.
+        alternative_criterion: With many classes and few rows, it is validated beside its own.
+        stages: What is done to the grown tree, in order, before it is pruned.
+        prune: Its pruning, as the `prune` parameter names it.
+        own_pruners: The stages that it has in place of the usual ones of these names.
+        criterion: The one in use. `recipe_for` sets this, and the two below.
+        pruner: The last stage.
         held_out: The rows that its pruning needs kept back from growing.
         placement: Where in its gap a threshold lies.
     """
 
     config: Config
     criteria: tuple[str, ...]
-    rival: Criterion | None = None
+    alternative_criterion: Criterion | None = None
     stages: tuple[Stage, ...]
     prune: str | None
-    prunings: Mapping[str | None, Stage] = field(default_factory=dict)
+    own_pruners: Mapping[str | None, Stage] = field(default_factory=dict)
+    criterion: str = ""
+    pruner: Stage | None = None
     held_out: Fold | None = None
     placement: Placement = short_midpoints
     leaf_values: LeafValues = plain_values
@@ -56,13 +60,13 @@ class Recipe:
 
 
 @dataclass
-class Training:
-    """One tree's training: its rows and its recipe, and what the stages have found so far.
+class Learner:
+    """Grows one tree from its rows, and takes it through its recipe's stages.
 
     Attributes:
         progress: Is told the fraction done.
         held_out: The rows that the tree was not grown on, if any.
-        is_trial: Whether the tree is grown only to validate another.
+        is_cv_fold: Whether the tree is grown only to validate another.
         verdicts: Arrays of `VERDICT` records, in the order that they were reached.
         pruning_path: The sizes that validation compared, if it did.
     """
@@ -73,7 +77,7 @@ class Training:
     threads: Threads
     progress: Progress = None
     held_out: Fold | None = None
-    is_trial: bool = False
+    is_cv_fold: bool = False
     verdicts: list[Array] = field(default_factory=list)
     pruning_path: PruningPath | None = None
 
@@ -90,7 +94,7 @@ class Training:
         if not grown.tallies.any():  # every row was held out
             self.held_out = None
             grown = self.grow(growing)
-        pruned = self.apply(self.recipe.stages, grown)
+        pruned = self.apply((*self.recipe.stages, self.recipe.pruner), grown)
         if self.progress:
             self.progress(1.0)
         return grown, pruned
@@ -101,24 +105,24 @@ class Training:
         draft.nodes["origin"] = np.arange(len(draft.nodes))
         return draft
 
-    def apply(self, stages: tuple[Stage, ...], draft: Draft) -> Draft:
+    def apply(self, stages: tuple[Stage | None, ...], draft: Draft) -> Draft:
         """The draft after each stage in turn. A single leaf needs none."""
-        for stage in stages:
+        for stage in filter(None, stages):
             draft = stage(draft, self) if len(draft.nodes) > 1 else draft
         return draft
 
-    def cut(
+    def prune(
         self,
         draft: Draft,
         measure: int,
         keeps: Flags,
         as_leaf: Floats | float = np.nan,
-        as_is: Floats | float = np.nan,
+        as_subtree: Floats | float = np.nan,
     ) -> Draft:
         """The draft with only some of its splits, noting the figures that decided it."""
-        if not self.is_trial:
-            self.verdicts.append(verdicts_of(draft, measure, keeps, as_leaf, as_is))
-        return draft.cut_back(keeps)
+        if not self.is_cv_fold:
+            self.verdicts.append(verdicts_of(draft, measure, keeps, as_leaf, as_subtree))
+        return draft.pruned(keeps)
 
     def model(
         self, draft: Draft, values: Floats | None = None, placement: Placement | None = None
@@ -126,7 +130,7 @@ class Training:
         """The model of a draft, with the recipe's values and thresholds unless others are given."""
         rows, recipe = self.rows, self.recipe
         values = recipe.leaf_values(self.config, draft) if values is None else values
-        names = self.settings.algorithm, recipe.criteria[0]
+        names = self.settings.algorithm, recipe.criterion
         return to_model(
             draft, rows.schema, rows.prepared, values, placement or recipe.placement, names
         )

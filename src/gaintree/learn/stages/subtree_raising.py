@@ -10,59 +10,59 @@ import numpy as np
 from gaintree.arrays import Longs
 from gaintree.learn.conversion import gains_of
 from gaintree.learn.draft import NODE, Draft
+from gaintree.learn.learner import Learner
 from gaintree.learn.routing import tally_nodes
 from gaintree.learn.rows import LocalRows
 from gaintree.learn.stages.pessimistic import estimates_of
 from gaintree.learn.stages.raising_kernel import heaviest_child, outcome_of, prune_in_memory
 from gaintree.learn.stages.subtrees import cheapest_subtree
-from gaintree.learn.training import Training
-from gaintree.learn.verdicts import CUT, RAISED
+from gaintree.learn.verdicts import PRUNED, RAISED
 from gaintree.tree.nodes import LEAF
 
 
-def prune(draft: Draft, training: Training) -> Draft:
+def prune(draft: Draft, learner: Learner) -> Draft:
     """Prune with subtree raising."""
-    rows, confidence = training.rows, training.settings.confidence
+    rows, confidence = learner.rows, learner.settings.confidence
     # Rows in memory can stay with their node from one split to the next, which spares the passes.
     if isinstance(rows, LocalRows):
-        draft, verdicts = prune_in_memory(training.config, rows, draft, confidence)
-        training.verdicts.append(verdicts)
+        draft, verdicts = prune_in_memory(learner.config, rows, draft, confidence)
+        learner.verdicts.append(verdicts)
     else:
-        draft = prune_by_passes(draft, training)
+        draft = prune_by_passes(draft, learner)
     # A raised split has more rows than it was chosen on.
-    draft.nodes["gain"] = gains_of(training.config, draft)
+    draft.nodes["gain"] = gains_of(learner.config, draft)
     return draft
 
 
-def prune_by_passes(draft: Draft, training: Training) -> Draft:
+def prune_by_passes(draft: Draft, learner: Learner) -> Draft:
     """The pruned tree. A split's `estimate` is NaN until it has been judged."""
-    confidence = training.settings.confidence
-    draft = draft.cut_back()
+    confidence = learner.settings.confidence
+    draft = draft.compacted()
     draft.nodes["estimate"] = np.nan
     while True:
         nodes, as_leaf = draft.nodes, estimates_of(draft.tallies, confidence)
         estimates = np.where(nodes["split"] == LEAF, as_leaf, nodes["estimate"])
-        as_is = np.bincount(draft.parents, estimates[1:], len(nodes))
-        ready = np.flatnonzero(np.isnan(estimates) & ~np.isnan(as_is))
+        as_subtree = np.bincount(draft.parents, estimates[1:], len(nodes))
+        ready = np.flatnonzero(np.isnan(estimates) & ~np.isnan(as_subtree))
         if len(ready) == 0:
             return draft
-        heaviest = np.array([heaviest_child(training.config, draft, nodes[at]) for at in ready])
+        heaviest = np.array([heaviest_child(learner.config, draft, nodes[at]) for at in ready])
         # Raising a leaf needs no pass. Such splits go first, so that more share the next one.
         if (easy := nodes["split"][heaviest] == LEAF).any():
             ready, heaviest, as_raised = ready[easy], heaviest[easy], as_leaf[ready[easy]]
         else:
-            trial = _raised(draft, ready, heaviest, training)
+            trial = _raised(draft, ready, heaviest, learner)
             below = cheapest_subtree(trial, estimates_of(trial.tallies, confidence), -np.inf)[1]
             places = {origin: at for at, origin in enumerate(trial.nodes["origin"].tolist())}
             as_raised = below[[places[origin] for origin in nodes["origin"][heaviest].tolist()]]
-        outcomes = np.array(list(map(outcome_of, as_leaf[ready], as_is[ready], as_raised)))
-        nodes["estimate"][ready] = as_is[ready]
-        nodes["split"][ready[outcomes == CUT]] = LEAF
+        outcomes = np.array(list(map(outcome_of, as_leaf[ready], as_subtree[ready], as_raised)))
+        nodes["estimate"][ready] = as_subtree[ready]
+        nodes["split"][ready[outcomes == PRUNED]] = LEAF
         raises = outcomes == RAISED
-        draft = _raised(draft, ready[raises], heaviest[raises], training)
+        draft = _raised(draft, ready[raises], heaviest[raises], learner)
 
 
-def _raised(draft: Draft, places: Longs, children: Longs, training: Training) -> Draft:
+def _raised(draft: Draft, places: Longs, children: Longs, learner: Learner) -> Draft:
     """The tree with some children in their parents' places, their subtrees not yet judged."""
     nodes, is_moved = draft.nodes.copy(), np.isin(np.arange(len(draft.nodes)), children)
     parents = draft.parents
@@ -71,17 +71,17 @@ def _raised(draft: Draft, places: Longs, children: Longs, training: Training) ->
     nodes["estimate"][is_moved] = np.nan
     nodes["share"][children] = nodes["share"][places]
     nodes[places] = nodes[children]
-    raised = draft._replace(nodes=nodes).cut_back()
-    return _recounted(raised, training) if len(children) else raised
+    raised = draft._replace(nodes=nodes).compacted()
+    return _recounted(raised, learner) if len(children) else raised
 
 
-def _recounted(draft: Draft, training: Training) -> Draft:
+def _recounted(draft: Draft, learner: Learner) -> Draft:
     """The tree with the tallies, shares and leaves that its rows now give it.
 
     Blanks go by shares, which go by the counts, so each pass settles one more level with blanks.
     """
     while True:
-        found = tally_nodes(training.rows, training.model(draft, draft.tallies))
+        found = tally_nodes(learner.rows, learner.model(draft, draft.tallies))
         if len(found.unlisted):
             draft = _with_leaves_for(draft, found.unlisted)
             continue
@@ -114,4 +114,4 @@ def _with_leaves_for(draft: Draft, unlisted: Longs) -> Draft:
         levels = np.concatenate(
             (levels, np.stack((codes, np.arange(len(codes))), 1, dtype=np.int32))
         )
-    return Draft(nodes, np.resize(tallies, (len(nodes), tallies.shape[1])), levels).cut_back()
+    return Draft(nodes, np.resize(tallies, (len(nodes), tallies.shape[1])), levels).compacted()

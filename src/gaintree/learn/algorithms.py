@@ -4,16 +4,23 @@ from dataclasses import replace
 
 from gaintree.errors import ParameterError
 from gaintree.learn.config import BY_NET_GAIN, BY_RATIO, J48_TIE, NO_LIMIT, Config
-from gaintree.learn.criteria import CODES, CRITERIA
+from gaintree.learn.criteria import CRITERIA, CRITERION_IDS
 from gaintree.learn.leaf_values import shrunk_values
+from gaintree.learn.learner import Recipe, Stage
 from gaintree.learn.settings import Settings
-from gaintree.learn.stages import cost_complexity, limits, pessimistic, raising, reduced_error
-from gaintree.learn.stages.snapping import snap_to_table
+from gaintree.learn.stages import (
+    collapse,
+    cost_complexity,
+    leaf_limit,
+    pessimistic,
+    reduced_error,
+    subtree_raising,
+)
+from gaintree.learn.stages.snapping import snap_to_observed_values
 from gaintree.learn.thresholds import lower_values, round_numbers
-from gaintree.learn.training import Recipe, Stage
 from gaintree.messages import Message, Option
 
-PRUNINGS: dict[str | None, Stage] = {
+PRUNERS: dict[str | None, Stage] = {
     "pessimistic": pessimistic.prune,
     "reduced_error": reduced_error.prune,
     "cost_complexity": cost_complexity.prune,
@@ -21,46 +28,49 @@ PRUNINGS: dict[str | None, Stage] = {
 
 _J48 = Config(
     branch_per_level=True,
-    shares_blanks=True,
-    charges_cuts=True,
+    blends_blanks=True,
+    c45_thresholds=True,
     tie=J48_TIE,
     size_slack=J48_TIE,
     average_slack=1e-3,
-    crowded=0.3,
+    many_levels_ratio=0.3,
     must_gain=True,
     min_errors=J48_TIE,
-    large_branches=2,
-    min_leaf=2.0,
+    min_large_branches=2,
+    min_samples_leaf=2.0,
 )
 
 RECIPES = {
     "id3": Recipe(
-        config=Config(branch_per_level=True, shares_blanks=True, codes_are_levels=True),
+        config=Config(branch_per_level=True, blends_blanks=True, integer_categories=True),
         criteria=("entropy", "gain_ratio", "gini"),
-        stages=(limits.keep_best_first,),
+        stages=(leaf_limit.keep_best_first,),
         prune=None,
     ),
     "c45": Recipe(
         config=_J48,
         criteria=("gain_ratio", "entropy"),
-        stages=(snap_to_table, limits.keep_best_first, limits.collapse),
+        stages=(snap_to_observed_values, leaf_limit.keep_best_first, collapse.collapse),
         prune="pessimistic",
-        prunings={"pessimistic": raising.prune},
+        own_pruners={"pessimistic": subtree_raising.prune},
         placement=lower_values,
     ),
     "cart": Recipe(
         config=Config(best_first=True),
         criteria=("gini", "entropy", "squared_error"),
-        stages=(limits.keep_best_first,),
+        stages=(leaf_limit.keep_best_first,),
         prune="cost_complexity",
     ),
     "auto": Recipe(
         config=Config(ranking=BY_NET_GAIN, patience=2),
         criteria=("entropy", "gini", "squared_error"),
-        rival="gini",
-        stages=(limits.keep_least_risk,),
+        alternative_criterion="gini",
+        stages=(leaf_limit.keep_least_risk,),
         prune="cost_complexity",
-        prunings={"cost_complexity": cost_complexity.prune_on_risk, None: limits.drop_idle_splits},
+        own_pruners={
+            "cost_complexity": cost_complexity.prune_on_risk,
+            None: collapse.drop_negligible_splits,
+        },
         placement=round_numbers,
         leaf_values=shrunk_values,
     ),
@@ -75,19 +85,18 @@ def recipe_for(settings: Settings, *, regression: bool) -> Recipe:
     prune = _pruning(settings, recipe)
     criterion, config = _criterion(settings, recipe, regression=regression), recipe.config
     if criterion == "gain_ratio":
-        config = config._replace(criterion=CODES["entropy"], ranking=BY_RATIO)
+        config = config._replace(criterion=CRITERION_IDS["entropy"], ranking=BY_RATIO)
     else:
-        config = config._replace(criterion=CODES[criterion])
+        config = config._replace(criterion=CRITERION_IDS[criterion])
     if prune is None and config.patience != NO_LIMIT:
         # Pruning would judge where splits that gain little lead. Without it, they are avoided.
-        config = config._replace(patience=NO_LIMIT, avoids_idle=True)
-    pruning = recipe.prunings.get(prune) or PRUNINGS.get(prune)
+        config = config._replace(patience=NO_LIMIT, avoids_negligible=True)
     return replace(
         recipe,
         config=config,
-        criteria=(criterion,),
-        rival=None if settings.criterion else recipe.rival,
-        stages=(*recipe.stages, pruning) if pruning else recipe.stages,
+        criterion=criterion,
+        alternative_criterion=None if settings.criterion else recipe.alternative_criterion,
+        pruner=recipe.own_pruners.get(prune) or PRUNERS.get(prune),
         prune=prune,
         held_out=reduced_error.HELD_OUT if prune == "reduced_error" else None,
     )
