@@ -66,8 +66,8 @@ def test_the_untidy_example_is_answered_once_its_named_column_is_clean(scorers, 
     export(model, "sql")
     assert caplog.messages == [
         (
-            "Column 'bill' needs cleaning: the export reads plain numbers, without the unit '$' "
-            "or words for a blank, such as NA."
+            "Column 'bill' needs cleaning: the export reads plain numbers, without the unit '$'. "
+            "Training had cells like '$99.99' and 'n/a'."
         )
     ]
     text = "".join((EXAMPLES / "churn.csv").read_text("utf-8-sig").splitlines(keepends=True)[2:-1])
@@ -134,11 +134,12 @@ def test_options_of_the_fit_hold_in_every_engine(scorers, tmp_path, cells, optio
 @pytest.mark.parametrize(
     ("cells", "options", "named"),
     [
-        (["1", "5", "9", "NA", "?", "NaN"], [], "without words for a blank"),
-        (["2024-01-31", "2024-02-01", "2024-03-02", "n/a"], [], "not words for a blank"),
-        (["1", "5", "9", "?", ""], [], ""),
+        (["1", "5", "9", "NA", "?", "NaN"], [], "plain numbers. Training had cells like 'NA'."),
+        (["2024-01-31", "2024-02-01", "2024-03-02", "n/a"], [], "like 'n/a'"),
+        (["1", "5", "9", "?", "n/a", ""], [], "like '?'"),
+        (["1", "5", "9", "", "-1"], ["--missing=-1"], ""),
         (["NA", "EU", "None", ""], [], ""),
-        (["1", "5", "9", "tbd"], ["--missing=tbd"], ""),
+        (["1", "5", "9", "tbd"], ["--missing=tbd"], "like 'tbd'"),
         (["007", "012", "120"], [], "load it as text, so that '007'"),
         (["1.1", "1.10", "2.50"], ["--categorical=x"], "load it as text"),
         (["08:30", "12:00", "17:45"], [], "Column 'x' needs cleaning"),
@@ -149,7 +150,16 @@ def test_options_of_the_fit_hold_in_every_engine(scorers, tmp_path, cells, optio
         ([f"{60 + 15 * at}K" for at in range(12)], [], "without multipliers"),
         (["31/01/2024", "01/02/2024", "02/03/2024"], [], "not day/month/year"),
         (["31/01/2024", "01/02/2024", "02/03/2024", "31/12/9999"], ["--missing=31/12/9999"], "not"),
-        (["31 Jan 2024", "1 Feb 2024", "2 Mar 2024"], [], "not names of months"),
+        (["31 Jan 2024", "1 Feb 2024", "2 Mar 2024"], [], "like '99 Jan 9999'"),
+        (["2024-01", "2024-02", "2024-03"], [], "like '9999-99'"),
+        (["2024/06/07", "2024/06/08", "2024/06/09"], [], "like '9999/99/99'"),
+        (["2024-06-07", "2024-06-08", "2024-6-9"], [], "like '9999-9-9'"),
+        ([f"2024-06-07 0{at}:00:00 UTC" for at in range(3)], [], "99:99:99 UTC'"),
+        (["2'983.50", "950.5", "12'000"], [], "9'999.99"),
+        (["29.5", "−9.5", "3"], [], "like '−9.9'"),
+        (["29", "(9)", "１２"], [], "like '(9)'"),
+        (["+29.5", " 9", "1e3", ".5"], [], ""),
+        (["2024-06-07T08:00Z", "2024-06-07 09:00:00.5+02:00", "2024-06-09"], [], ""),
     ],
     ids=str,
 )
@@ -160,7 +170,9 @@ def test_other_cells_are_right_or_unanswered(scorers, tmp_path, caplog, cells, o
     export(model, "sql")
     assert named in caplog.text
     assert bool(named) == bool(caplog.text)
-    assert {each["differ"] for each in tallies(scorers, model, path, table).values()} == {0}
+    found = tallies(scorers, model, path, table)
+    assert {each["differ"] for each in found.values()} == {0}
+    assert named or found["sqlite"]["none"] == 0
 
 
 def test_thousands_points_are_not_taken_for_decimal_points(scorers, tmp_path):

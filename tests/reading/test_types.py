@@ -39,7 +39,12 @@ def column(read):
         (["7%", "12.3 %", "0"], [0.07, 0.123, 0.0]),
         (["１２．５", "−3"], [12.5, -3.0]),
         (["$1,200.50", "($30.00)", "-$4"], [1200.5, -30.0, -4.0]),
-        (["1,5 €", "2 €"], [1.5, 2.0]),
+        (["1,5 €", "2 €", "-   €"], [1.5, 2.0, 0.0]),
+        ([" $-   ", "$ -", " $   1,001.50 "], [0.0, 0.0, 1001.5]),
+        (["USD 107.50", "USD -3"], [107.5, -3.0]),
+        ([f"{each} sq. ft" for each in range(12)], list(range(12))),
+        ([f"{each} year{'s' * (each != 1)} old" for each in range(13)], list(range(13))),
+        (["Feb-2024", "February 2024", "02/2024"], [FEB_1] * 3),
         ([f"{each} kg" for each in range(12)], list(range(12))),
         (["950", "12", "1.5K", "20k", "3M", "2 bn"], [950.0, 12.0, 1500.0, 2e4, 3e6, 2e9]),
         ([f"${each}M" for each in range(6)], [each * 10**6 for each in range(6)]),
@@ -81,6 +86,7 @@ def test_cells_are_read_as_meant(column, cells, values):
         ["2", "3", "5more"],
         ["none", "1", "2"],
         ["4G", "5G"],
+        [f"INV {each}" for each in range(1000, 1020)],
         ["2K", "4K", "8K"],
         ["003.1", "03.1", "250.5"],
         [f"0{each}" for each in range(2100, 2140)],
@@ -153,6 +159,30 @@ def test_other_columns_settle_a_doubt(read):
         read("a;b\n1.234;x\n")
 
 
+@pytest.mark.parametrize(("cell", "value"), [("1.125", 1.125), ("1,130", 1130)])
+def test_a_list_of_choices_does_not_overrule_the_kind_of_file(read, cell, value):
+    text = "rate,choices\n" + "".join(f'"{cell}","1,{last}"\n' for last in "234" * 2)
+    with pytest.raises(DataError, match=f"'rate' holds '{cell}' in line 2.*decimal="):
+        read(text)
+    table = read(text, decimal="point")
+    assert table.frame.row(0) == (value, "1,2")
+    assert """'1,2' in line 2, which does not fit decimal="point", so""" in table.notices[-1]
+
+
+@pytest.mark.parametrize(
+    ("cells", "options"),
+    [
+        (["29/08/2023", "22/08/2023", "01/08/2023"], {"date_order": "mdy"}),
+        (["29/08/2023", "22/08/2023"], {"date_order": "ymd"}),
+        (["$41.36", "$58.39", "n/a"], {"decimal": "comma"}),
+        ([f"{each},5" for each in range(20)] * 9, {"decimal": "point"}),
+    ],
+)
+def test_an_option_that_the_cells_contradict_is_refused(column, cells, options):
+    with pytest.raises(DataError, match=f"in line 2 .*does not fit {next(iter(options))}="):
+        column(cells, **options)
+
+
 def test_many_words_among_many_numbers_are_categories_with_a_notice(read):
     table = read("ticket,k\n" + "".join(f"{n},x\nPC {n},x\n" for n in range(50)))
     assert table.frame["ticket"].dtype == pl.String
@@ -166,6 +196,17 @@ def test_many_words_among_many_numbers_are_categories_with_a_notice(read):
         ([*[1, 2, 3] * 10, "2x"], "'2x' in line 32"),
         ([500, *(f"{each}w" for each in range(30))], "'0w' in line 3"),
         ([*range(94100, 94130), "94107-1234"], "'94107-1234' in line 32"),
+        ([*range(536365, 536395), "C536379"], "'C536379' in line 32"),
+        (
+            [f"Aug-{each}" for each in range(20, 26)],
+            "'Aug-20' in line 2, whose number may be a day",
+        ),
+        ([f"Q{1 + each % 4} {2020 + each // 4}" for each in range(12)], "no number or date"),
+        ([f"{each}h 30m" for each in range(12)], "'0h 30m' in line 2, which is no number"),
+        ([*(f"Aug {each}" for each in range(2000, 2012)), "tbd"], "'tbd' in line 14"),
+        ([f"{each}:30" for each in range(12)] * 3, "'0:30' in line 2, but its times often repeat"),
+        ([f"THB {each}.50" for each in range(12)], "'THB 0.50' in line 2"),
+        ([f"{sign}{each}" for each in range(12) for sign in "$€"], "'€0' in line 3, whose unit"),
         ([f"{each} {unit}" for each in range(30) for unit in ("g", "kg")], "'0 g' in line 2"),
     ],
 )

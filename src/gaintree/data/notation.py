@@ -30,9 +30,9 @@ class Notation(msgspec.Struct, frozen=True, omit_defaults=True):
         unit: A percent sign, currency or unit that was written beside the numbers.
         scaled: How many of the numbers had a multiplier, as in `125K`.
         century: The first of the hundred years that two digits stand for, if not the usual one.
-        month_names: Whether some dates named their month.
         clock: Whether the cells were times of day or durations.
-        blank_words: Whether texts such as `NA` stood for blanks among numbers or dates.
+        forms: A cell that was no plain number or ISO date, and a word that stood for a blank,
+            with 9 for every digit.
         lenient: Whether `numeric` blanked cells that were no numbers.
         missing: The texts that `missing` named.
     """
@@ -44,9 +44,8 @@ class Notation(msgspec.Struct, frozen=True, omit_defaults=True):
     scaled: Literal["some", "all"] | None = None
     order: DateOrder | None = None
     century: int | None = None
-    month_names: bool = False
     clock: bool = False
-    blank_words: bool = False
+    forms: tuple[str, ...] = ()
     lenient: bool = False
     missing: tuple[str, ...] = ()
 
@@ -60,7 +59,8 @@ class Notation(msgspec.Struct, frozen=True, omit_defaults=True):
     def parse(text: str) -> "Notation":
         """The reverse of `text`."""
         fields = {
-            key: each if key == "missing" else each[0] for key, each in parse_qs(text).items()
+            key: each if key in {"forms", "missing"} else each[0]
+            for key, each in parse_qs(text).items()
         }
         try:
             return msgspec.convert(fields, Notation, strict=False)

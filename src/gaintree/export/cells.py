@@ -212,18 +212,24 @@ def _needs(column: Column) -> Message | None:
     )
     ways = {
         Message("{parts}", parts=parts): notation.order,
-        Message("names of months"): notation.month_names,
         Message("decimal commas"): notation.decimal == "comma" and not notation.whole,
         Message("multipliers (5K is 5000)"): notation.scaled,
         Message("the text that {option} made blank", option=numeric): notation.lenient,
         Message("thousands marks"): notation.grouped,
         Message("percentages (12% is 0.12)"): notation.unit == "%",
         Message("the unit {unit}", unit=Cell(notation.unit)): notation.unit not in {"", "%"},
-        Message("words for a blank, such as NA"): notation.blank_words,
     }
     used = Joined([way for way, is_used in ways.items() if is_used], Message(" or "))
     if column.kind == "number":
-        needs = Message("the export reads plain numbers, without {ways}", ways=used)
+        needs, but = Message("the export reads plain numbers"), Message("without {ways}", ways=used)
     else:
-        needs = Message("the export reads dates such as 2024-01-31, not {ways}", ways=used)
+        needs, but = (
+            Message("the export reads dates such as 2024-01-31"),
+            Message("not {ways}", ways=used),
+        )
+    if used.parts:
+        needs = Message("{needs}, {but}", needs=needs, but=but)
+    if notation.forms:
+        forms = Joined([*map(Cell, notation.forms)], Message(" and "))
+        return Message("{needs}. Training had cells like {forms}", needs=needs, forms=forms)
     return needs if used.parts else None

@@ -34,6 +34,7 @@ class Choice(NamedTuple):
 def choose(
     texts: pl.Series,
     readings: Mapping[str, Reading],
+    given: str | None,
     trained: Notation | None,
     file_notation: FileNotation | None,
     separator: str,
@@ -44,6 +45,7 @@ def choose(
     Args:
         texts: The column's distinct texts.
         readings: Of `texts`, by decimal mark or date order.
+        given: The mark or order that the user gave, which settles it.
         trained: In scoring, how the training file wrote the column.
         file_notation: What the file's other columns show; None until they have been read.
         separator: Of delimited text.
@@ -51,6 +53,10 @@ def choose(
     """
     if len(readings) == 1:
         return Choice(*next(iter(readings.values())), texts.clear(), {})
+    if given:
+        values, notation = readings[given]
+        fit_any = pl.select(pl.coalesce(each.values for each in readings.values())).to_series()
+        return Choice(values, notation, texts.filter(values.is_null() & fit_any.is_not_null()), {})
     usual = None
     if trained:
         usual = (trained.decimal or "point") if "point" in readings else trained.order
@@ -62,11 +68,8 @@ def choose(
 
     way: str | None = best
     if counts[best] == counts[rival] and len(two_faced):
-        fallback = expected if trained else custom
-        way = (
-            None
-            if file_notation is None
-            else _by_file_notation((best, rival), file_notation, fallback, expected)
+        way = _by_file_notation(
+            (best, rival), file_notation, expected if trained else custom, scoring=bool(trained)
         )
     elif expected and best != expected:
         values, expected_values = readings[best].values, readings[expected].values
@@ -104,10 +107,16 @@ def _has_seen(trained: Notation, two_faced: pl.Series) -> bool:
 
 
 def _by_file_notation(
-    ways: tuple[str, str], file_notation: FileNotation, fallback: str | None, expected: str | None
+    ways: tuple[str, str], file_notation: FileNotation | None, likely: str | None, *, scoring: bool
 ) -> str | None:
-    """The way that other columns show. It takes more than a slip in them to overrule training."""
+    """The way that other columns show, unless training or the kind of file makes another `likely`.
+
+    Then only a column that is known to hold numbers or dates, and shows more than a slip, settles
+    it. In training, `1,4` may be a list of choices.
+    """
+    if file_notation is None:
+        return None
     shown = [way for way in ways if way in file_notation]
     if len(shown) != 1:
-        return fallback if fallback in ways else None
-    return shown[0] if file_notation[shown[0]] or expected in {None, shown[0]} else None
+        return likely if likely in ways else None
+    return shown[0] if likely in {None, shown[0]} or (scoring and file_notation[shown[0]]) else None

@@ -31,8 +31,13 @@ _PARTS = (
     rf"(?:(?:t|,? +)(?<hour>[0-9]{{1,2}}):{_CLOCK} ?(?:z|utc|gmt)?"
     r"(?:(?<zone_hour>[-+][0-9]{2}):?(?<zone_minute>[0-9]{2})?)?)?$"
 )
-_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:(?P<mark>[T ])\d\d:\d\d:\d\d(?P<fraction>\.\d+)?)?")
-_YEAR_AND_MONTH = r"^((?:19|20)[0-9]{2})[-/年](0?[1-9]|1[0-2])月?$"
+ISO = re.compile(
+    r"^[0-9]{4}-[0-9]{2}-[0-9]{2}(?:(?P<mark>[T ])[0-9]{2}:[0-9]{2}"
+    r"(?::[0-9]{2}(?P<fraction>\.[0-9]+)?)?(?:Z|[-+][0-9]{2}:[0-9]{2})?)?$"
+)
+MONTH_NAME = f"(?i:{'|'.join(_MONTH_NUMBERS)})"
+_YEAR, _MONTH = "((?:19|20)[0-9]{2})", f"(0?[1-9]|1[0-2]|{MONTH_NAME})"
+WHOLE_MONTH = f"^{_YEAR}[-/年]{_MONTH}月?$|^{_MONTH}[-/ ]{_YEAR}$"
 # Spreadsheets take two digits for a year from this one on.
 USUAL_CENTURY = 1930
 # As in POSIX, they never stand for a later year than this.
@@ -44,16 +49,16 @@ _SPARE_YEARS = 20
 def plain_dates(column: pl.Series) -> pl.Series | None:
     """A column of ISO dates or times in one form, converted at once; None for any other."""
     first = next(iter(column.head(100).drop_nulls()), "")
-    if not (match := _ISO.fullmatch(first)):
+    if not (match := ISO.match(first)):
         return None
     if match["mark"]:
         form = f"%Y-%m-%d{match['mark']}%H:%M:%S" + "%.f" * bool(match["fraction"])
         values = column.str.to_datetime(form, time_unit="us", strict=False, cache=False)
     else:
         values = column.str.to_date("%Y-%m-%d", strict=False, cache=False)
-    # A two-digit year would be taken for one of the first century.
-    is_modern = not (values.dt.year() < 1000).any()
-    return values if is_modern and values.null_count() == column.null_count() else None
+    # The parser also takes 2024-1-5, and 24-01-05 for a day of the first century.
+    is_full = not ((column.str.len_bytes() < len(first[:19])) | (values.dt.year() < 1000)).any()
+    return values if is_full and values.null_count() == column.null_count() else None
 
 
 def read_dates(
@@ -63,8 +68,8 @@ def read_dates(
 
     Dates that start with the year, or that name the month, are the same in every order.
     """
-    if texts.str.contains(_YEAR_AND_MONTH).all():
-        texts = texts.str.replace(_YEAR_AND_MONTH, "$1-$2-1")
+    if texts.str.contains(WHOLE_MONTH).all():
+        texts = texts.str.replace(WHOLE_MONTH, "${1}${4}-${2}${3}-1")
     if not halfwidth(texts.head(100)).str.to_lowercase().str.contains(_PARTS).any():
         return {"": Reading(pl.Series(dtype=pl.Date).clear(len(texts)))}
     parts = halfwidth(texts).str.to_lowercase().str.extract_groups(_PARTS).struct.unnest()
@@ -96,8 +101,7 @@ def read_dates(
         text = years.cast(pl.String).str.zfill(4) + "-" + month.replace(_MONTH_NUMBERS) + "-" + day
         days = text.str.to_date("%Y-%m-%d", strict=False)
         values = days if time is None else days.cast(pl.Datetime("us")) + time
-        has_names = (day_named | named_day).filter(values.is_not_null()).any()
-        return Reading(values, Notation(order=order, century=century, month_names=has_names))
+        return Reading(values, Notation(order=order, century=century))
 
     return {order: read(order) for order in orders} if needs_order else {"": read(None)}
 

@@ -15,7 +15,14 @@ from gaintree.data.reading.blanks import (
     vague_blanks,
 )
 from gaintree.data.reading.choice import FileNotation
-from gaintree.data.reading.dates import USUAL_CENTURY, century_around, plain_dates, read_durations
+from gaintree.data.reading.dates import (
+    MONTH_NAME,
+    USUAL_CENTURY,
+    WHOLE_MONTH,
+    century_around,
+    plain_dates,
+    read_durations,
+)
 from gaintree.data.reading.grid import PADDING, Grid
 from gaintree.data.reading.numbers import (
     FEW_LEVELS,
@@ -41,6 +48,12 @@ from gaintree.messages import Cell, Message, Option
 from gaintree.tree.schema import Column, Schema
 
 _INFINITY = r"^(?i)[-+]?(?:inf|infinity|∞)$"
+# Digits with a word or two, a currency or a period. A word and a whole number is a code.
+_QUANTITY_LIKE = (
+    rf"^\W{{0,2}}\d[\d\W]*(?:\p{{L}}+[\d\W]*){{0,2}}$|^\D{{1,5}}\d+[.,]\d+\W*$"
+    rf"|^(?:{MONTH_NAME}|Q[1-4]|FY)\W*\d[\d\W]*$"
+)
+_MONTH_AND_NUMBER = rf"^(?:{MONTH_NAME}\W*\d\d?|\d\d?\W*{MONTH_NAME})$"
 _NUMERIC, _CATEGORICAL = Option("numeric", ...), Option("categorical", ...)
 
 
@@ -180,20 +193,21 @@ def _from_text(reader: ColumnReader, case: Case | None, *, may_be_numeric: bool)
     if isinstance(judged, TypedColumn):
         return judged
     words = _words(reader, cells, distinct, case)
-    if judged is None:
-        return words
-    notice = Message(
-        "{cause}, so the column is read as categories ({numeric} to read numbers, {missing} for a "
-        "blank).",
-        cause=judged,
+    return words if judged is None else replace(words, notice=judged)
+
+
+def _as_categories(cause: Message, remedy: Message | None = None) -> Message:
+    options = Message(
+        "{numeric} to read numbers, {missing} for a blank",
         numeric=_NUMERIC,
         missing=Option("missing", ...),
     )
-    return replace(words, notice=notice)
+    template = "{cause}, so the column is read as categories ({remedy})."
+    return Message(template, cause=cause, remedy=remedy or options)
 
 
 def _judge(reader: ColumnReader, distinct: Distinct) -> TypedColumn | Message | None:
-    """A column's numbers or dates; or else, if it only looks like numbers, the reason why not."""
+    """A column's numbers or dates; or else, if it only looks like them, a notice of why not."""
     known = distinct.where(~number_blanks(distinct.text))
     if len(known.text) > FEW_LEVELS or known.text.str.contains(r"\d[-/.,:]\d").any():
         known = known.where(~vague_blanks(known.text))
@@ -217,7 +231,7 @@ def _judge(reader: ColumnReader, distinct: Distinct) -> TypedColumn | Message | 
     if len(numbers) and (code := first_code(numbers)):
         if not are_padded_amounts(numbers, reader.cells.count()):
             cause = Message("{cell}, which is a code", cell=reader.cell(code))
-            return cause if len(known.text) > FEW_LEVELS else None
+            return _as_categories(cause) if len(known.text) > FEW_LEVELS else None
         notice = Message(
             "{cell}, which is read as a number ({option} to keep codes).",
             cell=reader.cell(code),
@@ -231,13 +245,38 @@ def _judge(reader: ColumnReader, distinct: Distinct) -> TypedColumn | Message | 
             option=_CATEGORICAL,
         )
     if len(strays) and not _are_slips(reader, attempt, numbers):
-        is_rare = reader.cells.count() > FEW_LEVELS and (reader.cells == strays[0]).sum() == 1
-        is_lone = len(numbers) > len(strays) == 1 and is_rare
-        is_odd = is_lone or known.text.str.contains(r"^\W?[\d.,]+ ?\p{L}*$").sum() > FEW_LEVELS
-        cause = Message("{cell}, which is no number", cell=reader.cell(strays[0]))
-        return cause if is_odd else None
+        return _why_not_read(reader, known, strays)
+    foreign, given = attempt.choice.foreign, reader.options.decimal
+    if given and len(foreign) and len(known.text) <= min(FEW_LEVELS, reader.cells.count() / 2):
+        # A few texts that repeat, such as the choices 1,4 and 2,5, may well be levels.
+        option = Option("decimal", given)
+        cell = reader.cell(foreign[0])
+        cause = Message("{cell}, which does not fit {option}", cell=cell, option=option)
+        return _as_categories(cause, Message("change the option to read numbers"))
     remedy = Message("{option} to blank it, {others}", option=_NUMERIC, others=remedy)
     return replace(reader.finish(attempt, remedy), notice=notice)
+
+
+def _why_not_read(reader: ColumnReader, known: Distinct, strays: pl.Series) -> Message | None:
+    """A notice of the cell that stands in the way, unless the texts are plainly categories."""
+    n_cells, n_texts = reader.cells.count(), len(known.text)
+    is_lone = len(strays) == 1 and n_texts > 2 and (reader.cells == strays[0]).sum() == 1
+    n_alike = known.text.str.contains(_QUANTITY_LIKE).sum()
+    are_many = n_alike > max(FEW_LEVELS, n_texts / 4) or n_alike == n_cells > FEW_LEVELS / 2
+    if not (are_many or (is_lone and n_cells > FEW_LEVELS)):
+        return None
+    # Months are dates only if all the texts are, so the fault is another's.
+    odd = strays[strays.str.contains(WHOLE_MONTH).arg_min() or 0]
+    cell, alone = reader.cell(odd), known.where(known.text == odd)
+    if alone.text.str.contains(_MONTH_AND_NUMBER).all():
+        cause = Message("{cell}, whose number may be a day or a year", cell=cell)
+        return _as_categories(cause, Message("write the year in full to read dates"))
+    if read_durations(known.text)[""].values.count() == n_texts:
+        cause = Message("{cell}, but its times often repeat or differ in form", cell=cell)
+        return _as_categories(cause, Message("write them as numbers to read amounts"))
+    if reader.attempt("number", alone, is_sure=True).n_values:
+        return _as_categories(Message("{cell}, whose unit too few values share", cell=cell))
+    return _as_categories(Message("{cell}, which is no number or date", cell=cell))
 
 
 def _are_times(reader: ColumnReader, texts: pl.Series) -> bool:
@@ -250,13 +289,18 @@ def _are_times(reader: ColumnReader, texts: pl.Series) -> bool:
 def _are_slips(reader: ColumnReader, attempt: Attempt, numbers: pl.Series) -> bool:
     """Whether the texts that are no numbers are mistakes, not levels of a category."""
     strays = attempt.strays
-    if strays.str.contains(_INFINITY).all() or len(attempt.choice.foreign) == len(strays):
+    if strays.str.contains(_INFINITY).all():
         return len(numbers) > 0
     if len(numbers) > FEW_LEVELS:
-        # A code of a fixed width may have a suffix, as 94107-1234 has; a range has equal ends.
+        # A code of a fixed width may have an affix: C536379, 94107-1234. A range has equal ends.
         width = len(numbers[0])
-        is_fixed = width > 3 and numbers.str.contains(f"^[0-9]{{{width}}}$").all()
-        if is_fixed and strays.str.contains(f"^[0-9]{{{width}}}[- ]\\w{{1,{width - 1}}}$").all():
+        code = f"[0-9]{{{width}}}"
+        affixed = f"^(?:[A-Z]{{1,4}}-?{code}|{code}(?:[A-Z]|[- ]\\w{{1,{width - 1}}}))$"
+        if (
+            width > 3
+            and numbers.str.contains(f"^{code}$").all()
+            and strays.str.contains(affixed).all()
+        ):
             return False
         return len(strays) <= max(3, len(numbers) // 10)
     # Measurements have fractions and seldom repeat; levels do.

@@ -1,6 +1,5 @@
 """Reads numbers as people write them."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import polars as pl
@@ -11,7 +10,11 @@ from gaintree.data.notation import Decimal, Notation
 FEW_LEVELS = 10
 PERCENT = "[%％]"
 
-_CURRENCY = r"(?:US|R|HK|NT|[AC])?\p{Sc}"
+# Any three capitals would take in codes such as INV 1001.
+_CODES = "USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|NZD|HKD|SGD|INR|KRW|BRL|MXN|ZAR|SEK|NOK|DKK|PLN|AED"
+_CURRENCY = rf"(?:(?:US|R|HK|NT|[AC])?\p{{Sc}}|{_CODES}|Rs\.?)"
+# A spreadsheet's accounting format writes zero as a dash beside the currency.
+_DASH = rf"^({_CURRENCY}) *-$|^- *({_CURRENCY})$"
 _POWERS = {
     "k": 3,
     "K": 3,
@@ -26,10 +29,10 @@ _POWERS = {
     "bn": 9,
 }
 _PARTS = (
-    rf"^(?<sign>[-+(])? ?(?<before>{_CURRENCY})? ?(?<late_sign>[-(])?"
+    rf"^(?<sign>[-+(])? ?(?<before>{_CURRENCY})? *(?<late_sign>[-(])?"
     r"(?<digits>[0-9.,' ]*[0-9][.,]?)(?:[eE](?<power>[-+]?[0-9]{1,3}))?"
     rf" ?(?:(?<times>{'|'.join(_POWERS)}) ?(?<currency>\p{{Sc}})?"
-    r"|(?<after>%|\p{Sc}|[\p{L}\p{So}][\p{L}/²³]{0,9}))?(?<close>\))?$"
+    r"|(?<after>%|\p{Sc}|[\p{L}\p{So}][\p{L}/²³. ]{0,11}))?(?<close>\))?$"
 )
 # Groups of three, or of two and then three as in India.
 _WHOLE = r"(?:[0-9]+|[1-9][0-9]{0,2}(?:[, '][0-9]{3})+|[1-9][0-9]?(?:,[0-9]{2})+[, '][0-9]{3})"
@@ -107,17 +110,17 @@ def are_padded_amounts(texts: pl.Series, n_cells: int) -> bool:
 
 
 def read_numbers(
-    texts: pl.Series, decimals: Iterable[Decimal], trained: Notation | None, *, is_sure: bool
+    texts: pl.Series, trained: Notation | None, *, is_sure: bool
 ) -> dict[str, Reading]:
     """Distinct texts as numbers, under each decimal mark.
 
     Args:
         texts: Without padding or blanks.
-        decimals: The marks to try.
         trained: Says which unit and multipliers may stand beside the digits; None to find out.
         is_sure: Whether the user called the texts numbers, so that even a few may have a unit.
     """
-    parts = halfwidth(texts).str.extract_groups(_PARTS).struct.unnest()
+    spelt = halfwidth(texts).str.replace(_DASH, "${1}0${2}")
+    parts = spelt.str.extract_groups(_PARTS).struct.unnest()
     if not parts["digits"].count():
         return {"": Reading(pl.Series(dtype=pl.Int64).clear(len(texts)))}
     after = parts["after"].fill_null(parts["currency"])
@@ -126,17 +129,18 @@ def read_numbers(
     unit = trained.unit if trained else ""
     unit = unit or _unit_of(units.filter(parts["digits"].is_not_null()), fewest)
     opens = (parts["sign"] == "(").fill_null(False) | parts["late_sign"].eq_missing("(")
-    fits = units.is_in(["", "%", unit]) & (opens == parts["close"].is_not_null())
+    has_unit = _singular(units) == _singular(pl.Series([unit]))
+    fits = (has_unit | units.is_in(["", "%"])) & (opens == parts["close"].is_not_null())
     if not (trained.scaled if trained else _are_scaled(parts, units, fewest)):
         fits &= parts["times"].is_null()
     # Through text, so that integers too large for a double keep every digit.
     exact = texts.cast(pl.Int64, strict=False)
     readings: dict[str, Reading] = {}
-    for decimal in decimals:
+    for decimal, marks in MARKS.items():
         numbers = _values(parts, decimal).set(~fits, None)
         read = parts.filter(numbers.is_not_null())
         has_fraction, grouped = (
-            read["digits"].str.contains(mark, literal=True).any() for mark in MARKS[decimal]
+            read["digits"].str.contains(mark, literal=True).any() for mark in marks
         )
         has_percent = (read["after"] == "%").any()
         if exact.count() == numbers.count():
@@ -150,11 +154,16 @@ def read_numbers(
             decimal=decimal if has_fraction or grouped else None,
             grouped=grouped,
             whole=grouped and not has_fraction,
-            unit="%" if has_percent else unit * (units == unit).any(),
+            unit="%" if has_percent else unit * has_unit.any(),
             scaled=("all" if n_scaled == len(read) else "some") if n_scaled else None,
         )
         readings[decimal] = Reading(numbers, notation)
     return readings
+
+
+def _singular(units: pl.Series) -> pl.Series:
+    """The same text for `years` and `year`, but not for `ms` and `m`."""
+    return units.str.replace(r"(\p{L}{3})s\b", "$1")
 
 
 def _unit_of(units: pl.Series, fewest: int) -> str:

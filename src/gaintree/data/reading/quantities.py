@@ -17,9 +17,9 @@ from gaintree.data.reading.blanks import (
     vague_blanks,
 )
 from gaintree.data.reading.choice import Choice, FileNotation, choose
-from gaintree.data.reading.dates import read_dates, read_durations
+from gaintree.data.reading.dates import ISO, read_dates, read_durations
 from gaintree.data.reading.grid import PADDING, AmbiguityError, Grid
-from gaintree.data.reading.numbers import MARKS, PERCENT, Reading, read_numbers
+from gaintree.data.reading.numbers import PERCENT, Reading, read_numbers
 from gaintree.data.reading.options import ReadOptions
 from gaintree.data.values import some_names
 from gaintree.errors import DataError
@@ -66,14 +66,15 @@ class Attempt(NamedTuple):
 
     @property
     def strays(self) -> pl.Series:
-        """The texts that were not read."""
-        return self.known.text.filter(self.choice.values.is_null())
+        """The texts that no notation fits."""
+        unread = self.known.text.filter(self.choice.values.is_null())
+        return unread.filter(~unread.is_in(self.choice.foreign.implode()))
 
     @property
     def n_values(self) -> int:
-        """How many distinct cells were read or are stored."""
+        """How many distinct cells fit some notation or are stored."""
         n_stored = 0 if self.stored is None else self.stored.drop_nulls().n_unique()
-        return self.choice.values.count() + n_stored
+        return self.choice.values.count() + len(self.choice.foreign) + n_stored
 
 
 class ColumnReader(NamedTuple):
@@ -160,8 +161,15 @@ class ColumnReader(NamedTuple):
         def n_cells(among: pl.Series) -> int:
             return int(self.cells.is_in(known.raw.filter(among).implode()).sum())
 
+        given = self.options.date_order if kind == "date" else self.options.decimal
         choice = choose(
-            known.text, readings, self.trained, self.file_notation, self.grid.separator, n_cells
+            known.text,
+            readings,
+            given,
+            self.trained,
+            self.file_notation,
+            self.grid.separator,
+            n_cells,
         )
         return Attempt(kind, known, choice, stored)
 
@@ -170,27 +178,7 @@ class ColumnReader(NamedTuple):
     ) -> TypedColumn:
         """The column that an attempt reads, unless a cell is in doubt."""
         kind, known, choice, stored = attempt
-        if kind == "date":
-            option = Option("date_order", "dmy", "mdy")
-            doubt = Message("whose day and month cannot be told apart")
-        else:
-            option = Option("decimal", "point", "comma")
-            doubt = Message("where the mark may part thousands or decimals")
-        if choice.doubt is not None:
-            cell = self.cell(choice.doubt)
-            raise AmbiguityError(
-                "{cell}, {doubt}. Give {option}.", cell=cell, doubt=doubt, option=option
-            )
-        if len(choice.foreign):
-            is_whole_column = self.trained and not choice.shown
-            raise DataError(
-                "{cells}, {kind} in another notation than {others}. Mend the cell, or give "
-                "{option} if the whole column is written so.",
-                cells=self._cells(choice.foreign),
-                kind=_KINDS[kind],
-                others=Message("the training file") if is_whole_column else Message("other cells"),
-                option=option,
-            )
+        self._refuse_doubts(kind, choice, remedy)
         notation, notice = choice.notation, None
         if len(strays := attempt.strays):
             if not lenient:
@@ -217,9 +205,8 @@ class ColumnReader(NamedTuple):
         if stored is not None:
             stored = stored.cast(pl.Duration("us")) if kind == "time" else stored
             column = pl.select(pl.coalesce(stored, column).alias(self.name)).to_series()
-        if column.has_nulls() and not notation.lenient:
-            words = distinct_texts(self.cells.filter(column.is_null()), self.missing).text
-            notation = notation.but(blank_words=len(words) > 0)
+        if not self.trained and kind != "time":
+            notation = notation.but(forms=self._forms(attempt, column))
         assumptions = (*notation.assumptions(),)
         return TypedColumn(self.without_blanks(column), notation, choice.shown, assumptions, notice)
 
@@ -237,6 +224,51 @@ class ColumnReader(NamedTuple):
                 cell=self.row(is_over, numbers),
                 among=among,
             )
+
+    def _refuse_doubts(self, kind: Quantity, choice: Choice, remedy: Message | Option) -> None:
+        if kind == "date":
+            option = Option("date_order", "dmy", "mdy")
+            doubt = Message("whose day and month cannot be told apart")
+        else:
+            option = Option("decimal", "point", "comma")
+            doubt = Message("where the mark may part thousands or decimals")
+        if choice.doubt is not None:
+            cell = self.cell(choice.doubt)
+            raise AmbiguityError(
+                "{cell}, {doubt}. Give {option}.", cell=cell, doubt=doubt, option=option
+            )
+        if len(choice.foreign):
+            if given := getattr(self.options, option.name):
+                raise DataError(
+                    "{cells}, which does not fit {given}. Mend the cell, change the option, or "
+                    "give {remedy}.",
+                    cells=self._cells(choice.foreign),
+                    given=Option(option.name, given),
+                    remedy=remedy,
+                )
+            is_whole_column = self.trained and not choice.shown
+            raise DataError(
+                "{cells}, {kind} in another notation than {others}. Mend the cell, or give "
+                "{option} if the whole column is written so.",
+                cells=self._cells(choice.foreign),
+                kind=_KINDS[kind],
+                others=Message("the training file") if is_whole_column else Message("other cells"),
+                option=option,
+            )
+
+    def _forms(self, attempt: Attempt, column: pl.Series) -> tuple[str, ...]:
+        """The first value and the first blank that only this reader would take as it did."""
+        raw, values = attempt.known.raw, attempt.choice.values
+        blanks = self.cells.filter(column.is_null()).unique(maintain_order=True)
+        # What `numeric` blanked is the user's own text, and may be private.
+        blanks = blanks.filter(~blanks.is_in(raw.implode())).str.strip_chars(PADDING)
+        if attempt.kind == "date":
+            is_plain, is_value = (each.str.contains(ISO.pattern) for each in (raw, blanks))
+        else:
+            is_plain = raw.str.strip_chars(" ").cast(pl.Float64, strict=False).eq_missing(values)
+            is_value = blanks.cast(pl.Float64, strict=False).is_finite().fill_null(False)
+        odd = raw.filter(~is_plain & values.is_not_null()).head(1).str.replace_all(r"\d", "9")
+        return (*odd, *blanks.filter((blanks != "") & ~is_value).head(1))
 
     def _check_percentages(self, attempt: Attempt) -> None:
         texts, values = attempt.known.text, attempt.choice.values
@@ -257,14 +289,12 @@ class ColumnReader(NamedTuple):
             self.check_fractions(attempt.stored, Message("among percentages"))
 
     def _readings(self, kind: Quantity, texts: pl.Series, *, is_sure: bool) -> dict[str, Reading]:
-        decimal, order, trained = self.options.decimal, self.options.date_order, self.trained
+        trained = self.trained
         if kind == "number":
-            return read_numbers(texts, [decimal] if decimal else MARKS, trained, is_sure=is_sure)
+            return read_numbers(texts, trained, is_sure=is_sure)
         if kind == "time":
             return read_durations(texts)
-        if order:
-            return read_dates(texts, [order], trained)
-        is_ymd = trained is not None and trained.order == "ymd"
+        is_ymd = (self.options.date_order or (trained and trained.order)) == "ymd"
         return read_dates(texts, ["dmy", "mdy", "ymd"] if is_ymd else ["dmy", "mdy"], trained)
 
     def _cells(self, texts: pl.Series) -> Message:

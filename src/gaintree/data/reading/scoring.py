@@ -192,7 +192,7 @@ def _read_as(reader: ColumnReader, column: Column, trained: Notation) -> TypedCo
     if not is_text:
         cells = reader.without_blanks(cells)
     if column.is_categorical and not (column.levels and type(column.levels[0]) in {int, float}):
-        if cells.dtype == pl.String and (trained.order or trained.century or trained.month_names):
+        if cells.dtype == pl.String and (trained.order or trained.century or trained.forms):
             cells = reader.demand("date").values  # classes that are dates
         return TypedColumn(_levels(reader, as_texts(cells), column))
     if not is_text:
