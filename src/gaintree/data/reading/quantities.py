@@ -178,7 +178,7 @@ class ColumnReader(NamedTuple):
     ) -> TypedColumn:
         """The column that an attempt reads, unless a cell is in doubt."""
         kind, known, choice, stored = attempt
-        self._refuse_doubts(kind, choice, remedy)
+        self._refuse_doubts(kind, choice)
         notation, notice = choice.notation, None
         if len(strays := attempt.strays):
             if not lenient:
@@ -225,7 +225,7 @@ class ColumnReader(NamedTuple):
                 among=among,
             )
 
-    def _refuse_doubts(self, kind: Quantity, choice: Choice, remedy: Message | Option) -> None:
+    def _refuse_doubts(self, kind: Quantity, choice: Choice) -> None:
         if kind == "date":
             option = Option("date_order", "dmy", "mdy")
             doubt = Message("whose day and month cannot be told apart")
@@ -244,7 +244,7 @@ class ColumnReader(NamedTuple):
                     "give {remedy}.",
                     cells=self._cells(choice.foreign),
                     given=Option(option.name, given),
-                    remedy=remedy,
+                    remedy=Option("missing" if self.trained else "categorical", ...),
                 )
             is_whole_column = self.trained and not choice.shown
             raise DataError(
