@@ -143,3 +143,11 @@ def test_real_tables_lose_only_their_labels(folder, expected):
     tables = map(gaintree.read_table, shared(folder).glob("*.csv"))
     found = {name for table in tables for name in find_identifiers(table[:, :-1])}
     assert found == expected
+
+
+@pytest.mark.parametrize("dtype", [pl.Enum(emails(range(40))), pl.Binary, pl.Object])
+def test_labels_of_any_type_stay_out_of_the_model(dtype):
+    who = pl.Series(emails(range(40)), dtype=dtype, strict=False)
+    fit = gaintree.fit(pl.DataFrame({"who": who, "g": [0, 1] * 20, "y": ["a"] * 20 + ["b"] * 20}))
+    assert "example.com" not in str(fit.tree)
+    assert any("Left out 'who'" in notice for notice in fit.notices)

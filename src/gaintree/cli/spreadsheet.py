@@ -9,6 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from gaintree.cli.console import emit, notice
+from gaintree.data.reading.blanks import as_texts
 from gaintree.data.values import some_names
 from gaintree.files import atomic_writer
 from gaintree.messages import Message
@@ -54,11 +55,11 @@ def plain_wholes(column: pl.Series) -> pl.Series:
 def _written(column: pl.Series) -> pl.Series:
     """Anything but numbers, booleans and times as text."""
     dtype = column.dtype
-    if dtype.is_nested() or dtype == pl.Binary:
+    if dtype.is_nested():
         cells = [None if cell is None else str(cell) for cell in column.to_list()]
         return pl.Series(cells, dtype=pl.String)
-    if dtype in (pl.String, pl.Categorical, pl.Enum):
-        return column.cast(pl.String).replace("", None)
+    if dtype in (pl.String, pl.Categorical, pl.Enum, pl.Binary):
+        return as_texts(column).replace("", None)
     return column
 
 

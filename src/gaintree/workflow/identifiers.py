@@ -9,7 +9,7 @@ from typing import Any, Protocol
 import polars as pl
 
 from gaintree.data.raw import GLANCE_ROWS
-from gaintree.data.values import some_names
+from gaintree.data.values import plain, some_names
 from gaintree.messages import Message, Option
 
 _THING = (
@@ -34,6 +34,7 @@ _MEASURE_NAME = re.compile(
     r")s?\b|\b(days|sales|(no|num|number) of)\b|年龄|年份|金额|价格|收入|数量"
 )
 _WORD_BREAK = re.compile(r"[\s_.-]+|(?<=[a-z])(?=[A-Z])")
+_TEXT_TYPES = (pl.String, pl.Categorical, pl.Enum, pl.Binary)
 # In fewer rows than this, any column may differ on every row by chance.
 _FEWEST_ROWS = 4
 # This many values speak for a column, however many of its cells are blank.
@@ -79,6 +80,7 @@ def find_identifiers(
         index: A first column that had no name, as pandas and R write row labels.
         whole: Gives a column, less its blanks, of a table that is not in memory.
     """
+    frame = pl.DataFrame(list(map(_unwrapped, frame)))
     reasons = {
         top.name: _reason(
             top,
@@ -86,7 +88,7 @@ def find_identifiers(
             "index" if top.name == index else _words(top.name),
         )
         for top in frame.head(GLANCE_ROWS)
-        if top.dtype in (pl.String, pl.Categorical) or is_whole(top)
+        if isinstance(top.dtype, _TEXT_TYPES) or is_whole(top)
     }
     return {name: reason for name, reason in reasons.items() if reason}
 
@@ -117,6 +119,13 @@ def without_identifiers(
 def is_whole(column: pl.Series) -> bool:
     """Whether a column holds only whole numbers, however they are stored."""
     return column.dtype.is_integer() or (column.dtype.is_numeric() and (column % 1 == 0).all())
+
+
+def _unwrapped(column: pl.Series) -> pl.Series:
+    """A column in a type whose values polars can count."""
+    if column.dtype == pl.Object:
+        return pl.Series(column.name, [plain(cell, column.name) for cell in column], strict=False)
+    return column.ext.storage() if isinstance(column.dtype, pl.BaseExtension) else column
 
 
 def _words(name: str) -> str:

@@ -82,10 +82,13 @@ def _unique(column: pl.Series) -> pl.Series:
 
 def as_texts(column: pl.Series) -> pl.Series:
     """Typed cells as text, with no fraction that is zero."""
+    if isinstance(column.dtype, pl.BaseExtension):
+        column = column.ext.storage()
     if column.dtype == pl.Duration:
         return column.dt.to_string("iso")
-    if column.dtype == pl.Binary:
-        return pl.Series(column.name, [plain(cell, column.name) for cell in column], pl.String)
+    if column.dtype in (pl.Binary, pl.Object):
+        cells = [plain(cell, column.name) for cell in column]
+        return pl.Series(column.name, cells, pl.String, strict=False)
     texts = column.cast(pl.String)
     has_fraction = column.dtype.is_float() or column.dtype == pl.Datetime
     return texts.str.replace(r"\.0+$", "") if has_fraction else texts
