@@ -12,7 +12,6 @@ from gaintree.data.reading.frames import read_frame
 from gaintree.data.reading.grid import Expected, Grid
 from gaintree.data.reading.layout import column_names
 from gaintree.data.reading.options import ReadOptions
-from gaintree.data.reading.parquet import read_parquet
 from gaintree.data.reading.source import as_utf8, read_bytes
 from gaintree.data.tables import TableLike, is_path
 from gaintree.errors import DataError, GaintreeError, ParameterError
@@ -41,6 +40,8 @@ def read_grid(path: TableLike, options: ReadOptions, expected: Expected | None =
             option=Option("sheet"),
         )
     if data.startswith(_PARQUET_MARK) and (data.endswith(_PARQUET_MARK) or data[4:5] < b" "):
+        from gaintree.data.reading.parquet import read_parquet
+
         return _renamed(read_parquet(data, needs_order=expected is None), options)
     data, encoding = as_utf8(data, options.encoding)
     if _NOT_A_TABLE.match(data):

@@ -3,17 +3,22 @@
 import base64
 import io
 import re
-from collections.abc import Collection, Mapping
+import struct
+from collections.abc import Collection
 from contextlib import suppress
+from datetime import timedelta
 
 import msgspec
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from gaintree.data.limits import check_width
 from gaintree.data.reading.frames import typed_grid
 from gaintree.data.reading.grid import PADDING, Grid
 from gaintree.data.reading.layout import column_names
 from gaintree.data.reading.limits import MAX_PACKED_CELLS, check_cells
+from gaintree.data.values import plain
 from gaintree.errors import DataError
 
 # Where pandas and Dask store row labels that have no name.
@@ -44,13 +49,15 @@ class _PandasNotes(msgspec.Struct):
 def read_parquet(data: bytes, *, needs_order: bool) -> Grid:
     """The grid of a Parquet file. Only learning needs the order of ordered categories."""
     try:
-        metadata = pl.read_parquet_metadata(io.BytesIO(data))
-        data = _with_known_zones(data, metadata)
-        scan = pl.scan_parquet(io.BytesIO(data))
-        check_width(width := len(scan.collect_schema()))
-        check_cells(scan.select(pl.len()).collect().item(), width, MAX_PACKED_CELLS)
-        cells = _with_far_dates(scan.collect(), data)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+        file = pq.ParquetFile(pa.BufferReader(data), coerce_int96_timestamp_unit="us")
+        metadata = {
+            key.decode(errors="replace"): text
+            for key, text in (file.metadata.metadata or {}).items()
+        }
+        check_width(width := len(file.schema_arrow))
+        check_cells(file.metadata.num_rows, width, MAX_PACKED_CELLS)
+        cells = _read_cells(file, data, metadata.get("ARROW:schema", b""))
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, pa.ArrowException, OSError):
         raise DataError("The Parquet file is damaged. Fetch or write it again.") from None
     pandas = _PandasNotes()
     with suppress(msgspec.DecodeError):
@@ -62,9 +69,72 @@ def read_parquet(data: bytes, *, needs_order: bool) -> Grid:
     return typed_grid(cells)
 
 
-def _with_known_zones(data: bytes, metadata: Mapping[str, str]) -> bytes:
+def _read_cells(file: pq.ParquetFile, data: bytes, arrow_schema: bytes) -> pl.DataFrame:
+    """polars reads faster, and pyarrow knows more types."""
+    if not any(map(_is_foreign, file.schema)) and not any(map(_extension, file.schema_arrow)):
+        with suppress(pl.exceptions.PolarsError):
+            data = _with_known_zones(data, arrow_schema)
+            return _with_far_dates(pl.read_parquet(io.BytesIO(data)), data)
+    table = file.read()
+    columns = [_from_arrow(table, at, file, data) for at in range(table.num_columns)]
+    return pl.DataFrame(columns)
+
+
+def _is_foreign(leaf: pq.ColumnSchema) -> bool:
+    """Whether polars would panic at a type of Parquet's, or read it as bare bytes."""
+    return str(leaf.logical_type) in {"Interval", "UUID"}
+
+
+def _extension(field: pa.Field) -> str:
+    """The name of a type that another program laid over a plain one, such as `pandas.period`."""
+    noted = (field.metadata or {}).get(b"ARROW:extension:name", b"").decode()
+    return str(getattr(field.type, "extension_name", noted))
+
+
+def _from_arrow(table: pa.Table, at: int, file: pq.ParquetFile, data: bytes) -> pl.Series:
+    """A column as the values that it stands for, in a type that polars has."""
+    field, column = table.field(at), table.column(at)
+    if (extension := _extension(field)).startswith("pandas."):
+        return _from_pandas(data, field.name, extension)
+    if extension in {"arrow.uuid", "arrow.bool8"}:
+        return pl.Series(field.name, [plain(cell, field.name) for cell in column.to_pylist()])
+    if column.type == pa.binary(12) and any(
+        leaf.path == field.name and _is_foreign(leaf) for leaf in file.schema
+    ):
+        spans = (cell and struct.unpack("<3I", cell) for cell in column.to_pylist())
+        lengths = [s and timedelta(days=30 * s[0] + s[1], milliseconds=s[2]) for s in spans]
+        return pl.Series(field.name, lengths, pl.Duration("ms"))
+    dtype = getattr(column.type, "storage_type", column.type)
+    if "decimal256" in str(dtype):
+        if pa.types.is_nested(dtype):
+            return pl.Series(field.name, [[str(cell)] for cell in column.to_pylist()])
+        return pl.Series(field.name, column.cast(pa.string())).cast(pl.Float64)
+    if getattr(dtype, "tz", None) and dtype.tz[0] in "+-":
+        dtype = pa.timestamp(dtype.unit, "UTC")
+    return pl.Series(field.name, column.cast(dtype))
+
+
+def _from_pandas(data: bytes, name: str, extension: str) -> pl.Series:
+    """Periods or intervals as the text that they are in a frame. Only pandas can spell them."""
+    try:
+        import pandas as pd
+    except ImportError:
+        raise DataError(
+            "Column {name!r} has the type {type}. Install pandas to read it, or save it as text.",
+            name=name,
+            type=extension,
+        ) from None
+    frame = pd.read_parquet(io.BytesIO(data), columns=[name])
+    cells = (
+        frame[name]
+        if name in frame
+        else frame.index.get_level_values(0 if ROW_LABELS.fullmatch(name) else name)
+    )
+    return pl.Series(name, [plain(cell, name) for cell in cells], pl.String)
+
+
+def _with_known_zones(data: bytes, encoded: bytes) -> bytes:
     """The file with UTC for zones such as +05:30, which polars lacks. Its times are in UTC."""
-    encoded = metadata.get("ARROW:schema", "").encode()
     with suppress(ValueError):
         schema, n_zones = _OFFSET_ZONE.subn(_UTC_ZONE, base64.b64decode(encoded))
         if n_zones:
@@ -93,8 +163,6 @@ def _with_orders(cells: pl.DataFrame, data: bytes, pandas: _PandasNotes) -> pl.D
     ]
     if not names:
         return cells
-
-    import pyarrow.parquet as pq
 
     file = pq.ParquetFile(io.BytesIO(data), read_dictionary=names)
     types = {field.name: field.type for field in pq.read_schema(io.BytesIO(data))}
