@@ -7,16 +7,14 @@ import polars as pl
 
 from gaintree.data.reading.grid import PADDING, Expected, Grid, is_expected
 from gaintree.data.reading.headers import is_figure, says_nothing
-from gaintree.data.reading.tokenizer import HEAD_RECORDS
-from gaintree.messages import Cell, Message
+from gaintree.data.reading.layout import NOTE
+from gaintree.data.reading.totals import TOTAL, find_sums, signs_of_total, text_of
+from gaintree.messages import Cell, Joined, Message
 
-_TOTAL = re.compile(
-    r"(?i)((grand |sub)?totals?|sum|summe|gesamt|totale|totaal|итого"
-    r"|合\s*[计計]|总\s*计|總\s*計|総計)[:：]?"
-)
-_NOTE = re.compile(r"(sources?|notes?|(数据|资料)?来源|备?注|说明)\s*[:：]|[*#] |©", re.IGNORECASE)
-# A report adds its figures before it rounds them.
-_ROUNDING = 0.01
+_STATISTIC = re.compile(r"(?i)(average|avg|mean|median|count|min(imum)?|max(imum)?|平均值?)\b")
+# A report's totals lie within this many filled rows of its end.
+_FOOTER_ROWS = 8
+_MOST_ROWS_NAMED = 10
 
 
 def without_non_data_rows(grid: Grid, expected: Expected | None) -> Grid:
@@ -26,9 +24,10 @@ def without_non_data_rows(grid: Grid, expected: Expected | None) -> Grid:
         stored = {each.name: grid.stored[each.name] for each in used if each.name in grid.stored}
         grid = replace(grid, cells=pl.DataFrame(used), stored=stored)
     grid = _without_repeated_header(grid)
-    is_empty = _empty_rows(grid.cells)
-    grid = _without_footer(grid, (~is_empty).arg_true(), expected or {})
-    is_empty = is_empty.head(grid.cells.height)
+    is_empty, height = _empty_rows(grid.cells), grid.cells.height
+    grid = _without_totals(grid, (~is_empty).arg_true(), expected or {})
+    if grid.cells.height < height:
+        is_empty = _empty_rows(grid.cells)
     if expected is None:
         return grid.without(is_empty)
     if not len(rows := is_empty.arg_true()) or grid.cells.width == 1:
@@ -75,13 +74,88 @@ def _without_repeated_header(grid: Grid) -> Grid:
     return grid.without(repeats, notice)
 
 
+def _without_totals(grid: Grid, rows: pl.Series, expected: Expected) -> Grid:
+    """The grid less the totals and notes among its filled `rows`. A doubtful total is named."""
+    if grid.cells.width < 2 or len(rows) < 3:
+        return grid
+    footer = rows.tail(_FOOTER_ROWS).to_list()
+    found, is_sure = find_sums(grid.cells, footer)
+    sums = [row for row in found if _may_be_total(grid, row, expected)]
+    below = [row for row in footer if sums and row > sums[-1]]
+    asides = [row for row in below if _is_aside(grid, row, expected)]
+    if sums and is_sure:
+        grid, sums = _without(grid, rows, sums + asides), []
+        rows = (~_empty_rows(grid.cells)).arg_true()
+    elif len(sums) == 1 and below != asides:
+        sums = []  # so does the third row of any counter
+    grid = _without_footer(grid, rows, expected)
+    if not (sums := [row for row in sums if row < grid.cells.height]):
+        return grid
+    kept = Message(
+        "Kept the row {rows} as data, though it adds up those above. Delete it if it is a total.",
+        rows=_named(grid, sums),
+    )
+    return replace(grid, notices=(*grid.notices, kept))
+
+
+def _without(grid: Grid, rows: pl.Series, unwanted: list[int]) -> Grid:
+    """The grid less the `unwanted` of its filled `rows`, and less the gaps in its footer."""
+    end = rows.filter(~rows.is_in(unwanted))[-1]
+    notices = [
+        Message(template, row=_named(grid, some))
+        for template, some in (
+            ("Skipped the row {row}, within the table.", [row for row in unwanted if row < end]),
+            ("Skipped the row {row}, below the table.", [row for row in unwanted if row > end]),
+        )
+        if some
+    ]
+    numbers = pl.int_range(grid.cells.height, eager=True)
+    return grid.without(numbers.is_in(unwanted) | ((numbers > end) & (end < rows[-1])), *notices)
+
+
+def _label(grid: Grid, row: int) -> str:
+    """A row's first cell that is no figure; empty if it has none."""
+    texts = map(text_of, grid.cells.row(row))
+    return next((text for text in texts if not says_nothing(text) and not is_figure(text)), "")
+
+
+def _named(grid: Grid, rows: list[int]) -> object:
+    names = [
+        Message("{label} in {place}", label=Cell(_label(grid, row)[:40]), place=grid.place(row))
+        for row in rows[:_MOST_ROWS_NAMED]
+    ]
+    n = len(rows) - len(names)
+    return Message("{place} (and {n:,} more)", place=Joined(names), n=n) if n else Joined(names)
+
+
+def _may_be_total(grid: Grid, row: int, expected: Expected) -> bool:
+    """Whether a row's label is new to the model, and to the table too unless it says Total."""
+    texts = list(map(text_of, grid.cells.row(row)))
+    if total := next(filter(TOTAL.search, texts), None):
+        return not is_expected(total, expected.values())
+    return not _label(grid, row) or _has_own_label(grid, row, expected)
+
+
+def _is_aside(grid: Grid, row: int, expected: Expected) -> bool:
+    """Whether a row below the totals is a statistic or a lone remark, under a label of its own."""
+    label, n_filled = _label(grid, row), sum(map(bool, map(text_of, grid.cells.row(row))))
+    is_remark = label and (_STATISTIC.match(label) or n_filled == 1)
+    return bool(is_remark) and _has_own_label(grid, row, expected)
+
+
+def _has_own_label(grid: Grid, row: int, expected: Expected) -> bool:
+    label = _label(grid, row)
+    column = grid.cells.to_series(list(map(text_of, grid.cells.row(row))).index(label))
+    return (column == column[row]).sum() == 1 and not is_expected(label, expected.values())
+
+
 def _without_footer(grid: Grid, rows: pl.Series, expected: Expected) -> Grid:
     """The grid less the totals and source notes that end a report, among its filled `rows`."""
     while grid.cells.width > 1 and len(rows) > 2:
-        texts, above = [_text(cell) for cell in grid.cells.row(rows[-1])], rows[:-1]
+        texts, above = [text_of(cell) for cell in grid.cells.row(rows[-1])], rows[:-1]
         others = [text for text in texts if not says_nothing(text)]
-        is_note = others == texts[:1] and _NOTE.match(texts[0])
-        label = texts[0] if is_note else next(filter(_TOTAL.fullmatch, texts), None)
+        is_note = others == texts[:1] and NOTE.match(texts[0])
+        label = texts[0] if is_note else next(filter(TOTAL.fullmatch, texts), None)
         if label is None or is_expected(label, expected.values()):
             break
         others.remove(label)
@@ -91,7 +165,7 @@ def _without_footer(grid: Grid, rows: pl.Series, expected: Expected) -> Grid:
             re.search(r"\d", text) for text in others
         )
         row = Message("{label} in {place}", label=Cell(label[:40]), place=grid.place(rows[-1]))
-        signs = _signs_of_totals(grid.cells[above], texts, label) if others else 1
+        signs = signs_of_total(grid.cells[above], texts, label) if others else 1
         if signs < 1 + is_like_data:
             kept = Message(
                 "Kept the row {row} as data: its figures are not the sums of those above.", row=row
@@ -101,37 +175,3 @@ def _without_footer(grid: Grid, rows: pl.Series, expected: Expected) -> Grid:
         skipped = Message("Skipped the row {row}, below the table.", row=row)
         grid, rows = grid.without(is_below, skipped), above
     return grid
-
-
-def _text(cell: object) -> str:
-    return "" if cell is None else str(cell).strip(PADDING)
-
-
-def _signs_of_totals(above: pl.DataFrame, texts: list[str], label: str) -> int:
-    """How many of two signs a row shows: it adds up a column, and it is unlike the rows above."""
-    label_at = texts.index(label)
-    is_part = ~above.to_series(label_at).str.contains(rf"{_TOTAL.pattern}\s*$").fill_null(False)
-    adds_up = is_unlike = False
-    for at, (column, text) in enumerate(zip(above, texts, strict=True)):
-        parts = column.filter(is_part)
-        cells = list(map(_text, parts.head(HEAD_RECORDS)))
-        has_figures = 2 * sum(map(is_figure, cells)) > len(cells)
-        if at == label_at:
-            is_unlike |= has_figures
-        elif says_nothing(text):
-            is_unlike |= not has_figures and not any(map(says_nothing, cells))
-        elif not adds_up:
-            adds_up = _is_sum(text, parts) or _is_sum(text, column)
-    return adds_up + is_unlike
-
-
-def _is_sum(text: str, column: pl.Series) -> bool:
-    """Whether a figure is the sum of a column, under either decimal mark."""
-    texts = pl.concat([pl.Series([text]), column.cast(pl.String)])
-    for mark in ".,":
-        digits = texts.str.replace_all(f"[^-0-9{mark}]", "").str.replace(",", ".")
-        numbers = digits.cast(pl.Float64, strict=False).fill_null(0)
-        total, parts = numbers[0], numbers[1:]
-        if (parts != 0).sum() > 1 and abs(total - parts.sum()) <= _ROUNDING * abs(total):
-            return True
-    return False

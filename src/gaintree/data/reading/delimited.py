@@ -10,7 +10,7 @@ from itertools import islice
 import polars as pl
 
 from gaintree.data.reading.grid import PADDING, Expected, Grid, Record
-from gaintree.data.reading.layout import Layout, column_names, find_layout, is_rule
+from gaintree.data.reading.layout import NOTE, Layout, column_names, find_layout, is_rule
 from gaintree.data.reading.options import ReadOptions, find_columns
 from gaintree.data.reading.quotes import with_double_quotes
 from gaintree.data.reading.strict import StrictText
@@ -26,6 +26,7 @@ from gaintree.errors import DataError
 from gaintree.messages import Cell, Joined, Message, Option
 
 _MOST_LINES_NAMED = 5
+_FOOTER_BYTES = 1 << 13
 
 
 def read_delimited(data: bytes, options: ReadOptions, expected: Expected | None) -> Grid:
@@ -35,6 +36,9 @@ def read_delimited(data: bytes, options: ReadOptions, expected: Expected | None)
         separator = "\t"  # a lone column, whose commas and spaces belong to its values
     data = with_double_quotes(data, separator, skip, expected or {})
     head = head_of(split_records(lines_of(data), separator, skip))
+    data, notes = _without_notes(data, separator, usual_length(head)[0])
+    if notes:
+        head = head_of(split_records(lines_of(data), separator, skip))
     layout = find_layout(head, options, "line", expected or {})
     names = column_names(layout.names)
     body = [record for record in head if layout.start and record.line >= layout.start]
@@ -52,7 +56,7 @@ def read_delimited(data: bytes, options: ReadOptions, expected: Expected | None)
     n_strict = None if cells is None else cells.height
     if cells is None:
         cells = _parse_tidied(rows, names)
-    notices = layout.notices
+    notices = (*layout.notices, *notes)
     if rows.joins:
         notices += (
             Message(
@@ -69,6 +73,34 @@ def read_delimited(data: bytes, options: ReadOptions, expected: Expected | None)
         ),
         header=layout.header.cells if layout.header else None,
     )
+
+
+def _without_notes(data: bytes, separator: str, width: int) -> tuple[bytes, list[Message]]:
+    """The text less the notes at its end, if they would be ragged rows, and a notice of each."""
+    lines = data[-_FOOTER_BYTES:].splitlines(keepends=True)[1:]
+    notes, n_cut = {}, 0
+    for back, line in enumerate(reversed(lines), 1):
+        # An odd quote ends a cell of several lines.
+        if width < 2 or line.count(b'"') % 2:
+            break
+        cells = next(split_records([line.decode()], separator)).cells
+        if text := " ".join(cells).strip(PADDING):
+            if not NOTE.match(text):
+                break
+            notes[back] = text
+            n_cut = back if len(cells) != width else n_cut
+    if not n_cut:
+        return data, []
+    data = data[: -sum(map(len, lines[-n_cut:]))]
+    end = data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n") + n_cut + 1
+    rows = (
+        Message(
+            "{label} in {place}", label=Cell(text[:40]), place=Message("line {n:,}", n=end - back)
+        )
+        for back, text in reversed(notes.items())
+        if back <= n_cut
+    )
+    return data, [Message("Skipped the row {row}, below the table.", row=row) for row in rows]
 
 
 @dataclass(frozen=True)

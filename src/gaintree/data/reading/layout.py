@@ -19,6 +19,7 @@ from gaintree.messages import Message, Option
 _MOST_PREAMBLE = 50
 _UNNAMED = re.compile(r"column_[0-9]+")
 _RULE = re.compile(r"[:+]?[-=_─]{3,}[-=_+:]*")
+NOTE = re.compile(r"(sources?|notes?|(数据|资料)?来源|备?注|说明)\s*[:：]|[*#] |©", re.IGNORECASE)
 NO_HEADER = Message(
     "No header: {place} looks like data, so the columns are column_1, column_2, ... ({names} to "
     "name them, {header} if it is one).",
