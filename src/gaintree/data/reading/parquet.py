@@ -70,7 +70,7 @@ def read_parquet(data: bytes, *, needs_order: bool) -> Grid:
 
 
 def _read_cells(file: pq.ParquetFile, data: bytes, arrow_schema: bytes) -> pl.DataFrame:
-    """polars reads faster, and pyarrow knows more types."""
+    """The cells by polars, which is faster, or else by pyarrow, which knows more types."""
     if not any(map(_is_foreign, file.schema)) and not any(map(_extension, file.schema_arrow)):
         with suppress(pl.exceptions.PolarsError):
             data = _with_known_zones(data, arrow_schema)
