@@ -3,15 +3,14 @@
 import logging
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from typing import NamedTuple, Self
 
 from gaintree.catalogues import translate
 
-_HIDDEN = "…"
-
 
 class Cell(NamedTuple):
-    """A cell of the user's table. Text is quoted, and a private wording leaves any cell out."""
+    """A cell of the user's table. Text is quoted, and a private message leaves any cell out."""
 
     value: object
 
@@ -77,7 +76,11 @@ class Message(str):  # noqa: SLOT000 - a subclass of str can have no slots that 
 
     def text(self, *, command: bool = False, lang: str = "en", private: bool = False) -> str:
         """The wording for Python or the `command`, and with no cell if it is `private`."""
-        return _Wording(command, lang, private).fill(self.kind, self.values)
+        return _Wording(command, lang).fill(self.kind, (self.private() if private else self).values)
+
+    def private(self) -> "Message":
+        """A copy that holds none of the user's cells."""
+        return self.but(**{field: _private(value) for field, value in self.values.items()})
 
     def but(self, **values: object) -> "Message":
         """A copy with other values in some fields."""
@@ -88,6 +91,20 @@ def log(*notices: str) -> None:
     """Tell the `gaintree` logger what was assumed or left out."""
     for notice in notices:
         logging.getLogger("gaintree").warning(notice)
+
+
+def _private(value: object) -> object:
+    match value:
+        case Message():
+            return value.private()
+        case Variants():
+            return Variants(*map(_private, value))
+        case Joined(parts, separator):
+            return Joined([*map(_private, parts)], separator)
+        case Option():
+            value = copy(value)
+            value.values = tuple(map(_private, value.values))
+    return Cell("…") if isinstance(value, Cell) else value
 
 
 def _options(value: object) -> Iterator[Option]:
@@ -103,7 +120,6 @@ def _options(value: object) -> Iterator[Option]:
 class _Wording(NamedTuple):
     command: bool = False
     lang: str = "en"
-    private: bool = False
 
     def fill(self, template: str, values: Mapping[str, object]) -> str:
         template = translate(template, self.lang)
@@ -121,7 +137,6 @@ class _Wording(NamedTuple):
             case Option():
                 return self._option(value)
             case Cell(cell):
-                cell = _HIDDEN if self.private else cell
                 return repr(str(cell)) if isinstance(cell, str) else str(cell)
         return value
 
@@ -140,7 +155,7 @@ class _Wording(NamedTuple):
 
     def _argument(self, value: object) -> str:
         if isinstance(value, Cell):
-            value = _HIDDEN if self.private else value.value
+            value = value.value
         if self.command:
             return shlex.quote("none" if value is None else str(value))
         if isinstance(value, str):

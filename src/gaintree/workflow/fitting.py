@@ -44,7 +44,7 @@ def fit(data: TableLike, options: FitOptions) -> "Fit":
 
 
 class Fit:
-    """A tree with the rows that it was learned from. A pickle of it leaves the rows out.
+    """A tree with the rows that it was learned from. A pickle of it leaves their cells out.
 
     Attributes:
         tree: The `Tree`, to predict with, draw, export and save.
@@ -131,7 +131,8 @@ class Fit:
 
     def __getstate__(self) -> dict[str, Any]:
         # Pickles are passed around, and must outlive the learner's records.
-        return vars(self) | {"_learned": None}
+        notices = tuple(notice.private() for notice in self.notices)
+        return vars(self) | {"_learned": None, "notices": notices}
 
     def __deepcopy__(self, _memo: object = None) -> Self:
         # Nothing in a fit changes, and a copy made as a pickle is would lose the rows.
