@@ -1,6 +1,7 @@
 """The tree that users hold. It needs no scikit-learn."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack, cast
 
@@ -9,6 +10,7 @@ from gaintree.data.matching import match_tested
 from gaintree.data.missing import missing_numbers
 from gaintree.data.row import Row, encode_row
 from gaintree.data.tables import TableLike, is_dask, is_path
+from gaintree.data.units import Doubt, doubts_of, row_place
 from gaintree.errors import CellTypeError, ParameterError
 from gaintree.export import export
 from gaintree.files import PathLike
@@ -101,10 +103,10 @@ class Tree:
 
     def predict_one(self, row: Row) -> Label:
         """The class or number for a dict, where an absent key is a blank, or for a list."""
-        if self._rows and (label := self._rows.predict(row)) is not None:
+        if (label := self._rows.predict(row)) is not None:
             return label
         model = self.model
-        value = answer(model, trace(model, encode_row(model.schema, row, self._tables.tested)))
+        value = answer(model, trace(model, encode_row(model, row)))
         return model.prediction(value)
 
     def to_dict(self) -> Any:  # noqa: ANN401 - nested to any depth
@@ -198,9 +200,20 @@ class Tree:
         return BatchPredictor(self.model)
 
     @cached_property
-    def _rows(self) -> RowPredictor | None:
-        # The quick way takes every number at its face value.
-        return None if any(map(missing_numbers, self.columns)) else RowPredictor(self.model)
+    def _doubts(self) -> dict[str, Doubt]:
+        return doubts_of(self.model)
+
+    @cached_property
+    def _rows(self) -> RowPredictor:
+        return RowPredictor(
+            self.model,
+            [(name, doubt.falls_on) for name, doubt in self._doubts.items()]
+            + [
+                (each.name, marks.__contains__)
+                for each in self.columns
+                if (marks := missing_numbers(each))
+            ],
+        )
 
     def _lazily(
         self, predict: Callable[..., Array], X: TableLike, names: str | tuple[Label, ...]
@@ -211,12 +224,14 @@ class Tree:
 
     def _match(self, X: TableLike, reading: Mapping[str, Any]) -> Batch:
         if not reading and not is_path(X):
-            try:
-                return match_tested(self.model, X)
-            except CellTypeError:
-                # Text such as $1,200 is the reader's to read, if training's was written so.
-                if not any(column.notation for column in self.columns):
-                    raise
+            # Text such as $1,200 is the reader's to read.
+            with suppress(CellTypeError):
+                batch = match_tested(self.model, X)
+                if self._doubts:
+                    for at, numbers in zip(self._tables.tested, batch.columns, strict=True):
+                        if doubt := self._doubts.get(name := self.columns[at].name):
+                            doubt.check(name, numbers, row_place)
+                return batch
         from gaintree.data.reading.options import FileOptions
         from gaintree.data.reading.tested import read_batch
 

@@ -103,7 +103,7 @@ def test_a_very_deep_tree():
 
 def test_a_trace_is_depth_first_and_blends_by_share():
     model = Tree.from_dict(WEATHER).model
-    visits = routing.trace(model, encode_row(model.schema, {"wind": 9}))
+    visits = routing.trace(model, encode_row(model, {"wind": 9}))
     answered = {round(visit.weight, 6) for visit in visits if visit.answers}
     assert [model.nodes.depth[visit.node] for visit in visits] in ([0, 1, 2, 1], [0, 1, 1, 2])
     assert answered == {0.333333, 0.666667}
@@ -125,13 +125,13 @@ def test_columns_go_by_name():
         tree.predict_one(["sunny"])
 
 
-@pytest.mark.parametrize("wind", ["9", "strong", dt.date(2024, 1, 1)])
+@pytest.mark.parametrize("wind", ["strong", dt.date(2024, 1, 1)])
 def test_text_where_a_number_was_trained(wind):
     tree, row = Tree.from_dict(WEATHER), {"sky": "sunny", "wind": wind}
     for X in ([row], pd.DataFrame([row]), pl.DataFrame([row])):
-        with pytest.raises(DataError, match="'wind' held numbers"):
+        with pytest.raises(DataError, match=r"'wind' (holds 'strong'|held numbers)"):
             tree.predict(X)
-    with pytest.raises(DataError, match="'wind' held numbers"):
+    with pytest.raises(DataError, match=r"'wind' (holds 'strong'|held numbers)"):
         tree.predict_one(row)
 
 
@@ -150,7 +150,7 @@ def test_whole_levels_match_floats_but_not_text():
     tree = Tree.from_dict({"n": {1: "a", 2: "b"}})
     assert tree.predict(np.array([[2.0], [1.0]])).tolist() == ["b", "a"]
     assert tree.predict_one([np.float32(2)]) == "b"
-    with pytest.raises(DataError, match="held numbers"):
+    with pytest.raises(DataError, match="holds 'two' in row 1, where a number should be"):
         tree.predict([["two"]])
 
 

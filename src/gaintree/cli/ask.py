@@ -47,7 +47,7 @@ def _next_question(model: "Model", row: dict[str, object]) -> Column | None:
     from gaintree.tree.routing import trace
 
     nodes = model.nodes
-    visited = (visit.node for visit in trace(model, encode_row(model.schema, row)))
+    visited = (visit.node for visit in trace(model, encode_row(model, row)))
     tested = (model.schema.columns[nodes.column[at]] for at in visited if nodes.n_children[at])
     return next((column for column in tested if column.name not in row), None)
 

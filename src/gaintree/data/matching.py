@@ -6,14 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from gaintree.arrays import Array
-from gaintree.data.missing import blanked, missing_numbers
+from gaintree.data.missing import level_codes, missing_numbers
 from gaintree.data.raw import Cells, Coded, as_coded, numbers_of, used_values
+from gaintree.data.spelling import sources_among
 from gaintree.data.tables import Table, TableLike, open_table, refuse_repeats
 from gaintree.data.values import (
     KIND_WORDS,
     MICROSECONDS_A_DAY,
     Value,
-    as_code,
     some_names,
     warn_unseen,
     warn_unusual,
@@ -87,6 +87,9 @@ def _sources(schema: Schema, table: Table, positions: Sequence[int]) -> Sequence
     if (called := names_among(schema, names, numbered=table.names is None)) is not None:
         found = dict(zip(names, range(len(names)), strict=True))
         wanted = [called[position] for position in positions]
+        if not all(map(found.__contains__, wanted)):
+            alike = sources_among([*called, schema.target.name], names)
+            wanted = [alike.get(name, name) for name in wanted]
         if len(found) < len(names):
             refuse_repeats(list(filter(set(wanted).__contains__, names)))
         if lacking := [name for name in wanted if name not in found]:
@@ -124,8 +127,8 @@ def _lookup(coded: Coded, column: Column, unseen: dict[str, list[Value]]) -> lis
     lookup = list(map(column.codes.get, coded.distinct))  # type: ignore[arg-type]
     if None not in lookup:
         return lookup  # type: ignore[return-value]
-    values = blanked(used_values(coded), column)
-    codes = [as_code(value, column) for value in values]
+    values = used_values(coded)
+    codes = level_codes(values, column)
     if strangers := [
         value for value, code in zip(values, codes, strict=True) if column.is_unseen(code)
     ]:

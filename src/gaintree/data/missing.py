@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from gaintree.data.notation import Notation
-from gaintree.data.values import Value, as_number
+from gaintree.data.spelling import bare, number_spelt
+from gaintree.data.values import Value, as_code, as_number
 from gaintree.tree.schema import Column
 
 BLANKS = ("", "?")
@@ -44,11 +45,16 @@ def _time(text: str, order: str | None) -> dt.datetime:
     return dt.datetime.fromisoformat("{y}-{m:0>2}-{d:0>2}".format_map(parts))
 
 
-def blanked(values: Sequence[Value], column: Column) -> list[Value]:
-    """A category's values, with None for each that is no level and that a reader takes as blank."""
+def level_codes(values: Sequence[Value], column: Column) -> list[int]:
+    """Each value's position among a category's levels, `BLANK_CODE` or `UNSEEN_CODE`."""
     marks = {*BLANKS, "？", *missing_texts(column), *missing_values(column)}
-    texts = (value.strip() if isinstance(value, str) else value for value in values)
+
+    def is_blank(value: Value) -> bool:
+        if not isinstance(value, str):
+            return value in marks
+        return (text := bare(value)) in marks or number_spelt(text) in marks
+
     return [
-        None if text in marks and value not in column.codes else value
-        for value, text in zip(values, texts, strict=True)
+        as_code(None if value not in column.codes and is_blank(value) else value, column)
+        for value in values
     ]

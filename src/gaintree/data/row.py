@@ -4,39 +4,62 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from gaintree.data.matching import names_among
-from gaintree.data.missing import blanked, missing_numbers
+from gaintree.data.missing import level_codes, missing_numbers
 from gaintree.data.series import is_instance
-from gaintree.data.values import Value, as_code, as_number, plain, some_names, warn_unseen
-from gaintree.errors import DataError
-from gaintree.tree.schema import Schema
+from gaintree.data.spelling import sources_among
+from gaintree.data.units import Settled, doubts_of
+from gaintree.data.values import Value, as_number, plain, some_names, warn_unseen
+from gaintree.errors import CellTypeError, DataError
+from gaintree.messages import Message
+from gaintree.tree.nodes import Model
+from gaintree.tree.routing import routes_of
+from gaintree.tree.schema import Column
 
 Row = Mapping[Any, Any] | Iterable[Any]
 
 
-def encode_row(schema: Schema, row: Row, positions: Iterable[int] | None = None) -> list[float]:
+def encode_row(model: Model, row: Row) -> list[float]:
     """A number for each column: its value or NaN, or a level's code, blank or unseen.
 
-    Given `positions`, only those columns are read and checked, and the others are NaN.
+    Only the tested columns are read and checked, and the others are NaN.
     """
-    cells = row_cells(schema, row)
+    cells, doubts = row_cells(model, row), doubts_of(model)
     encoded = [math.nan] * len(cells)
     unseen: dict[str, list[Value]] = {}
-    for position in range(len(cells)) if positions is None else positions:
-        column = schema.columns[position]
-        value = plain(cells[position], column.name)
-        if column.is_categorical:
-            encoded[position] = as_code(blanked([value], column)[0], column)
-        elif (number := as_number(value, column)) not in missing_numbers(column):
-            encoded[position] = number
-        if column.is_unseen(encoded[position]):
+    for position in routes_of(model).tested.tolist():
+        column, cell = model.schema.columns[position], cells[position]
+        value = plain(cell, column.name)
+        try:
+            number = _encode(value, column)
+        except CellTypeError:
+            if not isinstance(value, str):
+                raise
+            from gaintree.data.reading.scoring import parse_cell
+
+            cell = parse_cell(column, value, lenient=True)
+            number = _encode(plain(cell, column.name), column)
+        if (doubt := doubts.get(column.name)) and not isinstance(cell, Settled):
+            doubt.check(column.name, np.array([number]), lambda _: Message("the row"))
+        if column.is_unseen(number):
             unseen[column.name] = [value]
+        encoded[position] = number
     warn_unseen(unseen)
     return encoded
 
 
-def row_cells(schema: Schema, row: Any) -> Sequence[Any]:  # noqa: ANN401
+def _encode(value: Value, column: Column) -> float:
+    if column.is_categorical:
+        return level_codes([value], column)[0]
+    number = as_number(value, column)
+    return math.nan if column.notation and number in missing_numbers(column) else number
+
+
+def row_cells(model: Model, row: Any) -> Sequence[Any]:  # noqa: ANN401
     """The row's values in column order."""
+    schema = model.schema
     if is_instance(row, "pandas", "Series"):
         labels = row.index.tolist()
         texts, numbered = list(map(str, labels)), labels == list(range(len(labels)))
@@ -46,10 +69,16 @@ def row_cells(schema: Schema, row: Any) -> Sequence[Any]:  # noqa: ANN401
     if isinstance(row, Mapping):
         named = {str(key): value for key, value in row.items()}
         if strangers := [key for key in named if key not in schema.positions]:
-            raise DataError(
-                f"The tree has no column {some_names(strangers)}. "
-                f"Its columns are {some_names(list(schema.positions))}."
-            )
+            sources = sources_among([*schema.positions, schema.target.name], named)
+            named |= {name: named[key] for name, key in sources.items()}
+            strangers = [key for key in strangers if key not in sources.values()]
+            tested = (schema.columns[at].name for at in routes_of(model).tested)
+            # An absent column is a blank, unless another key may be a slip for it.
+            if strangers and (lacking := [name for name in tested if name not in named]):
+                raise DataError(
+                    f"The tree has no column {some_names(strangers)}, and the row lacks "
+                    f"{some_names(lacking)}. Mend the name, or write None for a blank."
+                )
         return [named.get(name) for name in schema.positions]
     if isinstance(row, str | bytes) or not isinstance(row, Iterable) or hasattr(row, "columns"):
         raise DataError(f"A row is a dict, or a list in column order, not a {type(row).__name__}.")

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from gaintree.data.spelling import level_spelt
 from gaintree.errors import CellTypeError, DataError, UnseenValueWarning
 from gaintree.messages import Cell, Joined, Message
 from gaintree.tree.conditions import label_text, number_text
@@ -153,16 +154,21 @@ def as_code(value: Value, column: Column) -> int:
         if not isinstance(value, int | float):
             raise wrong_type(column, Cell(value))
         return UNSEEN_CODE
-    return column.codes.get(_text(value), UNSEEN_CODE)
+    level = level_spelt(_text(value), column, by_value=isinstance(value, int | float))
+    if level is None and column.levels and isinstance(column.levels[0], bool):
+        raise wrong_type(column, Cell(value))
+    return UNSEEN_CODE if level is None else column.codes[level]
 
 
 def wrong_type(column: Column, found: Cell | Message) -> DataError:
     """The error for cells of another type than the column held in training."""
+    is_boolean = column.levels and isinstance(column.levels[0], bool)
+    trained = Message("booleans") if is_boolean else KIND_WORDS["number"]
     return CellTypeError(
         "Column {name!r} held {trained} in training, but now holds {found}. Give {trained} or "
         "blanks.",
         name=column.name,
-        trained=KIND_WORDS.get(column.kind, KIND_WORDS["number"]),
+        trained=KIND_WORDS.get(column.kind, trained),
         found=found,
     )
 

@@ -21,7 +21,7 @@ from gaintree.show.wording import (
 from gaintree.tree.conditions import Membership, label_text, levels_text
 from gaintree.tree.constraints import listed_levels
 from gaintree.tree.nodes import Model
-from gaintree.tree.routing import Visit, answer, routes_of, trace
+from gaintree.tree.routing import Visit, answer, trace
 from gaintree.tree.schema import Label
 from gaintree.tree.views import Branch, Decision, Node, node_at
 
@@ -111,8 +111,8 @@ class Explanation:
 def explain(model: Model, row: Row, *, lang: Language = "en") -> Explanation:
     """The path of one row, given as a dict or as a list in column order."""
     say, schema = Phrases(lang), model.schema
-    cells = row_cells(schema, row)
-    encoded = encode_row(schema, cells, routes_of(model).tested.tolist())
+    cells = row_cells(model, row)
+    encoded = encode_row(model, cells)
     visits = trace(model, encoded)
     values = answer(model, visits)
     steps = tuple(_steps(model, visits, cells, encoded))

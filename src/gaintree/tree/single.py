@@ -29,9 +29,14 @@ Step = tuple[int, float, int, int, int, dict[Any, int] | None]
 
 
 class RowPredictor:
-    """Answers for single rows, from one model."""
+    """Answers for single rows, from one model.
 
-    def __init__(self, model: Model) -> None:
+    Each of `doubts` is a column's name, and a test for numbers not to be taken at face value.
+    """
+
+    def __init__(
+        self, model: Model, doubts: Sequence[tuple[str, Callable[[float], bool]]] = ()
+    ) -> None:
         self._model = model
         self._routes = routes_of(model)
         columns = model.schema.columns
@@ -44,6 +49,11 @@ class RowPredictor:
         self._has_dates = any(columns[at].kind in {"date", "datetime"} for at in tested)
         self._all_names = frozenset(model.schema.positions)
         self._names = [columns[at].name for at in tested]
+        self._doubts = [
+            (self._names.index(name), test)
+            for name, test in doubts
+            if name in self._names[self._numbers]
+        ]
         self._by_name = _picker(self._names)
         self._by_position = _picker(tested)
         self._steps: list[Step | None] = [None] * len(model.nodes)
@@ -55,6 +65,10 @@ class RowPredictor:
         try:
             cells = self._ordinary_cells(row)
             if cells is None:
+                return None
+            if self._doubts and any(
+                cells[at] is not None and test(float(cells[at])) for at, test in self._doubts
+            ):
                 return None
             steps, node = self._steps, self._root
             while node >= 0:
@@ -75,6 +89,8 @@ class RowPredictor:
         names = self._all_names
         if type(row) is dict and names.issuperset(row):
             cells = self._by_name(row) if len(row) == len(names) else [*map(row.get, self._names)]
+        elif type(row) is dict and all(map(row.__contains__, self._names)):
+            cells = self._by_name(row)
         elif type(row) in {list, tuple} and len(row) == len(names):
             cells = self._by_position(row)
         elif type(row) is np.ndarray and row.shape == (len(names),) and row.dtype.kind in "fiOU":

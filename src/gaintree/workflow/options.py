@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, fields
 from typing import Any, Literal
 
-from gaintree.data.reading.options import ReadOptions, column_option, match_names
+from gaintree.data.reading.options import ReadOptions, column_option
+from gaintree.data.spelling import match_names
 from gaintree.data.values import some_names
 from gaintree.errors import ParameterError
 from gaintree.learn.settings import ClassifierParameters, Settings

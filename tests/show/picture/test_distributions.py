@@ -26,7 +26,7 @@ def test_tallies_agree_with_tracing_each_row(seed, regression, blend):
     y = codes if regression else [model.schema.classes[code] for code in codes]
     seen = defaultdict(list)
     for row, code in zip(X.iter_rows(named=True), codes, strict=True):
-        cells = encode_row(model.schema, row)
+        cells = encode_row(model, row)
         for node, weight, _ in trace(model, cells):
             tally = np.array([1, code]) if regression else np.eye(3)[code]
             seen[node].append((cells[model.nodes.column[node]], weight, weight * tally))

@@ -7,8 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from gaintree.data.raw import GLANCE_ROWS
-from gaintree.data.reading.grid import PADDING
-from gaintree.data.reading.options import GUARD
+from gaintree.data.spelling import GUARD, PADDING
 from gaintree.data.values import plain
 
 # In any column.

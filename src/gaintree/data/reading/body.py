@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import polars as pl
 
-from gaintree.data.reading.grid import PADDING, Expected, Grid, is_expected
+from gaintree.data.reading.grid import Expected, Grid, is_expected
 from gaintree.data.reading.headers import is_figure, says_nothing
 from gaintree.data.reading.layout import NOTE
 from gaintree.data.reading.totals import TOTAL, find_sums, signs_of_total, text_of
+from gaintree.data.spelling import PADDING
 from gaintree.messages import Cell, Joined, Message
 
 _STATISTIC = re.compile(r"(?i)(average|avg|mean|median|count|min(imum)?|max(imum)?|平均值?)\b")

@@ -9,7 +9,7 @@ from itertools import islice
 
 import polars as pl
 
-from gaintree.data.reading.grid import PADDING, Expected, Grid, Record
+from gaintree.data.reading.grid import Expected, Grid, Record
 from gaintree.data.reading.layout import NOTE, Layout, column_names, find_layout, is_rule
 from gaintree.data.reading.options import ReadOptions, find_columns
 from gaintree.data.reading.quotes import with_double_quotes
@@ -22,6 +22,7 @@ from gaintree.data.reading.tokenizer import (
     split_records,
     usual_length,
 )
+from gaintree.data.spelling import PADDING
 from gaintree.errors import DataError
 from gaintree.messages import Cell, Joined, Message, Option
 

@@ -24,7 +24,7 @@ _NOT_A_TABLE = re.compile(rb'\s*(?:\[\s*)?\{\s*"|\s*<(?:\?xml|!doctype|html|tabl
 
 def read_grid(path: TableLike, options: ReadOptions, expected: Expected | None = None) -> Grid:
     """The cells of a file, or of a table in memory. `expected` is for scoring."""
-    _refuse_a_forked_process()
+    refuse_a_forked_process()
     if not is_path(path):
         return _renamed(read_frame(path, options), options)
     data = read_bytes(path)
@@ -80,7 +80,7 @@ def _first_reader() -> int:
     return os.getpid()
 
 
-def _refuse_a_forked_process() -> None:
+def refuse_a_forked_process() -> None:
     """A fork does not copy the threads that polars started, and would wait for them for ever."""
     if _first_reader() != os.getpid():
         raise GaintreeError(

@@ -10,9 +10,10 @@ from gaintree.data.reading.grid import Grid
 from gaintree.data.reading.layout import column_names
 from gaintree.data.reading.options import FileOptions
 from gaintree.data.tables import TableLike, open_table, refuse_repeats
+from gaintree.data.units import row_place
 from gaintree.data.values import as_levels, kind_of
 from gaintree.errors import CellTypeError, ParameterError
-from gaintree.messages import Message, Option
+from gaintree.messages import Option
 from gaintree.tree.schema import Column
 
 _FOR_FILES = ("header", "sheet", "skip_rows", "separator", "encoding")
@@ -23,7 +24,7 @@ def typed_grid(cells: pl.DataFrame) -> Grid:
     texts = [name for name, dtype in cells.schema.items() if dtype in (pl.String, pl.Categorical)]
     return Grid(
         cells,
-        lambda row: Message("row {n:,}", n=row + 1),
+        row_place,
         (),
         dict.fromkeys(texts, "text"),
         typed=True,

@@ -6,11 +6,9 @@ from typing import Literal, NamedTuple
 
 import polars as pl
 
+from gaintree.data.spelling import PADDING
 from gaintree.errors import DataError
 from gaintree.messages import Cell, Message
-
-# Spaces of every kind, with the invisible characters that exports and web pages leave.
-PADDING = " \t\r\n\v\f\0\x1a\xa0\u2002\u2003\u2009\u200b\u200e\u200f\u202f\u2060\u3000\ufeff"
 
 # For a file to be scored: the names of the model's columns, and the cells that each knows.
 Expected = Mapping[str, Collection[object]]

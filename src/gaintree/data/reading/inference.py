@@ -23,7 +23,7 @@ from gaintree.data.reading.dates import (
     plain_dates,
     read_durations,
 )
-from gaintree.data.reading.grid import PADDING, Grid
+from gaintree.data.reading.grid import Grid
 from gaintree.data.reading.numbers import (
     FEW_LEVELS,
     are_amounts,
@@ -42,6 +42,7 @@ from gaintree.data.reading.quantities import (
     read_columns,
 )
 from gaintree.data.reading.words import Case, are_clean_labels, read_words
+from gaintree.data.spelling import PADDING
 from gaintree.data.values import some_names
 from gaintree.errors import ParameterError
 from gaintree.messages import Cell, Message, Option

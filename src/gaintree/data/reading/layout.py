@@ -8,10 +8,11 @@ from dataclasses import dataclass
 
 from gaintree.data.limits import check_width
 from gaintree.data.reading.blanks import is_blank_marker
-from gaintree.data.reading.grid import PADDING, Expected, Record, is_expected
+from gaintree.data.reading.grid import Expected, Record, is_expected
 from gaintree.data.reading.headers import is_doubtful, is_figure, says_nothing, weigh
-from gaintree.data.reading.options import ReadOptions, name_key
+from gaintree.data.reading.options import ReadOptions
 from gaintree.data.reading.tokenizer import usual_length
+from gaintree.data.spelling import PADDING, name_key
 from gaintree.errors import DataError
 from gaintree.messages import Message, Option
 

@@ -1,20 +1,16 @@
 """What a user can tell the reader, and how the column names that they type are found."""
 
 import difflib
-import re
-import unicodedata
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import partial
 
 from gaintree.data.notation import DateOrder, Decimal
+from gaintree.data.spelling import as_text, match_names
 from gaintree.data.values import some_names
 from gaintree.errors import ParameterError
 from gaintree.messages import Message, Option
 from gaintree.options import check_options, option, whole
-
-# The apostrophe that `predict` writes where a spreadsheet would take a text for a formula.
-GUARD = r"^'(\s*[-+=@＝＋－＠])"
 
 _file = partial(option, "Reading the file")
 column_option = partial(option, "Columns (COLS is a list with commas; options may repeat)")
@@ -72,30 +68,6 @@ class ReadOptions(FileOptions):
     )
     merge_case: Sequence[str] = column_option((), "COLS", "In these, AA and aa are the same.")
     keep_case: Sequence[str] = column_option((), "COLS", "In these, AA and aa differ.")
-
-
-def as_text(argument: str) -> str:
-    """A command's argument as UTF-8, where an ASCII locale has left its bytes undecoded."""
-    return argument.encode(errors="surrogateescape").decode(errors="replace")
-
-
-def name_key(name: str) -> str:
-    """A name without its letter case, spacing, Unicode form or guard."""
-    name = re.sub(GUARD, r"\1", as_text(name))
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-
-
-def match_names(wanted: Iterable[str], names: Collection[str]) -> dict[str, str]:
-    """For each wanted name, the same one in `names`, or else the only one that is spelt alike."""
-    alike: dict[str, list[str]] = {}
-    for name in names:
-        alike.setdefault(name_key(name), []).append(name)
-    matches = {}
-    for name in wanted:
-        found = alike.get(name_key(name), [])
-        if name in found or len(found) == 1:
-            matches[name] = name if name in found else found[0]
-    return matches
 
 
 def find_column(typed: str, names: Sequence[str], option: Option | Message) -> str:

@@ -15,9 +15,10 @@ import pyarrow.parquet as pq
 
 from gaintree.data.limits import check_width
 from gaintree.data.reading.frames import typed_grid
-from gaintree.data.reading.grid import PADDING, Grid
+from gaintree.data.reading.grid import Grid
 from gaintree.data.reading.layout import column_names
 from gaintree.data.reading.limits import MAX_PACKED_CELLS, check_cells
+from gaintree.data.spelling import PADDING
 from gaintree.data.values import plain
 from gaintree.errors import DataError
 

@@ -18,9 +18,10 @@ from gaintree.data.reading.blanks import (
 )
 from gaintree.data.reading.choice import Choice, FileNotation, choose
 from gaintree.data.reading.dates import ISO, read_dates, read_durations
-from gaintree.data.reading.grid import PADDING, AmbiguityError, Grid
+from gaintree.data.reading.grid import AmbiguityError, Grid
 from gaintree.data.reading.numbers import PERCENT, Reading, read_numbers
 from gaintree.data.reading.options import ReadOptions
+from gaintree.data.spelling import PADDING
 from gaintree.data.values import some_names
 from gaintree.errors import DataError
 from gaintree.messages import Cell, Message, Option

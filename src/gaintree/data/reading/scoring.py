@@ -9,17 +9,11 @@ import polars as pl
 from gaintree.data.notation import Notation, assumption
 from gaintree.data.reading.blanks import BLANKS, as_texts, distinct_texts, map_cells, number_blanks
 from gaintree.data.reading.choice import FileNotation
-from gaintree.data.reading.formats import read_grid
-from gaintree.data.reading.grid import PADDING, Grid
+from gaintree.data.reading.formats import read_grid, refuse_a_forked_process
+from gaintree.data.reading.grid import Grid
 from gaintree.data.reading.layout import NO_HEADER
 from gaintree.data.reading.numbers import MARKS, plain_numbers
-from gaintree.data.reading.options import (
-    FileOptions,
-    ReadOptions,
-    as_text,
-    find_column,
-    match_names,
-)
+from gaintree.data.reading.options import FileOptions, ReadOptions, find_column
 from gaintree.data.reading.quantities import (
     ColumnReader,
     Quantity,
@@ -28,7 +22,8 @@ from gaintree.data.reading.quantities import (
     quantity_of,
     read_columns,
 )
-from gaintree.data.reading.words import match_levels
+from gaintree.data.spelling import PADDING, as_text, level_spelt, match_names, sources_among
+from gaintree.data.units import Doubt, Settled, doubt_about
 from gaintree.data.values import some_names
 from gaintree.errors import DataError
 from gaintree.files import PathLike
@@ -59,6 +54,7 @@ def read_for(
     path: PathLike,
     options: FileOptions | None = None,
     wanted: Sequence[Column] | None = None,
+    doubts: Mapping[str, Doubt] | None = None,
 ) -> ScoringTable:
     """A file, read as the model's training file was.
 
@@ -68,17 +64,12 @@ def read_for(
         options: Overrides for the reader.
         wanted: The columns that the file must have, the target among them if it is needed. By
             default, whichever of the model's columns it has.
+        doubts: The model's; by default, what its columns tell without its thresholds.
     """
     options = ReadOptions(**values_of(options, FileOptions))
     grid = read_grid(path, options, {each.name: _known_cells(each) for each in schema.columns})
     grid = _named_by_position(grid, schema)
-    known = [*schema.positions, schema.target.name]
-    sources = match_names(known, grid.cells.columns)
-    # Where the model has both x and X, neither may stand in for the other.
-    exact = set(known)
-    sources = {
-        name: found for name, found in sources.items() if found == name or found not in exact
-    }
+    sources = sources_among([*schema.positions, schema.target.name], grid.cells.columns)
     if wanted is None:
         wanted = [column for column in schema.columns if column.name in sources]
     if lacking := [column.name for column in wanted if column.name not in sources]:
@@ -90,7 +81,8 @@ def read_for(
             names=some_names(grid.cells.columns),
             remedy=Message("Add or rename them") if is_named else naming,
         )
-    frame, notices = _typed(grid, {sources[column.name]: column for column in wanted}, options)
+    columns = {sources[column.name]: column for column in wanted}
+    frame, notices = _typed(grid, columns, options, doubts)
     unnamed = grid.unnamed if grid.header else frozenset()
     return ScoringTable(grid.cells, frame, (*grid.notices, *notices), unnamed)
 
@@ -106,17 +98,19 @@ def parse_row(
     for typed, text in cells.items():
         at = schema.positions[find_column(typed.strip(), [*schema.positions], Message("The row"))]
         if tested is None or at in tested:
-            row[schema.columns[at].name] = _parse_cell(schema.columns[at], as_text(text))
+            row[schema.columns[at].name] = parse_cell(schema.columns[at], as_text(text))
     return row
 
 
-def _parse_cell(column: Column, text: str) -> object:
+def parse_cell(column: Column, text: str, *, lenient: bool = False) -> object:
+    """One text as a file's. Someone who types it would rather hear of a slip than be `lenient`."""
+    refuse_a_forked_process()
     grid = Grid(pl.DataFrame({column.name: [text]}), lambda _: Message("the row"))
-    # Someone who types a cell would rather hear of a slip than have it blanked.
-    trained = Notation.parse(column.notation).but(lenient=False)
+    trained = Notation.parse(column.notation)
+    trained = trained.but(lenient=lenient and trained.lenient)
     reader = ColumnReader(grid, column.name, ReadOptions(), trained.missing, {}, trained)
     try:
-        return _read_as(reader, column, trained).values.item()
+        value = _read_as(reader, column, trained, doubt_about(column)).values.item()
     except DataError:
         # The reader's own remedies are options that only a file has.
         raise DataError(
@@ -125,6 +119,7 @@ def _parse_cell(column: Column, text: str) -> object:
             cell=Cell(text[:60]),
             example=_example(column, trained),
         ) from None
+    return Settled(value) if isinstance(value, float) else value
 
 
 def _example(column: Column, trained: Notation) -> Message:
@@ -168,7 +163,10 @@ def _named_by_position(grid: Grid, schema: Schema) -> Grid:
 
 
 def _typed(
-    grid: Grid, columns: Mapping[str, Column], options: ReadOptions
+    grid: Grid,
+    columns: Mapping[str, Column],
+    options: ReadOptions,
+    doubts: Mapping[str, Doubt] | None,
 ) -> tuple[pl.DataFrame, list[Message]]:
     """The grid's columns, each read as the model's column that it stands for, and notices."""
     missing = options.missing_by_column(grid.cells.columns)
@@ -177,16 +175,18 @@ def _typed(
         column = columns[source]
         trained = Notation.parse(column.notation)
         blanks = [*trained.missing, *missing[source]]
-        return _read_as(
-            ColumnReader(grid, source, options, blanks, file_notation, trained), column, trained
-        )
+        reader = ColumnReader(grid, source, options, blanks, file_notation, trained)
+        doubt = doubt_about(column) if doubts is None else doubts.get(column.name)
+        return _read_as(reader, column, trained, doubt)
 
     typed = read_columns(grid, list(columns), read)
     frame = pl.DataFrame([typed[source].values.alias(columns[source].name) for source in columns])
     return frame, notices_of(typed)
 
 
-def _read_as(reader: ColumnReader, column: Column, trained: Notation) -> TypedColumn:
+def _read_as(
+    reader: ColumnReader, column: Column, trained: Notation, doubt: Doubt | None
+) -> TypedColumn:
     cells = reader.cells
     is_text = cells.dtype in (pl.String, pl.Categorical, pl.Enum)
     if not is_text:
@@ -196,15 +196,15 @@ def _read_as(reader: ColumnReader, column: Column, trained: Notation) -> TypedCo
             cells = reader.demand("date").values  # classes that are dates
         return TypedColumn(_levels(reader, as_texts(cells), column))
     if not is_text:
-        return _as_trained(reader, TypedColumn(cells), trained)
+        return _as_trained(reader, TypedColumn(cells), trained, doubt)
     cells = cells.cast(pl.String)
     reader = reader._replace(grid=replace(reader.grid, cells=cells.to_frame()))
     if column.kind in {"date", "datetime"}:
-        return _as_trained(reader, reader.demand("date"), trained)
+        return _as_trained(reader, reader.demand("date"), trained, doubt)
     has_points = (reader.options.decimal or trained.decimal) != "comma"
     is_plain = has_points and reader.name not in reader.grid.stored
     if is_plain and (numbers := plain_numbers(cells)) is not None:
-        return _as_trained(reader, TypedColumn(reader.without_blanks(numbers)), trained)
+        return _as_trained(reader, TypedColumn(reader.without_blanks(numbers)), trained, doubt)
     if not cells.head(100).str.contains("[0-9]").any():
         # A loader makes booleans of a column of 0 and 1, and writes them back as words.
         distinct = distinct_texts(cells, reader.missing)
@@ -212,10 +212,12 @@ def _read_as(reader: ColumnReader, column: Column, trained: Notation) -> TypedCo
         if len(raw) and (words := text.str.to_lowercase()).is_in(["true", "false"]).all():
             return TypedColumn(map_cells(cells, raw, (words == "true").cast(pl.Int64)))
     kind: Quantity = "time" if trained.clock else "number"
-    return _as_trained(reader, reader.demand(kind, lenient=trained.lenient), trained)
+    return _as_trained(reader, reader.demand(kind, lenient=trained.lenient), trained, doubt)
 
 
-def _as_trained(reader: ColumnReader, column: TypedColumn, trained: Notation) -> TypedColumn:
+def _as_trained(
+    reader: ColumnReader, column: TypedColumn, trained: Notation, doubt: Doubt | None
+) -> TypedColumn:
     """Numbers or dates, with a notice of each way in which they are written unlike training's."""
     found, values = column.notation, column.values
     news = [each for each in column.assumptions if each not in set(trained.assumptions())]
@@ -229,8 +231,9 @@ def _as_trained(reader: ColumnReader, column: TypedColumn, trained: Notation) ->
     if quantity_of(values) == "number" and values.count():
         is_typed = reader.cells.dtype != pl.String or reader.name in reader.grid.stored
         if trained.unit == "%" and not found.unit:
-            among = Message("but held percentages in training")
-            reader.check_fractions(values, among, strictly=not is_typed)
+            if not is_typed:
+                among = Message("but held percentages in training")
+                reader.check_fractions(values, among, strictly=True)
             news.append(assumption("Read the numbers in {columns} as fractions: 0.05 is 5%."))
         elif trained.unit and not found.unit and not is_typed:
             news.append(
@@ -239,13 +242,11 @@ def _as_trained(reader: ColumnReader, column: TypedColumn, trained: Notation) ->
                     unit=Cell(trained.unit),
                 )
             )
-        is_small = values.abs().is_between(0, 1000, closed="none")
-        if trained.scaled == "all" and not found.scaled and 2 * is_small.sum() > values.count():
-            raise DataError(
-                "{cell}, but its numbers had multipliers in training. Write 125K with its letter, "
-                "or as 125000.",
-                cell=reader.row(is_small, values),
-            )
+        # Text settles the doubt if it shows the unit, or what its points are.
+        shows_unit = found.unit == "%" or found.scaled
+        if doubt and not shows_unit and (reader.cells.dtype != pl.String or doubt.share):
+            numbers = values if values.dtype == pl.Int64 else values.cast(pl.Float64)
+            doubt.check(reader.name, numbers.to_numpy(), reader.grid.place)
     return replace(column, assumptions=tuple(news))
 
 
@@ -258,11 +259,16 @@ def _levels(reader: ColumnReader, cells: pl.Series, column: Column) -> pl.Series
         if len(strays := text.filter(truths.is_null())):
             raise DataError("{cell}. Give true, false or a blank.", cell=reader.cell(strays[0]))
         return map_cells(cells, raw, truths)
-    levels = map_cells(cells, distinct.raw, match_levels(distinct, column, by_value=False))
+
+    def spelt(*, by_value: bool) -> pl.Series:
+        found = [level_spelt(raw, column, by_value=by_value) for raw in distinct.raw]
+        levels = pl.Series(found, dtype=pl.String).fill_null(distinct.text)
+        return map_cells(cells, distinct.raw, levels)
+
+    levels = spelt(by_value=False)
     stored = reader.grid.stored.get(reader.name, reader.cells)
     if stored.dtype.is_numeric():
-        by_value = map_cells(cells, distinct.raw, match_levels(distinct, column, by_value=True))
-        levels = by_value.zip_with(stored.is_not_null(), levels)
+        levels = spelt(by_value=True).zip_with(stored.is_not_null(), levels)
     if not distinct.has_blanks:
         return levels
     # A model fitted in Python may have a level that a file would take for a blank. Only in a

@@ -10,6 +10,7 @@ from gaintree.data.reading.layout import column_names
 from gaintree.data.reading.options import FileOptions
 from gaintree.data.reading.scoring import ScoringTable, read_for
 from gaintree.data.tables import TableLike
+from gaintree.data.units import doubts_of
 from gaintree.errors import DataError, ParameterError
 from gaintree.messages import Message, Option, log
 from gaintree.tree.batch import Batch
@@ -30,7 +31,7 @@ def by_name(model: Model) -> Model:
 
 def read_batch(model: Model, data: TableLike, options: FileOptions) -> tuple[ScoringTable, Batch]:
     """A file or table as it was written, and as the tree reads it. Notices are logged."""
-    table = read_for(model.schema, data, options, tested_columns(model))
+    table = read_for(model.schema, data, options, tested_columns(model), doubts_of(model))
     log(*table.notices)
     # The reader knows the rows even if the tree tests nothing.
     return table, match_tested(by_name(model), table.frame)._replace(n_rows=table.as_typed.height)
@@ -53,7 +54,8 @@ def read_answered(
             weight=Option("weight"),
         )
     extra = [column for column in weights if column.name not in schema.positions]
-    table = read_for(Schema((*schema.columns, *extra), target, schema.named), data, options, wanted)
+    schema = Schema((*schema.columns, *extra), target, schema.named)
+    table = read_for(schema, data, options, wanted, doubts_of(model))
     frame, notices = table.frame.drop_nulls(target.name), [*table.notices]
     if not frame.height:
         raise DataError(

@@ -11,8 +11,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from gaintree.data.reading.grid import PADDING, Record
+from gaintree.data.reading.grid import Record
 from gaintree.data.reading.limits import MAX_CELL_CHARACTERS, MAX_LINE_CHARACTERS, cell_too_long
+from gaintree.data.spelling import PADDING
 from gaintree.errors import DataError, ParameterError
 from gaintree.messages import Message, Option
 

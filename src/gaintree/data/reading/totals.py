@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from gaintree.arrays import Floats
-from gaintree.data.reading.grid import PADDING
 from gaintree.data.reading.headers import is_figure, says_nothing
 from gaintree.data.reading.tokenizer import HEAD_RECORDS
+from gaintree.data.spelling import PADDING
 
 TOTAL = re.compile(
     r"(?i)((grand |sub)?totals?|sum|summe|gesamt|totale|totaal|итого"

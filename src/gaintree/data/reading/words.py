@@ -1,6 +1,5 @@
 """Makes one category of the texts that differ only in padding, Unicode form or letter case."""
 
-import re
 from collections.abc import Callable
 from typing import Literal
 
@@ -10,32 +9,22 @@ from gaintree.data.limits import MAX_LEVELS
 from gaintree.data.raw import GLANCE_ROWS
 from gaintree.data.reading.blanks import Distinct, map_cells
 from gaintree.data.reading.limits import MAX_CELL_CHARACTERS, cell_too_long
+from gaintree.data.spelling import LETTERS, SPACING, is_word
 from gaintree.errors import DataError
 from gaintree.messages import Cell, Joined, Message, Option
-from gaintree.tree.schema import TRUTHS, Column
 
 Case = Literal["merge", "keep", "declared"]
 
-_LETTERS = re.compile(r"[^\W\d_]+")
-# Genotypes and ratings: AAbb, aaa.
-_DOUBLED = re.compile(r"(?:(.)\1+)+")
 # Numbers with or without a unit, and dates.
 _QUANTITY_LIKE = r"(?i)^(?:-?[0-9]+(?:e-?[0-9]+|[a-z]*)|[a-z0-9]+-[a-z0-9]+-[0-9]+)$"
-_SHORTEST_WORD = 3
 # From this length one odd spelling, such as iPhone beside iphone, is still the same word.
 _LONG_WORD = 5
 
 
 def text_key(texts: pl.Series) -> pl.Series:
     """The same text for every Unicode form and spacing of it, with a full stop or without."""
-    spaced = texts.str.normalize("NFKC").str.replace_all(r"\s{2,}|[\t\r\n]", " ")
+    spaced = texts.str.normalize("NFKC").str.replace_all(SPACING, " ")
     return spaced.str.replace(r"(\p{L})[.。]$", "$1")
-
-
-def is_word(text: str) -> bool:
-    """Whether a text is long enough that its letter case is surely not its meaning."""
-    runs = _LETTERS.findall(text.lower())
-    return any(len(run) >= _SHORTEST_WORD and not _DOUBLED.fullmatch(run) for run in runs)
 
 
 def are_clean_labels(column: pl.Series) -> bool:
@@ -85,37 +74,6 @@ def read_words(
     return map_cells(column, raw, level) if spellings or distinct.has_blanks else column, spellings
 
 
-def match_levels(distinct: Distinct, column: Column, *, by_value: bool) -> pl.Series:
-    """The level of a model's column that each distinct cell spells, or else the cell's text.
-
-    `by_value` is for typed numbers, which have lost any zeros that their level has.
-    """
-    raw, text, _ = distinct
-    found = raw.set(~raw.is_in(pl.Series(column.levels, dtype=pl.String).implode()), None)
-    if not found.has_nulls():
-        return found
-    spelt = pl.Series([*column.levels, *column.spellings], dtype=pl.String)
-    meant = pl.Series([*column.levels, *column.spellings.values()], dtype=pl.String)
-    keys, known = text_key(text), text_key(spelt).str.strip_chars()
-
-    def lookup(keys: pl.Series, known: pl.Series) -> pl.Series:
-        """Fills in each level that is the only one with its key."""
-        pairs = pl.DataFrame({"key": known, "level": meant}).drop_nulls().unique()
-        pairs = pairs.filter(pl.col("key").is_unique())
-        return found.fill_null(map_cells(keys, pairs["key"], pairs["level"]))
-
-    found = lookup(keys, known)
-    if any(map(is_word, meant.head(1000))):
-        found = lookup(keys.str.to_lowercase(), known.str.to_lowercase())
-    # A tool that took the levels for numbers writes 2 as 2.0.
-    found = lookup(*(each.str.replace(r"^([-0-9: ]+)\.0+$", "$1") for each in (keys, known)))
-    if by_value:
-        found = lookup(*(each.cast(pl.Float64, strict=False) for each in (keys, known)))
-    truths = {each: level for each in TRUTHS if (level := column.level_meant(each)) is not None}
-    truth = text.str.to_lowercase().replace_strict(truths, default=None, return_dtype=pl.String)
-    return found.fill_null(truth).fill_null(text)
-
-
 def _commonest(column: pl.Series, raw: pl.Series, level: pl.Series, group: pl.Series) -> pl.Series:
     """For each distinct cell, the spelling that most cells of its group have; the first if tied."""
     counts = column.alias("raw").drop_nulls().value_counts(name="cells")
@@ -153,7 +111,7 @@ def _is_one_word(forms: list[str], *, among_words: bool) -> bool:
 
 def _is_one_phrase(forms: list[str]) -> bool:
     """Whether texts of several words differ only in words that would be merged alone."""
-    words = [set(each) for each in zip(*map(_LETTERS.findall, forms), strict=False)]
+    words = [set(each) for each in zip(*map(LETTERS.findall, forms), strict=False)]
     return is_word(forms[0]) and all(
         len(each) == 1 or _is_one_word(list(each), among_words=True) for each in words
     )

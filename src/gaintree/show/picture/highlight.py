@@ -20,8 +20,7 @@ class Highlight:
 
 def follow(model: Model, row: Row) -> Highlight:
     """Route a row as `predict` does."""
-    schema = model.schema
-    cells = encode_row(schema, row, routing.routes_of(model).tested.tolist())
+    cells = encode_row(model, row)
     visits = routing.trace(model, cells)
     value = routing.answer(model, visits)
     answer = model.prediction(value)

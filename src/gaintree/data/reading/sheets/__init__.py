@@ -12,14 +12,15 @@ import polars as pl
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from gaintree.data.reading.body import without_non_data_rows
-from gaintree.data.reading.grid import PADDING, Expected, Grid, Record
+from gaintree.data.reading.grid import Expected, Grid, Record
 from gaintree.data.reading.layout import Layout, column_names, find_layout
 from gaintree.data.reading.limits import check_unpacked
-from gaintree.data.reading.options import ReadOptions, find_columns, match_names
+from gaintree.data.reading.options import ReadOptions, find_columns
 from gaintree.data.reading.sheets import ods, xls, xlsx
 from gaintree.data.reading.sheets.cells import ERROR, UNSAVED, Cells
 from gaintree.data.reading.sheets.columns import SheetColumn, columns_of
 from gaintree.data.reading.tokenizer import HEAD_RECORDS
+from gaintree.data.spelling import PADDING, match_names
 from gaintree.data.values import some_names
 from gaintree.errors import DataError, GaintreeError, ParameterError
 from gaintree.messages import Message, Option

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import polars as pl
 from python_calamine import CellError
 
-from gaintree.data.reading.grid import PADDING
 from gaintree.data.reading.sheets.cells import ERROR, Cells, Code
+from gaintree.data.spelling import PADDING
 
 _KINDS: dict[pl.DataType, set[type]] = {
     pl.Float64(): {float, int},
