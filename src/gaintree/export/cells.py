@@ -122,7 +122,7 @@ class Vocabulary:
     def lookalikes(self, levels: Iterable[Label]) -> list[str]:
         """The keys of unknown texts that may mean one of `levels`, or a blank.
 
-        The command would take such a text for the level, and `Tree.predict` for an unseen value.
+        `predict` would take such a text for the level, so it must not pass for an unseen value.
         """
         texts = [text for level in levels for text in self.texts[level]]
         # Some engines hold booleans as integers.
