@@ -136,7 +136,8 @@ def test_options_of_the_fit_hold_in_every_engine(scorers, tmp_path, cells, optio
     [
         (["1", "5", "9", "NA", "?", "NaN"], [], "plain numbers. Training had cells like 'NA'."),
         (["2024-01-31", "2024-02-01", "2024-03-02", "n/a"], [], "like 'n/a'"),
-        (["1", "5", "9", "?", "n/a", ""], [], "like '?'"),
+        (["1", "5", "9", "?", ""], [], "like '?'"),
+        (["1", "5", "9", "NA"], [], "like 'NA'"),
         (["1", "5", "9", "", "-1"], ["--missing=-1"], ""),
         (["NA", "EU", "None", ""], [], ""),
         (["1", "5", "9", "tbd"], ["--missing=tbd"], "like 'tbd'"),

@@ -9,6 +9,7 @@ from itertools import islice
 
 import polars as pl
 
+from gaintree.data.reading.blanks import is_blank_marker
 from gaintree.data.reading.grid import Expected, Grid, Record
 from gaintree.data.reading.layout import NOTE, Layout, column_names, find_layout, is_rule
 from gaintree.data.reading.options import ReadOptions, find_columns
@@ -69,6 +70,12 @@ def read_delimited(data: bytes, options: ReadOptions, expected: Expected | None)
         lambda row: Message("line {n:,}", n=rows.line_of(row, n_strict)),
         notices,
         separator=separator,
+        blank_words={
+            name: cell
+            for record in body
+            for name, cell in zip(names, record.cells, strict=False)
+            if cell and is_blank_marker(cell)
+        },
         unnamed=frozenset(
             name for name, given in zip(names, layout.names, strict=True) if not given
         ),

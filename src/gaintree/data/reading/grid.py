@@ -41,6 +41,7 @@ class Grid:
         header: The row that named the columns, if there was one.
         stored: For a text column in which the file types only some cells, those cells in their
             type, and null for the others. Their entries in `cells` are only for showing.
+        blank_words: By column, a text such as `NA` that the parser may have made a blank.
         typed: Whether every column has a type, as in Parquet or a frame, so that `1` may be text.
     """
 
@@ -53,6 +54,7 @@ class Grid:
     header: list[str] | None = None
     stored: Mapping[str, pl.Series] = field(default_factory=dict)
     typed: bool = False
+    blank_words: Mapping[str, str] = field(default_factory=dict)
 
     def without(self, unwanted: pl.Series, *notices: Message) -> "Grid":
         """The grid less some rows, with the rest still known by their places."""

@@ -153,7 +153,9 @@ def _quickly_typed(reader: ColumnReader, kind: str | None) -> TypedColumn | None
         return TypedColumn(as_texts(values))
     # Only text has a decimal mark.
     shown = {"point": True} if values.dtype.is_float() and reader.grid.separator else {}
-    return TypedColumn(values, Notation(clock=quantity_of(values) == "time"), shown)
+    word = reader.grid.blank_words.get(reader.name)
+    notation = Notation(clock=quantity_of(values) == "time", forms=(word,) if word else ())
+    return TypedColumn(values, notation, shown)
 
 
 def _with_century(column: TypedColumn) -> TypedColumn:
