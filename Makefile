@@ -27,6 +27,7 @@ bench: .venv/.bench
 	$(BIN)/python benchmarks/predict.py
 	$(BIN)/python benchmarks/costs.py
 	$(BIN)/python benchmarks/accuracy.py
+	$(BIN)/python -m benchmarks.ranking
 
 picture: .venv/.package
 	$(BIN)/gaintree fit examples/lenses.csv --algorithm id3 -o .venv/lenses.json

@@ -17,9 +17,11 @@ def client():
 @pytest.fixture
 def spread_out(client, monkeypatch):
     """Makes a small table take the paths of a huge one."""
+    from gaintree.learn import copies
     from gaintree.learn.distributed import narrowing, rows
 
     monkeypatch.setattr(narrowing, "FETCH_ROWS", 150)
+    monkeypatch.setattr(copies, "MOST_DISTINCT_ROWS", 400)
     # Few samples make wide bins, so that the best cut is seldom at an edge.
     monkeypatch.setattr(rows, "SAMPLE_ROWS", 9)
     with library("dask.config").set({"gaintree.worker-rows": 500}):

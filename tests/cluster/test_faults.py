@@ -46,7 +46,9 @@ def test_killed_workers_change_nothing(spread_out, monkeypatch):
 
     monkeypatch.setattr(cost_complexity, "HOLD_OUT_ROWS", 0)
     before_routing(monkeypatch, kill)
-    assert_as_in_memory(frame(1, 3000, 3, weighted=True), 5, algorithm="cart")
+    table = frame(1, 3000, 3, weighted=True)
+    table["hint"] = table["y"] * np.sign(table["noise"] + 0.5) + np.sin(table.index)
+    assert_as_in_memory(table, 5, algorithm="cart")
     client.wait_for_workers(2)
     assert not {*killed[1], *killed[3]} & {*client.run(os.getpid).values()}
 

@@ -70,9 +70,18 @@ def test_any_partitioning(seed, cuts, n_classes):
     assert_as_in_memory(table, sizes, regression=not n_classes, **UNPRUNED)
 
 
-def test_identical_rows_take_turns_in_folds_across_partitions():
-    table = frame(3, 300, 2, weighted=True).sample(3000, replace=True, random_state=0)
-    assert_as_in_memory(table, 2, algorithm="cart", max_depth=3)
+@pytest.mark.parametrize("algorithm", ["auto", "cart"])
+@pytest.mark.parametrize("n_distinct", [380, 900])
+def test_copies_in_other_partitions_are_no_evidence(algorithm, n_distinct):
+    table = frame(3, n_distinct, 2, weighted=True).sample(3000, replace=True, random_state=0)
+    table["y"] = (table["noise"] > 0.5) ^ (table["six"] < "c") & (table["four"] != "x")
+    assert_as_in_memory(table, 2, algorithm=algorithm, max_depth=3)
+
+
+def test_a_frequency_tables_cases_are_dealt_across_partitions():
+    table = frame(3, 3000, 2)[["six", "four"]]
+    table["y"] = (table["six"] < "c") ^ (table["four"] == "x") ^ (table.index % 7 == 0)
+    assert_as_in_memory(table, 3, algorithm="cart")
 
 
 def test_weightless_partitions_and_their_levels_are_dropped():

@@ -5,7 +5,9 @@ import json
 import numpy as np
 import polars as pl
 import pytest
+from sklearn.metrics import log_loss, roc_auc_score
 
+import gaintree
 from gaintree import TreeClassifier, TreeRegressor
 from tests.support import CLASSIFICATION_SETS, REGRESSION_SETS, dataset, shared
 
@@ -139,3 +141,106 @@ def test_regression_beats_rpart_with_fewer_leaves_than_ydf():
     score, size = np.mean([cross_validated(TreeRegressor, t) for t in REGRESSION_SETS], axis=0)
     assert score >= peer("rpart", REGRESSION_SETS)[0] + 0.05
     assert size <= peer("ydf", REGRESSION_SETS)[1]
+
+
+def churn(seed, n_rows=3000):
+    """A rare event that rises smoothly with four of eight columns, and its true probability."""
+    random = np.random.default_rng(seed)
+    X = random.standard_normal((n_rows, 8))
+    chance = 1 / (1 + np.exp(2.8 - X[:, :4] @ [0.7, -0.5, 0.4, 0.3]))
+    return X, random.random(n_rows) < chance, chance
+
+
+def test_the_taught_tree_ranks_better_than_the_labels_own_and_has_true_counts():
+    (X, y, _), (new, outcomes, _) = churn(0), churn(1, 50_000)
+    taught, own = (TreeClassifier(criterion=each).fit(X, y) for each in (None, "entropy"))
+    areas = [roc_auc_score(outcomes, each.predict_proba(new)[:, 1]) for each in (taught, own)]
+    assert areas[0] > areas[1] + 0.03
+    nodes, ends = taught.tree_.model.nodes, taught.apply(X)
+    for leaf in np.unique(ends):
+        assert nodes.counts[leaf].tolist() == np.bincount(y[ends == leaf], minlength=2).tolist()
+        assert nodes.counts[leaf].sum() >= 12
+        assert nodes.value[leaf].argmax() == nodes.counts[leaf].argmax()
+
+
+@pytest.mark.parametrize("kind", [TreeClassifier, TreeRegressor])
+def test_the_order_of_rows_and_the_threads_change_nothing(kind):
+    X, y, _ = churn(2, 1500)
+    order = np.random.default_rng(0).permutation(len(y))
+    one, other = kind(n_jobs=1).fit(X, y + 0), kind(n_jobs=2).fit(X[order], y[order] + 0)
+    assert one.get_n_leaves() > 4
+    assert str(one.tree_) == str(other.tree_)
+    assert one.tree_.model.nodes.value.tolist() == other.tree_.model.nodes.value.tolist()
+
+
+def test_steps_show_the_teachers_figures_beside_the_true_counts():
+    X, y, chance = churn(3)
+    model = TreeClassifier().fit(X, y)
+    steps = model.steps(X, y, max_depth=1)
+    root = steps.nodes[0]
+    assert "Splits are chosen on a teacher's predictions" in str(steps)
+    assert sorted(root.rows.counts) == sorted(np.bincount(y))
+    assert root.searched.mean == pytest.approx(chance.mean(), abs=0.02)
+    scores = {each.column.name: each.split.score for each in root.search.candidates}
+    assert max(scores, key=scores.get) == model.tree_.root.column.name
+
+
+@pytest.mark.parametrize("limit", [3, 8, 12])
+def test_a_limit_on_leaves_is_met_where_splits_do_not_hurt(limit):
+    assert TreeClassifier(max_leaf_nodes=limit).fit(*churn(4)[:2]).get_n_leaves() == limit
+
+
+def test_the_summary_explains_a_surprising_size():
+    random = np.random.default_rng(0)
+    x, noise = random.random((2, 2000))
+
+    def summary(y, **options):
+        return gaintree.fit({"x": x, "z": noise, "y": y}, **options).summary()
+
+    assert "Fewer than the 9 leaves allowed" in summary(x > 0.5, max_leaf_nodes=9)
+    assert "-a id3 or --prune none" in summary(random.random(2000) > 0.5)
+    many = summary(np.sin(9 * x) + np.sin(9 * noise)).split("(--max-leaf-nodes)")[1].splitlines()
+    errors = [float(line.split("RMSE ")[1]) for line in many[1:5]]
+    assert errors == sorted(errors, reverse=True)
+
+
+def test_levels_of_three_rows_that_determine_the_class_are_learned():
+    random = np.random.default_rng(0)
+    levels, classes = np.repeat(np.arange(1000), 3), random.integers(20, size=1000)
+    for X in ({"code": levels.astype(str)}, {"code": levels.astype(str), "z": random.random(3000)}):
+        assert TreeClassifier().fit(X, classes[levels]).score(X, classes[levels]) > 0.95
+
+
+def test_no_leaf_is_made_for_one_outlier():
+    random = np.random.default_rng(0)
+    x = random.random(500)
+    y = np.where(x == x.max(), 300, 10 * x + random.standard_normal(500))
+    assert TreeRegressor().fit(x[:, None], y).tree_.model.rows.min() >= 3
+
+
+@pytest.mark.filterwarnings("ignore::gaintree.errors.UnseenValueWarning")
+def test_rare_events_are_ranked_better_than_by_a_tuned_peer():
+    peers, found = json.loads(shared("business", "peers.json").read_text()), []
+    for name, about in json.loads(shared("business", "index.json").read_text()).items():
+        if about["event"] is None:
+            continue
+        X = pl.read_csv(shared("business", f"{name}.csv"), infer_schema_length=None)
+        y = (X.drop_in_place(about["target"]) == about["event"]).to_numpy()
+        folds, scores = np.random.RandomState(0).permutation(len(y)) % 5, []
+        for held in (folds == fold for fold in range(5)):
+            model = TreeClassifier().fit(X.filter(~held), y[~held])
+            chance = model.predict_proba(X.filter(held))[:, 1]
+            figures = roc_auc_score(y[held], chance), log_loss(y[held], chance)
+            scores.append([*figures, model.get_n_leaves()])
+        found.append(np.mean(scores, axis=0))
+        assert found[-1][0] > peers[name]["sklearn_tuned"]["auc"] - 0.01, name
+    areas, losses, leaves = np.transpose(found)
+    assert areas.mean() >= 0.783
+    assert losses.mean() <= 0.3
+    assert np.exp(np.log(leaves).mean()) <= 16
+
+
+def test_columns_that_tell_only_together_are_found():
+    X = np.random.default_rng(0).random((3000, 3))
+    y = (X[:, 0] > 0.5) ^ (X[:, 1] > 0.5)
+    assert TreeClassifier().fit(X, y).score(X, y) > 0.9

@@ -143,7 +143,7 @@ def test_folds_share_out_each_rows_weight():
 
 def test_rows_whose_cells_are_swapped_are_not_dealt_as_one():
     table = training_table([[1.0], [2.0]], [2.0, 1.0], regression=True)
-    assert len(set(prepare_rows(table, Settings())[0].fold_keys[0])) == 2
+    assert len(set(prepare_rows(table, Settings())[0].hashes)) == 2
 
 
 def test_class_weights_move_the_answer_but_not_the_counts():

@@ -77,6 +77,8 @@ def check_against_tree(model, worked):
         if whole and not split.shared:
             for part, branch in zip(split.parts, node.branches, strict=True):
                 assert part.weight == pytest.approx(branch.node.rows)
+                if steps.searched != steps.rows:  # its parts hold the teacher's figures
+                    continue
                 counts = [count for count in branch.node.counts.values() if count]
                 assert sorted(filter(None, part.counts)) == pytest.approx(sorted(counts))
 

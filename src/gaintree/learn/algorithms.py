@@ -9,6 +9,7 @@ from gaintree.learn.leaf_values import shrunk_values
 from gaintree.learn.learner import Recipe, Stage
 from gaintree.learn.settings import Settings
 from gaintree.learn.stages import (
+    alpha_selection,
     collapse,
     cost_complexity,
     leaf_limit,
@@ -64,11 +65,11 @@ RECIPES = {
     "auto": Recipe(
         config=Config(ranking=BY_NET_GAIN, patience=2),
         criteria=("entropy", "gini", "squared_error"),
-        alternative_criterion="gini",
+        costs=alpha_selection.estimated_risks,
+        has_variants=True,
         stages=(leaf_limit.keep_least_risk,),
         prune="cost_complexity",
         own_pruners={
-            "cost_complexity": cost_complexity.prune_on_risk,
             None: collapse.drop_negligible_splits,
         },
         placement=round_numbers,
@@ -95,7 +96,6 @@ def recipe_for(settings: Settings, *, regression: bool) -> Recipe:
         recipe,
         config=config,
         criterion=criterion,
-        alternative_criterion=None if settings.criterion else recipe.alternative_criterion,
         pruner=recipe.own_pruners.get(prune) or PRUNERS.get(prune),
         prune=prune,
         held_out=reduced_error.HELD_OUT if prune == "reduced_error" else None,

@@ -29,6 +29,7 @@ class Config(NamedTuple):
     c45_thresholds: bool = False  # a number is cut as in C4.5, which charges for the cuts tried
     best_first: bool = False  # a limit on leaves will keep the two-way splits that gain most
     patience: int = NO_LIMIT  # the splits in a row that may fail to repay their search cost
+    charged_level: float = math.inf  # only levels with fewer observations add to the search cost
     avoids_negligible: bool = False  # a split that gains next to nothing is only the last resort
     forced: bool = False  # split on the only column, at its best, even where that could not win
 
@@ -43,6 +44,7 @@ class Config(NamedTuple):
     min_errors: float = 0.0  # a node with fewer errors counts as pure
     min_large_branches: int = NO_LIMIT  # how many of a split's branches need `min_samples_leaf`
 
+    row_weight: float = 1.0  # that of one observation, which is what evidence is counted in
     max_depth: int = NO_LIMIT
     max_splits: int = NO_LIMIT  # those that will be kept, so that few others need be grown
     min_samples_split: float = 0.0  # the least size of a node that is searched

@@ -28,7 +28,8 @@ NODE = np.dtype(
         ("gain", "f8"),
         ("cost", "f8"),  # of the search that found the split
         ("share", "f8"),
-        ("estimate", "f8"),  # its subtree's errors, for subtree raising
+        ("estimate", "f8"),  # its subtree's errors, for subtree raising; or its loss, to a teacher
+        ("taught", "f8"),  # the teacher's mean prediction for its rows
     ]
 )
 

@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaintree.arrays import Array, Floats
+from gaintree.arrays import Array, Floats, Longs
 from gaintree.data.encoded import TrainingTable
 from gaintree.errors import DataError
 from gaintree.learn import fitting, preparation
+from gaintree.learn.copies import is_frequency_table
+from gaintree.learn.folds import hash_with_target
 from gaintree.learn.settings import Settings
 from gaintree.tree.batch import Batch, BatchPredictor
 from gaintree.tree.nodes import Model
@@ -54,50 +56,54 @@ def cross_validate(
 
 
 def deal(table: TrainingTable, n_folds: int, seed: int) -> Iterator[Floats]:
-    """For each fold, the weight of each row that lies in it. No fold is empty."""
+    """For each fold, the weight of each row that lies in it. No fold is empty.
+
+    A row's copies and its weight stay in one fold, or a tree would be tested on what it remembers.
+    A frequency table lists the same inputs for several classes, so its cases are dealt instead.
+    """
     random = np.random.default_rng(seed)
     weights = np.ones(table.n_rows) if table.weights is None else table.weights
-    if is_frequency_table(table):
-        left = weights.astype(np.int64)
-        for folds_left in range(min(n_folds, int(weights.sum())), 0, -1):
-            held = random.binomial(left, 1 / folds_left)
-            left -= held
-            if held.any():
-                yield held.astype(np.float64)
-        return
-    order = random.permutation(np.flatnonzero(weights))
+    rows, originals = _originals(table)
+    if deals_cases(table):
+        if (weights % 1).any() or weights.max() == 1:
+            originals = rows
+        else:
+            left = weights.astype(np.int64)
+            for folds_left in range(min(n_folds, int(weights.sum())), 0, -1):
+                held = random.binomial(left, 1 / folds_left)
+                left -= held
+                if held.any():
+                    yield held.astype(np.float64)
+            return
+    order = random.permutation(np.unique(originals))
     if not table.schema.is_regression:
         # Dealing class after class, like cards, gives each fold its share of every class.
         order = order[np.argsort(table.target[order], kind="stable")]
+    folds = np.full(table.n_rows, -1)
+    folds[order] = np.arange(len(order)) % n_folds
+    folds[rows] = folds[originals]
     for fold in range(min(n_folds, len(order))):
-        whole, rows = np.zeros(table.n_rows), order[fold::n_folds]
-        whole[rows] = weights[rows]
-        yield whole
+        yield weights * (folds == fold)
 
 
-def is_frequency_table(table: TrainingTable) -> bool:
-    """Whether rows are the cells of a table of counts, so that the cases in them must be dealt.
-
-    Such a table lists the same inputs once for each class. Holding a whole row out would leave
-    its tree only the other classes. Any other weighted row is one case, and must stay whole: a
-    tree that had learned a part of it would be tested on what it remembers.
-    """
-    weights = table.weights
-    if weights is None or table.schema.is_regression:
+def deals_cases(table: TrainingTable) -> bool:
+    """Whether it is a frequency table, by the learner's rule, with cases that repeat."""
+    rows, originals = _originals(table)
+    first, weights = np.unique(originals), table.weights
+    if len(first) == len(rows) and (weights is None or (weights % 1).any() or weights.max() <= 1):
         return False
-    if (weights % 1).any() or not 1 < weights.max() < 2**53:
-        return False
-    inputs = np.zeros(table.n_rows, np.int64)
-    for cells in table.columns:
-        inputs = _refined(inputs, cells)
-    n_inputs, n_cells = inputs.max() + 1, _refined(inputs, table.target).max() + 1
-    return bool(n_cells == table.n_rows and n_inputs <= 0.75 * table.n_rows)
+    distinct = TrainingTable(
+        table.schema, [cells[first] for cells in table.columns], table.target[first], None
+    )
+    return (weights is None or weights.max() < 2**53) and is_frequency_table(distinct)
 
 
-def _refined(groups: Array, cells: Array) -> Array:
-    """A number for each pair of a group and a cell."""
-    codes = np.unique(cells, return_inverse=True)[1]
-    return np.unique(groups * len(cells) + codes, return_inverse=True)[1]
+def _originals(table: TrainingTable) -> tuple[Longs, Longs]:
+    """The rows that have weight, and for each, the first of them that is the same."""
+    rows = np.arange(table.n_rows) if table.weights is None else np.flatnonzero(table.weights)
+    hashes = hash_with_target(table, preparation.class_totals(table))[rows]
+    _, first, copy_of = np.unique(hashes, return_index=True, return_inverse=True)
+    return rows, rows[first][copy_of]
 
 
 def _answers(model: Model, table: TrainingTable, rows: Array | slice, n_jobs: int | None) -> Array:

@@ -1,18 +1,18 @@
 """Learns a model: prepares the rows, grows a tree, and takes it through its recipe's stages."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-import numpy as np
-
-from gaintree.arrays import Array, Longs
+from gaintree.arrays import Array, Floats, Longs
 from gaintree.data.encoded import TrainingTable
 from gaintree.learn.algorithms import RECIPES, recipe_for
+from gaintree.learn.copies import Observations, count_observations
 from gaintree.learn.draft import Draft
 from gaintree.learn.learner import Learner, Recipe, part_of
 from gaintree.learn.preparation import LocalTable, prepare
 from gaintree.learn.rows import LocalRows, Progress, TrainingRows
 from gaintree.learn.settings import Settings
-from gaintree.learn.stages import alpha_selection, cost_complexity
+from gaintree.learn.teacher.rows import TaughtRows
+from gaintree.learn.variants import best_variant, variants
 from gaintree.threads import Threads, thread_count
 from gaintree.tree.nodes import Model
 from gaintree.tree.results import PruningPath
@@ -27,6 +27,9 @@ class FitResult:
         origins: The place in `grown` of each of the model's nodes; -1 for a leaf added by raising.
         verdicts: Arrays of `VERDICT` records, in the order that they were reached.
         pruning_path: The sizes that validation compared, if it did.
+        leaf_limit: The most leaves that it was allowed.
+        recipe: The variant that it was grown by.
+        taught: What a teacher predicts for each distinct row, if the tree was grown on that.
     """
 
     model: Model
@@ -34,6 +37,9 @@ class FitResult:
     origins: Longs
     verdicts: list[Array]
     pruning_path: PruningPath | None
+    leaf_limit: int | None
+    recipe: Recipe
+    taught: Floats | None
 
     @property
     def grown_leaves(self) -> int:
@@ -57,27 +63,32 @@ def fit_rows(
     rows: TrainingRows, recipe: Recipe, settings: Settings, progress: Progress
 ) -> FitResult:
     """Learn from prepared rows, wherever they are."""
-    recipes = [recipe]
-    # With many classes, criteria grow quite different trees, and none is always the best.
-    has_many_classes = np.count_nonzero(rows.prepared.class_totals) > 2
-    if (
-        recipe.alternative_criterion
-        and has_many_classes
-        and len(cost_complexity.folds(rows, recipe, settings)) > 1
-    ):
-        recipes.append(
-            recipe_for(replace(settings, criterion=recipe.alternative_criterion), regression=False)
-        )
-    results = []
+    row_weight, distinct = observations_of(rows, recipe)
+    if distinct and distinct.case_weight:
+        rows = distinct
     with Threads(thread_count(settings.n_jobs)) as threads:
-        for done, each in enumerate(recipes):
-            report = part_of(progress, done / len(recipes), (done + 1) / len(recipes))
-            learner = Learner(rows, each, settings, threads, report)
-            grown, pruned = learner.run()
-            model = learner.model(pruned).without_unused_values()
-            origins = pruned.nodes["origin"].copy()
-            results.append(FitResult(model, grown, origins, learner.verdicts, learner.pruning_path))
-    return min(results, key=lambda result: alpha_selection.penalised_risk(result.pruning_path))
+        learners = variants(Learner(rows, recipe, settings, threads, row_weight), distinct)
+        drafts = []
+        for done, learner in enumerate(learners):
+            learner.progress = part_of(progress, done / len(learners), (done + 1) / len(learners))
+            drafts.append(learner.run())
+    at = best_variant(learners)
+    best, (grown, pruned) = learners[at], drafts[at]
+    return FitResult(
+        best.model(pruned).without_unused_values(),
+        grown,
+        pruned.nodes["origin"].copy(),
+        best.verdicts,
+        best.pruning_path,
+        settings.max_leaf_nodes,
+        best.recipe,
+        best.rows.predictions[None] if isinstance(best.rows, TaughtRows) else None,
+    )
+
+
+def observations_of(rows: TrainingRows, recipe: Recipe) -> Observations:
+    """What the rows amount to, if that matters to the recipe."""
+    return count_observations(rows) if recipe.counts_observations else Observations(1.0, None)
 
 
 def integer_category_columns(table: TrainingTable, settings: Settings) -> list[str]:

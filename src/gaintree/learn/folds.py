@@ -1,8 +1,4 @@
-"""Deals rows into validation folds by their contents, so that a weight of n equals n copies.
-
-Think of the folds as the hours of a clock. Identical rows start at an hour given by their hash,
-and each unit of their weight takes up the next hour.
-"""
+"""Puts rows into validation folds by their contents, so that a row's copies stay together."""
 
 import math
 from typing import NamedTuple
@@ -10,14 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.arrays import Floats, Longs
+from gaintree.cells import locate, read_cell
 from gaintree.compiler import Kernel
-from gaintree.learn.config import Config
-from gaintree.learn.features import Features, read_target, read_value
+from gaintree.data.encoded import TrainingTable
 from gaintree.learn.hashing import mix
 from gaintree.learn.sorting import sort_key
-
-# Each row's hash, and the weight of the identical rows that are dealt before it.
-FoldKeys = tuple[Longs, Floats]
 
 _TILE = 4096
 # Cells between returns to Python.
@@ -32,61 +25,49 @@ class Fold(NamedTuple):
     repeat: int = 0
 
 
-def hash_rows(config: Config, features: Features, n_rows: int, class_ranks: Longs) -> Longs:
-    """A hash of each row's cells and target. A class counts as its rank among those with weight."""
-    hashes, n_columns = np.zeros(n_rows, np.int64), len(features.columns)
-    kernel, step = _HASH.sized(n_rows * n_columns), max(1, _BUDGET // n_columns)
-    for first in range(0, n_rows, step):
-        kernel(config, features, class_ranks, hashes[: first + step], first)
+def hash_rows(table: TrainingTable, starts: Longs) -> Longs:
+    """A hash of each row's cells, from a start for each row."""
+    hashes, places = starts.copy(), locate(table.columns)
+    kernel, step = _hash.sized(hashes.size * len(places)), max(1, _BUDGET // max(1, len(places)))
+    for first in range(0, len(hashes), step):
+        kernel(places, hashes[: first + step], first)
     return hashes
 
 
-def _hash(
-    config: Config, features: Features, class_ranks: Longs, hashes: Longs, first: int
-) -> None:
+def hash_with_target(table: TrainingTable, class_totals: Floats) -> Longs:
+    """Likewise with the target. A class counts as its rank among those with weight."""
+    if table.schema.is_regression:
+        return hash_rows(table, (table.target + 0.0).view(np.int64))
+    return hash_rows(table, np.cumsum(class_totals > 0, dtype=np.int64)[table.target])
+
+
+@Kernel
+def _hash(places: Longs, hashes: Longs, first: int) -> None:
     for start in range(first, len(hashes), _TILE):
         tile = hashes[start : start + _TILE]
         for place in range(len(tile)):
-            target = read_target(features, start + place)
-            tile[place] = mix(0, class_ranks[int(target)] if config.n_classes else sort_key(target))
-        for column in range(len(features.columns)):
+            tile[place] = mix(0, tile[place])
+        for column in range(len(places)):
             for place in range(len(tile)):
-                value = read_value(features, column, start + place)
+                value = read_cell(places, column, start + place)
                 tile[place] = mix(tile[place], sort_key(math.inf if math.isnan(value) else value))
 
 
-_HASH = Kernel(_hash)
-
-
-def weight_before(hashes: Longs, weights: Floats | None) -> Floats:
-    """For each row, the weight of the identical rows that are dealt before it."""
-    before = np.zeros(len(hashes))
-    ordered = np.sort(hashes)
-    if (ordered[1:] != ordered[:-1]).all():
-        return before
-    order = np.argsort(hashes)
-    ahead = np.arange(len(order)) if weights is None else np.cumsum(weights[order]) - weights[order]
-    is_first = np.append(True, ordered[1:] != ordered[:-1])
-    before[order] = ahead - np.maximum.accumulate(np.where(is_first, ahead, 0))
-    return before
-
-
-def fold_weights(keys: FoldKeys, weights: Floats | None, seed: int, fold: Fold) -> Floats:
-    """The part of each row's weight that lies in `fold`."""
-    (hashes, before), n_folds = keys, fold.n_folds
+def fold_of(hashes: Longs, seed: int, fold: Fold) -> Longs:
+    """For each row, how many folds before `fold` its own is, counting round. Zero is in it."""
     with np.errstate(over="ignore"):
         salt = np.uint64(mix(seed + fold.repeat * 2**32, 0) % 2**64 | 1)
-    hour = (((hashes.view(np.uint64) * salt) >> np.uint64(32)) * np.uint64(n_folds)) >> np.uint64(
-        32
-    )
-    start = before + hour + (n_folds - fold.number)
-    if weights is None:
-        return np.asarray(start.astype(np.int64) % n_folds == 0, np.float64)
+    own = ((hashes.view(np.uint64) * salt) >> 32) * fold.n_folds >> 32
+    return np.asarray((own.astype(np.int64) - fold.number) % fold.n_folds)
 
-    def in_fold(until: Floats) -> Floats:
+
+def cases_in_fold(first: Longs, cases: Floats, n_folds: int) -> Floats:
+    """How many of each row's cases are in fold 0, if they go round the folds from `first`."""
+
+    def dealt(until: Floats | Longs) -> Floats:
         turns, rest = np.divmod(until, n_folds)
         return np.asarray(turns + np.minimum(rest, 1.0))
 
-    held = in_fold(start + weights) - in_fold(start)
+    held = dealt(first + cases) - dealt(first)
     # Rounding must not leave a sliver of a row on the other side.
-    return np.where(held > weights * (1 - 1e-9), weights, np.where(held < weights * 1e-9, 0, held))
+    return np.where(held > cases * (1 - 1e-9), cases, np.where(held < cases * 1e-9, 0, held))

@@ -14,7 +14,7 @@ from gaintree.tree.nodes import CLASS_TIE, winning_class
 
 LeafValues = Callable[[Config, Draft], Floats]
 
-# The parent's value counts as this many rows.
+# The parent's value counts as this many observations.
 PRIOR_ROWS = 6.0
 # A node's class keeps at least this part of its lead over each other class.
 _LEAD_KEPT = 0.1
@@ -31,30 +31,28 @@ def shrunk_values(config: Config, draft: Draft) -> Floats:
     A node's class stays that of its counts.
     """
     values = plain_values(config, draft)
-    prior = np.full(len(values), PRIOR_ROWS)
+    prior = np.full(len(values), PRIOR_ROWS * config.row_weight)
     if config.n_classes == 0:
         # A split that explains all its node's variance has no noise to discount.
         errors, parents = squared_errors_of(draft.tallies), draft.parents
         prior[1:] *= np.bincount(parents, errors[1:])[parents] / errors[parents]
     pulls = prior / (weights_of(config, draft.tallies) + prior)
-    _SHRINK.sized(values.size)(draft.parents, pulls, winning_class(values), values)
+    return drawn_towards(values, values, np.append(0, draft.parents), pulls)
+
+
+def drawn_towards(values: Floats, others: Floats, which: Longs, pulls: Floats) -> Floats:
+    """Move each value in turn by its pull towards one of `others`, but not out of its class."""
+    _draw.sized(values.size)(values, others, which, pulls, winning_class(values))
     return values
 
 
-def _shrink(parents: Longs, pulls: Floats, classes: Longs, values: Floats) -> None:
-    for node in range(1, len(values)):
-        own, above, winner, pull = (
-            values[node],
-            values[parents[node - 1]],
-            classes[node],
-            pulls[node],
-        )
+@Kernel
+def _draw(values: Floats, others: Floats, which: Longs, pulls: Floats, classes: Longs) -> None:
+    for node, own in enumerate(values):
+        other, winner, pull = others[which[node]], classes[node], pulls[node]
         for label in range(len(own)):
-            lead, lead_above = max(0.0, own[winner] - own[label]), above[winner] - above[label]
-            if lead_above < -CLASS_TIE:
-                pull = min(pull, (1 - _LEAD_KEPT) * lead / (lead - lead_above))
+            lead, other_lead = max(0.0, own[winner] - own[label]), other[winner] - other[label]
+            if other_lead < -CLASS_TIE:
+                pull = min(pull, (1 - _LEAD_KEPT) * lead / (lead - other_lead))
         for label in range(len(own)):
-            own[label] += pull * (above[label] - own[label])
-
-
-_SHRINK = Kernel(_shrink)
+            own[label] += pull * (other[label] - own[label])

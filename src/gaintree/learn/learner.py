@@ -7,13 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from gaintree.arrays import Array, Flags, Floats
-from gaintree.learn.config import Config
+from gaintree.learn.config import BY_NET_GAIN, Config
 from gaintree.learn.conversion import to_model
+from gaintree.learn.criteria import weighted_impurities
 from gaintree.learn.draft import Draft
 from gaintree.learn.folds import Fold
 from gaintree.learn.leaf_values import LeafValues, plain_values
 from gaintree.learn.rows import Progress, TrainingRows
-from gaintree.learn.settings import Criterion, Settings
+from gaintree.learn.settings import Settings
 from gaintree.learn.thresholds import Placement, short_midpoints
 from gaintree.learn.verdicts import verdicts_of
 from gaintree.threads import Threads
@@ -24,6 +25,11 @@ from gaintree.tree.results import PruningPath
 Stage = Callable[[Draft, "Learner"], Draft]
 
 
+def impurity_costs(config: Config, draft: Draft) -> Floats:
+    """Each node's weighted impurity."""
+    return weighted_impurities(config, draft.tallies)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
     """The choices that make an algorithm.
@@ -31,7 +37,11 @@ class Recipe:
     Attributes:
         config: How a node's split is found.
         criteria: The values of the `criterion` parameter that suit it; its own comes first.
-        alternative_criterion: With many classes and few rows, it is validated beside its own.
+        costs: What each node loses as a leaf, to cost-complexity pruning and a limit on leaves.
+        has_variants: Whether validation may choose another way to grow it; see `variants`.
+        most_repeats: How often a small table's folds may be dealt, to validate alpha.
+        min_leaf_rows: The fewest observations in a leaf, unless `min_samples_leaf` is given.
+        wanted_size: Given the observations, a place on the path that validation may only shrink.
         stages: What is done to the grown tree, in order, before it is pruned.
         prune: Its pruning, as the `prune` parameter names it.
         own_pruners: The stages that it has in place of the usual ones of these names.
@@ -43,7 +53,11 @@ class Recipe:
 
     config: Config
     criteria: tuple[str, ...]
-    alternative_criterion: Criterion | None = None
+    costs: Callable[[Config, Draft], Floats] = impurity_costs
+    has_variants: bool = False
+    most_repeats: int = 3
+    min_leaf_rows: float = 0.0
+    wanted_size: Callable[[PruningPath, float], int] | None = None
     stages: tuple[Stage, ...]
     prune: str | None
     own_pruners: Mapping[str | None, Stage] = field(default_factory=dict)
@@ -52,6 +66,12 @@ class Recipe:
     held_out: Fold | None = None
     placement: Placement = short_midpoints
     leaf_values: LeafValues = plain_values
+
+    @property
+    def counts_observations(self) -> bool:
+        """Whether it must tell a row's copies from other rows, to hold out or weigh evidence."""
+        holds_out = self.prune in {"cost_complexity", "reduced_error"}
+        return holds_out or self.config.ranking == BY_NET_GAIN
 
     @property
     def suits_regression(self) -> bool:
@@ -64,6 +84,7 @@ class Learner:
     """Grows one tree from its rows, and takes it through its recipe's stages.
 
     Attributes:
+        row_weight: The mean weight of one observation.
         progress: Is told the fraction done.
         held_out: The rows that the tree was not grown on, if any.
         is_cv_fold: Whether the tree is grown only to validate another.
@@ -75,16 +96,32 @@ class Learner:
     recipe: Recipe
     settings: Settings
     threads: Threads
+    row_weight: float = 1.0
     progress: Progress = None
     held_out: Fold | None = None
     is_cv_fold: bool = False
-    verdicts: list[Array] = field(default_factory=list)
+    verdicts: list[Array] = field(default_factory=list, init=False)
     pruning_path: PruningPath | None = None
 
     @cached_property
     def config(self) -> Config:
-        """The rows' config, with this recipe's criterion."""
-        return self.rows.prepared.config._replace(criterion=self.recipe.config.criterion)
+        """The rows' config, with this recipe's search and least leaf."""
+        config, own = self.rows.prepared.config, self.recipe.config
+        least = self.recipe.min_leaf_rows * self.row_weight * (1 - 1e-9)
+        if least and self.settings.min_samples_leaf is None:
+            split = max(config.min_samples_split, 2 * least)
+            config = config._replace(min_samples_leaf=least, min_samples_split=split)
+        return config._replace(
+            criterion=own.criterion,
+            ranking=own.ranking,
+            patience=own.patience,
+            row_weight=self.row_weight,
+        )
+
+    @property
+    def n_observations(self) -> float:
+        """How many rows count as evidence."""
+        return round(float(self.rows.prepared.class_totals.sum()) / self.row_weight, 6)
 
     def run(self) -> tuple[Draft, Draft]:
         """The tree as it was grown, and as the recipe's stages leave it."""

@@ -8,7 +8,7 @@ from gaintree.data.encoded import TrainingTable
 from gaintree.errors import DataError
 from gaintree.learn.conversion import to_draft
 from gaintree.learn.draft import Subtrees, join
-from gaintree.learn.fitting import prepare_rows
+from gaintree.learn.fitting import observations_of, prepare_rows
 from gaintree.learn.learner import Learner
 from gaintree.learn.preparation import class_totals
 from gaintree.learn.routing import tally_nodes
@@ -25,7 +25,7 @@ def grow_below(model: Model, node: int, table: TrainingTable, settings: Settings
     rows, recipe = prepare_rows(table, settings)
     model = _with_schema(model, rows.schema)
     with Threads(thread_count(settings.n_jobs)) as threads:
-        learner = Learner(rows, recipe, settings, threads)
+        learner = Learner(rows, recipe, settings, threads, observations_of(rows, recipe).row_weight)
         draft = to_draft(model, learner.config, tally_nodes(rows, model).reached)
         reaching, config = _rows_at(model, node, rows.table), rows.prepared.config
         config = config._replace(max_depth=config.max_depth - int(model.nodes.depth[node]))

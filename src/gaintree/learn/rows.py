@@ -7,14 +7,14 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
-from gaintree.arrays import Floats
+from gaintree.arrays import Floats, Longs
 from gaintree.cells import locate
 from gaintree.data.encoded import TrainingTable
 from gaintree.learn import folds
 from gaintree.learn.config import Config
 from gaintree.learn.draft import Draft
 from gaintree.learn.features import Features
-from gaintree.learn.folds import Fold, FoldKeys
+from gaintree.learn.folds import Fold
 from gaintree.learn.growth.grower import WeightedRows, grow, single_leaf
 from gaintree.learn.preparation import Prepared
 from gaintree.threads import Threads
@@ -50,14 +50,18 @@ class TrainingRows(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class LocalRows:
-    """A prepared table in memory, or a part of one with its keys among all the parts.
+    """A prepared table in memory, or a part of one.
 
-    Its `table.weights` are scaled, positive, and without class weights.
+    Attributes:
+        table: Its weights are scaled, positive, and without class weights.
+        known_hashes: The rows' `hashes`, if they need not be worked out.
+        case_weight: In a frequency table, the weight of one case. Its cases are dealt among folds.
     """
 
     table: TrainingTable
     prepared: Prepared
-    shared_keys: FoldKeys | None = None
+    known_hashes: Longs | None = None
+    case_weight: float | None = None
 
     @property
     def schema(self) -> Schema:
@@ -93,19 +97,28 @@ class LocalRows:
 
     def outside(self, fold: Fold | None) -> WeightedRows:
         """The rows that a tree is grown on when a fold is held out."""
-        whole = 1.0 if self.table.weights is None else self.table.weights
-        return self._with_weight(None if fold is None else whole - self._in_fold(fold))
+        return self._with_weight(None if fold is None else self.weights_outside(fold))
+
+    def weights_outside(self, fold: Fold | None) -> Floats:
+        """Every row's weight, less what is in a fold, and without class weights."""
+        whole = np.ones(self.table.n_rows) if self.table.weights is None else self.table.weights
+        return whole if fold is None else whole - self._in_fold(fold)
 
     @cached_property
-    def fold_keys(self) -> FoldKeys:
-        """The keys of these rows alone."""
-        ranks = np.cumsum(self.prepared.class_totals > 0, dtype=np.int64)
-        hashes = folds.hash_rows(self.prepared.config, self.features, self.table.n_rows, ranks)
-        return hashes, folds.weight_before(hashes, self.table.weights)
+    def hashes(self) -> Longs:
+        """Of each row's cells and target."""
+        if self.known_hashes is not None:
+            return self.known_hashes
+        return folds.hash_with_target(self.table, self.prepared.class_totals)
 
     def _in_fold(self, fold: Fold) -> Floats:
-        keys = self.shared_keys or self.fold_keys
-        return folds.fold_weights(keys, self.table.weights, self.prepared.seed, fold)
+        first = folds.fold_of(self.hashes, self.prepared.seed, fold)
+        weights = self.weights_outside(None)
+        if self.case_weight is None:
+            return np.asarray(weights * (first == 0))
+        cases = weights / self.case_weight
+        held = folds.cases_in_fold(first, cases, fold.n_folds)
+        return np.where(held == cases, weights, held * self.case_weight)
 
     def _with_weight(self, weights: Floats | None) -> WeightedRows:
         if weights is None:

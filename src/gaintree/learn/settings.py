@@ -65,7 +65,7 @@ class Parameters:
     min_samples_leaf: int | float | None = _size(
         None,
         "N",
-        "The fewest rows in a leaf: a count or a fraction. No limit unless given, or 2 for c45.",
+        "The fewest rows in a leaf: a count or a fraction. Else the algorithm's own.",
         _count_or_fraction(1, "rows", math.nextafter(1, 0)),
     )
     min_weight_fraction_leaf: float = _size(

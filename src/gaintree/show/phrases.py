@@ -30,6 +30,22 @@ PHRASES = {
     "by hold-out": " on held-out rows ({figure})",
     "error rate": "error {figure}",
     "rmse": "RMSE {figure}",
+    "log loss": "log loss {figure}",
+    "smaller trees": "Smaller trees, validated; give {limit.name} ({limit.flag}) for one:",
+    "under limit: validated": (
+        "Fewer than the {n:,} leaves allowed: more did worse on held-out rows"
+    ),
+    "under limit: no gain": (
+        "Fewer than the {n:,} leaves allowed: no other split was worth making"
+    ),
+    "one leaf: validated": "One leaf: no split did better on held-out rows than chance would",
+    "one leaf: no split": (
+        "One leaf: no split was possible within the limits, or none gains anything"
+    ),
+    "split anyway": (
+        'To split anyway, give algorithm="id3" or prune="none" (-a id3 or {prune.flag} none)'
+    ),
+    "split anyway: numbers": 'To split anyway, give prune="none" ({prune.flag} none)',
     "importance": "Importance: {columns}",
     "and more": "and {n:,} more",
     "training accuracy": "Training accuracy: {figure}",
@@ -109,6 +125,19 @@ PHRASES = {
     "about cost": (
         "Net gain is gain less a search cost, which grows with a column's number of splits."
     ),
+    "about teacher: classes": (
+        "Splits are chosen on a teacher's predictions, not on the rows' own classes. The "
+        "teacher is a small boosted model of the same rows, and y is its probability of {it}."
+    ),
+    "about teacher: numbers": (
+        "Splits are chosen on a teacher's predictions, y, not on the rows' own targets. The "
+        "teacher is a small boosted model of the same rows."
+    ),
+    "taught alpha": (
+        "Pruning's price of a leaf, α, is in what the teacher expects a split to save. It was "
+        "checked on held-out rows."
+    ),
+    "teacher": "The teacher's predictions",
     "about blanks": "In split information, a column's blanks count as one more branch.",
     "about weights": "Rows are counted by their weights.",
     "about held out": "Held out for pruning, and not counted in the nodes: {rows}.",
@@ -155,12 +184,16 @@ PHRASES = {
     "stop: out of patience": (
         "That does not repay its search cost, and nor did the {limit} splits above it."
     ),
+    "stop: little to explain": "Too little is left to gain on the teacher's predictions.",
     "stop: leaf limit": "There is no room for its split within max_leaf_nodes, {limit}.",
     "stop: added by raising": (
         "Subtree raising added it, for a value that the raised split had no branch for."
     ),
     "leaf answers": "Leaf: {answer}",
     "classes tie": "The largest classes tie, and the first in sorted order is taken.",
+    "shrunk to teacher": (
+        "The answer weighs the rows' own targets together with the teacher's mean."
+    ),
     "shrunk": "The answer is the mean, drawn towards those of the nodes above.",
     # Worked steps: pruning
     "verdict": "Pruning: {figures}, so {outcome}.",

@@ -1,9 +1,13 @@
 """How a fit is printed: the top of its tree, and a few lines under it."""
 
 import math
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
+
+from gaintree.messages import Option
 from gaintree.show.phrases import Language, Phrases
 from gaintree.show.text import tree_lines
 from gaintree.show.wording import by_importance, leaves_text, measure_text, percent_text
@@ -12,8 +16,17 @@ from gaintree.tree.nodes import Model
 from gaintree.tree.results import PruningPath
 
 _MOST_IMPORTANCES = 8
+_MANY_LEAVES, _SMALLER_SIZES = 30, (6, 12, 24)
 # A tree with more nodes than this is folded to its top, which has a line for each node.
 _MOST_NODES, _TOP_LINES = 500, 60
+
+
+class Sizing(NamedTuple):
+    """How a tree came by its size."""
+
+    grown_leaves: int
+    pruning_path: PruningPath | None
+    max_leaf_nodes: int | None
 
 
 class Errors(NamedTuple):
@@ -38,32 +51,54 @@ def top_text(
     return "\n".join(shown), is_folded
 
 
-def summary_text(
-    model: Model, grown_leaves: int, path: PruningPath | None, score: float | Errors, lang: Language
-) -> str:
+def summary_text(model: Model, sizing: Sizing, score: float | Errors, lang: Language = "en") -> str:
     """The tree's size, how it was pruned, which columns matter, and its training score."""
-    say = Phrases(lang)
+    say, path = Phrases(lang), sizing.pruning_path
     n_leaves, depth = model.nodes.n_leaves, model.nodes.height
     lines = [say("size", leaves=leaves_text(n_leaves, say), depth=depth, algorithm=model.algorithm)]
-    if grown_leaves > n_leaves:
-        grown = leaves_text(grown_leaves, say)
-        lines.append(say("pruned", grown=grown, n=n_leaves, how=_how_pruned(model, path, say)))
+    if sizing.grown_leaves > n_leaves:
+        how = ""
+        if path:
+            figure = _error_text(model, path.errors[path.chosen], say)
+            how = say(
+                "by folds" if path.n_folds > 1 else "by hold-out", n=path.n_folds, figure=figure
+            )
+        lines.append(
+            say("pruned", grown=leaves_text(sizing.grown_leaves, say), n=n_leaves, how=how)
+        )
+    if model.algorithm == "auto":
+        lines += _about_size(model, sizing, say)
     if model.importances.any():
         lines.append(say("importance", columns=_importances(model, say)))
     lines.append(say("expect worse", score=_score_text(score, say)))
     return "\n".join(lines)
 
 
-def _how_pruned(model: Model, path: PruningPath | None, say: Phrases) -> str:
-    if path is None:
-        return ""
-    error = path.errors[path.chosen]
-    figure = (
-        say("rmse", figure=measure_text(math.sqrt(error)))
-        if model.schema.is_regression
-        else say("error rate", figure=percent_text(error))
-    )
-    return say("by hold-out" if path.n_folds == 1 else "by folds", n=path.n_folds, figure=figure)
+def _about_size(model: Model, sizing: Sizing, say: Phrases) -> Iterator[str]:
+    """Why a tree is smaller than one might expect, or what a smaller one would score."""
+    n_leaves, (grown_leaves, path, limit) = model.nodes.n_leaves, sizing
+    is_validated = path is not None and path.leaves[0] > n_leaves
+    if n_leaves == 1:
+        yield say["one leaf: validated" if is_validated else "one leaf: no split"]
+        if grown_leaves > 1:
+            key = "split anyway: numbers" if model.schema.is_regression else "split anyway"
+            yield say(key, prune=Option("prune"))
+    elif limit and n_leaves < limit:
+        yield say("under limit: validated" if is_validated else "under limit: no gain", n=limit)
+    elif path and not limit and n_leaves > _MANY_LEAVES:
+        yield say("smaller trees", limit=Option("max_leaf_nodes"))
+        fitting = {int(np.argmax(path.leaves <= size)) for size in _SMALLER_SIZES}
+        for at in sorted({path.chosen, *fitting} - {len(path.leaves) - 1}, reverse=True):
+            figures = [_error_text(model, path.errors[at], say)]
+            if path.log_losses is not None:
+                figures.append(say("log loss", figure=f"{path.log_losses[at]:.3f}"))
+            yield f"  {leaves_text(path.leaves[at], say)}{say['colon']}{say['comma'].join(figures)}"
+
+
+def _error_text(model: Model, error: float, say: Phrases) -> str:
+    if model.schema.is_regression:
+        return say("rmse", figure=measure_text(math.sqrt(error)))
+    return say("error rate", figure=percent_text(error))
 
 
 def _importances(model: Model, say: Phrases) -> str:

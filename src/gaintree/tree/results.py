@@ -16,6 +16,7 @@ class PruningPath:
         risks: What the choice was made on: for classes, the error rate plus some of the log loss.
         chosen: The position of the one that was kept.
         n_folds: The folds that it was validated on; 1 for a single hold-out.
+        log_losses: For classes, each one's validated log loss.
     """
 
     leaves: Longs
@@ -24,3 +25,4 @@ class PruningPath:
     risks: Floats
     chosen: int
     n_folds: int
+    log_losses: Floats | None = None

@@ -121,6 +121,7 @@ class NodeSteps:
         heir: For a split that raising removed, the number of the node that took its place.
         path: The way to it in the final tree, or for a removed node, in the grown one.
         grown_path: The way to it as it was grown, if raising has moved it since.
+        searched: Its `rows` with the targets that were searched: their own, or a teacher's.
         search: None if it stopped before any column was tried.
         stop: Why it was grown as a leaf; None if it was split.
         limit: The setting that it stopped at, if any.
@@ -132,6 +133,7 @@ class NodeSteps:
     path: tuple[Turn, ...]
     grown_path: tuple[Turn, ...] | None
     rows: Part
+    searched: Part
     search: Search | None
     stop: Stop | None
     limit: float | None
@@ -148,6 +150,7 @@ class Method:
         weighted: Whether rows or classes have weights.
         held_out: The weight that was kept back from growing, to prune with.
         n_folds: The folds that chose alpha; 1 for a single hold-out, and 0 if none did.
+        taught: Whether the tree was grown on a teacher's predictions.
     """
 
     impurity: Impurity
@@ -156,6 +159,7 @@ class Method:
     weighted: bool
     held_out: float
     n_folds: int
+    taught: bool
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from gaintree.data.tables import TableLike, is_path
 from gaintree.errors import ParameterError
 from gaintree.learn import fitting
 from gaintree.learn.algorithms import RECIPES, recipe_for
-from gaintree.learn.evaluation import EVALUATION_FOLDS, cross_validate, is_frequency_table
+from gaintree.learn.evaluation import EVALUATION_FOLDS, cross_validate, deals_cases
 from gaintree.learn.fitting import integer_category_columns
 from gaintree.learn.settings import Algorithm, Settings
 from gaintree.messages import Message, Option, log
@@ -118,7 +118,7 @@ class Experiment:
                     "The rows are cells of a table of counts, so each one's cases are dealt "
                     "among folds."
                 )
-                if is_frequency_table(table)
+                if deals_cases(table)
                 else Message("Each row lies in one fold, with all its weight.")
             )
         return Evaluation(model.algorithm, model.nodes.n_leaves, scores, n_folds, tuple(notices))

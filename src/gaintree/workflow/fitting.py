@@ -15,7 +15,7 @@ from gaintree.public import Tree
 from gaintree.show.columns import for_notebook
 from gaintree.show.phrases import Language
 from gaintree.show.scores import Evaluation, Evaluations
-from gaintree.show.summary import Errors, summary_text, top_text
+from gaintree.show.summary import Errors, Sizing, summary_text, top_text
 from gaintree.tree.scores import ClassScores
 from gaintree.workflow.experiment import Experiment
 from gaintree.workflow.options import FitOptions
@@ -62,7 +62,7 @@ class Fit:
         self.tree = Tree(result.model)
         self.notices = tuple(notices)
         self.pruning_path = result.pruning_path
-        self._grown_leaves = result.grown_leaves
+        self._grown_leaves, self._leaf_limit = result.grown_leaves, result.leaf_limit
         self._training_score = training_score
         self._learned = (experiment, result) if experiment else None
 
@@ -109,9 +109,8 @@ class Fit:
 
     def summary(self, *, lang: Language = "en") -> str:
         """The tree's size, how it was pruned, which columns matter, and its training score."""
-        return summary_text(
-            self.tree.model, self._grown_leaves, self.pruning_path, self._training_score, lang
-        )
+        sizing = Sizing(self._grown_leaves, self.pruning_path, self._leaf_limit)
+        return summary_text(self.tree.model, sizing, self._training_score, lang)
 
     def _with_rows(self) -> tuple[Experiment, FitResult]:
         if self._learned is None:

@@ -12,7 +12,7 @@ from gaintree.learn.distributed.narrowing import refine_by_slices
 from gaintree.learn.distributed.workers import Context, Future, Futures, Part, Workers
 from gaintree.learn.draft import Draft
 from gaintree.learn.features import Features
-from gaintree.learn.folds import Fold, FoldKeys
+from gaintree.learn.folds import Fold
 from gaintree.learn.growth.histogram.bins import WIDE, Bins
 from gaintree.learn.growth.histogram.builder import Frontier
 from gaintree.learn.growth.histogram.partition import Fetched, Partition, Routed, with_blanks
@@ -72,10 +72,9 @@ class DistributedPartition:
     binned: Futures = ()
     n_rows: Longs = field(default_factory=lambda: np.empty(0, np.int64))
 
-    def bin_rows(self, without: Fold | None, fold_keys: Futures | None) -> tuple[Self, Root]:
+    def bin_rows(self, without: Fold | None) -> tuple[Self, Root]:
         """The first layer: the rows outside a fold, in their bins."""
-        inputs = self.context, self.parts, fold_keys
-        encoded = self.workers.each(partial(_encode, without), *inputs)
+        encoded = self.workers.each(partial(_encode, without), self.context, self.parts)
         root = self.workers.total(_root_of, partial(_merge_roots, self.config), encoded)
         return replace(self, binned=self.workers.each(_stored_of, encoded)), root
 
@@ -135,10 +134,8 @@ def _store(partition: Partition) -> _Stored:
     return _Stored(partition.records.words, partition.starts, partition.records.weighted)
 
 
-def _encode(
-    without: Fold | None, context: Context, part: Part, keys: FoldKeys | None
-) -> tuple[_Stored, Root]:
-    local = context.rows(part, keys)
+def _encode(without: Fold | None, context: Context, part: Part) -> tuple[_Stored, Root]:
+    local = context.rows(part)
     rows = local.outside(without)
     partition = rows.partition(local.prepared.config, local.features, context.bins, Threads(1))
     root = Root(

@@ -1,7 +1,6 @@
 """The `TrainingRows` of a table in parts. Every answer is merged from those of the workers."""
 
 import math
-import threading
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple, Protocol
@@ -13,13 +12,12 @@ from gaintree.data.values import some_names
 from gaintree.errors import DataError
 from gaintree.learn.algorithms import recipe_for
 from gaintree.learn.config import Config
-from gaintree.learn.distributed.folds import fold_keys
 from gaintree.learn.distributed.gathering import grow_small_nodes
 from gaintree.learn.distributed.partition import DistributedPartition
 from gaintree.learn.distributed.workers import Context, Futures, Part, Workers
 from gaintree.learn.draft import Draft
 from gaintree.learn.fitting import FitResult, fit_rows
-from gaintree.learn.folds import Fold, FoldKeys
+from gaintree.learn.folds import Fold
 from gaintree.learn.growth.grower import is_open, least_rows, single_leaf
 from gaintree.learn.growth.histogram.bins import SAMPLE_ROWS, make_bins
 from gaintree.learn.growth.histogram.builder import HistogramBuilder
@@ -33,8 +31,6 @@ from gaintree.threads import Threads
 MOST_C45_VALUES = 10_000
 # Moving a node's rows repays itself in full over this many layers.
 _LAYERS_TO_REPAY = 10
-# Hashes that take as much memory as a row's cell does, while they are sorted.
-_CELLS_PER_HASH = 3
 
 
 class Capacity(NamedTuple):
@@ -89,8 +85,6 @@ class DistributedRows:
         self._workers, self._parts = table.store(capacity.task_rows)
         context = Context(table.empty, prepared, self._bins)
         self._features, self._context = context.rows().features, self._workers.broadcast(context)
-        self._fold_keys: Futures = ()
-        self._lock = threading.Lock()
 
     def grow(
         self, config: Config, threads: Threads, without: Fold | None, progress: Progress
@@ -99,7 +93,7 @@ class DistributedRows:
         rowless = DistributedPartition(
             self._workers, self._context, self._parts, config, self._features, self._bins, threads
         )
-        layer, root = rowless.bin_rows(without, self._keys_for(without))
+        layer, root = rowless.bin_rows(without)
         tree = single_leaf(root.tally, self.prepared.seed)
         if not is_open(config, self._features, tree):
             return tree
@@ -125,8 +119,7 @@ class DistributedRows:
         self, question: Question[A], merge: Callable[[list[A]], A], fold: Fold | None = None
     ) -> A:
         """The answer for all the rows, or for a fold's, merged from those of the parts."""
-        inputs = self._context, self._parts, self._keys_for(fold)
-        return self._workers.total(partial(_ask, question, fold), merge, *inputs)
+        return self._workers.total(partial(_ask, question, fold), merge, self._context, self._parts)
 
     def _least_rows(self, config: Config, depth: int) -> float:
         """The rows from which a node is cheaper to count where it lies than to gather."""
@@ -134,24 +127,12 @@ class DistributedRows:
         repaid = 2.0 ** min(0, config.max_depth - depth - _LAYERS_TO_REPAY)
         return min(most_rows, max(task_rows * repaid, least_rows(config, self._bins, depth)))
 
-    def _keys_for(self, fold: Fold | None) -> Futures | None:
-        if fold is None:
-            return None
-        with self._lock:  # folds are validated side by side
-            if not self._fold_keys:
-                room = self._capacity.task_rows * (len(self.schema.columns) + 4) / _CELLS_PER_HASH
-                n_buckets = math.ceil(self._n_rows / room)
-                self._fold_keys = fold_keys(self._workers, self._context, self._parts, n_buckets)
-        return self._fold_keys
-
 
 def _sample(share: float, table: TrainingTable) -> Part:
     count = math.ceil(min(share, 1) * table.n_rows)
     return Part.of(table).take(np.random.default_rng(0).choice(table.n_rows, count, replace=False))
 
 
-def _ask(
-    question: Question[A], fold: Fold | None, context: Context, part: Part, keys: FoldKeys | None
-) -> A:
-    rows = context.rows(part, keys)
+def _ask(question: Question[A], fold: Fold | None, context: Context, part: Part) -> A:
+    rows = context.rows(part)
     return question(rows, rows.inside(fold))

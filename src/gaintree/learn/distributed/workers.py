@@ -7,7 +7,6 @@ import numpy as np
 
 from gaintree.arrays import Array, Floats
 from gaintree.data.encoded import TrainingTable
-from gaintree.learn.folds import FoldKeys
 from gaintree.learn.growth.histogram.bins import Bins
 from gaintree.learn.preparation import Prepared
 from gaintree.learn.rows import LocalRows
@@ -84,7 +83,7 @@ class Context(NamedTuple):
     prepared: Prepared
     bins: Bins
 
-    def rows(self, part: Part | None = None, keys: FoldKeys | None = None) -> LocalRows:
+    def rows(self, part: Part | None = None) -> LocalRows:
         """Some rows, or none. They come to hold their cells' addresses, so must stay in a task."""
         table = self.empty if part is None else TrainingTable(self.empty.schema, *part)
-        return LocalRows(table, self.prepared, keys)
+        return LocalRows(table, self.prepared)

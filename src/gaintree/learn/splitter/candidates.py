@@ -60,7 +60,9 @@ def threshold_cost(parent: ParentInfo, column: Record) -> float:
     """The search cost of a column that is cut: it has no more values than the node has rows."""
     if parent.bit_cost == 0:
         return 0.0
-    return parent.bit_cost * log2(max(1.0, min(float(column["n_values"]), parent.weight) - 1))
+    return parent.bit_cost * log2(
+        max(1.0, min(float(column["n_values"]), parent.n_observations) - 1)
+    )
 
 
 @jitable
@@ -94,7 +96,7 @@ def find_best_split(
         if config.branch_per_level:
             _score_values(config, parent, scratch, candidate)
         else:
-            _score_groups(parent, scratch, n_levels, floor, candidate)
+            _score_groups(config, parent, scratch, n_levels, floor, candidate)
     elif config.c45_thresholds:
         _score_c45_threshold(config, parent, entries[:n_known], rows, sums, candidate)
     else:
@@ -129,11 +131,19 @@ def _score_values(config: Config, parent: ParentInfo, scratch: Scratch, candidat
 
 @inlined
 def _score_groups(
-    parent: ParentInfo, scratch: Scratch, n_levels: int, floor: float, candidate: Record
+    config: Config,
+    parent: ParentInfo,
+    scratch: Scratch,
+    n_levels: int,
+    floor: float,
+    candidate: Record,
 ) -> None:
     if parent.bit_cost > 0:
+        n_rare, most = 0, config.charged_level * config.row_weight * (1 - 1e-9)
+        for level in range(n_levels):
+            n_rare += scratch.level_sums[level, WEIGHT] < most
         # There are 2**(levels - 1) - 1 groupings.
-        bits = n_levels - 1.0 if n_levels > 12 else log2((1 << (n_levels - 1)) - 1.0)
+        bits = n_rare - 1.0 if n_rare > 12 else log2((1 << max(1, n_rare - 1)) - 1.0)
         candidate["cost"] = parent.bit_cost * bits
     # No grouping gains more than a branch for every level does.
     ceiling = -purity(parent, scratch.sums[TOTAL])

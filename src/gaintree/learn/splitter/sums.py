@@ -53,6 +53,7 @@ class ParentInfo(NamedTuple):
     weighted_impurity: float
     tolerance: float
     bit_cost: float
+    n_observations: float
     least_gain: float
     min_size: float
     min_weight: float
@@ -150,7 +151,8 @@ def describe_parent(
         mean,
         loss,
         tolerance,
-        gain_per_bit(config.criterion, loss / weight) if is_charged else 0.0,
+        config.row_weight * gain_per_bit(config.criterion, loss / weight) if is_charged else 0.0,
+        weight / config.row_weight,
         negligible_gain(config, loss, weight) if config.avoids_negligible else -math.inf,
         config.min_samples_leaf,
         config.min_leaf_weight,
@@ -160,7 +162,7 @@ def describe_parent(
 @inlined
 def negligible_gain(config: Config, loss: Impurity, weight: Impurity) -> Impurity:
     """The gain below which a split tells nothing: far less than chance alone would give it."""
-    bits = _NEGLIGIBLE_BITS * gain_per_bit(config.criterion, loss / weight)
+    bits = _NEGLIGIBLE_BITS * config.row_weight * gain_per_bit(config.criterion, loss / weight)
     least: Impurity = np.minimum(bits, _NEGLIGIBLE_SHARE * loss)
     return least
 

@@ -1,56 +1,52 @@
 """Chooses cost-complexity pruning's cost per leaf by validation."""
 
+import math
+
 import numpy as np
 
-from gaintree.arrays import Floats, Longs
+from gaintree.arrays import Floats
 from gaintree.learn.config import Config
-from gaintree.learn.criteria import gain_per_bit, weighted_impurities
+from gaintree.learn.criteria import weighted_impurities
 from gaintree.learn.draft import Draft
-from gaintree.learn.preparation import Prepared
 from gaintree.learn.stages.pessimistic import estimates_of
-from gaintree.learn.stages.subtrees import cheapest_subtree
-from gaintree.learn.tallies import WEIGHT, class_errors_of, means_of, squared_errors_of, weights_of
+from gaintree.learn.tallies import WEIGHT, class_errors_of, means_of, squared_errors_of
 from gaintree.tree.nodes import winning_class
 from gaintree.tree.results import PruningPath
 
 # A class tree's risk is its errors, plus its log loss in bits at this rate. Without the second, a
 # split that moves the probability of a rare class, but not the answer, would be worth nothing.
 LOG_LOSS_WEIGHT = 0.15
-# Twice the leaves must lower the validated risk by this part of the bare root's, or by one
-# standard error if that is less. A penalty wavers less than a margin around the lowest point does.
-SIZE_PENALTY = 0.01
+# Twice the leaves must save these parts of what the best size saves, and of what it still loses.
+SAVED_SHARE, LOST_SHARE = 0.015, 0.003
+# Over all the held-out rows, the best size for noise seldom saves this many bits; or on a small
+# table, this many times the root of its rows.
+CHANCE_BITS, CHANCE_PER_ROOT = 13.0, 0.75
+# Two sizes that are as good may differ by this part of that, and of what the best one saves.
+TIED_SHARE, TIED_SAVING = 0.35, 0.04
 # A leaf's errors are taken at their upper limit, which guards against small leaves. In a large one
 # that margin would outweigh a real change of probability, so it is capped.
 _CONFIDENCE, _MOST_ADDED_ERRORS = 0.15, 5.0
 # The log loss of a class that a fold's tree never saw is the same at every size: keep it finite.
 _LEAST_PROBABILITY = 1e-4
-# On a table of this many rows, a split need only repay its search.
-_FEW_ROWS = 16
-# With this much evidence, the bare root is validated like any other size. With less it starts
-# ahead and with more behind, by a standard error and a doubling for as much again. With none,
-# it wins.
-_EVEN_BITS = 4.0
-
-_RISK, _ERRORS, _SQUARED_RISK, _BY_CLASS = range(4)
 
 
-def log_loss_weight(prepared: Prepared) -> float:
-    """The rate for a table. It rises where a class is so rare that the table has few bits."""
-    if prepared.config.n_classes == 0:
+def log_loss_weight(config: Config, root: Floats) -> float:
+    """The errors that a bit is worth. More where a class is so rare that a table has few bits."""
+    if config.n_classes == 0:
         return 0.0
-    root = prepared.class_totals / prepared.size_per_weight
-    entropy = weighted_impurities(prepared.config, root[None], "entropy")[0] / root.sum()
+    entropy = weighted_impurities(config, root[None], "entropy")[0] / root.sum()
     return float(LOG_LOSS_WEIGHT / min(1.0, entropy or 1.0))
 
 
-def estimated_risks(config: Config, tallies: Floats, loss_weight: float) -> Floats:
+def estimated_risks(config: Config, draft: Draft) -> Floats:
     """What each node should lose as a leaf, judged from the rows that it was grown on."""
     if config.n_classes == 0:
-        return weighted_impurities(config, tallies)
-    entropies = weighted_impurities(config, tallies, "entropy")
+        return weighted_impurities(config, draft.tallies)
+    tallies = draft.tallies / config.row_weight
     errors = class_errors_of(tallies)
     estimates = np.minimum(estimates_of(tallies, _CONFIDENCE), errors + _MOST_ADDED_ERRORS)
-    return np.asarray(estimates + loss_weight * entropies)
+    bits = weighted_impurities(config, tallies, "entropy")
+    return np.asarray(config.row_weight * (estimates + log_loss_weight(config, tallies[0]) * bits))
 
 
 def errors_against(config: Config, tallies: Floats, values: Floats) -> Floats:
@@ -64,46 +60,13 @@ def errors_against(config: Config, tallies: Floats, values: Floats) -> Floats:
     return np.asarray(tallies.sum(axis=1) - right[:, 0])
 
 
-def risks(config: Config, tallies: Floats, values: Floats, loss_weight: float) -> Floats:
-    """What each node's value loses on the held-out rows of its tally, a column per node.
-
-    The rows are the risk and the errors; for classes, then the sum of each row's squared risk,
-    and the risk in each class.
-    """
+def losses(config: Config, tallies: Floats, values: Floats) -> Floats:
+    """The errors, and the log loss in bits, of each node's value on the rows of its tally."""
     errors = errors_against(config, tallies, values)
     if config.n_classes == 0:
-        return np.stack((errors, errors))
-    is_wrong = np.arange(config.n_classes) != winning_class(values)[:, None]
-    each = is_wrong - loss_weight * np.log2(np.maximum(values, _LEAST_PROBABILITY))
-    by_class = tallies * each
-    return np.vstack((by_class.sum(axis=1), errors, (by_class * each).sum(axis=1), by_class.T))
-
-
-def description_gain(config: Config, draft: Draft, n_columns: int) -> float:
-    """The most bits that any subtree gains beyond what it takes to describe its splits.
-
-    Validation alone cannot tell noise from a weak signal: one of a tree's many sizes often beats
-    the root by luck. A split is charged for its search, its column, and half a bit per doubling of
-    the table for its values, as in Schwarz's criterion.
-    """
-    nodes, weights = draft.nodes, weights_of(config, draft.tallies)
-    per_bit = np.maximum(
-        gain_per_bit(config.criterion, weighted_impurities(config, draft.tallies) / weights), 1e-300
-    )
-    # An outlier can gain any amount, but a split tells no more than which rows went where.
-    split_information = np.bincount(
-        draft.parents, (-weights * np.log2(nodes["share"]))[1:], len(nodes)
-    )
-    bits = (
-        np.minimum(nodes["gain"] / per_bit, split_information)
-        - nodes["cost"] * (split_information > 0) / per_bit
-    )
-    per_value = max(0.0, np.log2(weights[0] / _FEW_ROWS) / 2)
-    bits -= np.log2(n_columns) + per_value
-    if config.n_classes > 2:
-        # Each further class is another value, which gains most of a bit by chance alone.
-        bits -= max(1.0, per_value) * (np.count_nonzero(draft.tallies, axis=1) - 2)
-    return -float(cheapest_subtree(draft, np.zeros(len(nodes)), 0.0, -bits)[1][0])
+        return np.stack((errors, 0 * errors))
+    bits = -(tallies * np.log2(np.maximum(values, _LEAST_PROBABILITY))).sum(axis=1)
+    return np.stack((errors, bits))
 
 
 def sum_along_path(
@@ -129,49 +92,35 @@ def critical_alphas(alphas: Floats) -> Floats:
     return np.asarray(steps[np.append(steps[1:] > steps[:-1] * (1 + 1e-9), True)])
 
 
-def select_alpha(
-    config: Config,
-    draft: Draft,
-    alphas: Floats,
-    tried_alphas: Floats,
-    validated: Floats,
-    class_totals: Floats,
-    bits: float | None,
-) -> tuple[Longs, Floats, Floats, int]:
-    """The leaves, error rate and risk at each alpha tried, and the position of the best.
-
-    `validated` has the `risks` along the path, of rows with these `class_totals`.
-    `bits` is the tree's `description_gain`, if that is to count.
-    """
-    risk, weight = validated[_RISK], class_totals.sum()
-    ones = np.ones((1, len(alphas)))
-    leaves = sum_along_path(draft, alphas, ones, 0 * ones, tried_alphas)[0].round().astype(np.int64)
-    # The bare root's risk has no spread within a class, so the best of the others sets the scale.
-    others = risk[: max(1, len(risk) - 1)]
-    best = int(np.argmax(others <= others.min() * (1 + 1e-9)))
-    if config.n_classes:
-        # Within classes: that a rare class costs more per row is no chance effect.
-        between = (
-            validated[_BY_CLASS:, best] ** 2 / np.where(class_totals > 0, class_totals, 1.0)
-        ).sum()
-        standard_error = np.sqrt(max(0.0, validated[_SQUARED_RISK, best] - between))
-    else:
-        # As for normal residuals: a tally holds no fourth powers.
-        standard_error = risk[best] * np.sqrt(2 / weight)
-    penalty = min(SIZE_PENALTY * risk[-1], standard_error)
-    penalised = risk + penalty * np.log2(leaves)
-    if bits is not None:
-        handicap = (bits / _EVEN_BITS - 1) * (standard_error + penalty)
-        penalised[-1] += handicap if bits > 0 else -np.inf
-    good = penalised <= penalised.min() + 1e-9 * risk[-1]
-    errors, rates = np.maximum(validated[[_ERRORS, _RISK]] / weight, 0.0)
-    return leaves, errors, rates, int(np.flatnonzero(good)[-1])
+def loss_of(path: PruningPath) -> Floats:
+    """Each size's validated log loss, or squared error."""
+    return path.risks if path.log_losses is None else path.log_losses
 
 
-def penalised_risk(path: PruningPath | None) -> float:
-    """The chosen tree's validated risk with its leaves paid for, to compare it with another."""
-    if path is None:
-        return np.inf
-    doublings = np.log2(path.leaves[path.chosen])
-    # Rounded, so that two paths which differ by the order of their sums are tied.
-    return round(float(path.risks[path.chosen] + SIZE_PENALTY * path.risks[-1] * doublings), 9)
+def chance_loss(path: PruningPath, n_tested: float) -> float:
+    """The mean loss that noise may save. For numbers, a bit is that of a normal distribution."""
+    bit = math.log(2) * (2 * float(path.risks.min()) if path.log_losses is None else 1)
+    return bit * min(CHANCE_BITS, CHANCE_PER_ROOT * math.sqrt(n_tested)) / n_tested
+
+
+def is_chance(path: PruningPath, n_tested: float) -> bool:
+    """Whether no size does better than the bare root by more than noise might."""
+    losses = loss_of(path)
+    return bool(losses[-1] - losses.min() <= chance_loss(path, n_tested))
+
+
+def best_size(path: PruningPath) -> int:
+    """The position of the size with the least risk, once each doubling of leaves is paid for."""
+    risks = path.risks
+    penalty = SAVED_SHARE * (risks[-1] - risks.min()) + LOST_SHARE * risks.min()
+    # Where next to nothing is lost, the last few errors are worth mending.
+    penalised = risks + min(penalty, risks.min() / 2) * np.log2(path.leaves)
+    return int(np.flatnonzero(penalised <= penalised.min() + 1e-9 * risks[-1])[-1])
+
+
+def nearest_size(path: PruningPath, wanted: int, n_tested: float, slack: float = 0.0) -> int:
+    """The position of the largest size, from `wanted` down, that no smaller one clearly beats."""
+    losses = loss_of(path)[wanted:]
+    tied = min(TIED_SHARE * chance_loss(path, n_tested), TIED_SAVING * (losses[-1] - losses.min()))
+    most = losses.min() * (1 + slack) + tied
+    return wanted + int(np.argmax(losses <= most))

@@ -1,7 +1,6 @@
 """Cost-complexity pruning: a split must save more than alpha for each leaf that it adds."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -9,14 +8,11 @@ import numpy as np
 
 from gaintree.arrays import Floats
 from gaintree.learn.config import TIE
-from gaintree.learn.criteria import weighted_impurities
 from gaintree.learn.draft import Draft
 from gaintree.learn.folds import Fold
-from gaintree.learn.leaf_values import shrunk_values
-from gaintree.learn.learner import Learner, Recipe, part_of
+from gaintree.learn.leaf_values import plain_values, shrunk_values
+from gaintree.learn.learner import Learner, part_of
 from gaintree.learn.routing import tally_nodes
-from gaintree.learn.rows import TrainingRows
-from gaintree.learn.settings import Settings
 from gaintree.learn.stages import alpha_selection
 from gaintree.learn.stages.subtrees import weakest_links
 from gaintree.learn.tallies import weights_of
@@ -25,100 +21,96 @@ from gaintree.learn.verdicts import ALPHA
 from gaintree.tree.results import PruningPath
 
 N_FOLDS = 5
-# From this many rows, one fold is validation enough.
+# From this many observations, one fold is validation enough.
 HOLD_OUT_ROWS = 25_000
-# A small table's folds are dealt again, up to this often, until this many rows have been tested.
-MOST_REPEATS, REPEAT_ROWS = 3, 3_000
-
-# What the nodes with some tallies would each lose as a leaf.
-Costs = Callable[[Floats], Floats]
+# A small table's folds are dealt again, until this many rows have been tested.
+REPEAT_ROWS = 3_000
+# A tree of `max_leaf_nodes` may lose this much more than a smaller one.
+LIMIT_SLACK = 0.01
 
 
 def prune(draft: Draft, learner: Learner) -> Draft:
-    """Prune on impurity, at the alpha that was given or else the one that validates best."""
-    costs, alpha = partial(weighted_impurities, learner.config), learner.settings.ccp_alpha
+    """Prune at the alpha that was given, or else the one that validates best."""
+    if (alpha := learner.settings.ccp_alpha) == 0:
+        return draft
+    alphas = _alphas(draft, learner)
     if alpha is None:
-        return _prune_by_validation(draft, learner, costs, None)
-    return _prune_at(draft, learner, _alphas(draft, learner, costs), alpha) if alpha else draft
+        if (path := _validated_path(draft, learner, alphas)) is None:
+            return draft
+        learner.pruning_path, alpha = path, path.alphas[path.chosen]
+    return learner.prune(draft, ALPHA, alphas > alpha, alphas, alpha)
 
 
-def prune_on_risk(draft: Draft, learner: Learner) -> Draft:
-    """Like `prune`, but validation prunes on estimated risk, and asks for evidence of any split."""
-    if learner.settings.ccp_alpha is not None:
-        return prune(draft, learner)
-    config, loss_weight = learner.config, alpha_selection.log_loss_weight(learner.rows.prepared)
-    costs = partial(alpha_selection.estimated_risks, config, loss_weight=loss_weight)
-    bits = alpha_selection.description_gain(config, draft, len(learner.rows.schema.columns))
-    return _prune_by_validation(draft, learner, costs, bits)
-
-
-def folds(rows: TrainingRows, recipe: Recipe, settings: Settings) -> list[Fold]:
+def folds(learner: Learner) -> list[Fold]:
     """The folds that validate alpha, if any do."""
-    if recipe.prune != "cost_complexity" or settings.ccp_alpha is not None:
+    if learner.recipe.prune != "cost_complexity" or learner.settings.ccp_alpha is not None:
         return []
-    n_rows = round(rows.prepared.class_totals.sum(), 6)
-    if n_rows >= HOLD_OUT_ROWS:
+    if learner.n_observations >= HOLD_OUT_ROWS:
         return [Fold(0, N_FOLDS)]
-    repeats = min(MOST_REPEATS, math.ceil(REPEAT_ROWS / n_rows))
+    repeats = min(learner.recipe.most_repeats, math.ceil(REPEAT_ROWS / learner.n_observations))
     return [Fold(fold, N_FOLDS, repeat) for repeat in range(repeats) for fold in range(N_FOLDS)]
 
 
-def _alphas(draft: Draft, learner: Learner, costs: Costs) -> Floats:
+def _alphas(draft: Draft, learner: Learner) -> Floats:
     """The alpha from which each split is pruned, for each unit of the table's weight."""
-    as_leaf = costs(draft.tallies)
+    as_leaf = learner.recipe.costs(learner.config, draft)
     alphas, weight = weakest_links(draft, as_leaf), weights_of(learner.config, draft.tallies[:1])
     return np.asarray(alphas * (alphas > TIE * as_leaf[0]) / weight)
 
 
-def _prune_at(draft: Draft, learner: Learner, alphas: Floats, alpha: float) -> Draft:
-    return learner.prune(draft, ALPHA, alphas > alpha, alphas, alpha)
-
-
-def _prune_by_validation(draft: Draft, learner: Learner, costs: Costs, bits: float | None) -> Draft:
-    alphas = _alphas(draft, learner, costs)
+def _validated_path(draft: Draft, learner: Learner, alphas: Floats) -> PruningPath | None:
     critical = alpha_selection.critical_alphas(alphas)
     # A fold's tree has other critical values, so it is pruned at an alpha inside each interval.
-    tried_alphas = np.append(np.sqrt(critical[:-1] * critical[1:]), np.inf)
-    held_out = folds(learner.rows, learner.recipe, learner.settings)
-    loss_weight = alpha_selection.log_loss_weight(learner.rows.prepared)
-
+    tried = np.append(np.sqrt(critical[:-1]) * np.sqrt(critical[1:]), np.inf)
+    held_out = folds(learner)
     # Many folds run side by side, on a table so small that none needs to report.
     progress = part_of(learner.progress, 0.5, 1.0) if len(held_out) == 1 else None
-    fold_learners = [
+    learners = [
         replace(learner, held_out=fold, is_cv_fold=True, progress=progress) for fold in held_out
     ]
-    validate = partial(_validate, costs=costs, loss_weight=loss_weight, tried_alphas=tried_alphas)
-    results = [each for each in learner.threads.map(validate, fold_learners) if each]
+    results = [each for each in learner.threads.map(partial(_validate, tried), learners) if each]
     if not results:
-        return draft
-    repeats = held_out[-1].repeat + 1
-    risks, class_totals = (np.sum(each, axis=0) / repeats for each in zip(*results, strict=True))
-    leaves, errors, risks, chosen = alpha_selection.select_alpha(
-        learner.config, draft, alphas, tried_alphas, risks, class_totals, bits
-    )
-    n_folds = len(held_out) // repeats
-    learner.pruning_path = PruningPath(leaves, critical, errors, risks, chosen, n_folds)
-    return _prune_at(draft, learner, alphas, critical[chosen])
+        return None
+    totals, weight = (np.sum(each, axis=0) for each in zip(*results, strict=True))
+    errors, bits = np.maximum(totals / weight, 0.0)
+    ones, repeats = np.ones((1, len(alphas))), held_out[-1].repeat + 1
+    leaves = alpha_selection.sum_along_path(draft, alphas, ones, 0 * ones, tried)[0]
+    config, n_folds = learner.config, len(held_out) // repeats
+    risks = errors + alpha_selection.log_loss_weight(config, draft.tallies[0]) * bits
+    log_losses = bits * math.log(2) if config.n_classes else None
+    path = PruningPath(leaves.round().astype(int), critical, errors, risks, 0, n_folds, log_losses)
+    return replace(path, chosen=_choose(learner, path, weight / repeats / config.row_weight))
 
 
-def _validate(
-    learner: Learner, costs: Costs, loss_weight: float, tried_alphas: Floats
-) -> tuple[Floats, Floats] | None:
-    """A fold's risks at each alpha, and its weight by class; None if it has all rows or none."""
-    config = learner.config
+def _choose(learner: Learner, path: PruningPath, n_tested: float) -> int:
+    recipe = learner.recipe
+    if not recipe.has_variants:
+        return alpha_selection.best_size(path)
+    if alpha_selection.is_chance(path, n_tested):
+        return len(path.leaves) - 1
+    if learner.settings.max_leaf_nodes:
+        return alpha_selection.nearest_size(path, 0, n_tested, LIMIT_SLACK)
+    if recipe.wanted_size is None:
+        return alpha_selection.best_size(path)
+    wanted = recipe.wanted_size(path, learner.n_observations)
+    return alpha_selection.nearest_size(path, wanted, n_tested)
+
+
+def _validate(alphas: Floats, learner: Learner) -> tuple[Floats, float] | None:
+    """A fold's errors and log loss at each alpha, and its weight, unless it has all or none."""
+    config, leaf_values = learner.config, learner.recipe.leaf_values
     draft = learner.apply(learner.recipe.stages, learner.grow(learner.progress))
     if not draft.tallies.any():
         return None
-    # Log loss needs probabilities that are not zero, whatever the recipe predicts.
-    values = (shrunk_values if config.n_classes else learner.recipe.leaf_values)(config, draft)
-    tallies = tally_nodes(
-        learner.rows, learner.model(draft, values, exact_midpoints), learner.held_out
-    )
-    if not tallies.reached.any():
+    if config.n_classes and leaf_values is plain_values:
+        leaf_values = shrunk_values  # log loss needs probabilities that are not zero
+    values = leaf_values(config, draft)
+    model = learner.model(draft, values, exact_midpoints)
+    reached, ended, *_ = tally_nodes(learner.rows, model, learner.held_out)
+    if not reached.any():
         return None
-    as_leaf = alpha_selection.risks(config, tallies.reached, values, loss_weight)
-    ended = alpha_selection.risks(config, tallies.ended, values, loss_weight)
-    risks = alpha_selection.sum_along_path(
-        draft, _alphas(draft, learner, costs), as_leaf, ended, tried_alphas
+    as_leaf, as_split = (alpha_selection.losses(config, each, values) for each in (reached, ended))
+    totals = alpha_selection.sum_along_path(
+        draft, _alphas(draft, learner), as_leaf, as_split, alphas
     )
-    return risks, tallies.reached[0, : config.n_classes or 1]
+    return totals, weights_of(config, reached[:1])[0]

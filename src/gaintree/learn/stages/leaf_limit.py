@@ -7,7 +7,6 @@ import numpy as np
 from gaintree.arrays import Flags, Floats, Longs
 from gaintree.learn.draft import Draft
 from gaintree.learn.learner import Learner
-from gaintree.learn.stages.alpha_selection import estimated_risks, log_loss_weight
 from gaintree.learn.verdicts import LEAF_LIMIT
 
 
@@ -22,7 +21,7 @@ def keep_least_risk(draft: Draft, learner: Learner) -> Draft:
     """Meet `max_leaf_nodes` with the subtree of least estimated risk."""
     if not (limit := learner.settings.max_leaf_nodes) or draft.n_leaves <= limit:
         return draft
-    risks = estimated_risks(learner.config, draft.tallies, log_loss_weight(learner.rows.prepared))
+    risks = learner.recipe.costs(learner.config, draft)
     return learner.prune(draft, LEAF_LIMIT, best_of_size(draft, risks, limit))
 
 

@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import cast
 
 import numpy as np
 
@@ -14,15 +13,16 @@ from gaintree.errors import DataError
 from gaintree.learn import verdicts as codes
 from gaintree.learn.config import BY_GAIN, BY_NET_GAIN, BY_RATIO
 from gaintree.learn.criteria import CRITERIA
-from gaintree.learn.fitting import FitResult, prepare_rows
+from gaintree.learn.fitting import FitResult, observations_of, prepare_rows
 from gaintree.learn.growth import branching
 from gaintree.learn.growth.grower import WeightedRows
 from gaintree.learn.learner import Learner
 from gaintree.learn.rows import LocalRows
-from gaintree.learn.settings import Criterion, Settings
+from gaintree.learn.settings import Settings
 from gaintree.learn.steps.fingerprint import OTHER_ROWS, check_tally, matching_schema
-from gaintree.learn.steps.scoring import Scorer, turns_of
+from gaintree.learn.steps.scoring import Scorer, class_order, turns_of
 from gaintree.learn.steps.selection import select
+from gaintree.learn.teacher.rows import TaughtRows
 from gaintree.threads import Threads, thread_count
 from gaintree.tree.nodes import LEAF, Model
 from gaintree.tree.routing import split_rows
@@ -83,15 +83,29 @@ def work_out(
             large one. With `nodes`, the levels below each of them; by default none.
         nodes: Numbers of nodes in the final tree.
     """
-    # `auto` may have chosen its criterion by validation.
-    criterion = cast("Criterion", fitted.model.criterion)
-    rows, recipe = prepare_rows(table, replace(settings, criterion=criterion))
+    rows, recipe = prepare_rows(table, settings)[0], fitted.recipe
     table = replace(rows.table, schema=matching_schema(rows.schema, fitted.model))
     # Without a `random_state`, only the root knows which seed was drawn.
     rows = LocalRows(table, rows.prepared._replace(seed=int(fitted.grown.nodes["seed"][0])))
+    row_weight, distinct = observations_of(rows, recipe)
+    order = class_order(rows)
+    if distinct and (fitted.taught is not None or (recipe.held_out and distinct.case_weight)):
+        rows = distinct
     with Threads(thread_count(settings.n_jobs)) as threads:
-        scorer = Scorer(rows, Learner(rows, recipe, settings, threads))
-        return _Replay(scorer, fitted, max_depth, nodes).run()
+        scorer = searcher = Scorer(
+            rows, Learner(rows, recipe, settings, threads, row_weight), order
+        )
+        if fitted.taught is not None:
+            if len(fitted.taught) != rows.table.n_rows:
+                raise DataError(OTHER_ROWS)
+            student = TaughtRows(rows, {None: fitted.taught}).student(scorer.learner.config)
+            recipe = replace(recipe, config=student.prepared.config)
+            learner = replace(scorer.learner, rows=student, recipe=recipe)
+            searcher = Scorer(student, learner, order[:0])
+        is_weighted = table.weights is not None or (rows.prepared.class_weights != 1).any()
+        return _Replay(scorer, searcher, fitted, max_depth, nodes).run(
+            is_weighted=bool(is_weighted)
+        )
 
 
 class _Paths:
@@ -116,17 +130,22 @@ class _Paths:
 
 
 class _Replay:
-    """A *place* is a position in the grown tree, and a *number* is one in the final tree."""
+    """A *place* is a position in the grown tree, and a *number* is one in the final tree.
+
+    The `scorer` has the rows' own targets, and the `searcher` those that the tree was grown on.
+    """
 
     def __init__(
         self,
         scorer: Scorer,
+        searcher: Scorer,
         fitted: FitResult,
         max_depth: int | None,
         nodes: Iterable[int] | None,
     ) -> None:
         self.scorer, self.settings, self.fitted = scorer, scorer.learner.settings, fitted
         self.rows, self.config, self.grown = scorer.rows, scorer.learner.config, fitted.grown
+        self.searcher, self.is_taught = searcher, searcher is not scorer
         self.scale = self.rows.prepared.weight_scale
         self.before, self.after = _Paths(scorer.model(self.grown)), _Paths(fitted.model)
         origins = fitted.origins
@@ -135,10 +154,13 @@ class _Replay:
         self.numbers[origins[origins >= 0]] = np.flatnonzero(origins >= 0)
         self.verdicts = self._verdicts()
 
-    def run(self) -> Working:
-        config, path, schema = self.config, self.fitted.pruning_path, self.rows.schema
+    def run(self, *, is_weighted: bool) -> Working:
+        config, path, schema = (
+            self.searcher.learner.config,
+            self.fitted.pruning_path,
+            self.rows.schema,
+        )
         rows, held_out = self.rows.inside(), 0.0
-        is_weighted = rows.weights is not None
         fold = self.scorer.learner.recipe.held_out
         if fold and len((kept := self.rows.outside(fold)).indices):
             rows, held_out = kept, rows.batch().weights.sum() - kept.batch().weights.sum()
@@ -149,6 +171,7 @@ class _Replay:
             is_weighted,
             float(held_out) / self.scale,
             path.n_folds if path else 0,
+            self.is_taught,
         )
         return Working(
             self.fitted.model,
@@ -201,14 +224,20 @@ class _Replay:
         printed = self.before.out_of(place)
         if len(paths.out_of(at)) == len(printed):
             printed = paths.out_of(at)
-        search, stop = self._decide(place, rows, printed)
-        part = self.scorer.part(self.grown.tallies[place])
+        tally, searcher = self.grown.tallies[place], self.searcher
+        own = self.scorer.part(tally)
+        if self.is_taught:
+            rows = WeightedRows(rows.indices, searcher.rows.weights_outside(None)[rows.indices])
+            tally = rows.tally(searcher.learner.config, searcher.rows.table)
+        search, stop = self._decide(place, rows, tally, printed)
+        part = searcher.part(tally)
         return NodeSteps(
             index=number if number >= 0 else None,
             heir=self.chosen.heirs.get(place),
             path=final_path,
             grown_path=path if len(path) != len(final_path) else None,
-            rows=part,
+            rows=own,
+            searched=part,
             search=search,
             stop=stop,
             limit=self._limit(stop, part.weight),
@@ -217,18 +246,22 @@ class _Replay:
         )
 
     def _decide(
-        self, place: int, rows: WeightedRows, printed: tuple[Turn, ...]
+        self, place: int, rows: WeightedRows, tally: Floats, printed: tuple[Turn, ...]
     ) -> tuple[Search | None, Stop | None]:
-        node, tally = self.grown.nodes[place], self.grown.tallies[place]
+        node, searcher, config = (
+            self.grown.nodes[place],
+            self.searcher,
+            self.searcher.learner.config,
+        )
         depth = int(self.before.model.nodes.depth[place])
-        size_per_weight = self.rows.features.size_per_weight
-        stop = branching.stop_before_search(self.config, size_per_weight, tally, depth)
+        size_per_weight = searcher.rows.features.size_per_weight
+        stop = branching.stop_before_search(config, size_per_weight, tally, depth)
         if stop == branching.TOO_DEEP and depth != self.settings.max_depth:
             return None, "leaf limit"
         if stop != branching.OPEN:
             return None, _STOPS[stop]
-        parent = self.scorer.parent(tally)
-        search, winner = self.scorer.search(parent, rows, int(node["seed"]), printed)
+        parent = searcher.parent(tally)
+        search, winner = searcher.search(parent, rows, int(node["seed"]), printed)
         if node["split"] != LEAF:
             if (
                 winner is None
@@ -239,7 +272,7 @@ class _Replay:
         if winner is None:
             return search, "no candidate"
         # A leaf that nothing else stopped was never reached, for want of leaves.
-        stop = branching.stop_after_search(self.config, parent, node, winner)
+        stop = branching.stop_after_search(config, parent, node, winner)
         return search, _STOPS.get(stop, "leaf limit")
 
     def _limit(self, stop: Stop | None, weight: float) -> float | None:
@@ -262,6 +295,7 @@ class _Replay:
             path=self.after.to(number),
             grown_path=None,
             rows=self.scorer.part(tally),
+            searched=self.scorer.part(tally),
             search=None,
             stop="added by raising",
             limit=None,

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -47,22 +46,23 @@ def turns_of(decision: Decision) -> tuple[Turn, ...]:
     return tuple(Turn(branch, decision.saw_blank) for branch in decision.branches)
 
 
+def class_order(rows: LocalRows) -> Longs:
+    """The classes that have rows, in the order that the table first has them."""
+    target, n_classes = rows.table.target, rows.prepared.config.n_classes
+    if not n_classes:
+        return np.empty(0, np.int64)
+    first = np.full(n_classes, len(target))
+    np.minimum.at(first, target, np.arange(len(target)))
+    return np.argsort(first)[: np.count_nonzero(first < len(target))]
+
+
 @dataclass(frozen=True)
 class Scorer:
     """Scores the nodes of one learner."""
 
     rows: LocalRows
     learner: Learner
-
-    @cached_property
-    def class_order(self) -> Longs:
-        """The classes that have rows, in the order that the table first has them."""
-        target, n_classes = self.rows.table.target, self.learner.config.n_classes
-        if not n_classes:
-            return np.empty(0, np.int64)
-        first = np.full(n_classes, len(target))
-        np.minimum.at(first, target, np.arange(len(target)))
-        return np.argsort(first)[: np.count_nonzero(first < len(target))]
+    class_order: Longs
 
     @property
     def has_ratios(self) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from gaintree.messages import Option
 from gaintree.show.phrases import Phrases
@@ -18,6 +19,7 @@ from gaintree.show.wording import (
 )
 from gaintree.tree.conditions import label_text
 from gaintree.tree.nodes import CLASS_TIE
+from gaintree.tree.schema import Label
 from gaintree.tree.steps import NodeSteps, Turn, Verdict, Working
 from gaintree.tree.views import Decision, Leaf, node_at
 
@@ -55,8 +57,12 @@ def _method(working: Working, say: Phrases) -> Iterator[Block]:
         "method",
         algorithm=_ALGORITHMS.get(model.algorithm, model.algorithm),
         target=label_text(model.schema.target.name),
-        term=score_term(Formulas(method, say, working.nodes[0].rows)),
+        term=score_term(Formulas(method, say, working.nodes[0].searched)),
     )
+    if method.taught:
+        yield say(
+            f"about teacher: {'classes' if working.classes else 'numbers'}", it=_event(working)
+        )
     if any(split.shared for split in working.splits):
         yield from [say["about blanks"]] * method.has_ratios
     elif method.impurity == "gini" and method.score == "gain":
@@ -67,8 +73,15 @@ def _method(working: Working, say: Phrases) -> Iterator[Block]:
         yield say["about weights"]
     if method.held_out:
         yield say("about held out", rows=rows_text(method.held_out, say))
-    if method.n_folds:
+    if method.taught:
+        yield say["taught alpha"]
+    elif method.n_folds:
         yield say("alpha by folds" if method.n_folds > 1 else "alpha by hold-out", n=method.n_folds)
+
+
+def _event(working: Working) -> str:
+    """The class whose probability a teacher gives."""
+    return label_text(max(working.classes, key=working.model.schema.classes.index, default=""))
 
 
 def _path_text(path: Sequence[Turn], say: Phrases) -> str:
@@ -76,16 +89,15 @@ def _path_text(path: Sequence[Turn], say: Phrases) -> str:
 
 
 def _node_blocks(working: Working, steps: NodeSteps, say: Phrases) -> Iterator[Block]:
-    model, rows, search = working.model, steps.rows, steps.search
+    model, rows, search = working.model, steps.searched, steps.search
     write = with_enough_digits(Formulas(working.method, say, rows), search)
     final = None if steps.index is None else node_at(model, steps.index)
     if final and steps.grown_path is not None:
         now = rows_text(final.rows, say) + say["colon"] + targets_text(final, say)
         yield say("moved", path=_path_text(steps.grown_path, say), now=now)
-    yield rows_text(rows.weight, say) + say["colon"] + _targets_text(working, write)
-    yield write.impurity(rows)
+    yield from _rows_blocks(working, steps, write)
     if search:
-        yield from search_blocks(search, working.classes, write)
+        yield from search_blocks(search, () if working.method.taught else working.classes, write)
     if steps.stop:
         yield _stop_text(steps, write)
     elif search and (split := search.best[0].split):
@@ -105,15 +117,25 @@ def _node_blocks(working: Working, steps: NodeSteps, say: Phrases) -> Iterator[B
         yield from _answer(working, steps, write)
 
 
-def _targets_text(working: Working, write: Formulas) -> str:
+def _rows_blocks(working: Working, steps: NodeSteps, write: Formulas) -> Iterator[Block]:
+    say, own = write.say, _targets_text(working.classes, replace(write, node=steps.rows))
+    yield rows_text(steps.rows.weight, say) + say["colon"] + own
+    if working.method.taught:
+        yield say["teacher"] + say["colon"] + _targets_text((), write)
+    yield write.impurity(steps.searched)
+
+
+def _targets_text(classes: Sequence[Label], write: Formulas) -> str:
     say, rows = write.say, write.node
-    if working.classes:
-        return classes_text(working.classes, rows.counts, say, counted=True)
+    if classes:
+        return classes_text(classes, rows.counts, say, counted=True)
     return say("moments", mean=write.mean(rows), sd=measure_text(math.sqrt(rows.impurity)))
 
 
 def _stop_text(steps: NodeSteps, write: Formulas) -> str:
     say, limit = write.say, steps.limit or 0
+    if write.method.taught and steps.stop in {"pure", "small gain"}:
+        return say["stop: little to explain"]
     if steps.stop == "pure" and not steps.rows.counts:
         return say["stop: constant"]
     text = write.figure(limit) if steps.stop == "small gain" else count_text(limit)
@@ -123,7 +145,9 @@ def _stop_text(steps: NodeSteps, write: Formulas) -> str:
 def _answer(working: Working, steps: NodeSteps, write: Formulas) -> Iterator[Block]:
     say, rows, answer = write.say, steps.rows, answer_text(working.model, steps.answer)
     yield Conclusion(say("leaf answers", answer=answer))
-    if not working.classes:
+    if working.method.taught:
+        yield say["shrunk to teacher"]
+    elif not working.classes:
         if answer != answer_text(working.model, rows.mean):
             yield say["shrunk"]
     elif steps.grown_path is None:

@@ -1,0 +1,117 @@
+"""Tells how many observations a table holds. A row's copies and its weight are not evidence."""
+
+import math
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.arrays import Array, Floats, Longs
+from gaintree.data.encoded import TrainingTable
+from gaintree.learn.folds import hash_rows
+from gaintree.learn.growth.grower import WeightedRows
+from gaintree.learn.rows import LocalRows, TrainingRows
+
+# A table with more distinct rows, or cells in them, is *large*.
+MOST_DISTINCT_ROWS, _MOST_DISTINCT_CELLS = 50_000, 10_000_000
+# A frequency table lists this part of all combinations of its columns' few values.
+_LEAST_COVERAGE, _FEW_NUMBERS = 0.1, 100
+_MOST_INPUTS_PER_ROW = 0.75
+_HEAVY = 10
+
+
+class Observations(NamedTuple):
+    """What a table's weight amounts to.
+
+    Attributes:
+        row_weight: The mean weight of one observation.
+        distinct: Each row once, with its copies' weight, in an order of their own; None if large.
+    """
+
+    row_weight: float
+    distinct: LocalRows | None
+
+
+class _Sample(NamedTuple):
+    """The distinct rows with the least hashes: in any order of rows or parts, the same ones.
+
+    Attributes:
+        cells: Their columns and then their target; none if there are more rows than these.
+        n_listed: The rows, with their copies.
+    """
+
+    hashes: Longs
+    weights: Floats
+    cells: list[Array]
+    n_listed: int
+
+
+def count_observations(rows: TrainingRows) -> Observations:
+    """A distinct row is one observation, but in a frequency table each of its cases is."""
+    most = min(MOST_DISTINCT_ROWS, _MOST_DISTINCT_CELLS // (len(rows.schema.columns) + 1))
+    hashes, weights, cells, n_listed = rows.map_reduce(
+        partial(_sample, most), partial(_merge, most)
+    )
+    # One row with a great many copies, such as a row of zeros, says nothing about the others.
+    row_weight = float(np.minimum(weights, _HEAVY * np.median(weights)).mean())
+    if not cells:
+        return Observations(row_weight, None)
+    table = TrainingTable(rows.schema, cells[:-1], cells[-1], weights)
+    case_weight = None
+    if row_weight == 1 and weights.max() == 1:
+        table = replace(table, weights=None)
+    elif is_frequency_table(table):
+        # Rows that repeat with fractional weights are a survey's, and each is one case.
+        is_survey = n_listed > len(weights) and (weights % 1).any()
+        row_weight = case_weight = float(weights.sum() / n_listed) if is_survey else 1.0
+    return Observations(row_weight, LocalRows(table, rows.prepared, hashes, case_weight))
+
+
+def is_frequency_table(distinct: TrainingTable) -> bool:
+    """Whether a table has so few distinct inputs that its rows repeat by nature.
+
+    Either many inputs are listed with several classes, or they are a good part of all that can be.
+    """
+    if distinct.n_rows > MOST_DISTINCT_ROWS:
+        return False
+    n_inputs = len(np.unique(hash_rows(distinct, np.zeros(distinct.n_rows, np.int64))))
+    if distinct.schema.is_regression:
+        if len(np.unique(distinct.target)) > _FEW_NUMBERS:
+            return False
+    elif n_inputs <= _MOST_INPUTS_PER_ROW * distinct.n_rows:
+        return True
+    n_possible = 1.0
+    for column, cells in zip(distinct.schema.columns, distinct.columns, strict=True):
+        n_values = len(np.unique(cells))
+        n_possible *= n_values if column.is_categorical or n_values <= _FEW_NUMBERS else math.inf
+        if n_inputs < _LEAST_COVERAGE * n_possible:
+            return False
+    return True
+
+
+def _sample(most: int, rows: LocalRows, _: WeightedRows) -> _Sample:
+    table = rows.table
+    weights = np.broadcast_to(1.0, table.n_rows) if table.weights is None else table.weights
+    return _least(most, _Sample(rows.hashes, weights, [*table.columns, table.target], table.n_rows))
+
+
+def _merge(most: int, samples: list[_Sample]) -> _Sample:
+    hashes, weights, cells, n_listed = zip(*samples, strict=True)
+    joined = list(map(np.concatenate, zip(*cells, strict=True))) if all(cells) else []
+    return _least(
+        most, _Sample(np.concatenate(hashes), np.concatenate(weights), joined, sum(n_listed))
+    )
+
+
+def _least(most: int, sample: _Sample) -> _Sample:
+    hashes, weights, cells, n_listed = sample
+    if len(hashes) > most:
+        ordered = np.sort(hashes)
+        distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
+        if len(distinct) > most:
+            kept = np.flatnonzero(hashes < distinct[most])
+            hashes, weights, cells = hashes[kept], weights[kept], []
+    hashes, first, row = np.unique(hashes, return_index=True, return_inverse=True)
+    merged = np.bincount(row, weights, len(hashes)).astype(np.float64)
+    return _Sample(hashes, merged, [each[first] for each in cells], n_listed)

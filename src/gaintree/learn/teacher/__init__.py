@@ -1,0 +1,1 @@
+"""A small boosted model smooths the targets, and the tree is grown on its predictions."""
