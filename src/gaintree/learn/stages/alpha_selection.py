@@ -19,8 +19,8 @@ LOG_LOSS_WEIGHT = 0.15
 # Twice the leaves must save these parts of what the best size saves, and of what it still loses.
 SAVED_SHARE, LOST_SHARE = 0.015, 0.003
 # Over all the held-out rows, the best size for noise seldom saves this many bits; or on a small
-# table, this many times the root of its rows.
-CHANCE_BITS, CHANCE_PER_ROOT = 13.0, 0.75
+# table, this many for each row.
+CHANCE_BITS, CHANCE_PER_ROW = 13.0, 0.05
 # Two sizes that are as good may differ by this part of that, and of what the best one saves.
 TIED_SHARE, TIED_SAVING = 0.35, 0.04
 # A leaf's errors are taken at their upper limit, which guards against small leaves. In a large one
@@ -100,7 +100,7 @@ def loss_of(path: PruningPath) -> Floats:
 def chance_loss(path: PruningPath, n_tested: float) -> float:
     """The mean loss that noise may save. For numbers, a bit is that of a normal distribution."""
     bit = math.log(2) * (2 * float(path.risks.min()) if path.log_losses is None else 1)
-    return bit * min(CHANCE_BITS, CHANCE_PER_ROOT * math.sqrt(n_tested)) / n_tested
+    return bit * min(CHANCE_BITS / n_tested, CHANCE_PER_ROW)
 
 
 def is_chance(path: PruningPath, n_tested: float) -> bool:
