@@ -56,13 +56,12 @@ _C45_LARGEST_MIN_LEAF = 25.0
 
 
 @inlined
-def threshold_cost(parent: ParentInfo, column: Record) -> float:
+def threshold_cost(config: Config, parent: ParentInfo, column: Record) -> float:
     """The search cost of a column that is cut: it has no more values than the node has rows."""
     if parent.bit_cost == 0:
         return 0.0
-    return parent.bit_cost * log2(
-        max(1.0, min(float(column["n_values"]), parent.n_observations) - 1)
-    )
+    n_values = min(float(column["n_values"]), parent.weight / config.row_weight)
+    return parent.bit_cost * log2(max(1.0, n_values - 1))
 
 
 @jitable
@@ -100,7 +99,7 @@ def find_best_split(
     elif config.c45_thresholds:
         _score_c45_threshold(config, parent, entries[:n_known], rows, sums, candidate)
     else:
-        candidate["cost"] = threshold_cost(parent, column)
+        candidate["cost"] = threshold_cost(config, parent, column)
         needed = max(NO_GAIN, floor + candidate["cost"])
         _score_threshold(config, parent, entries[:n_known], rows, sums, needed, candidate)
     if candidate["status"] == NO_SPLIT and candidate["gain"] >= 0:

@@ -194,7 +194,7 @@ def gain_needed(
         return -math.inf  # it charges for the number of distinct values
     if config.ranking == BY_RATIO:
         return float(layer.candidates[index, column]["gain"] - 2 * parent.tolerance)
-    return float(layer.floors[index] + threshold_cost(parent, features.columns[column]))
+    return float(layer.floors[index] + threshold_cost(config, parent, features.columns[column]))
 
 
 def _choose(
