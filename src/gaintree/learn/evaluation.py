@@ -64,17 +64,11 @@ def deal(table: TrainingTable, n_folds: int, seed: int) -> Iterator[Floats]:
     random = np.random.default_rng(seed)
     weights = np.ones(table.n_rows) if table.weights is None else table.weights
     rows, originals = _originals(table)
-    if deals_cases(table):
-        if (weights % 1).any() or weights.max() == 1:
-            originals = rows
-        else:
-            left = weights.astype(np.int64)
-            for folds_left in range(min(n_folds, int(weights.sum())), 0, -1):
-                held = random.binomial(left, 1 / folds_left)
-                left -= held
-                if held.any():
-                    yield held.astype(np.float64)
+    if _deals_cases(table, rows, originals):
+        if weights.max() != 1 and not (weights % 1).any():
+            yield from _deal_counts(weights.astype(np.int64), n_folds, random)
             return
+        originals = rows
     order = random.permutation(np.unique(originals))
     if not table.schema.is_regression:
         # Dealing class after class, like cards, gives each fold its share of every class.
@@ -86,9 +80,20 @@ def deal(table: TrainingTable, n_folds: int, seed: int) -> Iterator[Floats]:
         yield weights * (folds == fold)
 
 
+def _deal_counts(left: Longs, n_folds: int, random: np.random.Generator) -> Iterator[Floats]:
+    for folds_left in range(min(n_folds, int(left.sum(dtype=np.float64))), 0, -1):
+        held = random.binomial(left, 1 / folds_left)
+        left = left - held
+        if held.any():
+            yield held.astype(np.float64)
+
+
 def deals_cases(table: TrainingTable) -> bool:
     """Whether it is a frequency table, by the learner's rule, with cases that repeat."""
-    rows, originals = _originals(table)
+    return _deals_cases(table, *_originals(table))
+
+
+def _deals_cases(table: TrainingTable, rows: Longs, originals: Longs) -> bool:
     first, weights = np.unique(originals), table.weights
     if len(first) == len(rows) and (weights is None or (weights % 1).any() or weights.max() <= 1):
         return False
