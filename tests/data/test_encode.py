@@ -15,7 +15,6 @@ from scipy import sparse
 
 import gaintree
 from gaintree.cells import DTYPES
-from gaintree.data import columns as columns_module
 from gaintree.data.encode import encode_columns, training_table
 from gaintree.data.limits import MAX_CLASSES, MAX_COLUMNS
 from gaintree.errors import DataError, ParameterError
@@ -266,7 +265,7 @@ def test_bad_input_names_its_cause(X, y, options, cause):
 
 
 def test_too_many_levels(monkeypatch):
-    monkeypatch.setattr(columns_module, "MAX_LEVELS", 2)
+    monkeypatch.setattr("gaintree.data.limits.MAX_LEVELS", 2)
     with pytest.raises(DataError, match="'a' has 3 levels"):
         encoded({"a": ["x", "y", "z"]})
 

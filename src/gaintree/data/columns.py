@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from gaintree.arrays import Array
-from gaintree.data.limits import MAX_LEVELS
+from gaintree.data.limits import check_levels
 from gaintree.data.notation import Notation
 from gaintree.data.raw import (
     Cells,
@@ -84,14 +84,7 @@ def _category(coded: Coded, column: Column) -> tuple[Column, Array]:
     levels = [label for label in dict.fromkeys(labels) if label is not None]
     if not levels:
         return Column(column.name), np.broadcast_to(np.nan, len(coded.codes))
-    if len(levels) > MAX_LEVELS:
-        raise DataError(
-            "Column {name!r} has {n:,} levels; the limit is {limit:,}. Leave it out, or group its "
-            "values.",
-            name=column.name,
-            n=len(levels),
-            limit=MAX_LEVELS,
-        )
+    check_levels(column.name, len(levels))
     if column.kind != "ordered":
         levels.sort()
     code_of: dict[Label | None, int] = dict(zip(levels, range(len(levels)), strict=True))

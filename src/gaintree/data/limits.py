@@ -17,3 +17,16 @@ def check_width(n_columns: int) -> None:
             n_columns=n_columns,
             limit=MAX_COLUMNS,
         )
+
+
+def check_levels(name: str, n_levels: int, how: str = "") -> None:
+    """Refuse a category of too many levels. `how` may say how to leave it out."""
+    if n_levels > MAX_LEVELS:
+        raise DataError(
+            "Column {name!r} has {n:,} levels; the limit is {limit:,}. Leave it out{how}, or group "
+            "its values.",
+            name=name,
+            n=n_levels,
+            limit=MAX_LEVELS,
+            how=how,
+        )

@@ -1,7 +1,7 @@
 """Refuses bare numbers that are likely in another unit than their column had in training."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -55,18 +55,32 @@ def doubts_of(model: Model) -> dict[str, Doubt]:
     return doubts
 
 
+def unitless_sizes(notation: Notation, cuts: Sequence[float]) -> tuple[float, float] | None:
+    """The open range of sizes at which a number has likely lost its % or its multiplier."""
+    if notation.unit == "%":
+        return max(1.0, 2 * max(cuts, default=0)), math.inf
+    if notation.scaled == "all" and min(cuts, default=math.inf) >= 1000:
+        return 0.0, 1000.0
+    return None
+
+
 def doubt_about(column: Column, *cuts: float) -> Doubt | None:
     """The doubt about a column. The sizes of its thresholds show what is usual in it."""
     notation = Notation.parse(column.notation)
-    if notation.unit == "%":
-        most = max(1.0, 2 * max(cuts, default=0))
-        reason = Message("but held percentages in training. Write 12% with its sign, or as 0.12.")
-        return Doubt(lambda number: abs(number) > most, 0.5, reason)
-    if notation.scaled == "all" and min(cuts, default=math.inf) >= 1000:
+    if sizes := unitless_sizes(notation, cuts):
+        low, high = sizes
         reason = Message(
-            "but its numbers had multipliers in training. Write 125K with its letter, or as 125000."
+            "but held percentages in training. Write 12% with its sign, or as 0.12."
+            if notation.unit == "%"
+            else "but its numbers had multipliers in training. Write 125K with its letter, or as "
+            "125000."
         )
-        return Doubt(lambda number: (number != 0) & (abs(number) < 1000), 0.5, reason)
+        # With no upper end, an infinite number is in doubt too.
+        return Doubt(
+            lambda number: (abs(number) > low) & ((abs(number) < high) | (high == math.inf)),
+            0.5,
+            reason,
+        )
     if notation.decimal == "comma" and notation.whole:
         reason = Message(
             "but a point marked its thousands in training. Give 1.200 as 1200, or as text."

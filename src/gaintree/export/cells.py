@@ -15,6 +15,7 @@ from functools import cached_property
 
 from gaintree.data.missing import BLANKS, missing_texts
 from gaintree.data.notation import Notation
+from gaintree.data.units import unitless_sizes
 from gaintree.data.values import EXACT_INTEGERS
 from gaintree.export.levels import holds_text
 from gaintree.export.walk import Check
@@ -53,11 +54,7 @@ def doubtful_sizes(column: Column, checks: Sequence[Check]) -> tuple[float, floa
     if notation.clock:
         # pandas and Arrow store a duration as an integer of microseconds or nanoseconds.
         return max(1e6, 1000 * max(cuts)), math.inf
-    if notation.unit == "%":
-        return max(1.0, 2 * max(cuts)), math.inf
-    if notation.scaled == "all" and min(cuts) >= 1000:
-        return 0.0, 1000.0
-    return None
+    return unitless_sizes(notation, cuts)
 
 
 def is_read_as_text(column: Column) -> bool:

@@ -5,7 +5,7 @@ from typing import Literal
 
 import polars as pl
 
-from gaintree.data.limits import MAX_LEVELS
+from gaintree.data.limits import check_levels
 from gaintree.data.raw import GLANCE_ROWS
 from gaintree.data.reading.blanks import Distinct, map_cells
 from gaintree.data.reading.limits import MAX_CELL_CHARACTERS, cell_too_long
@@ -49,15 +49,7 @@ def read_words(
     Levels that the file itself `declared` stay as they are.
     """
     raw, text = distinct.raw, distinct.text
-    if len(raw) > MAX_LEVELS:
-        raise DataError(
-            "Column {name!r} has {n:,} levels; the limit is {limit:,}. Leave it out with {option}, "
-            "or group its values.",
-            name=column.name,
-            n=len(raw),
-            limit=MAX_LEVELS,
-            option=Option("ignore", ...),
-        )
+    check_levels(column.name, len(raw), Message(" with {option}", option=Option("ignore", ...)))
     if len(too_long := raw.filter(raw.str.len_chars() > MAX_CELL_CHARACTERS)):
         raise cell_too_long(place(column.index_of(too_long[0]) or 0))
     if case == "declared":
