@@ -40,7 +40,7 @@ class _History(NamedTuple):
 # A dataclass's constructor only stores its arguments, which is just what scikit-learn asks.
 @dataclass(kw_only=True, eq=False, repr=False)
 class _TreeEstimator(BaseEstimator, Parameters):  # type: ignore[misc]
-    """What the two estimators share: every parameter but `class_weight`, and fitting."""
+    """What the two estimators share: every parameter but those of classes, and fitting."""
 
     random_state: int | np.random.RandomState | None = field(  # type: ignore[assignment]
         default=0, metadata={"help": "Seeds the folds and the columns tried."}

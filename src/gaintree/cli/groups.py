@@ -47,7 +47,7 @@ def spread_groups(command: Callable[..., None]) -> Callable[..., None]:
 def _parameter(field: dataclasses.Field[Any]) -> inspect.Parameter:
     facts, flag = field.metadata, Option(field.name).flag
     kind, *others = (each for each in types_of(field) if each is not NoneType)
-    if field.name == "class_weight" or (kind == Sequence[str] and field.name != "names"):
+    if field.name in {"class_weight", "costs"} or (kind == Sequence[str] and field.name != "names"):
         kind = list[str]
     elif others or field.name == "names":
         kind = str

@@ -139,6 +139,7 @@ def _check_regression(settings: Settings, recipe: Recipe) -> None:
         template = "Pessimistic pruning counts wrong classes. For regression use {others}."
         others = Option("prune", "cost_complexity", "reduced_error")
         raise ParameterError(template, others=others)
-    if settings.class_weight is not None:
-        template = "{option} applies to classes, not to regression."
-        raise ParameterError(template, option=Option("class_weight"))
+    for name in ("class_weight", "event", "costs"):
+        if getattr(settings, name) is not None:
+            template = "{option} applies to classes, not to regression."
+            raise ParameterError(template, option=Option(name))

@@ -1,11 +1,12 @@
 """Learns a model: prepares the rows, grows a tree, and takes it through its recipe's stages."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gaintree.arrays import Array, Floats, Longs
 from gaintree.data.encoded import TrainingTable
 from gaintree.learn.algorithms import RECIPES, recipe_for
 from gaintree.learn.copies import Observations, count_observations
+from gaintree.learn.decisions import decision_terms
 from gaintree.learn.draft import Draft
 from gaintree.learn.learner import Learner, Recipe, part_of
 from gaintree.learn.preparation import LocalTable, prepare
@@ -63,6 +64,7 @@ def fit_rows(
     rows: TrainingRows, recipe: Recipe, settings: Settings, progress: Progress
 ) -> FitResult:
     """Learn from prepared rows, wherever they are."""
+    terms = decision_terms(settings, rows.schema, rows.prepared.class_weights)
     row_weight, distinct = observations_of(rows, recipe)
     if distinct and distinct.case_weight:
         rows = distinct
@@ -75,7 +77,7 @@ def fit_rows(
     at = best_variant(learners)
     best, (grown, pruned) = learners[at], drafts[at]
     return FitResult(
-        best.model(pruned).without_unused_values(),
+        replace(best.model(pruned), **terms).without_unused_values(),
         grown,
         pruned.nodes["origin"].copy(),
         best.verdicts,

@@ -7,12 +7,15 @@ from functools import partial
 from numbers import Integral, Real
 from typing import Literal
 
+import numpy as np
+
 from gaintree.options import Check, check_options, option, whole
 from gaintree.tree.schema import Label
 
 Algorithm = Literal["auto", "id3", "c45", "cart"]
 Criterion = Literal["gini", "entropy", "log_loss", "gain_ratio", "squared_error"]
 Prune = Literal["default", "none", "pessimistic", "cost_complexity", "reduced_error"]
+Costs = Mapping[Label, float | Mapping[Label, float]]
 
 _learning, _size = partial(option, "Learning"), partial(option, "The tree's size")
 
@@ -37,6 +40,13 @@ def _class_weights(value: object) -> bool:
     if isinstance(value, Mapping):
         return all(map(_NOT_NEGATIVE.accepts, value.values()))
     return isinstance(value, str) and value == "balanced"
+
+
+def _costs(value: object) -> bool:
+    return isinstance(value, Mapping) and all(
+        all(map(_NOT_NEGATIVE.accepts, each.values() if isinstance(each, Mapping) else [each]))
+        for each in value.values()
+    )
 
 
 _NOT_NEGATIVE = Check(lambda value: _between(value, 0, math.inf), "a number from 0 up")
@@ -108,6 +118,18 @@ class ClassifierParameters(Parameters):
         "yes=3,no=1",
         "A weight for each class, or balanced.",
         Check(_class_weights, "'balanced', or each class's weight from 0 up"),
+    )
+    event: Label | None = _learning(
+        None,
+        "CLASS",
+        "The class of interest; of two classes, the rarer unless given.",
+        Check(np.isscalar, "one of the classes"),
+    )
+    costs: Costs | None = _learning(
+        None,
+        "bad=5",
+        "The cost of missing a row of each class; 1 unless given. It changes only the answers.",
+        Check(_costs, "each class's cost from 0 up"),
     )
 
 

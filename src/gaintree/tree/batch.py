@@ -10,7 +10,7 @@ from gaintree.arrays import Array, Floats, Ints, Longs
 from gaintree.cells import locate
 from gaintree.threads import Threads, thread_count
 from gaintree.tree.descent import BLOCK_ROWS, NO_LOOKUP, Source, blend_answers, find_ends
-from gaintree.tree.nodes import BLEND, CLASS_TIE, Model, winning_class
+from gaintree.tree.nodes import BLEND, CLASS_TIE, Model
 from gaintree.tree.routing import routes_of
 from gaintree.tree.schema import BLANK_CODE, UNSEEN_CODE, Label
 
@@ -84,7 +84,7 @@ class BatchPredictor:
         return np.arange(len(self._model.nodes), dtype=np.int64)
 
     def _label_of(self, probabilities: Floats) -> Array:
-        return self._classes.take(winning_class(probabilities))
+        return self._classes.take(self._model.best_class(probabilities))
 
     def _answers(
         self,

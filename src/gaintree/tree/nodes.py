@@ -18,7 +18,8 @@ PRESENCE = 4  # branch 0, whatever the value; blanks take branch 1
 # As a `blank_branch`: a blank takes every branch, each weighted by its share.
 BLEND = -1
 
-# Classes whose probabilities are this close are tied, and the first of them is the answer.
+# Classes are tied if their probabilities are this close, or their expected costs differ by no more
+# than this part. The first of them is the answer.
 CLASS_TIE = 1e-12
 
 # What `counts` holds for regression.
@@ -26,7 +27,7 @@ WEIGHT, MEAN, VARIANCE = range(3)
 
 
 def winning_class(probabilities: Array) -> Array:
-    """The position of the answer along the last axis."""
+    """The position of the likeliest class along the last axis."""
     highest = probabilities.max(axis=-1, keepdims=True)
     return np.asarray((probabilities >= highest - CLASS_TIE).argmax(axis=-1))
 
@@ -139,6 +140,9 @@ class Model:
         algorithm: The recipe that grew the tree; empty for one built by hand.
         criterion: The impurity that chose the splits; empty likewise.
         importances: Each column's part of the fall in impurity. All zero for a bare root.
+        named_event: The position of the class that the user gave as the event.
+        costs: What each answer costs, as [actual class, answer]. None if all mistakes are alike.
+        class_weights: Those that the nodes' values include and their counts do not, if any.
     """
 
     schema: Schema
@@ -146,6 +150,20 @@ class Model:
     algorithm: str
     criterion: str
     importances: Floats
+    named_event: int | None = None
+    costs: Floats | None = None
+    class_weights: Floats | None = None
+
+    @property
+    def event(self) -> int | None:
+        """The position of the class of interest: the one named, or else the rarer of two.
+
+        Of two that are equally common, it is the second, as `yes` and `1` are.
+        """
+        if self.named_event is not None or len(self.schema.classes) != 2:
+            return self.named_event
+        first, second = self.nodes.counts[0]
+        return int(second <= first * (1 + CLASS_TIE))
 
     @cached_property
     def rows(self) -> Floats:
@@ -180,9 +198,17 @@ class Model:
     def prediction(self, value: Floats) -> Label:
         """The class that these probabilities give, or the one number."""
         classes = self.schema.classes
-        return classes[winning_class(value)] if classes else float(value[0])
+        return classes[self.best_class(value)] if classes else float(value[0])
+
+    def best_class(self, probabilities: Array) -> Array:
+        """The position of the answer along the last axis: the one of least expected cost."""
+        if self.costs is None:
+            return winning_class(probabilities)
+        expected = probabilities @ self.costs
+        least = expected.min(axis=-1, keepdims=True)
+        return np.asarray((expected <= least * (1 + CLASS_TIE)).argmax(axis=-1))
 
     @cached_property
     def node_class(self) -> Array:
         """The position among the classes of each node's answer."""
-        return winning_class(self.nodes.value)
+        return self.best_class(self.nodes.value)

@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from gaintree.arrays import Floats
 from gaintree.errors import ModelFileError
 from gaintree.files import PathLike, atomic_writer
 from gaintree.messages import Message, Option, Variants
@@ -64,6 +65,9 @@ class _File(_Header, forbid_unknown_fields=True):
     columns: list[_Column]
     importances: list[float]
     nodes: Sequence[Record]
+    event: Label | None = None
+    costs: list[list[float]] | None = None
+    class_weights: list[float] | None = None
 
 
 class _Threshold1(ThresholdRecord, tag="threshold"):
@@ -112,10 +116,15 @@ def dumps(model: Model) -> bytes:
         [_Column.of(column) for column in schema.columns],
         model.importances.tolist(),
         to_records(model),
+        None if model.named_event is None else schema.classes[model.named_event],
+        None if model.costs is None else model.costs.tolist(),
+        None if model.class_weights is None else model.class_weights.tolist(),
     )
+    # The nodes come last, so that all the rest is on the first screen.
+    entries = sorted(msgspec.structs.asdict(file).items(), key=lambda entry: entry[0] == "nodes")
     try:
         _checked_model(file)
-        fields = [_field(name, value) for name, value in msgspec.structs.asdict(file).items()]
+        fields = [_field(name, value) for name, value in entries if value is not None]
     except (TreeFaultError, UnicodeEncodeError) as fault:
         raise ModelFileError("This tree cannot be saved: {fault}.", fault=str(fault)) from None
     data = b"{\n%b\n}\n" % b",\n".join(fields)
@@ -205,6 +214,29 @@ def _checked_model(file: _File) -> Model:
     if len(file.importances) != len(file.columns):
         raise TreeFaultError("there must be one importance for each column")
     nodes, importances = to_nodes(schema, file.nodes), np.array(file.importances, np.float64)
-    model = Model(schema, nodes, file.algorithm, file.criterion, importances)
+    if file.event is not None and file.event not in schema.classes:
+        raise TreeFaultError("the event is none of the classes")
+    n_classes = len(schema.classes)
+    model = Model(
+        schema,
+        nodes,
+        file.algorithm,
+        file.criterion,
+        importances,
+        None if file.event is None else schema.classes.index(file.event),
+        _by_class(file.costs, (n_classes, n_classes), "costs"),
+        _by_class(file.class_weights, (n_classes,), "class weights"),
+    )
     check_figures(model)
     return model
+
+
+def _by_class(figures: Sequence[object] | None, shape: tuple[int, ...], what: str) -> Floats | None:
+    if figures is None:
+        return None
+    if not figures or np.array(figures, object).shape != shape:
+        raise TreeFaultError(f"the {what} do not match the classes")
+    array = np.array(figures, np.float64)
+    if not (np.isfinite(array).all() and array.min() >= 0):
+        raise TreeFaultError(f"the {what} must be numbers from 0 up")
+    return array

@@ -4,14 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, fields
 from typing import Any, Literal
 
+from gaintree.data.classes import class_position
 from gaintree.data.reading.options import ReadOptions, column_option
-from gaintree.data.spelling import match_names
-from gaintree.data.values import some_names
 from gaintree.errors import ParameterError
 from gaintree.learn.settings import ClassifierParameters, Settings
 from gaintree.messages import Option
 from gaintree.options import check_options, option, types_of, values_of
-from gaintree.tree.schema import Schema
+from gaintree.tree.schema import Label, Schema
 
 Task = Literal["classification", "regression"]
 
@@ -46,8 +45,19 @@ class LearningOptions(ClassifierParameters, DataOptions):
         from gaintree.learn.algorithms import RECIPES
 
         given = values_of(self, ClassifierParameters)
+        if schema.is_regression and (self.event is not None or self.costs is not None):
+            raise ParameterError(
+                "{option} needs classes. Drop it, or give {task} if the numbers of {column!r} are "
+                "classes.",
+                option=Option("costs" if self.event is None else "event"),
+                task=Option("task", "classification"),
+                column=schema.target.name,
+            )
         if self.class_weight is not None:
             given["class_weight"] = _class_weights(self.class_weight, schema)
+        if self.costs is not None:
+            misspelt = "{option} takes CLASS=COST, not {text!r}."
+            given["costs"] = _by_class(self.costs, schema, Option("costs"), misspelt)
         settings = Settings(**given, numeric=frozenset(self.numeric))
         if schema.is_regression and not RECIPES[self.algorithm].suits_regression:
             raise ParameterError(
@@ -64,11 +74,16 @@ class LearningOptions(ClassifierParameters, DataOptions):
         """Those that are not the defaults, in one form however they were given."""
         for field in fields(LearningOptions):
             name = field.name
-            value = getattr(settings if name in {"class_weight", "prune"} else self, name)
+            value = getattr(settings if name in {"class_weight", "costs", "prune"} else self, name)
             if name == "n_jobs" or value == field.default:
                 continue
             if isinstance(value, Mapping):
-                value = tuple(f"{label}={weight:g}" for label, weight in value.items())
+                value = tuple(
+                    f"{label}={each}" if isinstance(each, Mapping) else f"{label}={each:g}"
+                    for label, each in value.items()
+                )
+            elif name == "event":
+                value = str(value)
             elif name == "names":
                 value = ",".join(value)
             elif float in types_of(field) and int not in types_of(field):
@@ -88,7 +103,6 @@ class FitOptions(LearningOptions):
 
 
 def _class_weights(given: Any, schema: Schema) -> object:  # noqa: ANN401
-    """Weights by class, in the classes' order, from a dict or from texts such as `yes=3,no=1`."""
     option = Option("class_weight")
     if schema.is_regression:
         raise ParameterError(
@@ -96,36 +110,25 @@ def _class_weights(given: Any, schema: Schema) -> object:  # noqa: ANN401
             option=option,
             weight=Option("weight", ...),
         )
-    classes = {str(label): label for label in schema.classes}
+    if given in ("balanced", ["balanced"], ("balanced",)):
+        return "balanced"
+    return _by_class(
+        given, schema, option, "{option} takes balanced or CLASS=WEIGHT, not {text!r}."
+    )
+
+
+def _by_class(given: Any, schema: Schema, option: Option, misspelt: str) -> dict[Label, Any]:  # noqa: ANN401
+    """Figures by class, in the classes' order, from a dict or from texts such as `yes=3,no=1`."""
     if not isinstance(given, Mapping):
-        entries = list(given) if isinstance(given, list | tuple) else [given]
-        if entries == ["balanced"]:
-            return "balanced"
-        given = dict(_pairs(list(map(str, entries)), classes))
-    weights = {}
-    for label, weight in given.items():
-        found = match_names([str(label)], classes).values()
-        if label not in schema.classes and not found:
-            raise ParameterError(
-                "{option} names {label!r}, but the classes are {classes}.",
-                option=option,
-                label=label,
-                classes=some_names(schema.classes),
-            )
-        weights[label if label in schema.classes else classes[next(iter(found))]] = weight
-    return {label: weights[label] for label in schema.classes if label in weights}
-
-
-def _pairs(entries: list[str], classes: Mapping[str, object]) -> Iterator[tuple[str, float]]:
-    for entry in entries:
-        # A class may itself hold a comma or an equals sign, as <=50K does.
-        for pair in [entry] if entry.rpartition("=")[0] in classes else entry.split(","):
-            label, sign, weight = pair.rpartition("=")
-            try:
-                yield label, float(weight if sign else "")
-            except ValueError:
-                raise ParameterError(
-                    "{option} takes balanced or CLASS=WEIGHT, not {text!r}.",
-                    option=Option("class_weight"),
-                    text=pair,
-                ) from None
+        entries = map(str, given if isinstance(given, list | tuple) else [given])
+        given, classes = {}, set(map(str, schema.classes))
+        for entry in entries:
+            # A class may itself hold a comma or an equals sign, as <=50K does.
+            for pair in [entry] if entry.rpartition("=")[0] in classes else entry.split(","):
+                label, sign, figure = pair.rpartition("=")
+                try:
+                    given[label] = float(figure if sign else "")
+                except ValueError:
+                    raise ParameterError(misspelt, option=option, text=pair) from None
+    found = {class_position(label, schema, option): figure for label, figure in given.items()}
+    return {schema.classes[position]: found[position] for position in sorted(found)}

@@ -1,0 +1,25 @@
+"""Finds the class that an option names."""
+
+from gaintree.data.spelling import level_spelt, match_names
+from gaintree.data.values import some_names
+from gaintree.errors import ParameterError
+from gaintree.messages import Option
+from gaintree.tree.schema import Label, Schema
+
+
+def class_position(label: Label, schema: Schema, option: Option) -> int:
+    """The position of the class that `label` is, or spells as a command's argument would."""
+    target, text = schema.target, str(label)
+    if label in target.codes:
+        return target.codes[label]
+    texts = {str(each): position for position, each in enumerate(schema.classes)}
+    if found := match_names([text], texts):
+        return texts[found[text]]
+    if (level := level_spelt(text, target, by_value=True)) is not None:
+        return target.codes[level]
+    raise ParameterError(
+        "{option} names {label!r}, but the classes are {classes}.",
+        option=option,
+        label=label,
+        classes=some_names(schema.classes),
+    )
