@@ -1,5 +1,8 @@
 """Generated, deep and wide trees score in every engine as they do in the model."""
 
+from dataclasses import replace
+
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given, settings
@@ -19,6 +22,23 @@ from tests.trees import random_model, random_rows
 def test_every_kind_of_split(agrees, regression, blend):
     model = random_model(1, regression=regression, blend=blend, n_leaves=150)
     agrees(model, random_rows(model, 300, 1))
+
+
+@pytest.mark.parametrize("blend", [False, True])
+def test_costs_choose_the_answer(agrees, blend):
+    plain = random_model(1, blend=blend, n_leaves=25)
+    n_classes, rows = len(plain.schema.classes), random_rows(plain, 80, 1)
+    model = replace(plain, costs=np.random.default_rng(0).integers(0, 9, (n_classes,) * 2) * 1.0)
+    assert (model.node_class != plain.node_class).any()
+    agrees(model, rows)
+
+
+def test_expected_costs_that_tie_but_for_rounding_give_the_first_class(agrees):
+    rows = pl.DataFrame({"x": ["p", "q", "q", "q"]})
+    settings = Settings(algorithm="id3", costs={"a": 0.3, "b": 0.1})
+    model = fit_table(training_table(rows, list("abbb"), regression=False), settings).model
+    assert model.node_class[0] == 0
+    agrees(model, pl.DataFrame({"x": [None, "p", "q"]}))
 
 
 @settings(max_examples=8)

@@ -34,6 +34,12 @@ _HELP = """% A decision tree, exported by gaintree.
 _CLASSIFY = f"""  probabilities = tree_answer(x);
   prediction = classes{{find(probabilities >= max(probabilities) - {CLASS_TIE!r}, 1)}};"""
 
+_WEIGH_COSTS = """  probabilities = tree_answer(x);
+  % A row for each actual class, and a column for each answer.
+  costs = [{costs}];
+  expected = probabilities * costs;
+  prediction = classes{{find(expected <= min(expected) * (1 + {tie!r}), 1)}};"""
+
 _BLEND = """function total = tree_answer(x)
 % A blank takes every branch, so add up the answers reached, each by its weight.
   total = 0;
@@ -163,7 +169,7 @@ def _main(walk: Walk, name: str, fields: dict[str, str]) -> Iterator[str]:
             yield f"  if abs({field}) > {low} && abs({field}) < {high}"
             yield f"    error('%g may be in another unit. {_UNITS}', {field});"
             yield "  end"
-    yield "  prediction = tree_answer(x);" if schema.is_regression else _CLASSIFY
+    yield "  prediction = tree_answer(x);" if schema.is_regression else _classify(walk.model)
     yield "end"
 
 
@@ -220,6 +226,13 @@ def _function(walk: Walk, node: int, steps: list[Step], fields: dict[str, str]) 
         else:
             yield f"{indent}{answer}"
     yield "end"
+
+
+def _classify(model: Model) -> str:
+    if model.costs is None:
+        return _CLASSIFY
+    rows = (", ".join(map(number_text, row)) for row in model.costs.tolist())
+    return _WEIGH_COSTS.format(costs="; ".join(rows), tie=CLASS_TIE)
 
 
 def _remark(check: Check, fields: dict[str, str]) -> str:

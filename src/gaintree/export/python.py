@@ -31,13 +31,19 @@ _CLASSIFY = f'''def predict(row):
     """The most probable class. Of classes that tie, the first."""
     probabilities = predict_proba(row)
     highest = max(probabilities.values())
-    return next(name for name in CLASSES if probabilities[name] >= highest - {CLASS_TIE!r})
+    return next(name for name in CLASSES if probabilities[name] >= highest - {CLASS_TIE!r})'''
 
+_WEIGH_COSTS = f'''def predict(row):
+    """The class of least expected cost. Of classes that tie, the first."""
+    probabilities = list(predict_proba(row).values())
+    expected = [sum(p * cost for p, cost in zip(probabilities, COSTS[name])) for name in CLASSES]
+    least = min(expected) * (1 + {CLASS_TIE!r})
+    return next(name for name, cost in zip(CLASSES, expected) if cost <= least)'''
 
-def predict_proba(row):
+_PROBABILITIES = '''def predict_proba(row):
     """The probability of each class, as a dict."""
     answer = _answer(_read(row))
-    return {{name: answer.get(name, 0.0) for name in CLASSES}}'''
+    return {name: answer.get(name, 0.0) for name in CLASSES}'''
 
 _REGRESS = '''def predict(row):
     """The predicted number."""
@@ -134,7 +140,12 @@ def python_module(model: Model) -> str:
     """Source with `predict(row)` and, for classes, `predict_proba(row)`."""
     walk, regression = Walk(model), model.schema.is_regression
     head = [_HEAD] if regression else [_HEAD, f"CLASSES = {model.schema.classes!r}"]
-    parts = ["\n\n".join(head), _REGRESS if regression else _CLASSIFY]
+    classify = _CLASSIFY
+    if model.costs is not None:
+        costs = dict(zip(model.schema.classes, model.costs.T.tolist(), strict=True))
+        head.append(f"# What each answer costs for a row of each of CLASSES.\nCOSTS = {costs!r}")
+        classify = _WEIGH_COSTS
+    parts = ["\n\n".join(head), *([_REGRESS] if regression else [classify, _PROBABILITIES])]
     if walk.blends:
         zero, add = ("0.0", "total += weight * step") if regression else ("{}", _ADD_PROBABILITIES)
         parts.append(_BLEND.format(zero=zero, add=add))

@@ -188,8 +188,15 @@ def _add_outputs(graph: _Graph, model: Model, values: str) -> None:
         return
     target = model.schema.target
     classes = np.array(target.levels, object if holds_text(target) else None)
-    highest = graph.add("ReduceMax", values, graph.constant([1]))
-    tied = graph.add("GreaterOrEqual", values, graph.add("Sub", highest, graph.constant(CLASS_TIE)))
+    if model.costs is None:
+        highest = graph.add("ReduceMax", values, graph.constant([1]))
+        bound = graph.add("Sub", highest, graph.constant(CLASS_TIE))
+        tied = graph.add("GreaterOrEqual", values, bound)
+    else:
+        expected = graph.add("MatMul", values, graph.constant(model.costs))
+        least = graph.add("ReduceMin", expected, graph.constant([1]))
+        bound = graph.add("Mul", least, graph.constant(1 + CLASS_TIE))
+        tied = graph.add("LessOrEqual", expected, bound)
     first = graph.add("ArgMax", graph.add("Cast", tied, to=TensorProto.INT32), axis=1, keepdims=0)
     labels = graph.add("Gather", graph.constant(classes), first)
     graph.output(labels, "prediction", helper.np_dtype_to_tensor_dtype(classes.dtype), [_ROWS])

@@ -160,7 +160,7 @@ def _blended_outputs(
     else:
         choosing = stages if dialect.hides_columns else Stages(Names(()))
         stored = [choosing.store(total, f"blend_class_{at}") for at, total in enumerate(totals, 1)]
-        blended = _most_probable(model, stored, spell, choosing)
+        blended = _best_class(model, stored, spell, choosing)
         if dialect.hides_columns:
             totals = stored
         else:
@@ -180,7 +180,19 @@ def _own_subquery(model: Model, position: int, read: Reader) -> Sum:
     return Sum(_scalar_subquery(stages, read.spell.dialect, total.lines)) if total.stage else total
 
 
-def _most_probable(model: Model, stored: list[Sum], spell: Spelling, stages: Stages) -> Lines:
+def _best_class(model: Model, stored: list[Sum], spell: Spelling, stages: Stages) -> Lines:
+    """The likeliest class, or with costs the one whose negated expected cost is greatest."""
+    slack = f"- {spell.double(CLASS_TIE)}"
+    if model.costs is not None:
+        slack, stage = f"* {spell.double(1 + CLASS_TIE)}", max(each.stage for each in stored)
+        merits = [
+            " + ".join(
+                f"{spell.double(-cost)} * {each.lines[0]}"
+                for cost, each in zip(costs, stored, strict=True)
+            )
+            for costs in model.costs.T.tolist()
+        ]
+        stored = [stages.store(Sum([each], stage=stage), "blend_merit") for each in merits]
     names = greatest = [each.lines[0] for each in stored]
     while len(greatest) > 1:
         starts = range(0, len(greatest), _MOST_ARGUMENTS)
@@ -189,7 +201,7 @@ def _most_probable(model: Model, stored: list[Sum], spell: Spelling, stages: Sta
             f"{spell.dialect.greatest}({', '.join(group)})" if group[1:] else group[0]
             for group in groups
         ]
-    least = f"{greatest[0]} - {spell.double(CLASS_TIE)}"
+    least = f"{greatest[0]} {slack}"
     [winning] = stages.store(
         Sum([least], stage=max(each.stage for each in stored)), "blend_top"
     ).lines
