@@ -195,7 +195,8 @@ def _add_outputs(graph: _Graph, model: Model, values: str) -> None:
     else:
         expected = graph.add("MatMul", values, graph.constant(model.costs))
         least = graph.add("ReduceMin", expected, graph.constant([1]))
-        bound = graph.add("Mul", least, graph.constant(1 + CLASS_TIE))
+        # ONNX Runtime would drop a product with 1 + CLASS_TIE, which it takes for 1.
+        bound = graph.add("Add", least, graph.add("Mul", least, graph.constant(CLASS_TIE)))
         tied = graph.add("LessOrEqual", expected, bound)
     first = graph.add("ArgMax", graph.add("Cast", tied, to=TensorProto.INT32), axis=1, keepdims=0)
     labels = graph.add("Gather", graph.constant(classes), first)
