@@ -49,7 +49,7 @@ def evaluate(
         found = experiment.compare(folds) if compare else experiment.evaluate(folds)
     else:
         given = values_of(options, LearningOptions)
-        useful = {*values_of(options, FileOptions), "target", "weight", "n_jobs"}
+        useful = {*values_of(options, FileOptions), "target", "weight", "exposure", "n_jobs"}
         for name in [*["folds"] * bool(folds), *["compare"] * compare, *given]:
             if name not in useful:
                 raise ParameterError(

@@ -57,14 +57,14 @@ RECIPES = {
         placement=lower_values,
     ),
     "cart": Recipe(
-        config=Config(best_first=True),
-        criteria=("gini", "entropy", "squared_error"),
+        config=Config(best_first=True, needs_events=True),
+        criteria=("gini", "entropy", "squared_error", "poisson"),
         stages=(leaf_limit.keep_best_first,),
         prune="cost_complexity",
     ),
     "auto": Recipe(
         config=Config(ranking=BY_NET_GAIN, patience=2),
-        criteria=("entropy", "gini", "squared_error"),
+        criteria=("entropy", "gini", "squared_error", "poisson"),
         costs=alpha_selection.estimated_risks,
         has_variants=True,
         stages=(leaf_limit.keep_least_risk,),
@@ -88,7 +88,7 @@ def recipe_for(settings: Settings, *, regression: bool) -> Recipe:
     if criterion == "gain_ratio":
         config = config._replace(criterion=CRITERION_IDS["entropy"], ranking=BY_RATIO)
     else:
-        config = config._replace(criterion=CRITERION_IDS[criterion])
+        config = config._replace(criterion=CRITERION_IDS[criterion], is_rate=criterion == "poisson")
     if prune is None and config.patience != NO_LIMIT:
         # Pruning would judge where splits that gain little lead. Without it, they are avoided.
         config = config._replace(patience=NO_LIMIT, avoids_negligible=True)

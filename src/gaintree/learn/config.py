@@ -9,7 +9,7 @@ from gaintree.learn.settings import Settings
 # How columns are ranked: by gain, by gain ratio, or by gain less the cost of searching for it.
 BY_GAIN, BY_RATIO, BY_NET_GAIN = range(3)
 
-# Gains within this part of a node's weight (for regression, of its squared error) are tied.
+# Gains within this part of a node's weight (or its squared error, or its events) are tied.
 TIE = 1e-11
 J48_TIE = 1e-6
 NO_LIMIT = 2**30
@@ -22,6 +22,7 @@ class Config(NamedTuple):
 
     criterion: int = 0  # its id
     n_classes: int = 0  # zero for regression
+    is_rate: bool = False  # targets are events per unit of weight, which is exposure
     ranking: int = BY_GAIN
     branch_per_level: bool = False  # or two groups of levels; it needs `blends_blanks`
     integer_categories: bool = False  # a few consecutive whole numbers make a category
@@ -41,10 +42,12 @@ class Config(NamedTuple):
         math.inf
     )  # levels for each row that keep a column out of that average
     must_gain: bool = False  # a split that gains nothing is refused
+    needs_events: bool = False  # a rate's branch with no events is refused
     min_errors: float = 0.0  # a node with fewer errors counts as pure
     min_large_branches: int = NO_LIMIT  # how many of a split's branches need `min_samples_leaf`
 
     row_weight: float = 1.0  # that of one observation, which is what evidence is counted in
+    least_noise: float = 0.0  # the least impurity that evidence is measured against
     max_depth: int = NO_LIMIT
     max_splits: int = NO_LIMIT  # those that will be kept, so that few others need be grown
     min_samples_split: float = 0.0  # the least size of a node that is searched

@@ -7,15 +7,15 @@ import numpy as np
 from gaintree.arrays import Floats, Longs
 from gaintree.compiler import Kernel
 from gaintree.learn.config import Config
-from gaintree.learn.criteria import CRITERIA
+from gaintree.learn.criteria import CRITERIA, weighted_impurities
 from gaintree.learn.draft import Draft
 from gaintree.learn.tallies import squared_errors_of, weights_of
 from gaintree.tree.nodes import CLASS_TIE, winning_class
 
 LeafValues = Callable[[Config, Draft], Floats]
 
-# The parent's value counts as this many observations.
-PRIOR_ROWS = 6.0
+# The parent's value counts as this many observations; its rate, as this many events.
+PRIOR_ROWS, PRIOR_EVENTS = 6.0, 2.0
 # A node's class keeps at least this part of its lead over each other class.
 _LEAD_KEPT = 0.1
 
@@ -32,12 +32,22 @@ def shrunk_values(config: Config, draft: Draft) -> Floats:
     """
     values = plain_values(config, draft)
     prior = np.full(len(values), PRIOR_ROWS * config.row_weight)
-    if config.n_classes == 0:
+    if config.is_rate:
+        prior[1:] = _prior_exposures(config, draft, values[:, 0])
+    elif config.n_classes == 0:
         # A split that explains all its node's variance has no noise to discount.
         errors, parents = squared_errors_of(draft.tallies), draft.parents
         prior[1:] *= np.bincount(parents, errors[1:])[parents] / errors[parents]
     pulls = prior / (weights_of(config, draft.tallies) + prior)
     return drawn_towards(values, values, np.append(0, draft.parents), pulls)
+
+
+def _prior_exposures(config: Config, draft: Draft, rates: Floats) -> Floats:
+    """For each child, the exposure in which its parent has `PRIOR_EVENTS`, times the dispersion."""
+    parents = draft.parents
+    left = np.bincount(parents, weighted_impurities(config, draft.tallies)[1:])[parents]
+    noise = np.maximum(left / weights_of(config, draft.tallies)[parents], config.least_noise)
+    return np.asarray(PRIOR_EVENTS * 2 * noise * config.row_weight / rates[parents])
 
 
 def drawn_towards(values: Floats, others: Floats, which: Longs, pulls: Floats) -> Floats:

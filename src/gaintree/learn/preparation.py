@@ -99,6 +99,11 @@ def prepare(parts: P, settings: Settings, config: Config) -> tuple[P, Prepared]:
         weighing = parts.map_reduce(_weigh, _merge_weighings)
     # Weights are frequencies, so those that average under 1 are scaled to average 1.
     scale = max(1.0, weighing.n_rows / weighing.totals.sum())
+    if config.is_rate:
+        # An exposure has a unit of the user's choosing, so the average row's is taken for it.
+        scale = weighing.n_rows / weighing.totals.sum()
+        # Rare events leave a row little deviance, yet a Poisson count's noise is half an event.
+        config = config._replace(least_noise=float(scale * _event_size(parts) / 2))
     totals, lightest = weighing.totals * scale, weighing.lightest * scale
     all_one = lightest == weighing.heaviest * scale == 1
     parts = parts.map(partial(_with_scaled_weights, scale=None if all_one else scale))
@@ -118,6 +123,30 @@ def seed_of(settings: Settings) -> int:
     """The number behind every random choice."""
     state = settings.random_state
     return int(np.random.default_rng().integers(2**31) if state is None else state) % 2**62
+
+
+def _event_size(parts: Parts) -> float:
+    """What one event adds to a count: 1, unless some are less. Impossible rates are refused."""
+    least: float = parts.map_reduce(_least_count, min)
+    name = parts.schema.target.name
+    if least < 0:
+        raise DataError(
+            "The target {name!r} has negative values, so it is no count or rate. Mend those rows, "
+            "or use {other}.",
+            name=name,
+            other=Option("criterion", "squared_error"),
+        )
+    if least == np.inf:
+        raise DataError(
+            "The target {name!r} is 0 in every row that is learned from. A rate needs some events.",
+            name=name,
+        )
+    return min(1.0, least)
+
+
+def _least_count(table: TrainingTable) -> float:
+    counts = table.target if table.weights is None else table.target * table.weights
+    return float(counts.min(initial=np.inf, where=counts != 0))
 
 
 class _Weighing(NamedTuple):

@@ -13,7 +13,7 @@ from gaintree.options import Check, check_options, option, whole
 from gaintree.tree.schema import Label
 
 Algorithm = Literal["auto", "id3", "c45", "cart"]
-Criterion = Literal["gini", "entropy", "log_loss", "gain_ratio", "squared_error"]
+Criterion = Literal["gini", "entropy", "log_loss", "gain_ratio", "squared_error", "poisson"]
 Prune = Literal["default", "none", "pessimistic", "cost_complexity", "reduced_error"]
 Costs = Mapping[Label, float | Mapping[Label, float]]
 
@@ -60,7 +60,9 @@ class Parameters:
         "auto", "NAME", "auto (the best small tree), id3, c45 or cart.", flags="--algorithm -a"
     )
     criterion: Criterion | None = _learning(
-        None, "NAME", "gini, entropy, gain_ratio or squared_error, in place of the algorithm's own."
+        None,
+        "NAME",
+        "gini, entropy, gain_ratio, squared_error or poisson, in place of the algorithm's own.",
     )
     prune: Prune | None = _size(
         "default",

@@ -2,8 +2,12 @@
 
 For classes a tally is the weight of each. For regression it is the four numbers below. Sums are
 taken about a heavy row's target, so that a large common part does not swamp small differences.
+
+For rates they are taken about zero, so that `SUM` is the events. A fifth, `LOGS`, is the sum of
+each row's events times the logarithm of its rate.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,12 +16,12 @@ from gaintree.arrays import Array, Floats, Longs
 from gaintree.compiler import Kernel, inlined, jitable
 from gaintree.learn.config import Config
 
-WEIGHT, SUM, SQUARES, ORIGIN = range(4)
+WEIGHT, SUM, SQUARES, ORIGIN, LOGS = range(5)
 
 
 def empty_tallies(config: Config, count: int) -> Floats:
     """`count` tallies of no rows."""
-    return np.zeros((count, config.n_classes or ORIGIN + 1))
+    return np.zeros((count, config.n_classes or LOGS + config.is_rate))
 
 
 def weights_of(config: Config, tallies: Floats) -> Floats:
@@ -46,11 +50,13 @@ def tally_of(config: Config, targets: Array, weights: Floats | None) -> Floats:
     """The tally of some rows."""
     if config.n_classes:
         return np.bincount(targets, weights, config.n_classes).astype(np.float64)
-    origin = targets[0 if weights is None else weights.argmax()] if len(targets) else 0.0
+    has_origin = len(targets) and not config.is_rate
+    origin = targets[0 if weights is None else weights.argmax()] if has_origin else 0.0
     offsets = targets - origin
     weighted = offsets if weights is None else offsets * weights
     weight = len(targets) if weights is None else weights.sum()
-    return np.array([weight, weighted.sum(), np.einsum("i,i", weighted, offsets), origin])
+    logs = [(weighted * np.log(targets + (targets == 0))).sum()] if config.is_rate else []
+    return np.array([weight, weighted.sum(), np.einsum("i,i", weighted, offsets), origin, *logs])
 
 
 @inlined
@@ -74,7 +80,9 @@ def tally_row(config: Config, tally: Floats, target: float, weight: float) -> No
     if config.n_classes:
         tally[np.uint64(target)] += weight
         return
-    if weight > tally[WEIGHT]:
+    if config.is_rate:
+        tally[LOGS] += weight * target * math.log(target) if target > 0 else 0.0
+    elif weight > tally[WEIGHT]:
         _move_origin(tally, target)
     offset = target - tally[ORIGIN]
     tally[WEIGHT] += weight
@@ -89,7 +97,9 @@ def merge_tally(config: Config, tally: Floats, other: Floats, share: float) -> N
         for label in range(config.n_classes):
             tally[label] += share * other[label]
     elif other[WEIGHT] > 0:
-        if share * other[WEIGHT] > tally[WEIGHT]:
+        if config.is_rate:
+            tally[LOGS] += share * other[LOGS]
+        elif share * other[WEIGHT] > tally[WEIGHT]:
             _move_origin(tally, other[ORIGIN])
         shift = other[ORIGIN] - tally[ORIGIN]
         tally[WEIGHT] += share * other[WEIGHT]

@@ -24,6 +24,8 @@ def check_schema(schema: Schema) -> None:
     target = schema.target
     if target.kind != "number" and not target.levels:
         raise TreeFaultError("the target must be a number, or have classes")
+    if schema.exposure and {schema.exposure.kind, target.kind} != {"number"}:
+        raise TreeFaultError("the exposure and its target must be numbers")
     for column in (*schema.columns, target):
         _check_levels(column)
 

@@ -172,6 +172,11 @@ class Model:
         return counts[:, WEIGHT] if self.schema.is_regression else counts.sum(axis=1)
 
     @property
+    def is_rate(self) -> bool:
+        """Whether it predicts events per unit of exposure. `WEIGHT` is then the exposure."""
+        return self.criterion == "poisson"
+
+    @property
     def has_counts(self) -> bool:
         """Whether the tree knows its training rows. One that was written by hand does not."""
         return bool(self.rows[0] > 0)

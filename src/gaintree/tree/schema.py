@@ -94,11 +94,13 @@ class Schema:
         columns: Every training column, tested or not, in the table's order.
         target: A `category` whose levels are the sorted classes, or a `number` for regression.
         named: Whether the columns' names came from the user.
+        exposure: The column that a table's counts of the target are divided by, to give rates.
     """
 
     columns: tuple[Column, ...]
     target: Column
     named: bool = True
+    exposure: Column | None = None
 
     @property
     def is_regression(self) -> bool:

@@ -68,6 +68,7 @@ class _File(_Header, forbid_unknown_fields=True):
     event: Label | None = None
     costs: list[list[float]] | None = None
     class_weights: list[float] | None = None
+    exposure: _Column | None = None
 
 
 class _Threshold1(ThresholdRecord, tag="threshold"):
@@ -119,6 +120,7 @@ def dumps(model: Model) -> bytes:
         None if model.named_event is None else schema.classes[model.named_event],
         None if model.costs is None else model.costs.tolist(),
         None if model.class_weights is None else model.class_weights.tolist(),
+        _Column.of(schema.exposure) if schema.exposure else None,
     )
     # The nodes come last, so that all the rest is on the first screen.
     entries = sorted(msgspec.structs.asdict(file).items(), key=lambda entry: entry[0] == "nodes")
@@ -209,7 +211,9 @@ def _format_of(data: bytes | str, name: str) -> int:
 
 
 def _checked_model(file: _File) -> Model:
-    schema = Schema(tuple(each.column() for each in file.columns), file.target.column(), file.named)
+    columns = tuple(each.column() for each in file.columns)
+    exposure = file.exposure.column() if file.exposure else None
+    schema = Schema(columns, file.target.column(), file.named, exposure)
     check_schema(schema)
     if len(file.importances) != len(file.columns):
         raise TreeFaultError("there must be one importance for each column")

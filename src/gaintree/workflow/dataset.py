@@ -9,6 +9,7 @@ import polars as pl
 
 from gaintree.data.encode import training_table
 from gaintree.data.encoded import TrainingTable
+from gaintree.data.exposure import with_rates
 from gaintree.data.reading.formats import read_grid
 from gaintree.data.reading.inference import TypedTable, infer_types
 from gaintree.data.reading.options import find_column, find_columns
@@ -17,6 +18,7 @@ from gaintree.data.tables import TableLike
 from gaintree.data.values import some_names
 from gaintree.errors import DataError, ParameterError
 from gaintree.messages import Message, Option
+from gaintree.tree.schema import Column
 from gaintree.workflow.identifiers import find_identifiers, is_whole, without_identifiers
 from gaintree.workflow.options import DataOptions, Task
 
@@ -33,6 +35,7 @@ class Dataset:
     Attributes:
         X: The columns to learn from.
         categorical: Those of them that hold integers as categories.
+        exposure: The column that made `y` a rate, and is in `weights`.
         notices: What was assumed or left out.
         source: The whole table as it was read, with each column's notation.
     """
@@ -44,6 +47,7 @@ class Dataset:
     categorical: list[str]
     notices: list[Message]
     source: TypedTable
+    exposure: str | None = None
 
     def encoded(self, n_threads: int = 1) -> TrainingTable:
         """The table as the learner takes it. Its schema keeps the spellings and notation."""
@@ -55,7 +59,8 @@ class Dataset:
             categorical_features=self.categorical,
             n_threads=n_threads,
         )
-        return replace(table, schema=self.source.with_notation(table.schema))
+        schema = replace(table.schema, exposure=Column(self.exposure) if self.exposure else None)
+        return replace(table, schema=self.source.with_notation(schema))
 
 
 def read_dataset(data: TableLike, options: OptionsT) -> tuple[Dataset, OptionsT]:
@@ -65,18 +70,22 @@ def read_dataset(data: TableLike, options: OptionsT) -> tuple[Dataset, OptionsT]
     if not grid.cells.height:
         raise DataError("The table has no rows to learn from.")
     options = with_exact_names(options, names)
-    target, weight = choose_target(options, names)
-    numbers = [name for name in (weight, target if options.task == "regression" else None) if name]
+    target, weight, exposure = choose_target(options, names)
+    task = options.wanted_task
+    numbers = filter(None, (weight, exposure, target if task == "regression" else None))
     declared = {**grid.declared, **dict.fromkeys(numbers, "number")}
     source = infer_types(replace(grid, declared=declared), options)  # type: ignore[arg-type]
     notices = [*map(Message.of, source.notices), *target_notices(options, target)]
 
     index = names[0] if grid.header and names[0] in grid.unnamed else None
-    inputs = [name for name in source.frame.columns if name not in {target, weight}]
+    inputs = [name for name in source.frame.columns if name not in {target, weight, exposure}]
     may_be_ids = source.frame[[name for name in inputs if name not in options.keep]]
     inputs = without_identifiers(inputs, find_identifiers(may_be_ids, index), notices)
-    frame = _rows_with_target(source, target, weight, notices)
-    regression = choose_task(frame[target], options.task, notices) == "regression"
+    frame = _rows_with_target(source, target, weight, exposure, notices)
+    regression, weight = (
+        choose_task(frame[target], task, notices) == "regression",
+        exposure or weight,
+    )
     # Where the source has types, the text `1` is no integer, and nor is the float `1.0`.
     dtypes = grid.cells.schema
     coded = _as_integers(frame[[n for n in inputs if not grid.typed or dtypes[n].is_numeric()]])
@@ -89,6 +98,7 @@ def read_dataset(data: TableLike, options: OptionsT) -> tuple[Dataset, OptionsT]
         categorical=[each.name for each in coded],
         notices=notices,
         source=source,
+        exposure=exposure,
     )
     return dataset, options
 
@@ -96,7 +106,7 @@ def read_dataset(data: TableLike, options: OptionsT) -> tuple[Dataset, OptionsT]
 def with_exact_names(options: OptionsT, names: list[str]) -> OptionsT:
     """The options with each column spelt as the table spells it, and lists in the table's order."""
     exact = copy(options)
-    for role in ("target", "weight"):
+    for role in ("target", "weight", "exposure"):
         if (given := getattr(options, role)) is not None:
             setattr(exact, role, _named(given, names, role))
     for role in _COLUMN_LISTS:
@@ -116,10 +126,12 @@ def _named(given: object, names: list[str], role: str) -> str:
     return names[int(given)]
 
 
-def choose_target(options: DataOptions, names: list[str]) -> tuple[str, str | None]:
-    """The column that was named, or else the last that has no other use; and the weight."""
-    weight = None if options.weight is None else str(options.weight)
-    usable = [name for name in names if name not in options.ignore and name != weight]
+def choose_target(options: DataOptions, names: list[str]) -> tuple[str, str | None, str | None]:
+    """The target, which is the last unused column unless named; the weight; and the exposure."""
+    weight, exposure = (
+        None if it is None else str(it) for it in (options.weight, options.exposure)
+    )
+    usable = [name for name in names if name not in {*options.ignore, weight, exposure}]
     if len(usable) < 2:
         separator = Message("a file's {option}", option=Option("separator"))
         raise DataError(
@@ -128,22 +140,20 @@ def choose_target(options: DataOptions, names: list[str]) -> tuple[str, str | No
             what=Option("ignore") if len(names) > 1 else separator,
         )
     target = usable[-1] if options.target is None else str(options.target)
-    clashes = {
-        ("weight", "ignore"): weight in options.ignore,
-        ("weight", "categorical"): weight in options.categorical,
-        ("target", "ignore"): target in options.ignore,
-        ("target", "weight"): target == weight,
-        ("target", "categorical"): options.task == "regression" and target in options.categorical,
-    }
-    for (role, other), clash in clashes.items():
-        if clash:
-            raise ParameterError(
-                "{column!r} is the {role}, so {other} cannot name it.",
-                column=target if role == "target" else weight,
-                role=Option(role),
-                other=Option(other),
-            )
-    return target, weight
+    is_amount = options.wanted_task == "regression"
+    categorical = [name for name in options.categorical if is_amount or name != target]
+    uses = {"ignore": options.ignore, "categorical": categorical}
+    for role, column in {"exposure": exposure, "weight": weight, "target": target}.items():
+        for other, columns in uses.items():
+            if column in columns:
+                raise ParameterError(
+                    "{column!r} is the {role}, so {other} cannot name it.",
+                    column=column,
+                    role=Option(role),
+                    other=Option(other),
+                )
+        uses[role] = [column] if column else []
+    return target, weight, exposure
 
 
 def target_notices(options: DataOptions, target: str) -> list[Message]:
@@ -172,7 +182,11 @@ def blank_target(target: str) -> DataError:
 
 
 def _rows_with_target(
-    source: TypedTable, target: str, weight: str | None, notices: list[Message]
+    source: TypedTable,
+    target: str,
+    weight: str | None,
+    exposure: str | None,
+    notices: list[Message],
 ) -> pl.DataFrame:
     frame = source.frame
     has_target = frame[target].is_not_null()
@@ -188,6 +202,8 @@ def _rows_with_target(
                 column=weight,
                 place=source.place(is_bad.arg_true()[0]),
             )
+    if exposure:
+        frame = with_rates(frame, target, exposure, weight, source.place)
     if has_target.all():
         return frame
     place = source.place((~has_target).arg_true()[0])

@@ -29,16 +29,29 @@ class DataOptions(ReadOptions):
     weight: str | int | None = column_option(
         None, "COL", "A column of how many rows each row counts as."
     )
+    exposure: str | int | None = column_option(
+        None, "COL", "A column of the time or size over which the target was counted, for rates."
+    )
     keep: Sequence[str] = column_option((), "COLS", "Use these, though they look like identifiers.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_options(self, DataOptions)
 
+    @property
+    def wanted_task(self) -> Task | None:
+        """The task that was given, or that another option implies."""
+        return self.task if self.exposure is None else "regression"
+
 
 @dataclass(kw_only=True)
 class LearningOptions(ClassifierParameters, DataOptions):
     """All that shapes a tree."""
+
+    @property
+    def wanted_task(self) -> Task | None:
+        """Likewise. Counts with few values would otherwise be taken for classes."""
+        return super().wanted_task or ("regression" if self.criterion == "poisson" else None)
 
     def settings(self, schema: Schema) -> Settings:
         """These options as the learner takes them, for a table whose columns they name exactly."""
@@ -58,6 +71,9 @@ class LearningOptions(ClassifierParameters, DataOptions):
         if self.costs is not None:
             misspelt = "{option} takes CLASS=COST, not {text!r}."
             given["costs"] = _by_class(self.costs, schema, Option("costs"), misspelt)
+        if self.exposure is not None:
+            self._check_exposure()
+            given["criterion"] = "poisson"
         settings = Settings(**given, numeric=frozenset(self.numeric))
         if schema.is_regression and not RECIPES[self.algorithm].suits_regression:
             raise ParameterError(
@@ -69,6 +85,15 @@ class LearningOptions(ClassifierParameters, DataOptions):
                 column=schema.target.name,
             )
         return settings
+
+    def _check_exposure(self) -> None:
+        for name, suited in {"criterion": "poisson", "task": "regression"}.items():
+            if (value := getattr(self, name)) not in {None, suited}:
+                raise ParameterError(
+                    "{exposure} is for rates, so it does not suit {other}. Drop one of them.",
+                    exposure=Option("exposure"),
+                    other=Option(name, value),
+                )
 
     def listed(self, settings: Settings) -> Iterator[Option]:
         """Those that are not the defaults, in one form however they were given."""

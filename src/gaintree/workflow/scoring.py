@@ -11,7 +11,7 @@ from gaintree.data.encode import encode_columns
 from gaintree.data.encoded import TrainingTable
 from gaintree.data.limits import MAX_CLASSES
 from gaintree.data.reading.options import FileOptions
-from gaintree.data.reading.tested import read_answered, tested_columns
+from gaintree.data.reading.tested import read_answered, tested_columns, with_exposure
 from gaintree.data.tables import TableLike, is_path
 from gaintree.data.target import encode_target, encode_weights
 from gaintree.data.values import some_names
@@ -31,6 +31,7 @@ def evaluate(
     target: str | int | None = None,
     *,
     weight: str | int | None = None,
+    exposure: str | int | None = None,
     n_jobs: int | None = None,
     **options: Any,  # noqa: ANN401
 ) -> Evaluation:
@@ -41,6 +42,7 @@ def evaluate(
         data: A file or a table with the tested columns and the target.
         target: The target's name there, if it is not the one that it had in training.
         weight: A column of how many rows each row counts as.
+        exposure: For a tree of rates, the exposure's name there, if it is not as in training.
         n_jobs: Threads; all cores unless given.
         **options: Those of `read_table`, but for the ones about a column's type.
     """
@@ -50,11 +52,12 @@ def evaluate(
         raise ParameterError("Give evaluate a Tree, a Fit, a fitted estimator or a model's path.")
     if not isinstance(target, str | int | None) or not isinstance(weight, str | int | None):
         raise ParameterError("target and weight must name columns of the table.")
-    model, tested = tree.model, tested_columns(tree.model)
+    model, tested = with_exposure(tree.model, exposure), tested_columns(tree.model)
     column = model.schema.target
     column = column if target is None else replace(column, name=str(target))
     weight = None if weight is None else str(weight)
     frame, notices = read_answered(model, data, FileOptions(**options), column, weight)
+    weight = model.schema.exposure.name if model.schema.exposure else weight
     if model.schema.is_regression:
         actual = encode_target(frame[column.name], regression=True)[1]
     else:

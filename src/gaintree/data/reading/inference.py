@@ -78,7 +78,9 @@ class TypedTable:
     def with_notation(self, schema: Schema) -> Schema:
         """A schema learned from this frame, with how the file wrote each of its columns."""
         columns = tuple(map(self._with_notation, schema.columns))
-        return replace(schema, columns=columns, target=self._with_notation(schema.target))
+        target = self._with_notation(schema.target)
+        exposure = schema.exposure and self._with_notation(schema.exposure)
+        return replace(schema, columns=columns, target=target, exposure=exposure)
 
     def _with_notation(self, column: Column) -> Column:
         spellings = self.spellings[column.name]

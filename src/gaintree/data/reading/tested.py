@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from gaintree.data.exposure import with_rates
 from gaintree.data.matching import match_tested
 from gaintree.data.reading.layout import column_names
 from gaintree.data.reading.options import FileOptions
@@ -29,6 +30,17 @@ def by_name(model: Model) -> Model:
     return replace(model, schema=replace(model.schema, named=True))
 
 
+def with_exposure(model: Model, name: str | int | None) -> Model:
+    """The model for a table whose exposure has this name, if one is given."""
+    if name is None:
+        return model
+    if not model.is_rate:
+        template = "{option} is for a tree of rates, which this is not. Drop it."
+        raise ParameterError(template, option=Option("exposure"))
+    exposure = replace(model.schema.exposure or Column(""), name=str(name))
+    return replace(model, schema=replace(model.schema, exposure=exposure))
+
+
 def read_batch(model: Model, data: TableLike, options: FileOptions) -> tuple[ScoringTable, Batch]:
     """A file or table as it was written, and as the tree reads it. Notices are logged."""
     table = read_for(model.schema, data, options, tested_columns(model), doubts_of(model))
@@ -42,10 +54,11 @@ def read_answered(
 ) -> tuple[pl.DataFrame, list[Message]]:
     """The tested columns, the target and any weight, of the rows that have a target.
 
+    With an exposure, the target is a rate, and the exposure's column holds each row's whole weight.
     The notices are logged too.
     """
-    schema = model.schema
-    weights = [Column(weight)] if weight else []
+    schema, exposure = model.schema, model.schema.exposure
+    weights = [*([Column(weight)] if weight else []), *([exposure] if exposure else [])]
     wanted = [*tested_columns(model), *weights, target]
     if len({column.name for column in wanted}) < len(wanted):
         raise ParameterError(
@@ -56,7 +69,8 @@ def read_answered(
     extra = [column for column in weights if column.name not in schema.positions]
     schema = Schema((*schema.columns, *extra), target, schema.named)
     table = read_for(schema, data, options, wanted, doubts_of(model))
-    frame, notices = table.frame.drop_nulls(target.name), [*table.notices]
+    frame = with_rates(table.frame, target.name, exposure.name, weight) if exposure else table.frame
+    frame, notices = frame.drop_nulls(target.name), [*table.notices]
     if not frame.height:
         raise DataError(
             "No row has a {column!r} to compare with. Give rows that have one.", column=target.name

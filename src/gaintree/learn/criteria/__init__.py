@@ -7,10 +7,11 @@ from gaintree.compiler import Kernel, jitable, switch
 from gaintree.learn.config import Config
 from gaintree.learn.criteria.entropy import ENTROPY
 from gaintree.learn.criteria.gini import GINI
+from gaintree.learn.criteria.poisson import POISSON
 from gaintree.learn.criteria.squared_error import SQUARED_ERROR
 from gaintree.learn.tallies import SUM, tally_weight
 
-CRITERIA = (ENTROPY, GINI, SQUARED_ERROR)
+CRITERIA = (ENTROPY, GINI, SQUARED_ERROR, POISSON)
 CRITERION_IDS = {criterion.name: code for code, criterion in enumerate(CRITERIA)}
 
 # Each takes a criterion's id, and then the arguments of its function of that name.

@@ -6,6 +6,7 @@ A set's weighted impurity is a `constant` less its *purity*. Purity is a sum wit
     Gini           n   - sum(count**2 / n)
     entropy        0   - sum(count * log2(count / n))
     squared error  Σy² - (Σy)**2 / n
+    Poisson        Σ y log y - Σy * log(Σy / n)
 
 The constants cancel across a split, so its gain is its branches' purity less its node's.
 """
@@ -18,6 +19,7 @@ import numpy as np
 
 from gaintree.arrays import Floats
 from gaintree.compiler import jitable
+from gaintree.learn.tallies import WEIGHT, means_of, squared_errors_of
 
 Term = Callable[[float, float], float]
 Bound = Callable[[Floats, Floats, Floats], float]
@@ -27,8 +29,12 @@ def _class_shares(tallies: Floats) -> Floats:
     return np.asarray(tallies / tallies.sum(axis=1, keepdims=True))
 
 
+def _squared_errors(tallies: Floats, values: Floats) -> Floats:
+    return squared_errors_of(tallies) + tallies[:, WEIGHT] * (means_of(tallies) - values) ** 2
+
+
 class Criterion(NamedTuple):
-    """A measure of impurity. All its functions but `leaf_values` are called by kernels.
+    """A measure of impurity. Kernels call all its functions but `leaf_values` and `losses`.
 
     The last four only save time. Their defaults rule out nothing, so every cut is scored.
 
@@ -38,6 +44,7 @@ class Criterion(NamedTuple):
         term: The purity of an amount within a set of some weight. It is convex in the two.
         constant: That of a tally of some weight.
         leaf_values: What nodes with these tallies predict.
+        losses: For a number, what predictions lose on the rows of tallies, in weighted impurity.
         gain_per_bit: The gain that is one bit of evidence, at a node of some impurity. The default
             suits a gain that is the impurity times a chi-squared statistic.
         screen_scale: With two classes or a number, given the node's mean amount: a factor such that
@@ -53,6 +60,7 @@ class Criterion(NamedTuple):
     term: Term
     constant: Callable[[Floats, float], float]
     leaf_values: Callable[[Floats], Floats] = _class_shares
+    losses: Callable[[Floats, Floats], Floats] = _squared_errors
     gain_per_bit: Callable[[Any], Any] = lambda impurity: 2 * math.log(2) * impurity
     screen_scale: Callable[[float], float] = lambda _mean: math.inf
     count_term: Callable[[float], float] = lambda _count: 0.0

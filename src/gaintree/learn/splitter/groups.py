@@ -4,6 +4,7 @@ import math
 
 from gaintree.arrays import Array, Floats, Ints, Longs
 from gaintree.compiler import inlined, jitable
+from gaintree.learn.criteria import screen_scale
 from gaintree.learn.sorting import sort_keys
 from gaintree.learn.splitter.sums import (
     AMOUNTS,
@@ -98,9 +99,10 @@ def _cut_by_mean(
         scratch.sums[LEFT],
         scratch.sums[TOTAL],
     )
-    steps = _MEAN_STEPS / (
-        1.0 if len(scratch.rank) else math.sqrt(parent.weighted_impurity / parent.weight)
-    )
+    steps = _MEAN_STEPS
+    if len(scratch.rank) == 0:
+        per_square = screen_scale(parent.criterion, total[AMOUNTS] / parent.weight)
+        steps /= math.sqrt(parent.weighted_impurity / parent.weight / per_square)
     for level in range(n_levels):
         mean = steps * levels[level, at] / levels[level, WEIGHT]
         sorter.keys[level] = math.floor(max(-4e18, min(mean + 0.5, 4e18)))

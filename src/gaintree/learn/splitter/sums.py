@@ -7,6 +7,8 @@ for many rows that share a key and a class, which is how bin counts are searched
 A *sums* vector holds the `WEIGHT` and `SIZE` of some rows, then their `n_amounts` amounts. With
 two classes present there is one amount, the second's weight; with more, a weight per class; for
 regression, the sum of the targets' differences from the node's mean.
+
+A rate's amount is its events. So is its `SIZE`, by which a branch can be made to have some.
 """
 
 import math
@@ -17,13 +19,16 @@ import numpy as np
 from gaintree.arrays import Array, Flags, Floats, Ints, Record
 from gaintree.compiler import inlined, jitable
 from gaintree.learn.config import BY_NET_GAIN, Config
-from gaintree.learn.criteria import gain_per_bit, term, weighted_impurity
+from gaintree.learn.criteria import CRITERION_IDS, gain_per_bit, term, weighted_impurity
 from gaintree.learn.features import Features
 from gaintree.learn.sorting import Sorter, new_sorter
 from gaintree.learn.tallies import ORIGIN, SUM, tally_size, tally_weight
 
 NO_GAIN = -1.0
 _NEGLIGIBLE_BITS, _NEGLIGIBLE_SHARE = 0.1, 0.01
+# Less than this part of a node's events is what rounding leaves of none.
+_NO_EVENTS = 1e-10
+_POISSON = CRITERION_IDS["poisson"]
 
 BLANK_KEY = 2**31 - 1
 ROW = np.dtype([("weight", "f8"), ("amount", "f8"), ("size", "f8"), ("amount_at", "u8")])
@@ -136,11 +141,16 @@ def describe_parent(
             n_present += 1
     if n_present == 2:
         total[AMOUNTS] = total[AMOUNTS + 1]
-    if config.n_classes == 0:
+    tolerance = config.tie * (weight if config.n_classes else loss)
+    min_size, min_weight = config.min_samples_leaf, config.min_leaf_weight
+    if config.is_rate:
+        events = total[SIZE] = total[AMOUNTS] = tally[SUM]
+        tolerance = config.tie * events
+        min_size, min_weight = config.needs_events * _NO_EVENTS * events, max(min_size, min_weight)
+    elif config.n_classes == 0:
         mean = tally[ORIGIN] + tally[SUM] / weight
         # Not quite zero, because the mean is rounded.
         total[AMOUNTS] = tally[SUM] - (mean - tally[ORIGIN]) * weight
-    tolerance = config.tie * (weight if config.n_classes else loss)
     is_charged = config.ranking == BY_NET_GAIN
     return ParentInfo(
         config.criterion,
@@ -150,17 +160,25 @@ def describe_parent(
         mean,
         loss,
         tolerance,
-        config.row_weight * gain_per_bit(config.criterion, loss / weight) if is_charged else 0.0,
+        bit_cost(config, loss, weight) if is_charged else 0.0,
         negligible_gain(config, loss, weight) if config.avoids_negligible else -math.inf,
-        config.min_samples_leaf,
-        config.min_leaf_weight,
+        min_size,
+        min_weight,
     )
+
+
+@inlined
+def bit_cost(config: Config, loss: Impurity, weight: Impurity) -> Impurity:
+    """The gain that is one bit of evidence, at a node with this weighted impurity."""
+    noise = np.maximum(loss / weight, config.least_noise)
+    cost: Impurity = config.row_weight * gain_per_bit(config.criterion, noise)
+    return cost
 
 
 @inlined
 def negligible_gain(config: Config, loss: Impurity, weight: Impurity) -> Impurity:
     """The gain below which a split tells nothing: far less than chance alone would give it."""
-    bits = _NEGLIGIBLE_BITS * config.row_weight * gain_per_bit(config.criterion, loss / weight)
+    bits = _NEGLIGIBLE_BITS * bit_cost(config, loss, weight)
     least: Impurity = np.minimum(bits, _NEGLIGIBLE_SHARE * loss)
     return least
 
@@ -190,7 +208,8 @@ def set_row(
     """Fill one `ROW` record."""
     row["weight"], row["amount_at"] = weight, AMOUNTS
     if len(rank) == 0:
-        row["size"], row["amount"] = weight, weight * (target - parent.mean)
+        amount = row["amount"] = weight * (target - parent.mean)
+        row["size"] = amount if parent.criterion == _POISSON else weight
         return
     label = np.uint64(target)
     row["size"] = weight * size_per_weight[label]

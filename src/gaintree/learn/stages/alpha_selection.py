@@ -6,10 +6,10 @@ import numpy as np
 
 from gaintree.arrays import Floats
 from gaintree.learn.config import Config
-from gaintree.learn.criteria import weighted_impurities
+from gaintree.learn.criteria import CRITERIA, weighted_impurities
 from gaintree.learn.draft import Draft
 from gaintree.learn.stages.pessimistic import estimates_of
-from gaintree.learn.tallies import WEIGHT, class_errors_of, means_of, squared_errors_of
+from gaintree.learn.tallies import class_errors_of
 from gaintree.tree.nodes import winning_class
 from gaintree.tree.results import PruningPath
 
@@ -50,12 +50,9 @@ def estimated_risks(config: Config, draft: Draft) -> Floats:
 
 
 def errors_against(config: Config, tallies: Floats, values: Floats) -> Floats:
-    """The weight that each node's value gets wrong in its tally; for regression, squared error."""
+    """The weight that each node's value gets wrong in its tally; for a number, what it loses."""
     if config.n_classes == 0:
-        return (
-            squared_errors_of(tallies)
-            + tallies[..., WEIGHT] * (means_of(tallies) - values[:, 0]) ** 2
-        )
+        return CRITERIA[config.criterion].losses(tallies, values[:, 0])
     right = np.take_along_axis(tallies, winning_class(values)[:, None], axis=1)
     return np.asarray(tallies.sum(axis=1) - right[:, 0])
 

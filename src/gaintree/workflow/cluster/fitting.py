@@ -1,6 +1,7 @@
 """Gives the columns of a Dask DataFrame their roles, as a `Dataset` has them, and learns."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -10,18 +11,20 @@ import polars as pl
 
 from gaintree.cluster.fitting import fit_partitions
 from gaintree.cluster.partitions import Partitions
+from gaintree.data.exposure import with_rates
 from gaintree.data.limits import MAX_CLASSES
 from gaintree.data.raw import GLANCE_ROWS
 from gaintree.data.reading.tested import dropped_rows
 from gaintree.data.series import Native
 from gaintree.data.tables import TableLike
 from gaintree.data.values import some_names
-from gaintree.errors import ParameterError
+from gaintree.errors import DataError, ParameterError
 from gaintree.learn.fitting import FitResult
 from gaintree.messages import Message, Option, log
 from gaintree.public import Tree
 from gaintree.show.progress import progress_bar
 from gaintree.show.summary import Errors
+from gaintree.tree.schema import Column
 from gaintree.workflow.cluster.session import read_as_typed, table_on_cluster
 from gaintree.workflow.dataset import (
     blank_target,
@@ -45,16 +48,20 @@ def fit_on_cluster(
         names = list(map(str, given.columns))
         table = given if names == list(given.columns) else given.rename(columns=str)
         options = with_exact_names(options, names)
-        target, weight = choose_target(options, names)
+        target, weight, exposure = choose_target(options, names)
         notices = target_notices(options, target)
-        inputs = [name for name in names if name not in (target, weight, *options.ignore)]
+        inputs = [name for name in names if name not in (target, weight, exposure, *options.ignore)]
         found = _identifiers(table, [name for name in inputs if name not in options.keep])
         inputs = without_identifiers(inputs, found, notices)
         labelled, values = _rows_with_target(table, target, notices)
         as_text = target in options.categorical and values.dtype.is_float()
-        task = choose_task(values.cast(pl.String) if as_text else values, options.task, notices)
+        task = choose_task(
+            values.cast(pl.String) if as_text else values, options.wanted_task, notices
+        )
         log(*notices)
 
+        if exposure:
+            labelled, weight = _with_rates(labelled, target, exposure, weight), exposure
         X, y, weights = labelled[inputs], labelled[target], labelled[weight] if weight else None
         if task == "classification" and (as_text or values.dtype.is_temporal()):
             y = y.astype("string")
@@ -74,6 +81,9 @@ def fit_on_cluster(
             )
         with progress_bar("Learning", options.verbose) as progress:
             fitted = fit_partitions(partitions, options.settings(partitions.schema), progress)
+        if exposure:
+            schema = replace(fitted.model.schema, exposure=Column(exposure))
+            fitted = replace(fitted, model=replace(fitted.model, schema=schema))
         pairs = zip(read, fitted.model.schema.columns, strict=True)
         coded = integer_category_notices(
             [column.name for column, taken in pairs if column.kind != taken.kind]
@@ -137,6 +147,22 @@ def _rows_with_target(
         Message(template, dropped=dropped_rows(dropped, target), option=Option("target", ...))
     )
     return table.map_partitions(_with_target, target, meta=table), values
+
+
+def _with_rates(table: Native, target: str, exposure: str, weight: str | None) -> Native:
+    names = [name for name in (target, exposure, weight) if name]
+    if text := [name for name in names if not pd.api.types.is_numeric_dtype(table[name].dtype)]:
+        template = "For rates, {names} must hold numbers. Store them as numbers."
+        raise DataError(template, names=some_names(text))
+
+    def convert(frame: Native, partition_info: dict[str, int]) -> Native:
+        def place(row: int) -> Message:
+            return Message("row {row} of partition {n}", row=row, n=partition_info["number"])
+
+        rates = with_rates(pl.from_pandas(frame[names]), target, exposure, weight, place)
+        return frame.assign(**{name: rates[name].to_numpy() for name in (target, exposure)})
+
+    return table.map_partitions(convert, meta=table.astype({target: float, exposure: float}))
 
 
 def _target_of(frame: Native, target: str) -> pl.Series:

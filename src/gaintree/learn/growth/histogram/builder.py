@@ -249,7 +249,8 @@ class HistogramBuilder(Generic[R, B_co]):
                     own -= histograms[sibling]
 
     def _centres(self, tallies: Floats) -> Floats:
-        return np.zeros(len(tallies)) if self.config.n_classes else means_of(tallies)
+        is_counted = self.config.n_classes or self.config.is_rate
+        return np.zeros(len(tallies)) if is_counted else means_of(tallies)
 
     def _errors(self, tallies: Floats) -> Floats:
         return np.zeros(len(tallies)) if self.config.n_classes else squared_errors_of(tallies)
