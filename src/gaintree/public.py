@@ -16,6 +16,7 @@ from gaintree.export import export
 from gaintree.files import PathLike
 from gaintree.options import refuse_unknown
 from gaintree.show.explanation import Explanation, explain
+from gaintree.show.node_rules import node_rules
 from gaintree.show.phrases import Language
 from gaintree.show.picture import Picture, PlotOptions, plot, svg
 from gaintree.show.rules import Rules, Sort, rules
@@ -134,6 +135,10 @@ class Tree:
             lang=lang,
         )
 
+    def node_rules(self, *, lang: Language = "en") -> dict[int, str]:
+        """The conditions that lead to each node that `apply` can give, by its number."""
+        return node_rules(self.model, lang)
+
     def explain(self, row: Row, *, lang: Language = "en") -> Explanation:
         """The path that one row takes, and how it leads to the answer."""
         return explain(self.model, row, lang=lang)
@@ -166,6 +171,7 @@ class Tree:
         table: str = "data",
         column: str = "prediction",
         probabilities: bool = False,
+        leaf: bool = False,
     ) -> str | bytes:
         """The tree as `sql`, `python`, `octave`, `onnx`, `dot` or `mermaid`."""
         return export(
@@ -176,6 +182,7 @@ class Tree:
             table=table,
             column=column,
             probabilities=probabilities,
+            leaf=leaf,
         )
 
     def save(self, path: PathLike) -> None:

@@ -71,14 +71,16 @@ def test_fit_prints_what_it_does_in_memory(spread_out, run, options):
 
 def test_predict_writes_partitioned_parquet(client, run, table, tmp_path):
     run("fit whole.parquet --algorithm cart --prune none -o model.json")
-    command = f"predict model.json parts --scheduler {client.scheduler.address} --proba -o"
+    command = f"predict model.json parts --scheduler {client.scheduler.address} --proba --leaf -o"
     assert run(f"{command} new/scored")[0] == 0
     assert len(list(tmp_path.glob("new/*/*"))) == 4
     scored, tree = pl.read_parquet("new/scored"), gaintree.load("model.json")
     as_text = pl.col("size").cast(pl.String)
     assert_frame_equal(scored[table.columns].with_columns(as_text), table.with_columns(as_text))
     assert scored["prediction"].to_list() == tree.predict(table).tolist()
-    np.testing.assert_array_equal(scored[:, -3:], tree.predict_proba(table))
+    np.testing.assert_array_equal(scored[:, -5:-2], tree.predict_proba(table))
+    rules = tree.node_rules()
+    assert scored["node", "rule"].rows() == [(node, rules[node]) for node in tree.apply(table)]
     for taken in ("new/scored", "parts", "model.json"):
         assert "Give -o a new folder" in run(f"{command} {taken}")[2]
 

@@ -51,6 +51,9 @@ def export(
             "--proba", "--probabilities", help="Add a column per class.", rich_help_panel=_PANEL
         ),
     ] = False,
+    leaf: Annotated[
+        bool, typer.Option("--leaf", help="In SQL and Python, add the node where each row ends.")
+    ] = False,
 ) -> None:
     """Write a saved tree as SQL, Python, Octave, ONNX, DOT or Mermaid."""
     from gaintree import export as exports
@@ -73,6 +76,7 @@ def export(
         table=table,
         column=column,
         probabilities=probabilities,
+        leaf=leaf,
     )
     if output:
         return

@@ -44,3 +44,19 @@ OutputFile = Annotated[
         callback=_file_or_none,
     ),
 ]
+TableFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="Write here: a workbook if the name ends in .xlsx, Parquet if .parquet, or else CSV.",
+        callback=_file_or_none,
+    ),
+]
+Raw = Annotated[
+    bool,
+    typer.Option(
+        "--raw", help="In CSV, put no apostrophe before text that a spreadsheet would run."
+    ),
+]

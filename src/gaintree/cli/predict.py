@@ -4,13 +4,11 @@ from typing import Annotated
 
 import typer
 
-from gaintree.cli.console import guard_input, guard_output, notice
-from gaintree.cli.options import DataFile, ModelFile, OutputFile, Scheduler
+from gaintree.cli.console import guard_input, notice
+from gaintree.cli.options import DataFile, ModelFile, Raw, Scheduler, TableFile
 from gaintree.data.reading.options import FileOptions
 from gaintree.errors import ParameterError
 from gaintree.messages import Message
-
-_NOT_CSV = {".xlsx", ".xls", ".ods", ".parquet", ".arff", ".json", ".gz"}
 
 
 def predict(
@@ -18,53 +16,77 @@ def predict(
     data: DataFile,
     *,
     proba: Annotated[bool, typer.Option("--proba", help="Add each class's probability.")] = False,
-    raw: Annotated[
-        bool,
-        typer.Option("--raw", help="Put no apostrophe before text that a spreadsheet would run."),
+    leaf: Annotated[
+        bool, typer.Option("--leaf", help="Add the node where each row ends, and its rule.")
     ] = False,
-    output: OutputFile = None,
+    raw: Raw = False,
+    output: TableFile = None,
     scheduler: Scheduler = None,
     file: FileOptions,
 ) -> None:
-    """Score a table: write it as CSV, with a prediction for each row.
+    """Score a table: write it with a prediction for each row.
 
     Columns are found by name, and are read as they were in training.
     With --scheduler, -o names a new folder, which gets a Parquet file for each partition.
     """
     import polars as pl
 
-    from gaintree.cli.spreadsheet import plain_wholes, write_csv
+    from gaintree.cli.outputs import PARQUET, WORKBOOK, guard_table_output, suffix_of, write_table
+    from gaintree.cli.spreadsheet import PERCENT, OutputColumn, plain_wholes
     from gaintree.data.reading.tested import answer_names, read_batch
     from gaintree.tree.batch import BatchPredictor
     from gaintree.tree.storage import load
 
     guard_input(model, data)
-    if output is not None and scheduler is None:
-        guard_output(output, model, data)
-        if output.suffix.lower() in _NOT_CSV:
-            raise ParameterError(
-                "predict writes CSV. Give -o a name such as {stem}.csv.", stem=output.stem
-            )
+    if scheduler is None:
+        guard_table_output(output, model, data)
     tree = load(model)
-    schema, predictor = tree.schema, BatchPredictor(tree)
+    schema = tree.schema
     if proba and schema.is_regression:
         raise ParameterError("--proba needs classes, and this tree predicts numbers.")
     if scheduler is not None:
         from gaintree.workflow.cluster.scoring import predict_on_cluster
 
-        predict_on_cluster(scheduler, tree, data, file, output, proba=proba)
+        predict_on_cluster(scheduler, tree, data, file, output, proba=proba, leaf=leaf)
         notice(Message("Wrote the predictions to {path}.", path=output))
         return
     table, batch = read_batch(tree, data, file)
+    is_typed = suffix_of(output) in {WORKBOOK, PARQUET}
+    names = answer_names(table.as_typed.columns, schema.classes if proba else (), leaf=leaf)
+    if suffix_of(output) == WORKBOOK:
+        from gaintree.cli.workbook import refuse_oversize
+
+        refuse_oversize(batch.n_rows, table.as_typed.width + len(names))
+    if is_typed:
+        from gaintree.cli.passthrough import typed_columns
+
+        columns = typed_columns(table, schema, file)
+    else:
+        columns = [
+            OutputColumn(plain_wholes(cells), is_named=cells.name not in table.unnamed)
+            for cells in table.as_typed
+        ]
+
+    predictor = BatchPredictor(tree)
     if schema.is_regression:
-        answers = [pl.Series(predictor.values(batch, None)[:, 0])]
+        answers = [OutputColumn(pl.Series(predictor.values(batch, None)[:, 0]))]
     else:
         labels = predictor.labels(batch, None).tolist()
-        answers = [pl.Series(list(map(str, labels)), dtype=pl.String)]
+        dtype = pl.Series(schema.classes, strict=False).dtype if is_typed else pl.String
+        answers = [
+            OutputColumn(pl.Series(labels if is_typed else [*map(str, labels)], dtype=dtype))
+        ]
     if proba:
-        answers += map(pl.Series, predictor.values(batch, None).T)
+        shares = predictor.values(batch, None).T
+        answers += [OutputColumn(pl.Series(each), number_format=PERCENT) for each in shares]
+    if leaf:
+        from gaintree.show.node_rules import node_rules
 
-    given = table.as_typed.columns
-    added = answer_names(given, schema.classes if proba else ())
-    header = ["" if name in table.unnamed else name for name in given] + added
-    write_csv(header, [*map(plain_wholes, table.as_typed), *answers], output, raw=raw)
+        nodes = pl.Series(predictor.ends(batch, None))
+        rules = nodes.replace_strict(node_rules(tree), return_dtype=pl.String)
+        answers += [OutputColumn(nodes), OutputColumn(rules)]
+    columns += [
+        each._replace(cells=each.cells.alias(name))
+        for name, each in zip(names, answers, strict=True)
+    ]
+    write_table(columns, output, sheet="predictions", raw=raw)

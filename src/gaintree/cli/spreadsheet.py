@@ -5,6 +5,7 @@ import io
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
@@ -15,6 +16,8 @@ from gaintree.files import atomic_writer
 from gaintree.messages import Message
 from gaintree.tree.conditions import label_text
 
+PERCENT = "0.0%"
+
 _FORMULA = r"^\s*[-+=@＝]"
 # Signed numbers, in any country's notation, and signs that stand alone.
 _HARMLESS = r"^\s*(?:[-+]+|[-+] ?\p{Sc}?[0-9.,' \u00a0\u202f]+(?:[eE][-+]?[0-9]+)? ?[%\p{Sc}]?)\s*$"
@@ -22,11 +25,27 @@ _BATCH_ROWS = 100_000
 _CLOCK = "%H:%M:%S%.f"
 
 
+class OutputColumn(NamedTuple):
+    """A column to write.
+
+    Attributes:
+        cells: What CSV gets, under the name that Parquet gets.
+        values: The numbers or dates that cells of text stand for, and null for the other cells.
+        number_format: How a workbook shows it, if not as its type would be.
+        is_named: Whether a spreadsheet's header shows its name.
+    """
+
+    cells: pl.Series
+    values: pl.Series | None = None
+    number_format: str = ""
+    is_named: bool = True
+
+
 def write_csv(
     header: Sequence[str], columns: Sequence[pl.Series], output: Path | None, *, raw: bool = False
 ) -> None:
     """Write the columns to a file, or to standard output. Formulas are guarded unless `raw`."""
-    names, *cells = map(_written, [pl.Series(header, dtype=pl.String), *columns])
+    names, *cells = map(_flat, [pl.Series(header, dtype=pl.String), *columns])
     if not raw:
         names, cells = _guarded_table(names, cells)
     body = pl.DataFrame([each.alias(str(at)) for at, each in enumerate(cells)])
@@ -52,7 +71,12 @@ def plain_wholes(column: pl.Series) -> pl.Series:
     return column.cast(pl.String).str.strip_suffix(".0") if is_mixed else column
 
 
-def _written(column: pl.Series) -> pl.Series:
+def csv_texts(column: pl.Series) -> pl.Series:
+    """Any cells as the text that CSV would hold."""
+    return _clocked(_flat(column)).cast(pl.String)
+
+
+def _flat(column: pl.Series) -> pl.Series:
     """Anything but numbers, booleans and times as text."""
     dtype = column.dtype
     if dtype.is_nested():

@@ -6,7 +6,7 @@ from gaintree.errors import MissingExtraError, ParameterError
 from gaintree.export.cells import cleaning_notices
 from gaintree.export.walk import columns_tested
 from gaintree.files import PathLike, atomic_writer
-from gaintree.messages import Message, log
+from gaintree.messages import Message, Option, log
 from gaintree.tree.nodes import LEAF, Model
 
 FORMATS = ("sql", "python", "octave", "onnx", "dot", "mermaid")
@@ -21,6 +21,7 @@ def export(
     table: str = "data",
     column: str = "prediction",
     probabilities: bool = False,
+    leaf: bool = False,
 ) -> str | bytes:
     """The tree in another language: bytes for `onnx`, and text for the rest.
 
@@ -35,19 +36,23 @@ def export(
         column: For `sql`: the name of the answer, for a table that has a `prediction` already.
         probabilities: For `sql`: whether to add a column per class. The other scoring formats
             always offer probabilities.
+        leaf: For `sql` and `python`: whether to give the node where a row ends, as `apply` does.
 
     Raises:
         ExportError: The target cannot express this tree exactly.
     """
+    if leaf and format in FORMATS and format not in {"sql", "python"}:
+        template = "{option} is for sql and python. Choose one of them, or drop it."
+        raise ParameterError(template, option=Option("leaf"))
     result: str | bytes
     if format == "sql":
         from gaintree.export.sql import sql_query
 
-        result = sql_query(model, dialect, table, column, probabilities=probabilities)
+        result = sql_query(model, dialect, table, column, probabilities=probabilities, leaf=leaf)
     elif format == "python":
         from gaintree.export.python import python_module
 
-        result = python_module(model)
+        result = python_module(model, leaf=leaf)
     elif format == "octave":
         from gaintree.export.octave import octave_function
 

@@ -2,7 +2,8 @@
 
 import datetime as dt
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from gaintree.data.missing import BLANKS, missing_texts, missing_values
 from gaintree.export.cells import (
@@ -13,6 +14,7 @@ from gaintree.export.cells import (
     has_only_thousands_points,
     is_read_as_text,
 )
+from gaintree.export.leaves import unblended
 from gaintree.export.levels import holds_text, mixes_types
 from gaintree.export.walk import Arm, Check, Step, Walk
 from gaintree.tree.conditions import number_text
@@ -48,6 +50,10 @@ _PROBABILITIES = '''def predict_proba(row):
 _REGRESS = '''def predict(row):
     """The predicted number."""
     return _answer(_read(row))'''
+
+_NODE = '''def node(row):
+    """The number of the node where the row ends."""
+    row = _read(row)'''
 
 _BLEND = '''def _answer(row):
     """A blank takes every branch, so add up the answers reached, each by its weight."""
@@ -136,8 +142,8 @@ _PANDAS_BLANKS = {
 }
 
 
-def python_module(model: Model) -> str:
-    """Source with `predict(row)` and, for classes, `predict_proba(row)`."""
+def python_module(model: Model, *, leaf: bool) -> str:
+    """Source with `predict(row)` and perhaps `predict_proba(row)` and `node(row)`."""
     walk, regression = Walk(model), model.schema.is_regression
     head = [_HEAD] if regression else [_HEAD, f"CLASSES = {model.schema.classes!r}"]
     classify = _CLASSIFY
@@ -149,15 +155,23 @@ def python_module(model: Model) -> str:
     if walk.blends:
         zero, add = ("0.0", "total += weight * step") if regression else ("{}", _ADD_PROBABILITIES)
         parts.append(_BLEND.format(zero=zero, add=add))
-    parts.extend("\n".join(_function(walk, *routine)) for routine in walk.routines().items())
+    for node, steps in walk.routines().items():
+        name = f"_node_{node}" if walk.blends else "_answer"
+        parts.append(
+            "\n".join([f"def {name}(row):", *_body(walk, steps, partial(_outcome, model))])
+        )
+    if leaf:
+        plain = Walk(unblended(model))
+        parts.append(
+            "\n".join([_NODE, *_body(plain, plain.routines()[0], lambda arm: str(arm.node))])
+        )
     parts.extend(["\n".join(_reader(walk.columns)), _CELL])
     parts.extend(dict.fromkeys(filter(None, (_conversion(each)[1] for each in walk.columns))))
     parts.append("\n".join(_known_table(walk)))
     return "\n\n\n".join(parts) + "\n"
 
 
-def _function(walk: Walk, node: int, steps: list[Step]) -> Iterator[str]:
-    yield f"def _node_{node}(row):" if walk.blends else "def _answer(row):"
+def _body(walk: Walk, steps: list[Step], outcome: Callable[[Arm], str]) -> Iterator[str]:
     for step in steps:
         indent = "    " * (step.depth + 1)
         if step.checks:
@@ -169,11 +183,11 @@ def _function(walk: Walk, node: int, steps: list[Step]) -> Iterator[str]:
             continue
         if step.arm.action == "blend":
             yield f"{indent}return ["
-            for arm in walk.blended(node):
-                yield f"{indent}    ({arm.blank_share!r}, {_outcome(walk.model, arm)}),"
+            for arm in walk.blended(step.arm.node):
+                yield f"{indent}    ({arm.blank_share!r}, {outcome(arm)}),"
             yield f"{indent}]"
         else:
-            yield f"{indent}return {_outcome(walk.model, step.arm)}"
+            yield f"{indent}return {outcome(step.arm)}"
 
 
 def _outcome(model: Model, arm: Arm) -> str:

@@ -10,7 +10,7 @@ from gaintree.arrays import Array, Floats, Ints, Longs
 from gaintree.cells import locate
 from gaintree.threads import Threads, thread_count
 from gaintree.tree.descent import BLOCK_ROWS, NO_LOOKUP, Source, blend_answers, find_ends
-from gaintree.tree.nodes import BLEND, CLASS_TIE, Model
+from gaintree.tree.nodes import BLEND, Model
 from gaintree.tree.routing import routes_of
 from gaintree.tree.schema import BLANK_CODE, UNSEEN_CODE, Label
 
@@ -71,13 +71,7 @@ class BatchPredictor:
     @cached_property
     def _heaviest_child(self) -> Ints:
         nodes = self._model.nodes
-        parent, share = nodes.parent[1:], nodes.share[1:]
-        greatest = np.zeros(len(nodes))
-        np.maximum.at(greatest, parent, share)
-        heavy = np.flatnonzero(share >= greatest[parent] - CLASS_TIE) + 1
-        child = np.full(len(nodes), len(nodes), np.int32)
-        np.minimum.at(child, nodes.parent[heavy], heavy)
-        return child
+        return nodes.first_child + nodes.heavier_branch
 
     @cached_property
     def _index(self) -> Longs:

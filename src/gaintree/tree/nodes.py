@@ -114,11 +114,13 @@ class Nodes:
 
     @cached_property
     def heavier_branch(self) -> Ints:
-        """For a two-way test, the branch with the greater share; the first if they are equal."""
-        branch = np.zeros(len(self), np.int32)
-        two_way = self.n_children == 2
-        first = self.first_child[two_way]
-        branch[two_way] = self.share[first + 1] > self.share[first] + CLASS_TIE
+        """Each test's branch with the greatest share; the first of those that are equal."""
+        parent, share = self.parent[1:], self.share[1:]
+        greatest = np.zeros(len(self))
+        np.maximum.at(greatest, parent, share)
+        heavy = np.flatnonzero(share >= greatest[parent] - CLASS_TIE)
+        branch = self.n_children.astype(np.int32)
+        np.minimum.at(branch, parent[heavy], heavy + 1 - self.first_child[parent[heavy]])
         return branch
 
     def children(self, node: int) -> range:

@@ -41,12 +41,14 @@ class ScoringTable:
         frame: The wanted columns, under the model's names and in its types.
         notices: What was assumed or skipped, a line each.
         unnamed: The columns of `as_typed` whose header cell is empty.
+        grid: The cells of `as_typed`, with what the file says of their types.
     """
 
     as_typed: pl.DataFrame
     frame: pl.DataFrame
     notices: tuple[Message, ...]
     unnamed: frozenset[str]
+    grid: Grid
 
 
 def read_for(
@@ -84,7 +86,7 @@ def read_for(
     columns = {sources[column.name]: column for column in wanted}
     frame, notices = _typed(grid, columns, options, doubts)
     unnamed = grid.unnamed if grid.header else frozenset()
-    return ScoringTable(grid.cells, frame, (*grid.notices, *notices), unnamed)
+    return ScoringTable(grid.cells, frame, (*grid.notices, *notices), unnamed, grid)
 
 
 def parse_row(

@@ -99,11 +99,12 @@ def dropped_rows(count: int, target: str) -> Message:
     return Message("Dropped {n:,} rows with no {column!r}", n=count, column=target)
 
 
-def answer_names(given: Sequence[str], classes: Sequence[Label]) -> list[str]:
-    """A name for the prediction and for each class's probability, unlike any that is `given`."""
-    wanted = ["prediction", *(f"probability_{label}" for label in classes)]
+def answer_names(given: Sequence[str], classes: Sequence[Label], *, leaf: bool) -> list[str]:
+    """Names, unlike any `given`, for the prediction, the probabilities, and the node and rule."""
+    wanted = ["prediction", *(f"probability_{each}" for each in classes), *["node", "rule"] * leaf]
     added = column_names([*given, *wanted])[len(given) :]
-    if added[0] != wanted[0]:
-        template = "The file has a column 'prediction' already, so the new one is {column!r}."
-        log(Message(template, column=added[0]))
+    for name, new in zip(wanted, added, strict=True):
+        if new != name and not name.startswith("probability"):
+            template = "The file has a column {name!r} already, so the new one is {column!r}."
+            log(Message(template, name=name, column=new))
     return added

@@ -6,8 +6,11 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import chain
 
+import numpy as np
+
 from gaintree.arrays import Array
 from gaintree.errors import ExportError, ParameterError
+from gaintree.export.leaves import unblended
 from gaintree.export.levels import require_one_type
 from gaintree.export.names import Names
 from gaintree.export.sql.blend import Lines, Stages, Sum, indented, weighted_sum
@@ -26,9 +29,9 @@ _MOST_NODES_FOR_JIT = 200
 
 
 def sql_query(
-    model: Model, dialect_name: str, table: str, column: str, *, probabilities: bool
+    model: Model, dialect_name: str, table: str, column: str, *, probabilities: bool, leaf: bool
 ) -> str:
-    """The query. With `probabilities`, a column for each class follows the answer's `column`."""
+    """The query. The answer's `column` may be followed by one per class, and then by the node."""
     dialect, schema, walk = find_dialect(dialect_name), model.schema, Walk(model)
     if probabilities and schema.is_regression:
         raise ParameterError("A regression tree has no probabilities. Export it without them.")
@@ -37,8 +40,8 @@ def sql_query(
     spell = Spelling(dialect)
     taken = [*schema.positions, schema.target.name, table]
     names = Names(taken, partial(name_key, dialect))
-    stem = "probability" if column == "prediction" else f"{column}_probability"
-    wanted = [column, *(f"{stem}_{label}" for label in schema.classes if probabilities)]
+    extras = [f"probability_{label}" for label in schema.classes if probabilities] + ["node"] * leaf
+    wanted = [column, *(each if column == "prediction" else f"{column}_{each}" for each in extras)]
     aliases = [spell.name(names.fresh(alias_text(dialect, each))) for each in wanted]
 
     stages, read = Stages(names), Reader(walk, spell)
@@ -54,6 +57,9 @@ def sql_query(
         outputs = [_prediction_case(model, read, clash)]
         if probabilities:
             outputs += [_case(model, each, read, spell.double, []) for each in model.nodes.value.T]
+    if leaf:
+        clash = _clash_check(spell, table, aliases[-1])
+        outputs.append(_case(unblended(model), np.arange(len(model.nodes)), read, str, clash))
     hidden = [name for stage in stages.columns.values() for name in stage]
     head, source = _with(stages, dialect, f"{spell.table(table)} AS {ROW}", [])
     columns = [[spell.star(hidden)], *map(_named, outputs, aliases)]

@@ -1,5 +1,6 @@
 """`gaintree predict --scheduler`: adds the answers to each partition, and writes it as Parquet."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,14 @@ from gaintree.workflow.cluster.session import table_on_cluster
 
 
 def predict_on_cluster(
-    scheduler: str, model: Model, data: Path, file: FileOptions, output: Path | None, *, proba: bool
+    scheduler: str,
+    model: Model,
+    data: Path,
+    file: FileOptions,
+    output: Path | None,
+    *,
+    proba: bool,
+    leaf: bool,
 ) -> None:
     """Write the folder `output` whole or not at all."""
     folder = destination(output) if output else None
@@ -25,14 +33,10 @@ def predict_on_cluster(
         raise ParameterError("On a cluster, predict writes Parquet. Give -o a new folder.")
     # The workers are let go before a draft is removed, so that they do not write it again.
     with draft_of(folder) as draft, table_on_cluster(scheduler, data, file) as table:
-        names = answer_names(list(table.columns), model.schema.classes if proba else ())
+        names = answer_names(list(table.columns), model.schema.classes if proba else (), leaf=leaf)
         tree = Tree(model)
-        scored = table.map_partitions(
-            _with_answers,
-            tree,
-            names,
-            meta=_with_answers(table._meta, tree, names),  # noqa: SLF001
-        )
+        answer = partial(_with_answers, tree, names, tree.node_rules() if leaf else {}, proba=proba)
+        scored = table.map_partitions(answer, meta=answer(table._meta))  # noqa: SLF001
         _warn_as_in_memory(tree, table)
         scored.to_parquet(draft, write_index=False)
 
@@ -56,8 +60,13 @@ def _telling_rows(frame: Native, tested: tuple[Column, ...]) -> Native:
     return frame[is_telling]
 
 
-def _with_answers(frame: Native, tree: Tree, names: list[str]) -> Native:
+def _with_answers(
+    tree: Tree, names: list[str], rules: dict[int, str], frame: Native, *, proba: bool
+) -> Native:
     answers = [as_column(tree.predict(frame, n_jobs=1))]
-    if len(names) > 1:
+    if proba:
         answers.extend(tree.predict_proba(frame, n_jobs=1).T)
+    if rules:
+        nodes = tree.apply(frame, n_jobs=1)
+        answers += [nodes, as_column(np.array([*map(rules.get, nodes.tolist())], object))]
     return frame.assign(**dict(zip(names, answers, strict=True)))
