@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN = .venv/bin
 INSTALL = $(BIN)/python -m pip install --quiet
 
+# An edit to a kernel's file calls for a new build. Until then Numba compiles what has changed.
+KERNELS = $(shell grep -rl --include='*.py' gaintree.compiler src)
+
 .PHONY: demo test bounds lint bench picture
 
 demo: .venv/.package
@@ -10,9 +13,8 @@ demo: .venv/.package
 test: .venv/.test
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
-# Compiled code does not check its indices unless told to. A cache of its own keeps it apart.
 bounds: .venv/.test
-	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.venv/bounds GAINTREE_COMPILE=always $(BIN)/pytest \
+	GAINTREE_COMPILE=checked $(BIN)/pytest \
 		tests/learn/test_exactness.py tests/learn/test_pruning.py tests/learn/test_raising.py \
 		tests/learn/test_pitfalls.py tests/tree/test_routing.py
 
@@ -37,11 +39,11 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 	$(INSTALL) "pip>=25.1"
 
-.venv/.package: pyproject.toml | $(BIN)/python
+.venv/.package: pyproject.toml $(KERNELS) | $(BIN)/python
 	$(INSTALL) --editable .
 	touch $@
 
-.venv/.test: pyproject.toml | $(BIN)/python
+.venv/.test: pyproject.toml $(KERNELS) | $(BIN)/python
 	$(INSTALL) --editable ".[cjk,dask,onnx]" --group test
 	touch $@
 

@@ -1,16 +1,13 @@
-"""Fitting is safe from threads, after a fork, and where nothing can be cached."""
+"""Fitting is safe from threads, and after a fork."""
 
 import multiprocessing
 import os
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 from gaintree import TreeClassifier
-from gaintree.compiler import Kernel
 
 
 def fitted_text(_=None):
@@ -29,40 +26,3 @@ def test_a_forked_process_can_fit():
     expected = fitted_text()
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply_async(fitted_text).get(timeout=120) == expected
-
-
-def test_a_kernel_called_in_a_loop_ends_up_compiled(monkeypatch):
-    monkeypatch.setattr("gaintree.compiler.COLD_PATIENCE_SECONDS", 1.2)
-
-    def total(numbers):
-        result = 0.0
-        for number in numbers:
-            result += number
-        return result
-
-    kernel, numbers = Kernel(total), np.ones(50_000)
-    assert not hasattr(kernel.sized(1), "signatures")
-    for _ in range(5000):
-        assert kernel.sized(1)(numbers) == len(numbers)
-    assert kernel.sized(1).signatures
-
-
-def test_kernels_compile_with_a_notice_where_nothing_can_be_written(tmp_path):
-    script = (
-        "import gaintree; print(gaintree.Tree.from_dict({'x': {'a': 1, 'b': 2}}).predict([['b']]))"
-    )
-    (tmp_path / "file").touch()
-    options = {
-        "GAINTREE_COMPILE": "always",
-        "NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator",
-        "NUMBA_CACHE_DIR": str(tmp_path / "file" / "cache"),
-    }
-    done = subprocess.run(
-        [sys.executable, "-c", script],
-        env=os.environ | options,
-        capture_output=True,
-        text=True,
-        check=True,
-    )
-    assert done.stdout == "[2]\n"
-    assert done.stderr.count("Compiling") == 1

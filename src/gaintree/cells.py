@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from gaintree.arrays import Array, Floats, Longs
-from gaintree.compiler import inlined, on_numba_import
+from gaintree.compiler import compiled_as, inlined
 
 DTYPES = tuple(map(np.dtype, ("float64", "int8", "float32", "int64", "int32", "int16")))
 _FLOAT64, _INT8, _FLOAT32, _INT64, _INT32, _INT16 = range(len(DTYPES))
@@ -69,21 +69,17 @@ def _read(address: int, dtype: int) -> float:
 _C_TYPES = {dtype.type: np.ctypeslib.as_ctypes_type(dtype) for dtype in DTYPES}
 
 
-def _load(address: int, dtype: type) -> float:
-    return float(ctypes.cast(int(address), ctypes.POINTER(_C_TYPES[dtype]))[0])
-
-
-@on_numba_import
-def _compile_load() -> None:
-    from numba import float64
-    from numba.extending import lower_builtin, type_callable
+def _load_intrinsic() -> object:
+    from numba import extending, float64, int64
 
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:  # noqa: ANN401
         stored = signature.args[1].instance_type
         pointer = builder.inttoptr(arguments[0], context.get_data_type(stored).as_pointer())
         return context.cast(builder, builder.load(pointer, align=1), stored, float64)
 
-    from numba.core import types
+    return extending.intrinsic(lambda _context, _address, dtype: (float64(int64, dtype), lower))
 
-    type_callable(_load)(lambda _: lambda address, dtype: float64)  # noqa: ARG005
-    lower_builtin(_load, types.int64, types.NumberClass)(lower)
+
+@compiled_as(_load_intrinsic)
+def _load(address: int, dtype: type) -> float:
+    return float(ctypes.cast(int(address), ctypes.POINTER(_C_TYPES[dtype]))[0])

@@ -222,13 +222,13 @@ def test_standard_input_in_an_ascii_locale_with_no_heavy_imports():
     done = subprocess.run(
         [sys.executable, "-X", "importtime", *COMMAND[1:], "fit", "-", "-a", "id3", "-t", "好瓜"],
         input=MELONS.read_bytes(),
-        env=os.environ | ascii_only | {"GAINTREE_COMPILE": ""},
+        env=os.environ | ascii_only,
         capture_output=True,
         check=True,
     )
     assert "纹理 = 清晰" in done.stdout.decode()
     imported = {line.split()[-1] for line in done.stderr.decode().splitlines()}
-    assert not imported & {"sklearn", "numba", "pandas", "matplotlib", "pyarrow"}
+    assert not imported & {"sklearn", "pandas", "matplotlib", "pyarrow"}
 
 
 def test_a_closed_pipe_ends_quietly(run):

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from gaintree import TreeClassifier, TreeRegressor
+from gaintree.compiler.kernel import MODE
 from gaintree.learn.growth import grower
 from tests.learn.brute_force import check_tree, random_table
 
@@ -95,8 +96,8 @@ def test_threads_and_paths_give_one_tree(options, monkeypatch):
 def test_compiled_and_uncompiled_kernels_give_one_tree(algorithm, path, monkeypatch):
     X, y, weights = random_table(3, 50, 2 + (path == "binned"), blanks=True, weighted=True)
     trees = []
-    for choice in ("always", "never"):
-        monkeypatch.setenv("GAINTREE_COMPILE", choice)
+    for choice in (MODE, "never"):
+        monkeypatch.setattr("gaintree.compiler.kernel.MODE", choice)
         prune = (
             None if algorithm == "cart" or (algorithm == "auto" and path != "sorted") else "default"
         )

@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 import gaintree
 from gaintree import Column, Comparison, DataError, Leaf, Presence, Tree, UnseenValueWarning
+from gaintree.compiler.kernel import MODE
 from gaintree.data.row import encode_row
 from gaintree.tree import routing
 from tests.trees import chain_model, random_model, random_rows
@@ -72,9 +73,9 @@ def test_every_route_agrees(seed, regression, blend, n_leaves):
 
 
 @pytest.mark.parametrize("blend", [False, True])
-@pytest.mark.parametrize("compile_kernels", ["always", "never"])
+@pytest.mark.parametrize("compile_kernels", [MODE, "never"])
 def test_levels_found_by_search(monkeypatch, blend, compile_kernels):
-    monkeypatch.setenv("GAINTREE_COMPILE", compile_kernels)
+    monkeypatch.setattr("gaintree.compiler.kernel.MODE", compile_kernels)
     monkeypatch.setattr(routing, "_TABLE_SLACK", -1000)
     model = random_model(3, blend=blend, n_leaves=40)
     assert len(routing.routes_of(model).table) == 0
@@ -180,12 +181,11 @@ def test_no_rows_give_no_answers():
         assert (tree.predict(X).shape, tree.predict_proba(X).shape) == ((0,), (0, 2))
 
 
-def test_a_small_prediction_imports_nothing_slow(tmp_path, monkeypatch):
-    monkeypatch.delenv("GAINTREE_COMPILE", raising=False)
+def test_a_small_prediction_imports_nothing_slow(tmp_path):
     Tree.from_dict(WEATHER).save(tmp_path / "tree.json")
     script = (
         "import sys, gaintree; print(gaintree.load(sys.argv[1]).predict([['rain', 9]])[0]);"
-        "print({'numba', 'sklearn', 'pandas', 'matplotlib'} & set(sys.modules))"
+        "print({'sklearn', 'pandas', 'matplotlib'} & set(sys.modules))"
     )
     printed = subprocess.check_output([sys.executable, "-c", script, tmp_path / "tree.json"])
     assert printed.split() == [b"stay", b"set()"]

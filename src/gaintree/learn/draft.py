@@ -1,11 +1,11 @@
 """A tree while it is being grown and pruned."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Array, Flags, Floats, Ints, Longs
+from gaintree.arrays import Array, Flags, Floats2D, Ints, Ints2D, Layout, Longs
 from gaintree.compiler import Kernel
 from gaintree.tree.nodes import LEAF
 
@@ -32,6 +32,7 @@ NODE = np.dtype(
         ("taught", "f8"),  # the teacher's mean prediction for its rows
     ]
 )
+NodeRecords = Annotated[Array, Layout(NODE)]
 
 
 class Draft(NamedTuple):
@@ -40,9 +41,9 @@ class Draft(NamedTuple):
     A node's listed levels are `levels[level_start:level_stop]`: pairs of a code and a branch.
     """
 
-    nodes: Array
-    tallies: Floats
-    levels: Ints
+    nodes: NodeRecords
+    tallies: Floats2D
+    levels: Ints2D
 
     @property
     def n_leaves(self) -> int:
@@ -75,7 +76,7 @@ class Draft(NamedTuple):
     def pruned(self, keeps_split: Flags) -> "Draft":
         """The nodes that can be reached through kept splits, breadth first."""
         order, nodes = np.empty(len(self.nodes), np.int64), np.empty_like(self.nodes)
-        count = _PRUNE.sized(len(nodes))(self.nodes, keeps_split, order, nodes)
+        count = _prune(self.nodes, keeps_split, order, nodes)
         return Draft(nodes[:count], self.tallies.take(order[:count], axis=0), self.levels)
 
 
@@ -112,7 +113,8 @@ def join(top: Draft, below: Sequence[Subtrees]) -> Draft:
     return Draft(nodes, tallies, np.concatenate([part.levels for part in parts])).compacted()
 
 
-def _prune(nodes: Array, keeps_split: Flags, order: Longs, kept: Array) -> int:
+@Kernel
+def _prune(nodes: NodeRecords, keeps_split: Flags, order: Longs, kept: NodeRecords) -> int:
     order[0] = 0
     position, count = 0, 1
     while position < count:
@@ -127,6 +129,3 @@ def _prune(nodes: Array, keeps_split: Flags, order: Longs, kept: Array) -> int:
         count += node["n_children"]
         position += 1
     return count
-
-
-_PRUNE = Kernel(_prune)

@@ -1,10 +1,10 @@
 """The training table as kernels read it, where it lies."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Array, Floats, Longs
+from gaintree.arrays import Array, Floats, Layout, Longs2D
 from gaintree.cells import read_cell, read_cells
 from gaintree.compiler import inlined, jitable
 
@@ -28,8 +28,8 @@ class Features(NamedTuple):
         size_per_weight: For each class, the inverse of its class weight.
     """
 
-    places: Longs
-    columns: Array
+    places: Longs2D
+    columns: Annotated[Array, Layout(COLUMN)]
     size_per_weight: Floats
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Floats, Longs
+from gaintree.arrays import Floats, Longs, Longs2D
 from gaintree.cells import locate, read_cell
 from gaintree.compiler import Kernel
 from gaintree.data.encoded import TrainingTable
@@ -28,9 +28,9 @@ class Fold(NamedTuple):
 def hash_rows(table: TrainingTable, starts: Longs) -> Longs:
     """A hash of each row's cells, from a start for each row."""
     hashes, places = starts.copy(), locate(table.columns)
-    kernel, step = _hash.sized(hashes.size * len(places)), max(1, _BUDGET // max(1, len(places)))
+    step = max(1, _BUDGET // max(1, len(places)))
     for first in range(0, len(hashes), step):
-        kernel(places, hashes[: first + step], first)
+        _hash(places, hashes[: first + step], first)
     return hashes
 
 
@@ -42,7 +42,7 @@ def hash_with_target(table: TrainingTable, class_totals: Floats) -> Longs:
 
 
 @Kernel
-def _hash(places: Longs, hashes: Longs, first: int) -> None:
+def _hash(places: Longs2D, hashes: Longs, first: int) -> None:
     for start in range(first, len(hashes), _TILE):
         tile = hashes[start : start + _TILE]
         for place in range(len(tile)):

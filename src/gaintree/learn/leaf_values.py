@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gaintree.arrays import Floats, Longs
+from gaintree.arrays import Floats, Floats2D, Longs
 from gaintree.compiler import Kernel
 from gaintree.learn.config import Config
 from gaintree.learn.criteria import CRITERIA, weighted_impurities
@@ -52,12 +52,12 @@ def _prior_exposures(config: Config, draft: Draft, rates: Floats) -> Floats:
 
 def drawn_towards(values: Floats, others: Floats, which: Longs, pulls: Floats) -> Floats:
     """Move each value in turn by its pull towards one of `others`, but not out of its class."""
-    _draw.sized(values.size)(values, others, which, pulls, winning_class(values))
+    _draw(values, others, which, pulls, winning_class(values))
     return values
 
 
 @Kernel
-def _draw(values: Floats, others: Floats, which: Longs, pulls: Floats, classes: Longs) -> None:
+def _draw(values: Floats2D, others: Floats2D, which: Longs, pulls: Floats, classes: Longs) -> None:
     for node, own in enumerate(values):
         other, winner, pull = others[which[node]], classes[node], pulls[node]
         for label in range(len(own)):

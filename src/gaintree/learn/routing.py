@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Floats, Longs
+from gaintree.arrays import Floats, Floats2D, Floats3D, Longs, Longs2D
 from gaintree.cells import read_cell
 from gaintree.compiler import Kernel
 from gaintree.learn.config import Config
@@ -46,7 +46,7 @@ def tally_nodes(rows: TrainingRows, model: Model, fold: Fold | None = None) -> N
         partial(_tally_part, model), partial(_merge, config), fold
     )
     reached = ended.copy()
-    _add_to_parents.sized(len(ended))(config, model.nodes.parent.astype(np.int64), reached)
+    _add_to_parents(config, model.nodes.parent.astype(np.int64), reached)
     return NodeTallies(reached, ended, shared, unlisted)
 
 
@@ -56,10 +56,9 @@ def _tally_part(model: Model, rows: LocalRows, chosen: WeightedRows) -> tuple[Fl
     tallies = empty_tallies(config, 2 * n_nodes).reshape(2, n_nodes, -1)
     unlisted = np.full((_MOST_UNLISTED, 2), -1)
     pending = np.empty(n_nodes, np.int64), np.empty(n_nodes)
-    walk = _walk.sized(len(indices) * 4)
     for start in range(0, len(indices), _BUDGET):
         some = slice(start, start + _BUDGET)
-        walk(
+        _walk(
             config, rows.features, routes, indices[some], weights[some], pending, tallies, unlisted
         )
     return tallies, unlisted[unlisted[:, 0] >= 0]
@@ -78,8 +77,8 @@ def _walk(
     rows: Longs,
     weights: Floats,
     pending: tuple[Longs, Floats],
-    tallies: Floats,
-    unlisted: Longs,
+    tallies: Floats3D,
+    unlisted: Longs2D,
 ) -> None:
     (nodes, parts), ended, shared = pending, tallies[0], tallies[1]
     for index, row in enumerate(rows):
@@ -105,6 +104,6 @@ def _walk(
 
 
 @Kernel
-def _add_to_parents(config: Config, parents: Longs, tallies: Floats) -> None:
+def _add_to_parents(config: Config, parents: Longs, tallies: Floats2D) -> None:
     for node in range(len(parents) - 1, 0, -1):
         merge_tally(config, tallies[parents[node]], tallies[node], 1.0)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Ints, Longs
+from gaintree.arrays import Ints, Longs, Longs2D
 from gaintree.compiler import inlined, jitable
 
 _SHORT_RUN = 24
@@ -20,7 +20,7 @@ class Sorter(NamedTuple):
     spare_keys: Longs
     spare_order: Ints
     buckets: Ints
-    pending: Longs
+    pending: Longs2D
 
 
 def new_sorter(most: int) -> Sorter:

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gaintree.arrays import Array, Floats, Longs
+from gaintree.arrays import Array, Floats, Floats2D, Longs
 from gaintree.compiler import Kernel, inlined, jitable
 from gaintree.learn.config import Config
 
@@ -139,7 +139,7 @@ def tally_size(config: Config, tally: Floats, size_per_weight: Floats) -> float:
 def merge_tallies(config: Config, tallies: Floats, groups: Longs, n_groups: int) -> Floats:
     """The tally of each group, given the group of each of many tallies."""
     merged = empty_tallies(config, n_groups)
-    _MERGE_GROUPS.sized(len(tallies))(config, tallies, groups, merged)
+    _merge_groups(config, tallies, groups, merged)
     return merged
 
 
@@ -151,9 +151,7 @@ def merge_alike(config: Config, tallies: Sequence[Floats]) -> Floats:
     return merge_tallies(config, flat, groups, count).reshape(tallies[0].shape)
 
 
-def _merge_groups(config: Config, tallies: Floats, groups: Longs, merged: Floats) -> None:
+@Kernel
+def _merge_groups(config: Config, tallies: Floats2D, groups: Longs, merged: Floats2D) -> None:
     for index, group in enumerate(groups):
         merge_tally(config, merged[group], tallies[index], 1.0)
-
-
-_MERGE_GROUPS = Kernel(_merge_groups)

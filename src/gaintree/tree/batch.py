@@ -90,14 +90,13 @@ class BatchPredictor:
     ) -> Array:
         """Each row's entry of `by_node`, or what `of_blend` makes of its blended values."""
         source, n_rows = _source(batch), batch.n_rows
-        kernel = find_ends.sized(n_rows * len(self._model.nodes.layers))
         answers = np.empty((n_rows, *by_node.shape[1:]), by_node.dtype)
 
         def answer(start: int) -> None:
             part = answers[start : start + self._task_rows]
             ends, block = np.empty(len(part), np.int32), min(BLOCK_ROWS, len(part))
             room = np.empty((2, block), np.uint16), np.empty((block, 4), np.int64)
-            kernel(self._routes, source, blended, start, *room, ends)
+            find_ends(self._routes, source, blended, start, *room, ends)
             # The default mode would write through a buffer.
             by_node.take(ends, axis=0, out=part, mode="wrap")
             if self._blends and len(rows := np.flatnonzero(ends == _MANY_ENDS)):
@@ -112,8 +111,7 @@ class BatchPredictor:
         n_nodes, n_outputs = self._value.shape
         values = np.zeros((len(rows), n_outputs))
         room = np.empty(n_nodes, np.int64), np.empty(n_nodes)
-        kernel = blend_answers.sized(len(rows) * n_nodes)
-        kernel(self._routes, source, self._value, rows, *room, values)
+        blend_answers(self._routes, source, self._value, rows, *room, values)
         return values
 
 

@@ -5,11 +5,11 @@ reads one column at a time. Where few rows are left, or a test has other outcome
 on alone. Indices in the hot loops are unsigned, which spares Numba's check for negative ones.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Array, Floats, Ints, Longs
+from gaintree.arrays import Array, Floats, Floats2D, Ints, Layout, Longs, Longs2D
 from gaintree.cells import DTYPES, dtype_of, read_cell
 from gaintree.compiler import Kernel, inlined, jitable
 from gaintree.tree.nodes import BLEND
@@ -44,7 +44,7 @@ class Source(NamedTuple):
         lookup_start: The entry in `lookup` for each column's code 0, or `NO_LOOKUP`.
     """
 
-    places: Longs
+    places: Longs2D
     lookup: Ints
     lookup_start: Longs
 
@@ -55,8 +55,8 @@ def find_ends(
     source: Source,
     blended: Ints,
     start: int,
-    rows: Array,
-    pending: Longs,
+    rows: Annotated[Array, Layout(np.uint16, 2)],
+    pending: Longs2D,
     ends: Ints,
 ) -> float:
     """Fill `ends` with the node at which each row from `start` on ends.
@@ -104,11 +104,11 @@ def find_ends(
 def blend_answers(
     routes: Routes,
     source: Source,
-    value: Floats,
+    value: Floats2D,
     rows: Longs,
     pending_node: Longs,
     pending_weight: Floats,
-    answers: Floats,
+    answers: Floats2D,
 ) -> None:
     """Add to each row of `answers` the values of all the nodes where that one of `rows` ends."""
     for at, row in enumerate(rows):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gaintree.arrays import Floats
+from gaintree.arrays import Floats, Floats2D
 from gaintree.compiler import Kernel, jitable, switch
 from gaintree.learn.config import Config
 from gaintree.learn.criteria.entropy import ENTROPY
@@ -50,11 +50,11 @@ def weighted_impurities(config: Config, tallies: Floats, criterion: str | None =
     if criterion is not None:
         config = config._replace(criterion=CRITERION_IDS[criterion])
     losses = np.empty(len(tallies))
-    _losses.sized(len(tallies))(config, tallies, losses)
+    _losses(config, tallies, losses)
     return losses
 
 
 @Kernel
-def _losses(config: Config, tallies: Floats, losses: Floats) -> None:
+def _losses(config: Config, tallies: Floats2D, losses: Floats) -> None:
     for index, tally in enumerate(tallies):
         losses[index] = weighted_impurity(config, tally)

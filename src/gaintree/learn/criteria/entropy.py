@@ -8,7 +8,7 @@ from gaintree.compiler import inlined, jitable
 from gaintree.learn.criteria.criterion import Criterion, corner_bound
 
 # Most counts are small whole numbers, and looking one up is several times faster than `log2`.
-_LOGS = np.log2(np.maximum(np.arange(4096.0), 1.0))
+_LOGS = np.array([0.0, *map(math.log2, range(1, 4096))])  # those of NumPy vary with the processor
 
 
 @jitable

@@ -12,11 +12,11 @@ A rate's amount is its events. So is its `SIZE`, by which a branch can be made t
 """
 
 import math
-from typing import NamedTuple, TypeVar
+from typing import Annotated, NamedTuple, TypeVar
 
 import numpy as np
 
-from gaintree.arrays import Array, Flags, Floats, Ints, Record
+from gaintree.arrays import Array, Flags, Floats, Floats2D, Ints, Layout, Record
 from gaintree.compiler import inlined, jitable
 from gaintree.learn.config import BY_NET_GAIN, Config
 from gaintree.learn.criteria import CRITERION_IDS, gain_per_bit, term, weighted_impurity
@@ -75,10 +75,10 @@ class Scratch(NamedTuple):
         drawn: The columns that the node may use.
     """
 
-    rows: Array
-    sums: Floats
+    rows: Annotated[Array, Layout(ROW)]
+    sums: Floats2D
     rank: Ints
-    level_sums: Floats
+    level_sums: Floats2D
     level_key: Ints
     level_branch: Ints
     drawn: Flags

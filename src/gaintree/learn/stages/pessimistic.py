@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Floats
+from gaintree.arrays import Floats, Floats2D
 from gaintree.compiler import Kernel, jitable
 from gaintree.learn.config import J48_TIE
 from gaintree.learn.draft import Draft
@@ -63,16 +63,14 @@ def _upper_limit(weight: float, errors: float, z: float) -> float:
     return weight * (rate + z * z / (2 * weight) + z * spread) / (1 + z * z / weight)
 
 
-def _estimate_all(tallies: Floats, confidence: Confidence, estimates: Floats) -> None:
+@Kernel
+def _estimate_all(tallies: Floats2D, confidence: Confidence, estimates: Floats) -> None:
     for index, tally in enumerate(tallies):
         estimates[index] = estimated_errors(tally, confidence)
-
-
-_ESTIMATE_ALL = Kernel(_estimate_all)
 
 
 def estimates_of(tallies: Floats, confidence: float) -> Floats:
     """`estimated_errors` for each of many tallies."""
     estimates = np.empty(len(tallies))
-    _ESTIMATE_ALL.sized(len(tallies))(tallies, Confidence.at(confidence), estimates)
+    _estimate_all(tallies, Confidence.at(confidence), estimates)
     return estimates

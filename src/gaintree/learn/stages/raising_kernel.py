@@ -1,11 +1,11 @@
 """Subtree raising for rows in memory: depth first, with each node's rows on a stack."""
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Array, Floats, Ints, Longs, Record
+from gaintree.arrays import Array, Floats, Ints, Layout, Longs, Record
 from gaintree.compiler import Kernel, inlined, jitable
 from gaintree.learn.config import Config
 from gaintree.learn.draft import Draft
@@ -37,14 +37,14 @@ class _Stack(NamedTuple):
         branches: A `_BRANCH` for each of its branches.
     """
 
-    frames: Array
-    members: Array
+    frames: Annotated[Array, Layout(_FRAME)]
+    members: Annotated[Array, Layout(_MEMBER)]
     used: Longs
     branch_of: Ints
     branch: Ints
-    branches: Array
+    branches: Annotated[Array, Layout(_BRANCH)]
     tally: Floats
-    verdicts: Array
+    verdicts: Annotated[Array, Layout(VERDICT)]
 
 
 def prune_in_memory(
@@ -53,7 +53,7 @@ def prune_in_memory(
     """The pruned tree and its verdicts. Values up to a node's `low` go left."""
     features, (_, indices, weights) = rows.features, rows.inside().batch()
     n_rows, n_nodes, n_branches = len(indices), len(draft.nodes), most_levels(features)
-    kernel, limits = _PRUNE.sized(20 * n_rows), Confidence.at(confidence)
+    limits = Confidence.at(confidence)
     room = 2
     while True:
         room *= 4
@@ -71,12 +71,13 @@ def prune_in_memory(
         )
         stack.frames[0]["stop"] = n_rows
         stack.members["row"][:n_rows], stack.members["weight"][:n_rows] = indices, weights
-        while (status := kernel(config, features, tree, stack, limits, _BUDGET)) == _PAUSED:
+        while (status := _prune(config, features, tree, stack, limits, _BUDGET)) == _PAUSED:
             pass
         if status == _DONE:
             return tree.compacted(), stack.verdicts[: stack.used[_VERDICTS]]
 
 
+@Kernel
 def _prune(
     config: Config,
     features: Features,
@@ -105,9 +106,6 @@ def _prune(
         if not _judge(config, features, tree, stack, frame, confidence):
             return _FULL
     return _DONE
-
-
-_PRUNE = Kernel(_prune)
 
 
 @inlined

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from gaintree.arrays import Array, Flags, Floats, Longs
+from gaintree.arrays import Flags, Floats, Longs, Longs2D
 from gaintree.compiler import Kernel, inlined
-from gaintree.learn.draft import Draft
+from gaintree.learn.draft import Draft, NodeRecords
 
 
 def cheapest_subtree(
@@ -16,11 +16,12 @@ def cheapest_subtree(
     """
     below = np.zeros(len(costs)) if kept_costs is None else kept_costs.copy()
     keeps = np.zeros(len(costs), np.bool_)
-    _CHEAPEST.sized(len(costs))(draft.nodes, costs, slack, below, keeps)
+    _cheapest(draft.nodes, costs, slack, below, keeps)
     return keeps, below
 
 
-def _cheapest(nodes: Array, costs: Floats, slack: float, below: Floats, keeps: Flags) -> None:
+@Kernel
+def _cheapest(nodes: NodeRecords, costs: Floats, slack: float, below: Floats, keeps: Flags) -> None:
     for node in range(len(nodes) - 1, -1, -1):
         first = nodes[node]["first_child"]
         for child in range(first, first + nodes[node]["n_children"]):
@@ -31,14 +32,17 @@ def _cheapest(nodes: Array, costs: Floats, slack: float, below: Floats, keeps: F
 def weakest_links(draft: Draft, costs: Floats) -> Floats:
     """For each split, the cost per leaf from which cost-complexity pruning removes it."""
     alphas, heaps = np.zeros(len(costs)), np.full((len(costs), 3), -1)
-    _WEAKEST.sized(4 * len(costs))(draft.nodes, costs, alphas, np.zeros(len(costs)), heaps)
+    _weakest(draft.nodes, costs, alphas, np.zeros(len(costs)), heaps)
     return np.maximum(alphas, 0.0)
 
 
 _TOP, _LEFT, _RIGHT = range(3)
 
 
-def _weakest(nodes: Array, costs: Floats, alphas: Floats, leaves: Floats, heaps: Longs) -> None:
+@Kernel
+def _weakest(
+    nodes: NodeRecords, costs: Floats, alphas: Floats, leaves: Floats, heaps: Longs2D
+) -> None:
     """A split saves so much for so many more leaves, and their ratio is its alpha.
 
     A split below it with a higher alpha can only go when it does, so the two are pooled. Each
@@ -80,6 +84,3 @@ def _merge(heaps: Longs, alphas: Floats, one: int, other: int) -> int:
         last, one = one, heaps[one, _RIGHT]
         heaps[last, _RIGHT] = heaps[last, _LEFT]
     return top
-
-
-_CHEAPEST, _WEAKEST = Kernel(_cheapest), Kernel(_weakest)

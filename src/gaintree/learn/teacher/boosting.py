@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Array, Bytes, Floats, Longs
+from gaintree.arrays import Array, Bytes, Bytes2D, Floats, Floats2D, Floats3D, Longs2D
 from gaintree.compiler import Kernel, inlined, jitable
 from gaintree.data.encoded import TrainingTable
 from gaintree.learn.hashing import mix
@@ -36,7 +36,7 @@ class Booster(NamedTuple):
         scores: Each row's prediction so far; for classes, its log-odds.
     """
 
-    bins: Bytes
+    bins: Bytes2D
     targets: Floats
     weights: Floats
     is_binary: bool
@@ -52,19 +52,18 @@ class Booster(NamedTuple):
             np.empty(n_leaves),
             np.empty((n_leaves, 2), np.int64),
         )
-        add_tree = _add_tree.sized(count * DEPTH * self.bins.size)
         for tree in range(count):
-            add_tree(self, workspace, seed + tree)
+            _add_tree(self, workspace, seed + tree)
 
 
 class _Workspace(NamedTuple):
     """For each row, its gradient and hessian, and its node; for each node, the rest."""
 
-    slopes: Floats
+    slopes: Floats2D
     nodes: Bytes
-    histograms: Floats
+    histograms: Floats3D
     gains: Floats
-    splits: Longs
+    splits: Longs2D
 
 
 def bin_values(values: Array) -> Bytes:

@@ -1,11 +1,11 @@
 """Gives each value of a column a one-byte bin. Bins speed the search, but never change it."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Array, Flags, Floats, Ints, Longs, Record
+from gaintree.arrays import Array, Flags, Floats, Floats2D, Ints, Layout, Longs, Record
 
 # How a column's cells become bins: by search among its edges, as their own codes, or, with too
 # many levels for a byte, by reading the code from the table each time.
@@ -36,9 +36,9 @@ class Bins(NamedTuple):
 
     coding: Ints
     first_slot: Longs
-    edges: Floats
+    edges: Floats2D
     single: Flags
-    guides: Array
+    guides: Annotated[Array, Layout(GUIDE)]
 
 
 def make_bins(columns: Array, sample: Callable[[int], Array]) -> Bins:

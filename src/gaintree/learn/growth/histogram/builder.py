@@ -14,7 +14,7 @@ from gaintree.learn.features import Features
 from gaintree.learn.growth.histogram.bins import Bins
 from gaintree.learn.growth.histogram.partition import with_blanks
 from gaintree.learn.growth.histogram.search import HistogramSearch
-from gaintree.learn.growth.histogram.search_kernels import MAKE_CHILDREN
+from gaintree.learn.growth.histogram.search_kernels import make_branches
 from gaintree.learn.tallies import means_of, squared_errors_of
 from gaintree.threads import Threads
 from gaintree.tree.nodes import LEAF
@@ -148,7 +148,7 @@ class HistogramBuilder(Generic[R, B_co]):
         n_rows = with_blanks(splits, np.arange(len(split)), routed.n_rows)
         branches = Draft(np.zeros(len(n_rows), NODE), routed.tallies, no_levels())
         is_open = np.zeros(len(n_rows), np.bool_)
-        MAKE_CHILDREN.compiled(self.config, partition.features, splits.nodes, branches, is_open)
+        make_branches(self.config, partition.features, splits.nodes, branches, is_open)
         at = self._attach(frontier.at[split], splits, branches)
         parents = np.repeat(split, splits.nodes["n_children"] + 1)
         priority = np.minimum(frontier.priority, searched.nodes["gain"])

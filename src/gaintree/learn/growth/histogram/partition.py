@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from gaintree.arrays import Flags, Floats, Ints, Longs, ranges
+from gaintree.arrays import Flags, Floats, Floats2D, Ints, Longs, ranges
 from gaintree.learn.config import Config
 from gaintree.learn.draft import Draft
 from gaintree.learn.features import Features
@@ -29,7 +29,7 @@ class Fetched(NamedTuple):
     """The value, target and weight of some rows for each request, one request after another."""
 
     starts: Longs
-    rows: Floats
+    rows: Floats2D
 
 
 class Routed(NamedTuple):
@@ -88,7 +88,6 @@ class Partition:
         records = kernels.view_records(words, weighted=weighted)
         partition = cls(config, features, bins, threads, records, np.array([0, len(rows)]))
         blocks = partition._blocks(partition.starts[:1], partition.starts[1:])
-        encode = kernels.ENCODE.compiled
 
         def work(run: slice) -> None:
             values, found = np.empty(kernels.ROW_TILE), np.empty(kernels.ROW_TILE, np.uint32)
@@ -96,7 +95,7 @@ class Partition:
                 records.rows[start:stop] = rows[start:stop]
                 if weights is not None:
                     records.weights[start:stop] = weights[start:stop]
-                encode(features, bins, records, start, stop, values, found)
+                kernels.encode(features, bins, records, start, stop, values, found)
 
         threads.map_ranges(work, partition._cells(blocks))
         return partition
@@ -110,9 +109,9 @@ class Partition:
         blocks[later, OWNER] = len(first) + np.arange(len(later))
         width = self.config.n_classes or 3
         histograms = np.empty((len(first) + len(later), self.bins.first_slot[-1], width))
-        count, centres = kernels.COUNT.compiled, centres[owners]
+        centres = centres[owners]
         self.threads.map_ranges(
-            lambda run: count(
+            lambda run: kernels.count(
                 self.config,
                 self.features,
                 self.bins,
@@ -131,11 +130,10 @@ class Partition:
         """For each request, the segment's rows in the column's wanted bins, about its centre."""
         blocks = self._blocks(self.starts[segments], self.starts[segments + 1])
         sizes = blocks[:, STOP] - blocks[:, START]
-        find, fetch = kernels.FIND.compiled, kernels.FETCH.compiled
 
         def search(run: slice) -> tuple[slice, Ints]:
             found = np.empty(sizes[run].sum(), np.int32)
-            find(self.records, blocks[run], columns, wanted, found)
+            kernels.find(self.records, blocks[run], columns, wanted, found)
             return run, found[: blocks[run, STOP].sum()].copy()
 
         runs = self.threads.map_ranges(search, 4 * sizes)
@@ -144,7 +142,7 @@ class Partition:
 
         def read(part: tuple[slice, Ints]) -> None:
             run, found = part
-            fetch(
+            kernels.fetch(
                 self.features,
                 self.records,
                 blocks[run],
@@ -171,12 +169,11 @@ class Partition:
             empty_tallies(self.config, len(branches)),
             np.zeros(len(branches), np.int64),
         )
-        route = kernels.ROUTE.compiled
 
         def work(run: slice) -> None:
             branch_of = np.empty(np.diff(self.bins.first_slot).max(), np.int32)
             own = lanes._replace(first=lanes.first[run])
-            route(
+            kernels.route(
                 self.config,
                 self.features,
                 self.bins,
@@ -207,15 +204,11 @@ class Partition:
         if words is None or len(words) < starts[-1]:
             words = np.empty((starts[-1], self.records.words.shape[1]), np.int64)
         moved = kernels.view_records(words, weighted=self.records.weighted)
-        move, shares, nodes = (
-            kernels.MOVE.compiled,
-            shares[routed.branches],
-            routed.splits.nodes,
-        )
+        shares, nodes = shares[routed.branches], routed.splits.nodes
 
         def work(run: slice) -> None:
             own = lanes._replace(first=lanes.first[run])
-            move(self.records, blocks[run], nodes, own, cursors, shares, moved)
+            kernels.move(self.records, blocks[run], nodes, own, cursors, shares, moved)
 
         self.threads.map_ranges(work, words.shape[1] * (blocks[:, STOP] - blocks[:, START]))
         return replace(self, records=moved, starts=starts, spare=self.records.words)

@@ -4,15 +4,29 @@ Each kernel works on *blocks*: rows of a table whose columns are `OWNER`, `START
 """
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Array, Bytes, Flags, Floats, Ints, Longs, Record
+from gaintree.arrays import (
+    Array,
+    Bytes,
+    Bytes2D,
+    Flags2D,
+    Floats,
+    Floats2D,
+    Floats3D,
+    Ints,
+    Layout,
+    Longs,
+    Longs2D,
+    Record,
+    StridedFloats,
+)
 from gaintree.cells import read_cells
 from gaintree.compiler import Kernel, inlined
 from gaintree.learn.config import Config
-from gaintree.learn.draft import Draft
+from gaintree.learn.draft import Draft, NodeRecords
 from gaintree.learn.features import Features, read_target, read_value
 from gaintree.learn.growth.histogram.bins import CODED, GRID_CELLS, SEARCHED, WIDE, Bins
 from gaintree.learn.tallies import SQUARES, SUM, WEIGHT, clear, tally_row
@@ -27,11 +41,11 @@ _COMPARE_VALUE = -1
 class Records(NamedTuple):
     """Views of one block of memory: per row, its bins, its number, its target, and any weight."""
 
-    words: Longs
-    bins: Bytes
-    rows: Array
-    targets: Floats
-    weights: Floats
+    words: Longs2D
+    bins: Bytes2D
+    rows: Annotated[Array, Layout(np.uint32, strided=True)]
+    targets: StridedFloats
+    weights: StridedFloats
     weighted: bool
 
 
@@ -71,14 +85,15 @@ def _wide_bin(features: Features, column: int, row: int) -> int:
     return int(features.columns[column]["n_levels"] if math.isnan(code) else code)
 
 
-def _encode(
+@Kernel
+def encode(
     features: Features,
     bins: Bins,
     records: Records,
     start: int,
     stop: int,
     values: Floats,
-    found: Array,
+    found: Annotated[Array, Layout(np.uint32)],
 ) -> None:
     """Fill in the bins and targets of records whose rows are known."""
     for tile in range(start, stop, ROW_TILE):
@@ -101,14 +116,15 @@ def _encode(
                     codes[place, column] = kept * (code if code >= 0 else blank)
 
 
-def _count(
+@Kernel
+def count(
     config: Config,
     features: Features,
     bins: Bins,
     records: Records,
-    blocks: Longs,
+    blocks: Longs2D,
     centres: Floats,
-    histograms: Floats,
+    histograms: Floats3D,
 ) -> None:
     """Make each block's histogram. Regression sums are taken about the block's centre."""
     for index, block in enumerate(blocks):
@@ -151,7 +167,8 @@ def count_cell(config: Config, tally: Floats, target: float, weight: float) -> N
         tally[SQUARES] += weight * target * target
 
 
-def _find(records: Records, blocks: Longs, columns: Longs, wanted: Flags, found: Ints) -> None:
+@Kernel
+def find(records: Records, blocks: Longs2D, columns: Longs, wanted: Flags2D, found: Ints) -> None:
     """List the places of each block's records whose bin in its owner's column is wanted.
 
     The lists follow one another in `found`, and each block's `STOP` becomes its list's length.
@@ -166,14 +183,15 @@ def _find(records: Records, blocks: Longs, columns: Longs, wanted: Flags, found:
         block[STOP] = count
 
 
-def _fetch(
+@Kernel
+def fetch(
     features: Features,
     records: Records,
-    blocks: Longs,
+    blocks: Longs2D,
     columns: Longs,
     centres: Floats,
     found: Ints,
-    fetched: Floats,
+    fetched: Floats2D,
 ) -> None:
     """Read the value, target and weight of each record that `_find` listed."""
     start = 0
@@ -202,16 +220,17 @@ class Lanes(NamedTuple):
 
     first: Longs
     branch: Ints
-    tallies: Floats
+    tallies: Floats2D
     rows: Longs
 
 
-def _route(
+@Kernel
+def route(
     config: Config,
     features: Features,
     bins: Bins,
     records: Records,
-    blocks: Longs,
+    blocks: Longs2D,
     splits: Draft,
     lanes: Lanes,
     branch_of: Ints,
@@ -257,10 +276,11 @@ def _tabulate_branches(bins: Bins, node: Record, levels: Ints, branch_of: Ints) 
     branch_of[blank] = node["n_children"]
 
 
-def _move(
+@Kernel
+def move(
     records: Records,
-    blocks: Longs,
-    splits: Array,
+    blocks: Longs2D,
+    splits: NodeRecords,
     lanes: Lanes,
     cursors: Longs,
     shares: Floats,
@@ -291,7 +311,3 @@ def _copy_record(record: Longs, words: Longs, cursors: Longs, branch: int) -> bo
     for word in range(len(record)):
         words[cursor, word] = record[word]
     return True
-
-
-ENCODE, COUNT, FIND, FETCH = Kernel(_encode), Kernel(_count), Kernel(_find), Kernel(_fetch)
-ROUTE, MOVE = Kernel(_route), Kernel(_move)

@@ -70,7 +70,7 @@ class HistogramSearch:
             again = np.flatnonzero(winners < 0)
             self.layer.wanted[again], self.layer.wanted_weight[again] = False, 0.0
             winners = self._search(self.config._replace(max_features=NO_LIMIT), again, refine)
-        kernels.SET_SPLITS.compiled(self.config, self.features, self.layer, self._scratch, winners)
+        kernels.set_splits(self.config, self.features, self.layer, self._scratch, winners)
         return self._with_levels()
 
     def _search(self, config: Config, nodes: Longs, refine: Refiner) -> Longs:
@@ -110,31 +110,30 @@ class HistogramSearch:
         """Find each request's candidate from its bins, and from the rows of its wanted bins."""
         n_fetched = np.diff(fetched.starts)
         n_binned = self._slots[requests[:, COLUMN_INDEX]] * max(1, config.n_classes)
-        score = kernels.SCORE.compiled
 
         def work(run: slice) -> None:
             most = int((n_fetched[run] + n_binned[run]).max()) + 1
             listing = Listing(np.empty(most, np.int64), np.empty(most))
             own = Fetched(fetched.starts[run.start :], fetched.rows)
             scratch = new_scratch(config, self.features, most)
-            score(
+            kernels.score(
                 config, self.features, self.bins, self.layer, requests[run], own, scratch, listing
             )
 
         self.threads.map_ranges(work, _ROW_COST * n_fetched + _BIN_COST * n_binned)
 
     def _mark(self, config: Config, requests: Longs) -> None:
-        mark, width = kernels.MARK.compiled, self.layer.histograms.shape[2]
+        width = self.layer.histograms.shape[2]
 
         def work(run: slice) -> None:
             scratch, room = new_scratch(config, self.features, 0), np.empty((3, width))
-            mark(config, self.features, self.bins, self.layer, requests[run], scratch, room)
+            kernels.mark(config, self.features, self.bins, self.layer, requests[run], scratch, room)
 
         self.threads.map_ranges(work, _BIN_COST * width * self._slots[requests[:, COLUMN_INDEX]])
 
     def _choose(self, config: Config) -> Longs:
         winners = np.empty(len(self.layer.nodes), np.int64)
-        kernels.CHOOSE.compiled(config, self.features, self.layer, self._scratch, winners)
+        kernels.choose(config, self.features, self.layer, self._scratch, winners)
         return winners
 
     def _with_levels(self) -> Draft:

@@ -6,12 +6,23 @@ columns whose bins could beat it.
 """
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
-from gaintree.arrays import Array, Flags, Floats, Ints, Longs
+from gaintree.arrays import (
+    Array,
+    Flags,
+    Flags2D,
+    Floats,
+    Floats2D,
+    Floats3D,
+    Ints2D,
+    Layout,
+    Longs,
+    Longs2D,
+)
 from gaintree.compiler import Kernel, inlined
 from gaintree.learn.config import BY_RATIO, Config
-from gaintree.learn.draft import Draft
+from gaintree.learn.draft import Draft, NodeRecords
 from gaintree.learn.features import Features
 from gaintree.learn.growth.branching import (
     OPEN,
@@ -24,7 +35,13 @@ from gaintree.learn.growth.histogram.bins import Bins
 from gaintree.learn.growth.histogram.bounds import mark_bins
 from gaintree.learn.growth.histogram.partition import Fetched
 from gaintree.learn.sorting import sort_key, sort_keys
-from gaintree.learn.splitter.candidates import NOT_DRAWN, VALID, find_best_split, threshold_cost
+from gaintree.learn.splitter.candidates import (
+    CANDIDATE,
+    NOT_DRAWN,
+    VALID,
+    find_best_split,
+    threshold_cost,
+)
 from gaintree.learn.splitter.choice import choose_column, draw_columns, floor_set_by
 from gaintree.learn.splitter.sums import (
     BLANK_KEY,
@@ -55,14 +72,14 @@ class Layer(NamedTuple):
         level_branch: Per node and slot, a level's branch in its column's candidate; -1 if absent.
     """
 
-    nodes: Array
-    tallies: Floats
-    histograms: Floats
-    candidates: Array
+    nodes: NodeRecords
+    tallies: Floats2D
+    histograms: Floats3D
+    candidates: Annotated[Array, Layout(CANDIDATE, 2)]
     floors: Floats
-    wanted: Flags
-    wanted_weight: Floats
-    level_branch: Ints
+    wanted: Flags2D
+    wanted_weight: Floats2D
+    level_branch: Ints2D
 
 
 class Listing(NamedTuple):
@@ -72,12 +89,13 @@ class Listing(NamedTuple):
     values: Floats
 
 
-def _score(
+@Kernel
+def score(
     config: Config,
     features: Features,
     bins: Bins,
     layer: Layer,
-    requests: Longs,
+    requests: Longs2D,
     fetched: Fetched,
     scratch: Scratch,
     listing: Listing,
@@ -161,14 +179,15 @@ def _list_entries(  # noqa: PLR0913, PLR0917
     return count
 
 
-def _mark(
+@Kernel
+def mark(
     config: Config,
     features: Features,
     bins: Bins,
     layer: Layer,
-    requests: Longs,
+    requests: Longs2D,
     scratch: Scratch,
-    room: Floats,
+    room: Floats2D,
 ) -> None:
     """For each request, mark the bins that could hold a cut which is tied with the best."""
     for request in requests:
@@ -197,7 +216,8 @@ def gain_needed(
     return float(layer.floors[index] + threshold_cost(config, parent, features.columns[column]))
 
 
-def _choose(
+@Kernel
+def choose(
     config: Config, features: Features, layer: Layer, scratch: Scratch, winners: Longs
 ) -> None:
     """Find each node's winning column so far, or -1, and the floor that it sets."""
@@ -211,7 +231,8 @@ def _choose(
             layer.floors[index] = floor_set_by(parent, winner) - 2 * parent.tolerance
 
 
-def _set_splits(
+@Kernel
+def set_splits(
     config: Config, features: Features, layer: Layer, scratch: Scratch, winners: Longs
 ) -> None:
     """Give each node its winner's split, unless something stops it."""
@@ -224,8 +245,9 @@ def _set_splits(
             set_split(parent, node, column, winner)
 
 
-def _make_children(
-    config: Config, features: Features, nodes: Array, branches: Draft, is_open: Flags
+@Kernel
+def make_branches(
+    config: Config, features: Features, nodes: NodeRecords, branches: Draft, is_open: Flags
 ) -> None:
     """Make children of each node's run of branches, the last of which holds its blanks."""
     first = 0
@@ -244,7 +266,3 @@ def _make_children(
                 stop_before_search(config, features.size_per_weight, tally, depth) == OPEN
             )
         first = stop + 1
-
-
-SCORE, MARK, CHOOSE = Kernel(_score), Kernel(_mark), Kernel(_choose)
-SET_SPLITS, MAKE_CHILDREN = Kernel(_set_splits), Kernel(_make_children)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Flags, Floats, Ints, Longs
+from gaintree.arrays import Flags, Floats, Floats2D, Ints, Longs, Longs2D
 from gaintree.compiler import Kernel, inlined
 from gaintree.learn.config import Config
 from gaintree.learn.features import Features
@@ -40,8 +40,9 @@ class Slicing(NamedTuple):
     first_slice: Longs
 
 
-def _summarise(
-    config: Config, fetched: Fetched, slicing: Slicing, slices: Ints, summaries: Floats
+@Kernel
+def summarise(
+    config: Config, fetched: Fetched, slicing: Slicing, slices: Ints, summaries: Floats2D
 ) -> None:
     """Note each row's slice, or -1 if it is in no span, and add it to that slice's summary."""
     for request in range(len(slicing.first_span) - 1):
@@ -92,20 +93,21 @@ def _slice_of(slicing: Slicing, span: int, value: float) -> int:
 class Marking(NamedTuple):
     """Every span of some requests, those of request `i` from `starts[i]`, its blanks last."""
 
-    requests: Longs
+    requests: Longs2D
     starts: Longs
-    tallies: Floats
+    tallies: Floats2D
     settled: Flags
     wanted: Flags
 
 
-def _mark(
+@Kernel
+def mark(
     config: Config,
     features: Features,
     layer: Layer,
     marking: Marking,
     scratch: Scratch,
-    room: Floats,
+    room: Floats2D,
 ) -> None:
     """Mark the spans, of those not settled, that could hold a cut which is tied with the best."""
     for index, request in enumerate(marking.requests):
@@ -116,6 +118,3 @@ def _mark(
         mark_bins(
             config, marking.tallies[own], marking.settled[own], needed, marking.wanted[own], room
         )
-
-
-SUMMARISE, MARK = Kernel(_summarise), Kernel(_mark)

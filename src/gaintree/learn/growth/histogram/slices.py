@@ -109,7 +109,7 @@ def mark_spans(search: HistogramSearch, config: Config, requests: Longs, spans: 
     tallies = summaries[:, TALLY:].copy()
     marking = Marking(requests, _starts(spans.request, spans), tallies, settled, wanted)
     scratch, room = new_scratch(config, search.features, 0), np.empty((3, tallies.shape[1]))
-    kernels.MARK.compiled(config, search.features, search.layer, marking, scratch, room)
+    kernels.mark(config, search.features, search.layer, marking, scratch, room)
     return spans._replace(wanted=wanted)
 
 
@@ -138,7 +138,7 @@ def slice_rows(config: Config, slicing: Slicing, fetched: Fetched) -> tuple[Ints
     slices = np.empty(len(fetched.rows), np.int32)
     summaries = np.zeros((slicing.first_slice[-1], TALLY + (config.n_classes or 3)))
     summaries[:, LOW], summaries[:, HIGH] = np.inf, -np.inf
-    kernels.SUMMARISE.compiled(config, fetched, slicing, slices, summaries)
+    kernels.summarise(config, fetched, slicing, slices, summaries)
     return slices, summaries
 
 

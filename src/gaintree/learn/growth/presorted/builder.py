@@ -10,7 +10,6 @@ from gaintree.learn.draft import Draft, Subtrees, join, no_levels
 from gaintree.learn.features import Features
 from gaintree.learn.growth.presorted.kernel import (
     DONE,
-    GROW_SUBTREES,
     LEVELS,
     NEEDS_CAPACITY,
     NEEDS_NODES,
@@ -19,6 +18,7 @@ from gaintree.learn.growth.presorted.kernel import (
     WAITING,
     NodeRows,
     State,
+    grow_subtrees,
 )
 from gaintree.learn.growth.presorted.lists import Presorted, new_presorted
 from gaintree.learn.splitter.candidates import CANDIDATE
@@ -71,8 +71,7 @@ class DepthFirstBuilder:
             self._draft = self._draft.with_capacity(
                 min(len(self.batch.rows), 4096) + n_branches + 1
             )
-        kernel = GROW_SUBTREES.sized(len(self.batch.rows) * n_columns * n_rows.bit_length() / 2)
-        status = kernel(
+        status = grow_subtrees(
             self.config,
             self.features,
             self.batch,

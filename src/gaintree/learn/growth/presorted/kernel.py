@@ -1,11 +1,11 @@
 """The kernel that grows whole subtrees from sorted rows, depth first."""
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Array, Floats, Longs, Record
+from gaintree.arrays import Array, Floats, Layout, Longs, Record
 from gaintree.compiler import Kernel, inlined, jitable
 from gaintree.learn.config import BY_GAIN, BY_RATIO, Config
 from gaintree.learn.draft import Draft
@@ -25,7 +25,7 @@ from gaintree.learn.growth.presorted.lists import (
     load_rows,
     partition,
 )
-from gaintree.learn.splitter.candidates import NOT_DRAWN, VALID, find_best_split
+from gaintree.learn.splitter.candidates import CANDIDATE, NOT_DRAWN, VALID, find_best_split
 from gaintree.learn.splitter.choice import choose_column, draw_columns, floor_set_by
 from gaintree.learn.splitter.sums import (
     BLANK_KEY,
@@ -64,11 +64,12 @@ class State(NamedTuple):
     """
 
     used: Longs
-    candidates: Array
+    candidates: Annotated[Array, Layout(CANDIDATE)]
     branch_rows: Longs
 
 
-def _grow_subtrees(
+@Kernel
+def grow_subtrees(
     config: Config,
     features: Features,
     batch: NodeRows,
@@ -104,9 +105,6 @@ def _grow_subtrees(
         elif not _split(config, parent, features, column, draft, presorted, scratch, state):
             return NEEDS_CAPACITY
     return PAUSED
-
-
-GROW_SUBTREES = Kernel(_grow_subtrees)
 
 
 @inlined

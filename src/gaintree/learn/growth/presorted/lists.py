@@ -9,11 +9,11 @@ enter all of them. With rows a to e, where `x` sends a, c left and b, e right, a
 """
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Array, Floats, Ints, Longs
+from gaintree.arrays import Array, Floats, Ints, Layout, Longs, Longs2D
 from gaintree.compiler import inlined, jitable
 from gaintree.learn.features import Features, read_target, read_values
 from gaintree.learn.sorting import Sorter, sort_key, sort_keys
@@ -40,9 +40,9 @@ class Presorted(NamedTuple):
         spare_weights: Likewise.
     """
 
-    entries: Longs
+    entries: Longs2D
     weights: Floats
-    stack: Array
+    stack: Annotated[Array, Layout(SEGMENT)]
     table_row: Longs
     target: Floats
     destination: Ints
