@@ -116,6 +116,7 @@ def grow(
         else 0
     )
     sorts = n_rows * n_columns < LEAST_BINNED_CELLS or n_rows < floor
+    sorts = sorts or n_rows < least_rows(config, None, start)
     bins = None if sorts else _bins_from_sample(features, table.columns, rows.indices)
     top_share = 0.0
     if bins is None or n_rows < least_rows(config, bins, start):
@@ -151,12 +152,13 @@ def is_open(config: Config, features: Features, root: Draft) -> bool:
     return len(features.columns) > 0 and stop == OPEN
 
 
-def least_rows(config: Config, bins: Bins, depth: int) -> float:
+def least_rows(config: Config, bins: Bins | None, depth: int) -> float:
     """The rows from which a node at `depth` is cheaper to count than to sort.
 
     Sorting pays for itself over the layers below, so with few of those counting wins for longer.
+    Without `bins`, it is the least for any.
     """
-    entries = bins.first_slot[-1] * (config.n_classes or 3) / len(bins.coding)
+    entries = bins.first_slot[-1] * (config.n_classes or 3) / len(bins.coding) if bins else 0
     layers_left = min(config.max_depth - depth, 5)
     return float(max(ROWS_PER_BIN * entries, LEAST_BINNED_ROWS) * 2.0 ** (layers_left - 5))
 
