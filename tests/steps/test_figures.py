@@ -2,6 +2,7 @@
 
 import math
 import pickle
+import tracemalloc
 from collections import Counter
 
 import numpy as np
@@ -278,3 +279,14 @@ def test_bad_options(options):
     X, y = melons()
     with pytest.raises(ParameterError):
         TreeClassifier(algorithm="id3").fit(X, y).steps(X, y, **options)
+
+
+def test_a_step_holds_no_room_for_a_tree_in_each_column():
+    X, y = np.random.default_rng(0).random((2000, 40)), np.arange(2000) % 100
+    model = TreeClassifier(algorithm="cart", max_depth=1, prune=None).fit(X, y)
+    model.steps(X, y, max_depth=0)  # loads what it needs
+    tracemalloc.start()
+    model.steps(X, y, max_depth=0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 10 * X.nbytes

@@ -1,14 +1,15 @@
 """Asks the learner to score and compare every column at one node, and records its answers."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gaintree.arrays import Floats, Longs, Record
 from gaintree.learn.best_splits import BestSplit, best_splits
 from gaintree.learn.config import BY_RATIO
-from gaintree.learn.criteria import CRITERION_IDS, weighted_impurity
+from gaintree.learn.conversion import to_model
+from gaintree.learn.criteria import CRITERION_IDS, weighted_impurities
 from gaintree.learn.draft import Draft
 from gaintree.learn.growth.grower import WeightedRows
 from gaintree.learn.leaf_values import plain_values
@@ -82,7 +83,7 @@ class Scorer:
         weight = float(tally_weight(config, tally))
         mean = math.nan if config.n_classes else float(means_of(tally[None])[0])
         counts = tuple((tally[self.class_order] / scale).tolist())
-        impurity = weighted_impurity(config, tally) / weight if weight else 0.0
+        impurity = weighted_impurities(config, tally[None]).item() / weight if weight else 0.0
         return Part(weight / scale, counts, mean, impurity)
 
     def parent(self, tally: Floats) -> ParentInfo:
@@ -132,6 +133,16 @@ class Scorer:
         ]
         return tuple(each for each, score in scores if score >= scores[0][1] - margin)
 
+    def _turns(self, stump: Draft) -> tuple[Turn, ...]:
+        """The branches, from a model of the one column: a wide table has a stump for each."""
+        schema, nodes = self.rows.schema, stump.nodes.copy()
+        schema = replace(schema, columns=(schema.columns[nodes["column"][0]],))
+        nodes["column"] = 0
+        values, placement = plain_values(self.learner.config, stump), self.learner.recipe.placement
+        stump = stump._replace(nodes=nodes)
+        model = to_model(stump, schema, self.rows.prepared, values, placement, ("", ""))
+        return turns_of(Decision(model, 0))
+
     def _split(self, parent: ParentInfo, best: BestSplit, printed: tuple[Turn, ...]) -> Split:
         config, found, weight = self.learner.config, best.candidate, float(parent.weight)
         nodes, tallies, _ = best.stump
@@ -144,7 +155,7 @@ class Scorer:
         is_number = not self.rows.schema.columns[root["column"]].is_categorical
         ratio = gain_ratio(parent, found) if self.has_ratios else 0.0
         return Split(
-            turns=printed or turns_of(Decision(self.model(best.stump), 0)),
+            turns=printed or self._turns(best.stump),
             parts=tuple(parts),
             known=whole,
             shared=shared / self.rows.prepared.weight_scale,

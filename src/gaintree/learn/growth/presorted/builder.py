@@ -68,9 +68,9 @@ class DepthFirstBuilder:
             room = n_rows * (2 if self.config.blends_blanks else 1)
             presorted = new_presorted(n_columns, n_rows, room, n_branches)
             self._workspace = presorted, new_scratch(self.config, self.features, n_rows)
-            self._draft = self._draft.with_capacity(
-                min(len(self.batch.rows), 4096) + n_branches + 1
-            )
+            # A forced split is the only one, and its draft is kept with those of other columns.
+            n_nodes = 0 if self.config.forced else min(len(self.batch.rows), 4096)
+            self._draft = self._draft.with_capacity(n_nodes + n_branches + 1)
         status = grow_subtrees(
             self.config,
             self.features,
