@@ -244,3 +244,12 @@ def test_columns_that_tell_only_together_are_found():
     X = np.random.default_rng(0).random((3000, 3))
     y = (X[:, 0] > 0.5) ^ (X[:, 1] > 0.5)
     assert TreeClassifier().fit(X, y).score(X, y) > 0.9
+
+
+def test_strays_of_many_classes_are_not_parted_and_their_steps_say_so():
+    X, y = np.random.default_rng(0).random((2000, 1)), np.arange(2000) % 100
+    steps = TreeClassifier().fit(X, y).steps(X, y, max_depth=100)
+    scattered = [each for each in steps.nodes if each.stop == "scattered"]
+    assert max(max(each.rows.counts) for each in scattered) == 2
+    assert all(max(each.rows.counts) >= 3 for each in steps.nodes if each.search)
+    assert "a split needs 3 of one" in repr(steps)

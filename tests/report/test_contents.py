@@ -1,10 +1,12 @@
 """What a report's file holds, and what it must not."""
 
+import json
 import re
 
 import numpy as np
 import polars as pl
 import pytest
+from sklearn.tree import DecisionTreeClassifier
 
 from gaintree.cli import main
 from tests.support import EXAMPLES
@@ -73,3 +75,19 @@ def test_a_table_is_never_overwritten(tmp_path, name):
         (tmp_path / each).write_text("x,y\n1,a\n2,b\n")
     assert main(["report", str(tmp_path / "table.csv"), "-o", str(tmp_path / name)]) == 1
     assert (tmp_path / name).read_text() == "x,y\n1,a\n2,b\n"
+
+
+def test_a_wide_table_has_its_best_columns_worked_out(write):
+    X = np.random.default_rng(0).random((40, 130))
+    page = write(pl.DataFrame(X).with_columns(y=X[:, 120] > 0.5), "-a", "cart").read_text("utf-8")
+    root = json.JSONDecoder().raw_decode(page[page.index('{"words":') :])[0]["steps"]["0"]
+    worked = re.findall(r"<summary>[^<]*(column_\d+)", root)
+    gains = {
+        f"column_{at}": DecisionTreeClassifier(max_depth=1)
+        .fit(X[:, [at]], X[:, 120] > 0.5)
+        .tree_.compute_feature_importances(normalize=False)[0]
+        for at in range(130)
+    }
+    assert len(worked) == 100
+    assert min(map(gains.pop, worked)) >= max(gains.values()) - 1e-12
+    assert "are not listed: 30." in root

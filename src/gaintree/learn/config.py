@@ -53,6 +53,7 @@ class Config(NamedTuple):
     min_samples_split: float = 0.0  # the least size of a node that is searched
     min_samples_leaf: float = 0.0  # the least size of a branch; a recipe may give a default
     min_leaf_weight: float = 0.0  # likewise, with class weights
+    min_class_size: float = 0.0  # a node is searched only if one of its classes has this size
     min_gain: float = 0.0  # the least fall in weighted impurity
     max_features: int = NO_LIMIT  # the columns that each node draws to choose from
 

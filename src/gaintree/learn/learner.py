@@ -41,6 +41,7 @@ class Recipe:
         has_variants: Whether validation may choose another way to grow it; see `variants`.
         most_repeats: How often a small table's folds may be dealt, to validate alpha.
         min_leaf_rows: The fewest observations in a leaf, unless `min_samples_leaf` is given.
+        min_class_rows: The observations that one class must have in a node, for it to be split.
         wanted_size: Given the observations, a place on the path that validation may only shrink.
         stages: What is done to the grown tree, in order, before it is pruned.
         prune: Its pruning, as the `prune` parameter names it.
@@ -57,6 +58,7 @@ class Recipe:
     has_variants: bool = False
     most_repeats: int = 3
     min_leaf_rows: float = 0.0
+    min_class_rows: float = 0.0
     wanted_size: Callable[[PruningPath, float], int] | None = None
     stages: tuple[Stage, ...]
     prune: str | None
@@ -116,6 +118,7 @@ class Learner:
             ranking=own.ranking,
             patience=own.patience,
             row_weight=self.row_weight,
+            min_class_size=self.recipe.min_class_rows * self.row_weight * (1 - 1e-9),
         )
 
     @property

@@ -18,6 +18,9 @@ from gaintree.tree.results import PruningPath
 LEAST_TAUGHT_ROWS = 100
 # The fewest observations in a leaf, unless that is over this part of the table.
 CLASS_LEAF, NUMBER_LEAF, _MOST_LEAF_SHARE = 12, 3, 0.05
+# Each grown node counts every class, and most nodes would only part strays that pruning then joins.
+# So with many classes that are large on average, a node is split only if one has these rows in it.
+MANY_CLASSES, _LARGE_CLASS, LEAST_CLASS = 100, 20, 3
 # A taught tree keeps the splits that save this part of what all its splits save.
 NUMBER_SHARE, CLASS_SHARE = 0.001, 0.002
 # For classes, they must save these bits more, and the leaves are at most this times √rows.
@@ -38,6 +41,9 @@ def variants(learner: Learner, distinct: LocalRows | None) -> list[Learner]:
     least = min(least, int(_MOST_LEAF_SHARE * learner.n_observations))
     if is_regression:
         learner = replace(learner, recipe=replace(recipe, min_leaf_rows=least))
+    if MANY_CLASSES <= prepared.config.n_classes <= learner.n_observations / _LARGE_CLASS:
+        recipe = replace(recipe, min_class_rows=LEAST_CLASS)
+        learner = replace(learner, recipe=recipe)
     # These are measured on the rows' own targets, or with their class weights.
     is_weighed = settings.class_weight is not None and settings.min_weight_fraction_leaf
     if settings.criterion or settings.min_impurity_decrease or is_weighed or distinct is None:

@@ -156,6 +156,7 @@ PHRASES = {
     "best cut": "The best cut is between {low} and {high}, at {threshold}.",
     "shared blanks": "Blank in {rows}: left out of this table, then shared among the branches.",
     "branches left out": "Branches not listed: {n:,}.",
+    "columns left out": "Columns that did no better, and are not listed: {n:,}.",
     "winner": "best",
     "tied": "tied",
     "ruled out": "Ruled out, {reason}: {columns}.",
@@ -177,6 +178,7 @@ PHRASES = {
     "stop: constant": "All its rows have the same target.",
     "stop: too deep": "It is at max_depth, {limit}.",
     "stop: too small": "It has too few rows: a split needs {limit}.",
+    "stop: scattered": "Its rows are scattered among classes: a split needs {limit} of one.",
     "stop: no candidate": "No column gives a usable split.",
     "stop: small gain": (
         "Its gain is under the {limit} that min_impurity_decrease asks of a node of this size."

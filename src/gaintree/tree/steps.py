@@ -16,6 +16,7 @@ Stop = Literal[
     "pure",
     "too deep",
     "too small",
+    "scattered",
     "no candidate",
     "small gain",
     "out of patience",
@@ -91,12 +92,14 @@ class Search:
         best: Those tied for the best score, the winner first; empty if none will do.
         average_gain: What a gain had to reach before its ratio counted, if ratios decided.
         redrawn: None of the columns drawn would do, so all were tried.
+        n_left_out: The columns that were searched, but dropped from `candidates` for brevity.
     """
 
     candidates: tuple[Candidate, ...]
     best: tuple[Candidate, ...]
     average_gain: float | None
     redrawn: bool
+    n_left_out: int = 0
 
 
 class Verdict(NamedTuple):

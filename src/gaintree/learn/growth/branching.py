@@ -11,7 +11,7 @@ from gaintree.learn.tallies import merge_tally, tally_errors, tally_size, tally_
 from gaintree.tree.nodes import CLASS_TIE, LEAF
 
 # Why a node is not split; `OPEN` if nothing stops it.
-OPEN, PURE, TOO_DEEP, TOO_SMALL, SMALL_GAIN, OUT_OF_PATIENCE = range(6)
+OPEN, PURE, TOO_DEEP, TOO_SMALL, SMALL_GAIN, OUT_OF_PATIENCE, SCATTERED = range(7)
 
 
 @jitable
@@ -23,9 +23,19 @@ def stop_before_search(config: Config, size_per_weight: Floats, tally: Floats, d
         return PURE
     if depth >= config.max_depth:
         return TOO_DEEP
+    if config.min_class_size and _largest_class(tally, size_per_weight) < config.min_class_size:
+        return SCATTERED
     return (
         TOO_SMALL if tally_size(config, tally, size_per_weight) < config.min_samples_split else OPEN
     )
+
+
+@jitable
+def _largest_class(tally: Floats, size_per_weight: Floats) -> float:
+    most = 0.0
+    for label, weight in enumerate(tally):
+        most = max(most, weight * size_per_weight[label])
+    return most
 
 
 @inlined

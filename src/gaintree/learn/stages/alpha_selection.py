@@ -62,8 +62,9 @@ def losses(config: Config, tallies: Floats, values: Floats) -> Floats:
     errors = errors_against(config, tallies, values)
     if config.n_classes == 0:
         return np.stack((errors, 0 * errors))
-    bits = -(tallies * np.log2(np.maximum(values, _LEAST_PROBABILITY))).sum(axis=1)
-    return np.stack((errors, bits))
+    met = np.nonzero(tallies > 0)  # of many classes, a node meets few
+    bits = -tallies[met] * np.log2(np.maximum(values[met], _LEAST_PROBABILITY))
+    return np.stack((errors, np.bincount(met[0], bits, len(errors))))
 
 
 def sum_along_path(

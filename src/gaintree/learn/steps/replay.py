@@ -52,6 +52,7 @@ _STOPS: dict[int, Stop] = {
     branching.PURE: "pure",
     branching.TOO_DEEP: "too deep",
     branching.TOO_SMALL: "too small",
+    branching.SCATTERED: "scattered",
     branching.SMALL_GAIN: "small gain",
     branching.OUT_OF_PATIENCE: "out of patience",
 }
@@ -280,6 +281,7 @@ class _Replay:
         config, scale = self.config, self.scale
         limits: dict[Stop | None, float | None] = {
             "too small": round(config.min_samples_split, 5) / scale,
+            "scattered": round(config.min_class_size, 5) / scale,
             "too deep": config.max_depth,
             "small gain": config.min_gain / scale / weight,
             "out of patience": config.patience,

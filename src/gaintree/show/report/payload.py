@@ -4,10 +4,12 @@ Only tested columns are named, and a long list of levels is cut to those that th
 """
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from gaintree.arrays import Floats
 from gaintree.show.phrases import Language, Phrases
 from gaintree.show.picture import labels, palette
 from gaintree.show.picture.folding import fold
@@ -22,11 +24,13 @@ from gaintree.tree.conditions import label_text
 from gaintree.tree.constraints import Path
 from gaintree.tree.nodes import BLEND, CLASS_TIE, MEAN, THRESHOLD, VARIANCE, Model
 from gaintree.tree.routing import STAY, routes_of
+from gaintree.tree.steps import Candidate, Search, Working
 from gaintree.tree.views import Decision, Node, node_at
 
 Json = dict[str, Any]
 
 _MOST_OPENING_LEAVES = 32
+_MOST_COLUMNS_WORKED = 100
 
 
 def payload(contents: Contents, lang: Language) -> Json:
@@ -51,8 +55,25 @@ def payload(contents: Contents, lang: Language) -> Json:
         "nodes": _nodes(model, slots, scale, say),
         "opening": list(fold(model, max_leaves=_MOST_OPENING_LEAVES).opened) or [0],
         "rules": _rules(model, say),
-        "steps": html_by_node(redacted_steps(contents.working, Words(lang)), lang),
+        "steps": html_by_node(redacted_steps(_abridged(contents.working), Words(lang)), lang),
     }
+
+
+def _abridged(working: Working) -> Working:
+    """The steps with only the best columns of a wide table, which would stall a browser."""
+
+    def abridged(search: Search) -> Search:
+        def rank(each: Candidate) -> tuple[bool, float]:
+            return each.status != "valid", -each.split.score if each.split else math.inf
+
+        ranked = [*search.best, *sorted(search.candidates, key=rank)]
+        kept = list(dict.fromkeys(each.column.name for each in ranked))[:_MOST_COLUMNS_WORKED]
+        candidates = tuple(each for each in search.candidates if each.column.name in kept)
+        best, n_left_out = search.best[: len(kept)], len(search.candidates) - len(kept)
+        return replace(search, candidates=candidates, best=best, n_left_out=n_left_out)
+
+    steps = (replace(each, search=each.search and abridged(each.search)) for each in working.nodes)
+    return replace(working, nodes=tuple(steps))
 
 
 def _column(model: Model, position: int) -> Json:
@@ -90,7 +111,7 @@ def _node(node: Node, scale: palette.TargetScale | None, say: Phrases) -> Json:
         "rows": node.rows,
         "rowsText": rows_text(node.rows, say),
         "share": model.nodes.share.item(index),
-        "value": model.nodes.value[index].tolist(),
+        "value": _nonzero(model.nodes.value[index]),
         "answer": answer,
     }
     if isinstance(node, Decision):
@@ -105,8 +126,14 @@ def _node(node: Node, scale: palette.TargetScale | None, say: Phrases) -> Json:
         position = model.node_class.item(index)
         colour = palette.class_colour(position)
         record["figure"] = percent_text(counts[position] / node.rows) if node.rows else ""
-        record["counts"] = [(at, count) for at, count in enumerate(counts.tolist()) if count]
+        record["counts"] = _nonzero(counts)
     return record | {"colour": colour, "ink": palette.legible_on(colour)}
+
+
+def _nonzero(figures: Floats) -> list[tuple[int, float]]:
+    """Pairs of a position and a figure. Of many classes, a node has few."""
+    positions = np.flatnonzero(figures)
+    return list(zip(positions.tolist(), figures[positions].tolist(), strict=True))
 
 
 def _test(model: Model, index: int, slots: dict[int, int]) -> Json:

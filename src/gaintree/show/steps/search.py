@@ -54,6 +54,7 @@ def search_blocks(search: Search, classes: Sequence[Label], write: Formulas) -> 
         yield Aside(say("column working", column=_name(candidate)), blocks, is_winner)
     if scored:
         yield _scores(search, scored, write)
+    yield from [say("columns left out", n=search.n_left_out)] * bool(search.n_left_out)
     if search.redrawn:
         yield say["redrawn"]
     unscored = defaultdict(list)

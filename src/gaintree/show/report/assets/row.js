@@ -33,7 +33,9 @@ function trace(cells) {
 }
 
 function blendedValues(ends) {
-  return root.value.map((_, at) => ends.reduce((sum, { node, weight }) => sum + weight * node.value[at], 0));
+  const values = new Array(classes.length || 1).fill(0);
+  for (const { node, weight } of ends) for (const [at, value] of node.value) values[at] += weight * value;
+  return values;
 }
 
 function winningClass(probabilities) {
