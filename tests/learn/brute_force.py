@@ -4,9 +4,12 @@ import itertools
 
 import numpy as np
 import polars as pl
+from scipy.special import xlogy
 
 from gaintree.tree.conditions import Comparison, Presence
 from gaintree.tree.views import Leaf
+
+FOR_NUMBERS = {"squared_error", "poisson"}
 
 
 def random_table(seed, n_rows, n_classes, *, blanks, weighted):
@@ -33,8 +36,17 @@ def random_table(seed, n_rows, n_classes, *, blanks, weighted):
     return X, y, random.uniform(0.3, 3, n_rows) + 0.7 if weighted else np.ones(n_rows)
 
 
+def as_rates(y, weights, seed, mean=0.5):
+    """Rates of counts that follow `y`, and exposures that average 1."""
+    exposure = weights / weights.mean()
+    return np.random.default_rng(seed).poisson(mean * exposure * np.exp(y / 3)) / exposure, exposure
+
+
 def losses(criterion, sums):
-    """Weighted impurity from class weights, or from (weight, sum, sum of squares)."""
+    """Weighted impurity from class weights, or from (weight, sum, sum of squares or of y log y)."""
+    if criterion == "poisson":
+        events = np.maximum(sums[..., 1], 0)
+        return sums[..., 2] - xlogy(events, events / np.maximum(sums[..., 0], 1e-300))
     if criterion == "squared_error":
         return sums[..., 2] - sums[..., 1] ** 2 / np.maximum(sums[..., 0], 1e-300)
     weight = sums.sum(axis=-1, keepdims=True)
@@ -43,6 +55,8 @@ def losses(criterion, sums):
 
 
 def row_sums(criterion, y, weights):
+    if criterion == "poisson":
+        return weights[:, None] * np.column_stack((y**0, y, xlogy(y, y)))
     if criterion == "squared_error":
         return weights[:, None] * (y - y.mean())[:, None] ** np.arange(3)
     return weights[:, None] * (y[:, None] == np.unique(y))
@@ -57,7 +71,7 @@ def column_gain(criterion, cells, sums, *, multiway, min_leaf):
     blank, total = sums[~known].sum(axis=0), sums[known if multiway else ...].sum(axis=0)
 
     def size(part):
-        return part[..., 0] if criterion == "squared_error" else part.sum(axis=-1)
+        return part[..., 0] if criterion in FOR_NUMBERS else part.sum(axis=-1)
 
     if cells.dtype != pl.String:
         lefts = np.cumsum(by_value, axis=0)[:-1]
@@ -70,6 +84,8 @@ def column_gain(criterion, cells, sums, *, multiway, min_leaf):
         levels = by_value if known.all() else np.vstack((by_value, blank))
         lefts = np.array(list(itertools.product((0, 1), repeat=len(levels))))[1:-1] @ levels
     lefts = lefts[np.minimum(size(lefts), size(total - lefts)) >= min_leaf - 1e-9]
+    if criterion == "poisson":
+        lefts = lefts[np.minimum(lefts[:, 1], total[1] - lefts[:, 1]) > 1e-6]
     gains = losses(criterion, total) - losses(criterion, lefts) - losses(criterion, total - lefts)
     return gains.max() if len(gains) else None
 
@@ -86,11 +102,11 @@ def takes(condition, cells):
 
 def check_tree(tree, criterion, X, y, weights, *, multiway, max_depth=None, min_leaf=0):
     """Assert that every split is the earliest column's best, and that no leaf could be split."""
-    pending = [(tree.root, X, y, weights)]
+    pending, lightest = [(tree.root, X, y, weights)], weights.min()
     while pending:
         node, X, y, weights = pending.pop()
         assert np.isclose(node.rows, weights.sum())
-        if criterion == "squared_error":
+        if criterion in FOR_NUMBERS:
             mean = np.average(y, weights=weights)
             assert np.allclose(
                 [node.mean, node.variance], [mean, np.average((y - mean) ** 2, weights=weights)]
@@ -102,7 +118,7 @@ def check_tree(tree, criterion, X, y, weights, *, multiway, max_depth=None, min_
         stops = (
             len(set(y)) == 1
             or node.depth == max_depth
-            or weights.sum() < max(2, 2 * min_leaf) - 1e-9
+            or weights.sum() < 2 * max(min(1, lightest), min_leaf) - 1e-9
         )
         if stops:
             assert isinstance(node, Leaf)
@@ -119,6 +135,7 @@ def check_tree(tree, criterion, X, y, weights, *, multiway, max_depth=None, min_
         slack = 1e-11 * (
             losses(criterion, sums.sum(axis=0)) if node.mean is not None else node.rows
         )
+        slack = 1e-11 * (y @ weights) if criterion == "poisson" else slack
         best = max(gains.values())
         assert node.column.name == next(
             name for name, gain in gains.items() if gain >= best - slack

@@ -38,45 +38,51 @@ class _Sample(NamedTuple):
 
     Attributes:
         cells: Their columns and then their target; none if there are more rows than these.
-        n_listed: The rows, with their copies.
+        copies: How often each is listed.
     """
 
     hashes: Longs
     weights: Floats
+    copies: Floats
     cells: list[Array]
-    n_listed: int
 
 
 def count_observations(rows: TrainingRows) -> Observations:
     """A distinct row is one observation, but in a frequency table each of its cases is."""
     most = min(MOST_DISTINCT_ROWS, _MOST_DISTINCT_CELLS // (len(rows.schema.columns) + 1))
-    hashes, weights, cells, n_listed = rows.map_reduce(
-        partial(_sample, most), partial(_merge, most)
-    )
+    hashes, weights, copies, cells = rows.map_reduce(partial(_sample, most), partial(_merge, most))
+    # An exposure counts no copies, and rows with no events are alike by nature.
+    if is_rate := rows.prepared.config.is_rate:
+        repeats = copies[cells[-1] > 0] if cells else np.ones(1)
+    else:
+        repeats = weights
     # One row with a great many copies, such as a row of zeros, says nothing about the others.
-    row_weight = float(np.minimum(weights, _HEAVY * np.median(weights)).mean())
+    row_weight = float(np.minimum(repeats, _HEAVY * np.median(repeats)).mean())
     if not cells:
         return Observations(row_weight, None)
     table = TrainingTable(rows.schema, cells[:-1], cells[-1], weights)
-    case_weight = None
-    if row_weight == 1 and weights.max() == 1:
+    case_weight: Floats | float | None = None
+    if is_rate:
+        if is_frequency_table(table, is_rate=True):
+            row_weight, case_weight = 1.0, weights / copies
+    elif row_weight == 1 and weights.max() == 1:
         table = replace(table, weights=None)
     elif is_frequency_table(table):
         # Rows that repeat with fractional weights are a survey's, and each is one case.
-        is_survey = n_listed > len(weights) and (weights % 1).any()
-        row_weight = case_weight = float(weights.sum() / n_listed) if is_survey else 1.0
+        is_survey = copies.max() > 1 and (weights % 1).any()
+        row_weight = case_weight = float(weights.sum() / copies.sum()) if is_survey else 1.0
     return Observations(row_weight, LocalRows(table, rows.prepared, hashes, case_weight))
 
 
-def is_frequency_table(distinct: TrainingTable) -> bool:
+def is_frequency_table(distinct: TrainingTable, *, is_rate: bool = False) -> bool:
     """Whether a table has so few distinct inputs that its rows repeat by nature.
 
-    Either many inputs are listed with several classes, or they are a good part of all that can be.
+    Either many inputs are listed with several targets, or they are a good part of all that can be.
     """
     if distinct.n_rows > MOST_DISTINCT_ROWS:
         return False
     n_inputs = len(np.unique(hash_rows(distinct, np.zeros(distinct.n_rows, np.int64))))
-    if distinct.schema.is_regression:
+    if distinct.schema.is_regression and not is_rate:
         if len(np.unique(distinct.target)) > _FEW_NUMBERS:
             return False
     elif n_inputs <= _MOST_INPUTS_PER_ROW * distinct.n_rows:
@@ -92,26 +98,25 @@ def is_frequency_table(distinct: TrainingTable) -> bool:
 
 def _sample(most: int, rows: LocalRows, _: WeightedRows) -> _Sample:
     table = rows.table
-    weights = np.broadcast_to(1.0, table.n_rows) if table.weights is None else table.weights
-    return _least(most, _Sample(rows.hashes, weights, [*table.columns, table.target], table.n_rows))
+    ones = np.broadcast_to(1.0, table.n_rows)
+    weights = ones if table.weights is None else table.weights
+    return _least(most, _Sample(rows.hashes, weights, ones, [*table.columns, table.target]))
 
 
 def _merge(most: int, samples: list[_Sample]) -> _Sample:
-    hashes, weights, cells, n_listed = zip(*samples, strict=True)
+    hashes, weights, copies, cells = zip(*samples, strict=True)
     joined = list(map(np.concatenate, zip(*cells, strict=True))) if all(cells) else []
-    return _least(
-        most, _Sample(np.concatenate(hashes), np.concatenate(weights), joined, sum(n_listed))
-    )
+    return _least(most, _Sample._make([*map(np.concatenate, (hashes, weights, copies)), joined]))
 
 
 def _least(most: int, sample: _Sample) -> _Sample:
-    hashes, weights, cells, n_listed = sample
+    hashes, weights, copies, cells = sample
     if len(hashes) > most:
         ordered = np.sort(hashes)
         distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
         if len(distinct) > most:
             kept = np.flatnonzero(hashes < distinct[most])
-            hashes, weights, cells = hashes[kept], weights[kept], []
+            hashes, weights, copies, cells = hashes[kept], weights[kept], copies[kept], []
     hashes, first, row = np.unique(hashes, return_index=True, return_inverse=True)
-    merged = np.bincount(row, weights, len(hashes)).astype(np.float64)
-    return _Sample(hashes, merged, [each[first] for each in cells], n_listed)
+    weights, copies = (np.bincount(row, it, len(hashes)).astype(float) for it in (weights, copies))
+    return _Sample(hashes, weights, copies, [each[first] for each in cells])

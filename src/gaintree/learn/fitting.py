@@ -66,7 +66,7 @@ def fit_rows(
     """Learn from prepared rows, wherever they are."""
     terms = decision_terms(settings, rows.schema, rows.prepared.class_weights)
     row_weight, distinct = observations_of(rows, recipe)
-    if distinct and distinct.case_weight:
+    if distinct and distinct.case_weight is not None:
         rows = distinct
     with Threads(thread_count(settings.n_jobs)) as threads:
         learners = variants(Learner(rows, recipe, settings, threads, row_weight), distinct)

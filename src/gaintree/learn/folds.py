@@ -13,6 +13,8 @@ from gaintree.learn.hashing import mix
 from gaintree.learn.sorting import sort_key
 
 _TILE = 4096
+# Rates are told apart to eight digits.
+_RATE_STEP = 2**26
 # Cells between returns to Python.
 _BUDGET = 20_000_000
 
@@ -39,6 +41,12 @@ def hash_with_target(table: TrainingTable, class_totals: Floats) -> Longs:
     if table.schema.is_regression:
         return hash_rows(table, (table.target + 0.0).view(np.int64))
     return hash_rows(table, np.cumsum(class_totals > 0, dtype=np.int64)[table.target])
+
+
+def hash_with_rate(table: TrainingTable, rows_per_exposure: float) -> Longs:
+    """Likewise with a rate: that of an average row, and rounded, so that no unit changes it."""
+    rates = (table.target / rows_per_exposure + 0.0).view(np.int64)
+    return hash_rows(table, (rates + _RATE_STEP // 2) // _RATE_STEP)
 
 
 @Kernel

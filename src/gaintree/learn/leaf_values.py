@@ -15,7 +15,7 @@ from gaintree.tree.nodes import CLASS_TIE, winning_class
 LeafValues = Callable[[Config, Draft], Floats]
 
 # The parent's value counts as this many observations; its rate, as this many events.
-PRIOR_ROWS, PRIOR_EVENTS = 6.0, 2.0
+PRIOR_ROWS, PRIOR_EVENTS = 6.0, 5.0
 # A node's class keeps at least this part of its lead over each other class.
 _LEAD_KEPT = 0.1
 

@@ -127,7 +127,7 @@ def seed_of(settings: Settings) -> int:
 
 def _event_size(parts: Parts) -> float:
     """What one event adds to a count: 1, unless some are less. Impossible rates are refused."""
-    least: float = parts.map_reduce(_least_count, min)
+    least = parts.map_reduce(_least_count, _least)
     name = parts.schema.target.name
     if least < 0:
         raise DataError(
@@ -142,6 +142,10 @@ def _event_size(parts: Parts) -> float:
             name=name,
         )
     return min(1.0, least)
+
+
+def _least(numbers: list[float]) -> float:
+    return min(numbers)
 
 
 def _least_count(table: TrainingTable) -> float:

@@ -55,13 +55,13 @@ class LocalRows:
     Attributes:
         table: Its weights are scaled, positive, and without class weights.
         known_hashes: The rows' `hashes`, if they need not be worked out.
-        case_weight: In a frequency table, the weight of one case. Its cases are dealt among folds.
+        case_weight: In a frequency table, the weight of one case of a row. Folds are dealt cases.
     """
 
     table: TrainingTable
     prepared: Prepared
     known_hashes: Longs | None = None
-    case_weight: float | None = None
+    case_weight: Floats | float | None = None
 
     @property
     def schema(self) -> Schema:
@@ -109,6 +109,8 @@ class LocalRows:
         """Of each row's cells and target."""
         if self.known_hashes is not None:
             return self.known_hashes
+        if self.prepared.config.is_rate:
+            return folds.hash_with_rate(self.table, self.prepared.weight_scale)
         return folds.hash_with_target(self.table, self.prepared.class_totals)
 
     def _in_fold(self, fold: Fold) -> Floats:

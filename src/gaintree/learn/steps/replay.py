@@ -91,7 +91,8 @@ def work_out(
     rows = LocalRows(table, rows.prepared._replace(seed=int(fitted.grown.nodes["seed"][0])))
     row_weight, distinct = observations_of(rows, recipe)
     order = class_order(rows)
-    if distinct and (fitted.taught is not None or (recipe.held_out and distinct.case_weight)):
+    deals_cases = distinct and recipe.held_out and distinct.case_weight is not None
+    if distinct and (fitted.taught is not None or deals_cases):
         rows = distinct
     with Threads(thread_count(settings.n_jobs)) as threads:
         scorer = searcher = Scorer(
