@@ -39,7 +39,8 @@ def test_a_test_file_is_read_by_the_models_types(run):
     assert "Dropped 1 row with no 'y'" in err
     assert "never saw count as errors: 'new'" in err
     weighted = run(test, "--model", "m.json", "--weight", "extra").out
-    assert weighted.splitlines()[3].split() == ["id3", "40%", "2"]
+    name, accuracy, *_, leaves = weighted.splitlines()[3].split()
+    assert [name, accuracy, leaves] == ["id3", "40%", "2"]
 
 
 def test_a_regression_test_file_with_a_renamed_target(run):
@@ -86,6 +87,16 @@ def test_many_classes_list_their_mistakes(run):
     [
         ("x,y\n1,a\n", [], "at least 2 rows"),
         (LENSES, ["-m", "m.json", "--max-depth", "2"], "--max-depth is for learning"),
+        (LENSES, ["-m", "m.json", "--group", "age"], "--group is for learning"),
+        (LENSES, ["-m", "m.json", "--event", "hrad"], "--event names 'hrad'"),
+        (LENSES, ["--split-by", "aeg"], "--split-by: there is no column 'aeg'"),
+        (LENSES, ["--split-by", "age"], "cannot tell the order in time"),
+        (LENSES, ["--group", "lenses"], "'lenses' is the target"),
+        (LENSES, ["--group", "age", "--split-by", "age"], "Drop one"),
+        ("g,y\n1,a\n2,b\n", ["--group", "g"], "no column to learn from"),
+        ("g,x,y\n1,5,a\n1,9,b\n", ["--group", "g"], "at least 2 different values in 'g'"),
+        ("t,x,y\n1,5,a\n,9,b\n", ["--split-by", "t"], "at least 2 different values in 't'"),
+        ("t,x,y\n,5,a\n,9,b\n", ["--split-by", "t"], "at least 2 different values in 't'"),
         (LENSES, ["-m", "m.json", "--compare"], "--compare is for learning"),
         ("age,prescript,astigmatic,tearRate\npre,myope,no,normal\n", ["-m", "m.json"], "'lenses'"),
     ],

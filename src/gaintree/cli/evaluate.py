@@ -29,6 +29,17 @@ def evaluate(
         typer.Option("--model", "-m", metavar="MODEL", help="Test this saved tree on DATA."),
     ] = None,
     folds: Folds = None,
+    split_by: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COL",
+            help="Learn from the earlier rows, and test on the last quarter (1/N with --folds N).",
+        ),
+    ] = None,
+    group: Annotated[
+        str | None,
+        typer.Option(metavar="COL", help="Keep the rows that share a value in one fold."),
+    ] = None,
     compare: Annotated[
         bool, typer.Option("--compare", help="Put the algorithms side by side.")
     ] = False,
@@ -46,11 +57,20 @@ def evaluate(
 
     if model is None:
         experiment = Experiment.prepare(data, options, verbose=shows_progress())
-        found = experiment.compare(folds) if compare else experiment.evaluate(folds)
+        method = experiment.compare if compare else experiment.evaluate
+        found = method(folds, split_by=split_by, group=group)
     else:
         given = values_of(options, LearningOptions)
-        useful = {*values_of(options, FileOptions), "target", "weight", "exposure", "n_jobs"}
-        for name in [*["folds"] * bool(folds), *["compare"] * compare, *given]:
+        useful = {
+            *values_of(options, FileOptions),
+            "target",
+            "weight",
+            "exposure",
+            "event",
+            "n_jobs",
+        }
+        methods = {"folds": folds, "split_by": split_by, "group": group, "compare": compare}
+        for name in [*filter(methods.get, methods), *given]:
             if name not in useful:
                 raise ParameterError(
                     "{option} is for learning, but --model tests a tree as it was saved. "

@@ -1,6 +1,7 @@
 """A table as the learner reads it."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from gaintree.arrays import Array, Floats
 from gaintree.tree.schema import Schema
@@ -27,3 +28,9 @@ class TrainingTable:
     def n_rows(self) -> int:
         """The number of rows, whatever their weights."""
         return len(self.target)
+
+    def only(self, names: Sequence[str]) -> "TrainingTable":
+        """The table with just these columns."""
+        kept = [self.schema.positions[name] for name in names]
+        schema = replace(self.schema, columns=tuple(self.schema.columns[at] for at in kept))
+        return replace(self, schema=schema, columns=[self.columns[at] for at in kept])

@@ -1,7 +1,8 @@
-"""Scores a tree on a table, or a recipe by cross-validation."""
+"""Scores a tree on a table, or a recipe on rows that are held out from it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,123 +10,133 @@ from gaintree.arrays import Array, Floats, Longs
 from gaintree.data.encoded import TrainingTable
 from gaintree.errors import DataError
 from gaintree.learn import fitting, preparation
-from gaintree.learn.copies import is_frequency_table
-from gaintree.learn.folds import hash_with_target
+from gaintree.learn.holdouts import weights_of
 from gaintree.learn.settings import Settings
 from gaintree.tree.batch import Batch, BatchPredictor
 from gaintree.tree.nodes import Model
-from gaintree.tree.schema import BLANK_CODE, UNSEEN_CODE, Column
-from gaintree.tree.scores import ClassScores, RegressionScores, Scores
+from gaintree.tree.routing import routes_of
+from gaintree.tree.schema import BLANK_CODE, UNSEEN_CODE, Column, Label
+from gaintree.tree.scores import ClassScores, Figure, Ranking, RegressionScores, Scores
 
-EVALUATION_FOLDS = 10
+# Probabilities are held for no more rows at a time than have this many.
+_MOST_PROBABILITIES = 1 << 23
+# As in scikit-learn, so that one sure mistake does not make the log loss infinite.
+_LEAST_PROBABILITY = float(np.finfo(np.float64).eps)
+
+
+class Answered(NamedTuple):
+    """Some rows, and what one tree made of them.
+
+    Attributes:
+        answers: The predicted numbers, or the positions of the predicted classes.
+        of_actual: The probability that each row's own class was given.
+    """
+
+    actual: Array
+    answers: Array
+    weights: Floats
+    of_actual: Floats | None = None
+    ranking: Ranking | None = None
 
 
 def score(model: Model, table: TrainingTable, n_jobs: int | None = None) -> Scores:
     """How well `model` answers a table that has the columns it tests, and its classes first."""
-    answers = _answers(model, table, slice(None), n_jobs)
-    return _scores(table.schema.target, table.target, answers, table.weights)
+    answered = _answered(model, model.event, table, weights_of(table), n_jobs)
+    return scores_of(model, table.schema.classes, [answered])
 
 
-def cross_validate(
-    table: TrainingTable,
-    settings: Settings,
-    n_folds: int = EVALUATION_FOLDS,
-    progress: Callable[[float], None] | None = None,
-) -> tuple[Scores, int]:
-    """The scores of `settings`, by learning without each fold in turn; and the number of folds.
+def training_score(
+    model: Model, table: TrainingTable, n_jobs: int | None
+) -> float | RegressionScores:
+    """The accuracy, or the errors of numbers. It spares a fit the work on probabilities."""
+    predictor, batch = _predictor(model), _batch(model, table, slice(None))
+    if model.schema.is_regression:
+        return _errors(table.target, predictor.values(batch, n_jobs)[:, 0], table.weights)
+    return float(np.average(predictor.labels(batch, n_jobs) == table.target, weights=table.weights))
 
-    Every row is answered by a tree that never saw it, and the answers are pooled. A table with
-    fewer rows than `n_folds` has a fold for each.
-    """
-    weights = np.ones(table.n_rows) if table.weights is None else table.weights
+
+def answer_holdouts(
+    table: TrainingTable, settings: Settings, holdouts: Iterable[Floats], event: int | None
+) -> Iterator[Answered]:
+    """Each holdout's answers, from a tree that is learned without it."""
+    weights = weights_of(table)
     by_class = preparation.class_weights(settings, table.schema, preparation.class_totals(table))
     teaches = True if table.schema.is_regression else (by_class > 0)[table.target]
-    tested = []
-    for held in deal(table, n_folds, preparation.seed_of(settings)):
+    for held in holdouts:
         if not ((weights - held) * teaches).any():
-            raise DataError("Cross-validation needs at least 2 rows to learn from. Add rows.")
+            raise DataError("Validation needs at least 2 rows to learn from. Add rows.")
         # The learner forgets rows of no weight, and the levels that only they have.
         learned = fitting.fit_table(replace(table, weights=weights - held), settings).model
-        rows = np.flatnonzero(held)
-        answers = _answers(learned, table, rows, settings.n_jobs)
-        tested.append((table.target[rows], answers, held[rows]))
-        if progress is not None:
-            progress(len(tested) / n_folds)
-    scores = _scores(table.schema.target, *map(np.concatenate, zip(*tested, strict=True)))
-    return scores, len(tested)
+        yield _answered(learned, event, table, held, settings.n_jobs)
 
 
-def deal(table: TrainingTable, n_folds: int, seed: int) -> Iterator[Floats]:
-    """For each fold, the weight of each row that lies in it. No fold is empty.
-
-    A row's copies and its weight stay in one fold, or a tree would be tested on what it remembers.
-    A frequency table lists the same inputs for several classes, so its cases are dealt instead.
-    """
-    random = np.random.default_rng(seed)
-    weights = np.ones(table.n_rows) if table.weights is None else table.weights
-    rows, originals = _originals(table)
-    if _deals_cases(table, rows, originals):
-        if weights.max() != 1 and not (weights % 1).any():
-            yield from _deal_counts(weights.astype(np.int64), n_folds, random)
-            return
-        originals = rows
-    order = random.permutation(np.unique(originals))
-    if not table.schema.is_regression:
-        # Dealing class after class, like cards, gives each fold its share of every class.
-        order = order[np.argsort(table.target[order], kind="stable")]
-    folds = np.full(table.n_rows, -1)
-    folds[order] = np.arange(len(order)) % n_folds
-    folds[rows] = folds[originals]
-    for fold in range(min(n_folds, len(order))):
-        yield weights * (folds == fold)
-
-
-def _deal_counts(left: Longs, n_folds: int, random: np.random.Generator) -> Iterator[Floats]:
-    for folds_left in range(min(n_folds, int(left.sum(dtype=np.float64))), 0, -1):
-        held = random.binomial(left, 1 / folds_left)
-        left = left - held
-        if held.any():
-            yield held.astype(np.float64)
-
-
-def deals_cases(table: TrainingTable) -> bool:
-    """Whether it is a frequency table, by the learner's rule, with cases that repeat."""
-    return _deals_cases(table, *_originals(table))
-
-
-def _deals_cases(table: TrainingTable, rows: Longs, originals: Longs) -> bool:
-    first, weights = np.unique(originals), table.weights
-    if len(first) == len(rows) and (weights is None or (weights % 1).any() or weights.max() <= 1):
-        return False
-    distinct = TrainingTable(
-        table.schema, [cells[first] for cells in table.columns], table.target[first], None
+def scores_of(model: Model, classes: tuple[Label, ...], folds: Sequence[Answered]) -> Scores:
+    """The scores of some folds together, by the event, the costs and the criterion of `model`."""
+    actual, answers, weights = map(np.concatenate, zip(*(fold[:3] for fold in folds), strict=True))
+    if not classes:
+        errors = _errors(actual, answers, weights)
+        if not model.is_rate:
+            return errors
+        mean = np.average(actual, weights=weights) if errors.baseline_rmse else actual[0]
+        deviance = Figure(*(_deviance(actual, rates, weights) for rates in (answers, mean)))
+        return replace(errors, rows=float(len(actual)), exposure=errors.rows, deviance=deviance)
+    count, costs = len(classes), None
+    pairs = np.bincount(actual.astype(np.int64) * count + answers, weights, count**2)
+    given = np.concatenate([fold.of_actual for fold in folds if fold.of_actual is not None])
+    losses = -np.log(given.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY))
+    if model.costs is not None:
+        # A class that the tree never saw costs 1 to miss.
+        costs = np.pad(model.costs, ((0, count - len(model.costs)), (0, 0)), constant_values=1.0)
+    return ClassScores(
+        classes,
+        pairs.reshape(count, count).astype(np.float64),
+        float(np.average(losses, weights=weights)),
+        model.event,
+        tuple(fold.ranking for fold in folds if fold.ranking),
+        costs,
     )
-    return (weights is None or weights.max() < 2**53) and is_frequency_table(distinct)
 
 
-def _originals(table: TrainingTable) -> tuple[Longs, Longs]:
-    """The rows that have weight, and for each, the first of them that is the same."""
-    rows = np.arange(table.n_rows) if table.weights is None else np.flatnonzero(table.weights)
-    hashes = hash_with_target(table, preparation.class_totals(table))[rows]
-    _, first, copy_of = np.unique(hashes, return_index=True, return_inverse=True)
-    return rows, rows[first][copy_of]
+def _answered(
+    model: Model, event: int | None, table: TrainingTable, held: Floats, n_jobs: int | None
+) -> Answered:
+    rows, predictor = np.flatnonzero(held), _predictor(model)
+    actual, weights, n_classes = table.target[rows], held[rows], len(model.schema.classes)
+    if not n_classes:
+        return Answered(actual, predictor.values(_batch(model, table, rows), n_jobs)[:, 0], weights)
+    answers, (of_actual, of_event) = np.empty_like(actual), np.empty((2, len(rows)))
+    step = _MOST_PROBABILITIES // n_classes
+    for start in range(0, len(rows), step):
+        part = slice(start, start + step)
+        chances = predictor.values(_batch(model, table, rows[part]), n_jobs)
+        own = chances[np.arange(len(chances)), actual[part] % n_classes]
+        answers[part], of_event[part] = model.best_class(chances), chances[:, event or 0]
+        of_actual[part] = np.where(actual[part] < n_classes, own, 0.0)
+    ranking = None if event is None else _ranking(of_event, actual == event, weights)
+    return Answered(actual, answers, weights, of_actual, ranking)
 
 
-def _answers(model: Model, table: TrainingTable, rows: Array | slice, n_jobs: int | None) -> Array:
-    """The predicted number, or the position of the predicted class, of some rows."""
-    # With positions for classes, the predictor answers in the table's own codes.
+def _ranking(probabilities: Floats, is_event: Array, weights: Floats) -> Ranking:
+    negated, rank = np.unique(-probabilities, return_inverse=True)
+    counts = np.bincount(2 * rank + is_event, weights, 2 * len(negated)).astype(np.float64)
+    return Ranking(-negated, counts[1::2], counts[::2])
+
+
+def _predictor(model: Model) -> BatchPredictor:
+    """With positions for classes, the predictor answers in the table's own codes."""
     codes = replace(model.schema.target, levels=tuple(range(len(model.schema.classes))))
-    predictor = BatchPredictor(replace(model, schema=replace(model.schema, target=codes)))
+    return BatchPredictor(replace(model, schema=replace(model.schema, target=codes)))
+
+
+def _batch(model: Model, table: TrainingTable, rows: Longs | slice) -> Batch:
     batch = Batch(len(table.target[rows]), [], [])
-    for position in predictor.tested:
+    for position in routes_of(model).tested:
         learned = model.schema.columns[position]
         source = table.schema.positions[learned.name]
         cells, lookup = _recoded(table.columns[source][rows], table.schema.columns[source], learned)
         batch.columns.append(cells)
         batch.lookups.append(lookup)
-    if model.schema.is_regression:
-        return predictor.values(batch, n_jobs)[:, 0]
-    return predictor.labels(batch, n_jobs)
+    return batch
 
 
 def _recoded(cells: Array, given: Column, learned: Column) -> tuple[Array, list[int] | None]:
@@ -139,12 +150,7 @@ def _recoded(cells: Array, given: Column, learned: Column) -> tuple[Array, list[
     return cells, [learned.codes.get(level, UNSEEN_CODE) for level in levels]
 
 
-def _scores(target: Column, actual: Array, answers: Array, weights: Floats | None) -> Scores:
-    if target.is_categorical:
-        count = len(target.levels)
-        pairs = np.bincount(actual.astype(np.int64) * count + answers, weights, count**2)
-        return ClassScores(target.levels, pairs.reshape(count, count).astype(np.float64))
-
+def _errors(actual: Array, answers: Array, weights: Floats | None) -> RegressionScores:
     def mean(values: Array) -> float:
         return float(np.average(values, weights=weights))
 
@@ -158,3 +164,11 @@ def _scores(target: Column, actual: Array, answers: Array, weights: Floats | Non
         baseline_rmse=mean(deviations**2) ** 0.5,
         baseline_mae=mean(np.abs(deviations)),
     )
+
+
+def _deviance(actual: Floats, predicted: Floats, weights: Floats) -> float | None:
+    """The mean Poisson deviance; None if an event came where a rate of 0 was predicted."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        surprise = np.where(actual > 0, actual * np.log(actual / predicted), 0.0)
+    deviance = 2 * float(np.average(surprise - actual + predicted, weights=weights))
+    return deviance if np.isfinite(deviance) else None

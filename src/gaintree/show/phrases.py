@@ -51,6 +51,9 @@ PHRASES = {
     "training accuracy": "Training accuracy: {figure}",
     "training rmse": "Training RMSE: {figure}",
     "expect worse": "{score}; expect worse on new rows",
+    # Scores
+    "scored event": "The event is {event}: {share} of these rows.",
+    "cheapest answer": "The baseline's cost is that of the cheapest constant answer, {answer}.",
     # Conditions
     "in": "{column} in {levels}",
     "not in": "{column} not in {levels}",

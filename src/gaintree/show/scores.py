@@ -3,16 +3,18 @@
 import html
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import stdev
 from typing import Any, NamedTuple
 
 import numpy as np
 from rich.cells import cell_len
 
-from gaintree.messages import Message
+from gaintree.messages import Message, Option
 from gaintree.show.columns import aligned, for_notebook, html_table
 from gaintree.show.phrases import Phrases
 from gaintree.show.wording import count_text, measure_text, percent_text, rows_text
 from gaintree.tree.conditions import label_text
+from gaintree.tree.schema import Label
 from gaintree.tree.scores import ClassScores, RegressionScores, Scores
 
 # With more classes than this, a list of the commonest mistakes takes the matrix's place.
@@ -21,17 +23,84 @@ _MOST_MISTAKES = 20
 # Class names that would make the matrix wider than this give way to numbers.
 _WIDEST_HEADINGS = 72
 _UNDEFINED = "-"
+# Each figure's heading, by its name in JSON.
+HEADINGS = {
+    "accuracy": "accuracy",
+    "balanced_accuracy": "balanced accuracy",
+    "auc": "AUC",
+    "ks": "KS",
+    "average_precision": "avg precision",
+    "log_loss": "log loss",
+    "brier": "Brier",
+    "cost": "cost",
+    "deviance": "deviance",
+    "deviance_explained": "explained",
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "r2": "R²",
+}
+_PERCENTAGES = {"accuracy", "balanced_accuracy", "deviance_explained"}
+_AMOUNTS = {"cost", "deviance", "rmse", "mae"}
+GAINS_HEADINGS = ("top", "events", "rate", "lift", "captured")
 
 
-def figures(scores: Scores) -> dict[str, tuple[str, str]]:
-    """Each headline score by name, with its baseline's."""
-    if isinstance(scores, ClassScores):
-        return {"accuracy": (percent_text(scores.accuracy), percent_text(scores.baseline))}
+class Shown(NamedTuple):
+    """A figure as text, with the baseline's, and its standard deviation over the folds."""
+
+    own: str
+    baseline: str
+    spread: str
+
+
+def figures(evaluation: "Evaluation") -> dict[str, Shown]:
+    """The headline scores, by their headings."""
+    found, spread = evaluation.scores.figures, evaluation.spread
+    if isinstance(evaluation.scores, ClassScores) and len(evaluation.scores.classes) <= 2:
+        del found["balanced_accuracy"]
     return {
-        "RMSE": (measure_text(scores.rmse), measure_text(scores.baseline_rmse)),
-        "MAE": (measure_text(scores.mae), measure_text(scores.baseline_mae)),
-        "R²": (_UNDEFINED,) * 2 if scores.r2 is None else (f"{scores.r2:z.3f}", "0.000"),
+        HEADINGS[name]: Shown(*(_figure_text(name, it) for it in (*figure, spread.get(name))))
+        for name, figure in found.items()
     }
+
+
+def _figure_text(name: str, value: float | None) -> str:
+    if value is None:
+        return _UNDEFINED
+    if name in _PERCENTAGES:
+        return percent_text(value)
+    return measure_text(value) if name in _AMOUNTS else f"{value:z.3f}"
+
+
+def blank_notices(scores: Scores) -> list[Message]:
+    """Says why a figure is blank, or stands for only some of the folds."""
+    if isinstance(scores, RegressionScores):
+        template = "The deviance is infinite, and blank: a rate of 0 was predicted for an event."
+        return [Message(template)] if scores.deviance and scores.deviance.value is None else []
+    n_folds, n_ranked = len(scores.rankings), sum(fold.has_both for fold in scores.rankings)
+    if n_ranked == n_folds:
+        return []
+    if n_folds == 1:
+        template = "AUC, KS and average precision are blank: they need both events and other rows."
+        return [Message(template)]
+    template = (
+        "AUC, KS and average precision leave out the {n:,} of {total:,} folds that lack events or "
+        "other rows ({option} for fewer)."
+    )
+    return [Message(template, n=n_folds - n_ranked, total=n_folds, option=Option("folds", ...))]
+
+
+def gains_rows(scores: ClassScores) -> list[list[str]]:
+    """The lines under `GAINS_HEADINGS`; none if nothing was ranked."""
+    return [
+        [
+            percent_text(band.top),
+            f"{band.events:,.1f}",
+            percent_text(band.rate),
+            f"{band.lift:.2f}",
+            percent_text(band.captured),
+        ]
+        for band in scores.gains
+    ]
 
 
 def class_rows(scores: ClassScores) -> list[list[str]]:
@@ -64,51 +133,81 @@ def needs_numbers(scores: ClassScores) -> bool:
     return sum(cell_len(label_text(each)) + 2 for each in scores.classes) > _WIDEST_HEADINGS
 
 
+class Split(NamedTuple):
+    """How a column parted the earlier rows from the later, whose least value is `first`."""
+
+    column: str
+    first: Label
+    earlier_rows: float
+
+
 @dataclass(frozen=True, repr=False)
 class Evaluation:
     """A tree's scores on rows that it did not learn from. It prints and displays as tables.
 
     Attributes:
         leaves: Those of the saved tree, or of the tree learned from all the rows.
-        n_folds: The folds whose answers were pooled; None for a test table.
+        by_fold: Each fold's own figures; none without cross-validation.
+        group: The column whose equal values were kept in one fold.
+        split: How the later rows were chosen, if they are the scored ones.
+        later: The scores on later rows too, of a tree that tests a date.
         notices: What a reader of the scores should know.
     """
 
     algorithm: str
     leaves: int
     scores: Scores
-    n_folds: int | None = None
+    by_fold: tuple[dict[str, float | None], ...] = ()
+    group: str | None = None
+    split: Split | None = None
+    later: "Evaluation | None" = None
     notices: tuple[Message, ...] = ()
+
+    @property
+    def n_folds(self) -> int | None:
+        """The folds of cross-validation, if that was the method."""
+        return len(self.by_fold) or None
+
+    @property
+    def spread(self) -> dict[str, float | None]:
+        """Each figure's standard deviation over the folds that have it; None for fewer than two."""
+        known = {
+            name: [value for fold in self.by_fold if (value := fold[name]) is not None]
+            for name in next(iter(self.by_fold), ())
+        }
+        return {name: stdev(values) if len(values) > 1 else None for name, values in known.items()}
 
     def to_dict(self) -> dict[str, Any]:
         """Every figure, unrounded, as the command's JSON has it. One that is undefined is None."""
-        scores = self.scores
+        scores, found = self.scores, self.scores.figures
         about = {
             "task": "regression" if isinstance(scores, RegressionScores) else "classification",
             "algorithm": self.algorithm,
             "leaves": self.leaves,
             "folds": self.n_folds,
             "rows": scores.rows,
+            **{name: figure.value for name, figure in found.items()},
+            **{f"baseline_{name}": figure.baseline for name, figure in found.items()},
         }
-        if isinstance(scores, RegressionScores):
-            names = ("rmse", "mae", "r2", "baseline_rmse", "baseline_mae")
-            return about | {name: getattr(scores, name) for name in names}
-        return about | {
-            "accuracy": scores.accuracy,
-            "baseline_accuracy": scores.baseline,
-            "baseline_class": scores.majority,
-            "classes": list(scores.classes),
-            "precision": scores.precision,
-            "recall": scores.recall,
-            "support": scores.support.tolist(),
-            "confusion": scores.confusion.tolist(),
+        optional = {
+            "exposure": isinstance(scores, RegressionScores) and scores.exposure,
+            "group": self.group,
+            "split": self.split and self.split._asdict(),
+            "spread": self.spread,
+            "by_fold": list(map(dict, self.by_fold)),
+            "later": self.later and self.later.to_dict(),
         }
+        by_class = _by_class(scores) if isinstance(scores, ClassScores) else {}
+        return about | by_class | {name: value for name, value in optional.items() if value}
 
     def _tables(self) -> list["_Table"]:
         tables = [_headline([self])]
         if isinstance(self.scores, ClassScores):
             by_class = [["class", "precision", "recall", "rows"], *class_rows(self.scores)]
             tables += [_confusion(self.scores), _Table("", by_class)]
+            if bands := gains_rows(self.scores):
+                title = "Gains, by tenths of the rows from the likeliest down"
+                tables.append(_Table(title, [GAINS_HEADINGS, *bands], n_texts=0))
         return tables
 
     def __repr__(self) -> str:
@@ -134,42 +233,78 @@ class Evaluations(tuple[Evaluation, ...]):
         return for_notebook(_headline(self).html())
 
 
+def _by_class(scores: ClassScores) -> dict[str, Any]:
+    found: dict[str, Any] = {"baseline_class": scores.majority}
+    if scores.costs is not None:
+        found["baseline_cost_class"] = scores.cheapest
+    if scores.event is not None:
+        gains = [band._asdict() for band in scores.gains] or None
+        found |= {"event": scores.classes[scores.event], "gains": gains}
+    return found | {
+        "classes": list(scores.classes),
+        "precision": scores.precision,
+        "recall": scores.recall,
+        "support": scores.support.tolist(),
+        "confusion": scores.confusion.tolist(),
+    }
+
+
 class _Table(NamedTuple):
     """Rows under their headings. The first `n_texts` columns hold words, and the rest figures."""
 
     title: str
     rows: Sequence[Sequence[str]]
     n_texts: int = 1
+    notes: Sequence[str] = ()
 
     def __str__(self) -> str:
         lines = aligned(self.rows, right=range(self.n_texts, len(self.rows[0])))
-        return "\n".join([self.title] * bool(self.title) + lines)
+        notes = ["", *self.notes] if self.notes else []
+        return "\n".join([self.title] * bool(self.title) + lines + notes)
 
     def html(self) -> str:
         headings, *body = self.rows
-        table = html_table(headings, body, (), right=range(self.n_texts, len(headings)))
+        table = html_table(headings, body, self.notes, right=range(self.n_texts, len(headings)))
         return f"<p><b>{html.escape(self.title.strip())}</b></p>{table}"
 
 
 def _headline(evaluations: Sequence[Evaluation]) -> _Table:
-    """A line for each algorithm, and one for the baseline. All were scored on the same rows."""
-    scores, n_folds = evaluations[0].scores, evaluations[0].n_folds
-    rows, baselines = rows_text(scores.rows, Phrases()), figures(scores)
+    """Lines for each algorithm, and one for the baseline. All were scored on the same rows."""
+    scores, shown = evaluations[0].scores, figures(evaluations[0])
+    lines = [["", *shown, "leaves"]]
+    for each in evaluations:
+        own, _, spread = zip(*figures(each).values(), strict=True)
+        lines.append([label_text(each.algorithm or "tree"), *own, f"{each.leaves:,}"])
+        if each.by_fold:
+            lines.append(["  sd over folds", *spread, ""])
+        if each.later:
+            lines.append(["  on later rows", *(it.own for it in figures(each.later).values()), ""])
     answer = label_text(scores.majority) if isinstance(scores, ClassScores) else "the mean"
-    lines = [
-        ["", *baselines, "leaves"],
-        *(
-            [
-                label_text(each.algorithm or "tree"),
-                *(own for own, _ in figures(each.scores).values()),
-                f"{each.leaves:,}",
-            ]
-            for each in evaluations
-        ),
-        [f"baseline (always {answer})", *(baseline for _, baseline in baselines.values()), "1"],
-    ]
-    how = "Tested" if n_folds is None else f"{n_folds}-fold cross-validation"
-    return _Table(f"{how} on {rows}\n", lines)
+    lines.append([f"baseline (always {answer})", *(it.baseline for it in shown.values()), "1"])
+    return _Table(f"{_method(evaluations[0])}\n", lines, notes=notes(scores, Phrases()))
+
+
+def _method(evaluation: Evaluation) -> str:
+    rows = rows_text(evaluation.scores.rows, Phrases())
+    if split := evaluation.split:
+        start = f"{label_text(split.column)} from {label_text(split.first)} on"
+        earlier = rows_text(split.earlier_rows, Phrases())
+        return f"Tested on {rows} with {start}, after learning from the {earlier} before"
+    if not evaluation.n_folds:
+        return f"Tested on {rows}"
+    grouped = f", grouped by {label_text(evaluation.group)}" if evaluation.group else ""
+    return f"{evaluation.n_folds}-fold cross-validation on {rows}{grouped}"
+
+
+def notes(scores: Scores, say: Phrases) -> list[str]:
+    """Which class the event is, and which answer the baseline's cost is that of."""
+    found = []
+    if isinstance(scores, ClassScores) and scores.event is not None:
+        event, share = scores.classes[scores.event], scores.support[scores.event] / scores.rows
+        found.append(say("scored event", event=label_text(event), share=percent_text(share)))
+    if isinstance(scores, ClassScores) and scores.costs is not None:
+        found.append(say("cheapest answer", answer=label_text(scores.cheapest)))
+    return found
 
 
 def _confusion(scores: ClassScores) -> _Table:

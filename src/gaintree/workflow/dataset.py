@@ -7,17 +7,21 @@ from typing import TypeVar
 
 import polars as pl
 
+from gaintree.arrays import Array
+from gaintree.data.columns import training_column
 from gaintree.data.encode import training_table
 from gaintree.data.encoded import TrainingTable
 from gaintree.data.exposure import with_rates
 from gaintree.data.reading.formats import read_grid
+from gaintree.data.reading.grid import Grid
 from gaintree.data.reading.inference import TypedTable, infer_types
 from gaintree.data.reading.options import find_column, find_columns
 from gaintree.data.reading.tested import dropped_rows
-from gaintree.data.tables import TableLike
+from gaintree.data.tables import TableLike, open_table
+from gaintree.data.units import row_place
 from gaintree.data.values import some_names
 from gaintree.errors import DataError, ParameterError
-from gaintree.messages import Message, Option
+from gaintree.messages import Message, Option, log
 from gaintree.tree.schema import Column
 from gaintree.workflow.identifiers import find_identifiers, is_whole, without_identifiers
 from gaintree.workflow.options import DataOptions, Task
@@ -26,6 +30,35 @@ OptionsT = TypeVar("OptionsT", bound=DataOptions)
 
 _MOST_NUMBER_CLASSES = 10
 _COLUMN_LISTS = ("ignore", "keep", "categorical", "numeric", "merge_case", "keep_case")
+
+
+@dataclass(frozen=True)
+class SetAside:
+    """The ignored columns and the identifiers, untyped until validation asks for one.
+
+    Attributes:
+        names: All the table's columns.
+        has_target: Whether each row of `grid` is one of the dataset's.
+    """
+
+    grid: Grid
+    names: list[str]
+    options: DataOptions
+    has_target: pl.Series
+
+    def exact_name(self, given: object, role: str) -> str:
+        """The column of the table that the option `role` names."""
+        return _named(given, self.names, role)
+
+    def encoded(self, name: str, *, categorical: bool) -> tuple[Column, Array]:
+        """One of them as the learner would have had it. What was assumed is logged."""
+        own = {role: [name] * (name in getattr(self.options, role)) for role in _COLUMN_LISTS}
+        missing = {name: self.options.missing_by_column(self.names)[name]}
+        options = replace(self.options, **own | {"ignore": (), "missing": missing})  # type: ignore[arg-type]
+        typed = infer_types(replace(self.grid, cells=self.grid.cells[[name]]), options)
+        log(*typed.notices)
+        cells = open_table(typed.frame.filter(self.has_target)).read(0, name)
+        return training_column(cells, name, categorical=categorical)
 
 
 @dataclass(frozen=True)
@@ -47,6 +80,7 @@ class Dataset:
     categorical: list[str]
     notices: list[Message]
     source: TypedTable
+    aside: SetAside
     exposure: str | None = None
 
     def encoded(self, n_threads: int = 1) -> TrainingTable:
@@ -90,6 +124,11 @@ def read_dataset(data: TableLike, options: OptionsT) -> tuple[Dataset, OptionsT]
     dtypes = grid.cells.schema
     coded = _as_integers(frame[[n for n in inputs if not grid.typed or dtypes[n].is_numeric()]])
     typed = grid.cells[target].filter(source.frame[target].is_not_null()) if grid.typed else None
+    used = {*inputs, target, options.weight, exposure}
+    unused = pl.DataFrame([cells for cells in grid.cells if cells.name not in used])
+    stored = {name: cells for name, cells in grid.stored.items() if name not in used}
+    # A grid's own places would keep the whole file in memory.
+    aside = replace(grid, cells=unused, stored=stored, place=row_place, notices=())
     dataset = Dataset(
         X=frame[inputs].with_columns(coded),
         y=frame[target] if regression else _as_classes(frame[target], typed),
@@ -98,6 +137,7 @@ def read_dataset(data: TableLike, options: OptionsT) -> tuple[Dataset, OptionsT]
         categorical=[each.name for each in coded],
         notices=notices,
         source=source,
+        aside=SetAside(aside, names, options, source.frame[target].is_not_null()),
         exposure=exposure,
     )
     return dataset, options

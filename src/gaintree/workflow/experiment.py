@@ -1,25 +1,31 @@
 """A table in memory with the settings to learn it by: fitted, cross-validated and compared."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import get_args
 
+from gaintree.arrays import Array
 from gaintree.data.encoded import TrainingTable
 from gaintree.data.tables import TableLike, is_path
-from gaintree.errors import ParameterError
+from gaintree.data.values import some_names
+from gaintree.errors import DataError, ParameterError
 from gaintree.learn import fitting
 from gaintree.learn.algorithms import RECIPES, recipe_for
-from gaintree.learn.evaluation import EVALUATION_FOLDS, cross_validate, deals_cases
 from gaintree.learn.fitting import integer_category_columns
+from gaintree.learn.leaks import leaking_columns
 from gaintree.learn.settings import Algorithm, Settings
 from gaintree.messages import Message, Option, log
 from gaintree.options import whole
 from gaintree.show.progress import progress_bar
 from gaintree.show.scores import Evaluation, Evaluations
+from gaintree.show.wording import by_importance
 from gaintree.threads import thread_count
 from gaintree.tree.nodes import Model
-from gaintree.workflow.dataset import integer_category_notices, read_dataset
+from gaintree.tree.schema import Column
+from gaintree.workflow.dataset import SetAside, integer_category_notices, read_dataset
 from gaintree.workflow.options import LearningOptions
+from gaintree.workflow.validation import Folds, Later, grouped, later, shuffled, validated
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,7 @@ class Experiment:
     blanks: tuple[int, ...]
     options: tuple[Option, ...]
     verbose: bool
+    aside: SetAside
 
     @classmethod
     def prepare(cls, data: TableLike, options: LearningOptions, *, verbose: bool) -> "Experiment":
@@ -61,6 +68,7 @@ class Experiment:
             blanks=dataset.X.null_count().row(0),
             options=tuple(options.listed(settings)),
             verbose=verbose,
+            aside=dataset.aside,
         )
 
     def fit(self) -> fitting.FitResult:
@@ -68,14 +76,24 @@ class Experiment:
         with progress_bar("Learning", self.verbose) as progress:
             return fitting.fit_table(self.table, self.settings, progress)
 
-    def evaluate(self, folds: int | None, model: Model | None = None) -> Evaluation:
-        """The cross-validated scores of `model`, the tree of all rows, learned here if need be."""
-        evaluation = self._validated(folds, model)
+    def evaluate(
+        self,
+        folds: int | None,
+        model: Model | None = None,
+        split_by: str | int | None = None,
+        group: str | int | None = None,
+    ) -> Evaluation:
+        """The validated scores of `model`, the tree of all rows, learned here if need be."""
+        method = self._method(folds, split_by, group)
+        evaluation = self._evaluated(method, self.settings, model)
         log(*evaluation.notices)
         return evaluation
 
-    def compare(self, folds: int | None) -> Evaluations:
-        """Every algorithm that suits the task and the options, on the same folds."""
+    def compare(
+        self, folds: int | None, split_by: str | int | None = None, group: str | int | None = None
+    ) -> Evaluations:
+        """Every algorithm that suits the task and the options, on the same rows."""
+        method = self._method(folds, split_by, group)
         regression = self.table.schema.is_regression
         suited, refusals = [], {}
         for algorithm in get_args(Algorithm):
@@ -94,31 +112,74 @@ class Experiment:
         for settings in suited:
             if settings != self.settings:
                 log(*integer_category_notices(integer_category_columns(self.table, settings)))
-        found = Evaluations(replace(self, settings=each)._validated(folds) for each in suited)  # noqa: SLF001
-        log(*found[0].notices)
+        found = Evaluations(self._evaluated(method, settings) for settings in suited)
+        log(*dict.fromkeys(notice for each in found for notice in each.notices))
         return found
 
-    def _validated(self, folds: int | None, model: Model | None = None) -> Evaluation:
-        table, settings, asked = (
-            self.table,
-            self.settings,
-            EVALUATION_FOLDS if folds is None else folds,
-        )
-        whole(2).enforce("folds", asked)
-        with progress_bar(f"Validating {settings.algorithm}", self.verbose) as progress:
-            model = model or fitting.fit_table(table, settings).model
-            scores, n_folds = cross_validate(table, settings, asked, progress)
-        notices = []
-        if n_folds != asked:
-            template = "Too few rows for {asked:,} folds, so there are {n:,}."
-            notices.append(Message(template, asked=asked, n=n_folds))
-        if table.weights is not None:
-            notices.append(
-                Message(
-                    "The rows are cells of a table of counts, so each one's cases are dealt "
-                    "among folds."
-                )
-                if deals_cases(table)
-                else Message("Each row lies in one fold, with all its weight.")
+    def _method(self, folds: int | None, split_by: object, group: object) -> Folds | Later:
+        if folds is not None:
+            whole(2).enforce("folds", folds)
+        if split_by is not None and group is not None:
+            raise ParameterError(
+                "{one} and {other} are two ways to choose the tested rows. Drop one of them.",
+                one=Option("split_by"),
+                other=Option("group"),
             )
-        return Evaluation(model.algorithm, model.nodes.n_leaves, scores, n_folds, tuple(notices))
+        if split_by is not None:
+            return later(self.table, self.settings, *self._column(split_by, "split_by"), folds)
+        method = shuffled(self.table, self.settings, folds)
+        return method if group is None else grouped(method, *self._column(group, "group"))
+
+    def _column(self, given: object, role: str) -> tuple[Column, Array]:
+        """The encoded column that an option names, whether or not the tree may test it."""
+        name, schema = self.aside.exact_name(given, role), self.table.schema
+        if (at := schema.positions.get(name)) is not None:
+            return schema.columns[at], self.table.columns[at]
+        if name not in self.aside.grid.cells.columns:
+            raise ParameterError(
+                "{column!r} is the target or weighs the rows, so {option} cannot name it.",
+                column=name,
+                option=Option(role),
+            )
+        return self.aside.encoded(name, categorical=role == "group")
+
+    def _evaluated(
+        self, method: Folds | Later, settings: Settings, model: Model | None = None
+    ) -> Evaluation:
+        """With a word on what may flatter the scores."""
+        table = method.table if isinstance(method, Folds) else self.table
+        with progress_bar(f"Validating {settings.algorithm}", self.verbose) as progress:
+            if model is None or table is not self.table:
+                model = fitting.fit_table(table, settings).model
+            found = validated(method, settings, model, progress)
+            notices = [*found.notices, *leak_notices(model, table)]
+            ranked = (model.schema.columns[at] for at in by_importance(model))
+            date = next((each.name for each in ranked if each.kind in {"date", "datetime"}), None)
+            if date and isinstance(method, Folds):
+                # A date that is blank or one day has no later rows.
+                with suppress(DataError):
+                    on_later = later(table, settings, *self._column(date, "split_by"), None)
+                    found = replace(found, later=validated(on_later, settings, model))
+                    notices.append(_flattery_notice(date))
+        return replace(found, notices=tuple(notices))
+
+
+def leak_notices(model: Model, table: TrainingTable) -> list[Message]:
+    """Says which of the columns of `model`, a tree of these rows, may leak the target."""
+    if not (names := leaking_columns(model, table)):
+        return []
+    template = (
+        "{target!r} follows almost exactly from {names}, which may leak it. If a column is not "
+        "known before the target, leave it out with {option}."
+    )
+    target, option = model.schema.target.name, Option("ignore", ...)
+    return [Message(template, target=target, names=some_names(names), option=option)]
+
+
+def _flattery_notice(date: str) -> Message:
+    return Message(
+        "The tree tests the date {column!r}, so shuffled folds may flatter it: it learns from the "
+        "days around each row. Its score on later rows is given too ({option} for more).",
+        column=date,
+        option=Option("split_by", date),
+    )

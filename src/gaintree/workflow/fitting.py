@@ -7,17 +7,16 @@ from typing import TYPE_CHECKING, Any, Literal, Self, overload
 from gaintree.data.tables import TableLike, is_dask
 from gaintree.errors import DataError
 from gaintree.files import PathLike, atomic_writer
-from gaintree.learn.evaluation import score
+from gaintree.learn.evaluation import training_score
 from gaintree.learn.fitting import FitResult
-from gaintree.messages import Message
+from gaintree.messages import Message, log
 from gaintree.options import keywords_from
 from gaintree.public import Tree
 from gaintree.show.columns import for_notebook
 from gaintree.show.phrases import Language
 from gaintree.show.scores import Evaluation, Evaluations
 from gaintree.show.summary import Errors, Sizing, summary_text, top_text
-from gaintree.tree.scores import ClassScores
-from gaintree.workflow.experiment import Experiment
+from gaintree.workflow.experiment import Experiment, leak_notices
 from gaintree.workflow.options import FitOptions
 
 if TYPE_CHECKING:
@@ -38,9 +37,10 @@ def fit(data: TableLike, options: FitOptions) -> "Fit":
         return Fit(*fit_on_cluster(data, options))
     experiment = Experiment.prepare(data, options, verbose=options.verbose)
     result = experiment.fit()
-    scores = score(result.model, experiment.table, options.n_jobs)
-    figure = scores.accuracy if isinstance(scores, ClassScores) else Errors(scores.rmse, scores.r2)
-    return Fit(result, figure, experiment.notices, experiment)
+    score = training_score(result.model, experiment.table, options.n_jobs)
+    figure = score if isinstance(score, float) else Errors(score.rmse, score.r2)
+    log(*(leaks := leak_notices(result.model, experiment.table)))
+    return Fit(result, figure, (*experiment.notices, *leaks), experiment)
 
 
 class Fit:
@@ -88,15 +88,43 @@ class Fit:
         return WorkedSteps(working, lang)
 
     @overload
-    def evaluate(self, folds: int | None = ..., *, compare: Literal[False] = ...) -> Evaluation: ...
-    @overload
-    def evaluate(self, folds: int | None = ..., *, compare: Literal[True]) -> Evaluations: ...
     def evaluate(
-        self, folds: int | None = None, *, compare: bool = False
+        self,
+        folds: int | None = ...,
+        *,
+        split_by: str | int | None = ...,
+        group: str | int | None = ...,
+        compare: Literal[False] = ...,
+    ) -> Evaluation: ...
+    @overload
+    def evaluate(
+        self,
+        folds: int | None = ...,
+        *,
+        split_by: str | int | None = ...,
+        group: str | int | None = ...,
+        compare: Literal[True],
+    ) -> Evaluations: ...
+    def evaluate(
+        self,
+        folds: int | None = None,
+        *,
+        split_by: str | int | None = None,
+        group: str | int | None = None,
+        compare: bool = False,
     ) -> Evaluation | Evaluations:
-        """Cross-validate, on 10 folds unless given; with `compare`, every algorithm that suits."""
+        """Score this way of learning on rows that are kept from it, by default in shuffled folds.
+
+        Args:
+            folds: 10 unless given. With `split_by`, the last of this many parts is tested: of 4.
+            split_by: A column of the table. Learn from its earlier rows, and test on the later.
+            group: A column whose equal values stay in one fold. The trees do not test it.
+            compare: Score every algorithm that suits.
+        """
         experiment, result = self._with_rows()
-        return experiment.compare(folds) if compare else experiment.evaluate(folds, result.model)
+        if compare:
+            return experiment.compare(folds, split_by, group)
+        return experiment.evaluate(folds, result.model, split_by, group)
 
     def report(self, path: PathLike, *, folds: int | None = None, lang: Language = "en") -> None:
         """Write one offline HTML page to explore the tree. It holds counts, not the rows."""

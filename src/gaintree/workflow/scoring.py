@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from gaintree.arrays import Array
+from gaintree.data.classes import class_position
 from gaintree.data.encode import encode_columns
 from gaintree.data.encoded import TrainingTable
 from gaintree.data.limits import MAX_CLASSES
@@ -21,8 +22,8 @@ from gaintree.learn.preparation import check_targets
 from gaintree.messages import Cell, Message, Option, log
 from gaintree.options import refuse_unknown
 from gaintree.public import Tree, load
-from gaintree.show.scores import Evaluation
-from gaintree.tree.schema import Column, Schema
+from gaintree.show.scores import Evaluation, blank_notices
+from gaintree.tree.schema import Column, Label, Schema
 
 
 def evaluate(
@@ -32,6 +33,7 @@ def evaluate(
     *,
     weight: str | int | None = None,
     exposure: str | int | None = None,
+    event: Label | None = None,
     n_jobs: int | None = None,
     **options: Any,  # noqa: ANN401
 ) -> Evaluation:
@@ -43,6 +45,7 @@ def evaluate(
         target: The target's name there, if it is not the one that it had in training.
         weight: A column of how many rows each row counts as.
         exposure: For a tree of rates, the exposure's name there, if it is not as in training.
+        event: The class of interest, if it is not the tree's own.
         n_jobs: Threads; all cores unless given.
         **options: Those of `read_table`, but for the ones about a column's type.
     """
@@ -53,6 +56,11 @@ def evaluate(
     if not isinstance(target, str | int | None) or not isinstance(weight, str | int | None):
         raise ParameterError("target and weight must name columns of the table.")
     model, tested = with_exposure(tree.model, exposure), tested_columns(tree.model)
+    if event is not None:
+        if model.schema.is_regression:
+            template = "{option} needs classes, and this tree predicts numbers. Drop it."
+            raise ParameterError(template, option=Option("event"))
+        model = replace(model, named_event=class_position(event, model.schema, Option("event")))
     column = model.schema.target
     column = column if target is None else replace(column, name=str(target))
     weight = None if weight is None else str(weight)
@@ -69,7 +77,8 @@ def evaluate(
     )
     check_targets(table)
     scores = score(model, table, n_jobs)
-    return Evaluation(model.algorithm, tree.n_leaves, scores, notices=tuple(notices))
+    log(*(blanks := blank_notices(scores)))
+    return Evaluation(model.algorithm, tree.n_leaves, scores, notices=(*notices, *blanks))
 
 
 def _classes(target: Column, labels: pl.Series, notices: list[Message]) -> tuple[Column, Array]:

@@ -16,7 +16,7 @@ _MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
 )
-_MONTH_NUMBERS = {
+MONTH_NUMBERS = {
     name[:length]: str(number) for number, name in enumerate(_MONTHS, 1) for length in (3, 4, None)
 }
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
@@ -35,7 +35,7 @@ ISO = re.compile(
     r"^[0-9]{4}-[0-9]{2}-[0-9]{2}(?:(?P<mark>[T ])[0-9]{2}:[0-9]{2}"
     r"(?::[0-9]{2}(?P<fraction>\.[0-9]+)?)?(?:Z|[-+][0-9]{2}:[0-9]{2})?)?$"
 )
-MONTH_NAME = f"(?i:{'|'.join(_MONTH_NUMBERS)})"
+MONTH_NAME = f"(?i:{'|'.join(MONTH_NUMBERS)})"
 _YEAR, _MONTH = "((?:19|20)[0-9]{2})", f"(0?[1-9]|1[0-2]|{MONTH_NAME})"
 WHOLE_MONTH = f"^{_YEAR}[-/年]{_MONTH}月?$|^{_MONTH}[-/ ]{_YEAR}$"
 # Spreadsheets take two digits for a year from this one on.
@@ -98,7 +98,7 @@ def read_dates(
             pieces = arranged[own].zip_with(is_own.fill_null(False), pieces)
         year, month, day = pieces.struct.unnest()
         years, century = _years(year.set(~shaped, None), trained)
-        text = years.cast(pl.String).str.zfill(4) + "-" + month.replace(_MONTH_NUMBERS) + "-" + day
+        text = years.cast(pl.String).str.zfill(4) + "-" + month.replace(MONTH_NUMBERS) + "-" + day
         days = text.str.to_date("%Y-%m-%d", strict=False)
         values = days if time is None else days.cast(pl.Datetime("us")) + time
         return Reading(values, Notation(order=order, century=century))

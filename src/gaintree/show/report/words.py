@@ -3,6 +3,7 @@
 from gaintree.catalogues import translate
 from gaintree.messages import Message, Option, Variants
 from gaintree.show.phrases import Language, Phrases
+from gaintree.show.scores import GAINS_HEADINGS, HEADINGS
 
 # A key follows this in its entry's context in the catalogues.
 CONTEXT = "report: "
@@ -19,10 +20,8 @@ WORDS = {
     "needs script": "The tree and its rules need JavaScript.",
     "footer": "Made by gaintree. This page holds counts, not rows, and uses no network.",
     # Headline figures
-    "accuracy": "accuracy",
+    **{f"score {heading}": heading for heading in (*HEADINGS.values(), *GAINS_HEADINGS)},
     "RMSE": "RMSE",
-    "MAE": "MAE",
-    "R²": "R²",
     "validated": "Validated {score}",
     "against": "baseline {score}",
     "leaves heading": "Leaves",
@@ -73,6 +72,9 @@ WORDS = {
     "folds": "{n}-fold cross-validation: each row was answered by a tree that never saw it.",
     "no scores": "There are too few rows to validate on.",
     "this tree": "This tree",
+    "spread": "Standard deviation over the folds",
+    "later rows": "On later rows",
+    "gains": "Gains, by tenths of the rows from the likeliest down",
     "guess": "Always {answer}",
     "the mean": "the mean",
     "error left": "Error beside the baseline's",

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import dask
@@ -20,6 +20,7 @@ from gaintree.data.tables import TableLike
 from gaintree.data.values import some_names
 from gaintree.errors import DataError, ParameterError
 from gaintree.learn.fitting import FitResult
+from gaintree.learn.leaks import merge_samples, sample
 from gaintree.messages import Message, Option, log
 from gaintree.public import Tree
 from gaintree.show.progress import progress_bar
@@ -34,6 +35,7 @@ from gaintree.workflow.dataset import (
     target_notices,
     with_exact_names,
 )
+from gaintree.workflow.experiment import leak_notices
 from gaintree.workflow.identifiers import Reason, find_identifiers, without_identifiers
 from gaintree.workflow.options import FitOptions
 
@@ -79,8 +81,14 @@ def fit_on_cluster(
                 option=Option("numeric"),
                 names=some_names(text),
             )
+        settings = options.settings(partitions.schema)
+        # Learning uses the partitions up.
+        is_rate = settings.criterion == "poisson"
+        some_rows = partitions.map_reduce(
+            partial(sample, is_rate=is_rate), partial(merge_samples, is_rate=is_rate)
+        )
         with progress_bar("Learning", options.verbose) as progress:
-            fitted = fit_partitions(partitions, options.settings(partitions.schema), progress)
+            fitted = fit_partitions(partitions, settings, progress)
         if exposure:
             schema = replace(fitted.model.schema, exposure=Column(exposure))
             fitted = replace(fitted, model=replace(fitted.model, schema=schema))
@@ -88,8 +96,8 @@ def fit_on_cluster(
         coded = integer_category_notices(
             [column.name for column, taken in pairs if column.kind != taken.kind]
         )
-        log(*coded)
-        return fitted, _score(Tree(fitted.model), X, y, weights), notices + coded
+        log(*coded, *(leaks := leak_notices(fitted.model, some_rows)))
+        return fitted, _score(Tree(fitted.model), X, y, weights), notices + coded + leaks
 
 
 def _identifiers(table: Native, names: list[str]) -> dict[str, Reason]:

@@ -1,0 +1,144 @@
+"""The ways to keep rows from the learner: shuffled folds, folds of whole groups, or later rows."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gaintree.arrays import Array, Floats
+from gaintree.data.encoded import TrainingTable
+from gaintree.errors import DataError
+from gaintree.learn.evaluation import answer_holdouts, scores_of
+from gaintree.learn.holdouts import deal, deals_cases, later_rows, weights_of
+from gaintree.learn.preparation import seed_of
+from gaintree.learn.rows import Progress
+from gaintree.learn.settings import Settings
+from gaintree.messages import Message, Option
+from gaintree.show.scores import Evaluation, Split, blank_notices
+from gaintree.tree.nodes import Model
+from gaintree.tree.schema import Column
+from gaintree.workflow.chronology import time_label, times_of
+
+_FOLDS, _PARTS_OF_TIME = 10, 4
+
+
+@dataclass(frozen=True)
+class Folds:
+    """Cross-validation.
+
+    Attributes:
+        group: The column whose `groups` each stay in one fold.
+    """
+
+    table: TrainingTable
+    asked: int
+    seed: int
+    is_rate: bool
+    notices: tuple[Message, ...] = ()
+    group: str | None = None
+    groups: Array | None = None
+
+    def holdouts(self) -> Iterable[Floats]:
+        """The same folds, however often they are dealt."""
+        return deal(self.table, self.asked, self.seed, self.groups, is_rate=self.is_rate)
+
+
+@dataclass(frozen=True)
+class Later:
+    """One test, on the later rows. In `table`, the rows with no time have no weight."""
+
+    table: TrainingTable
+    held: Floats
+    split: Split
+    notices: tuple[Message, ...]
+    asked: int = 1
+
+    def holdouts(self) -> Iterable[Floats]:
+        """The one."""
+        return [self.held]
+
+
+def shuffled(table: TrainingTable, settings: Settings, n_folds: int | None) -> Folds:
+    """Folds of rows."""
+    folds = Folds(table, n_folds or _FOLDS, seed_of(settings), settings.criterion == "poisson")
+    if table.weights is None or folds.is_rate:
+        return folds
+    notice = (
+        Message(
+            "The rows are cells of a table of counts, so each one's cases are dealt among folds."
+        )
+        if deals_cases(table)
+        else Message("Each row lies in one fold, with all its weight.")
+    )
+    return replace(folds, notices=(notice,))
+
+
+def grouped(folds: Folds, column: Column, cells: Array) -> Folds:
+    """Folds that each hold whole groups, of a table without the column that names them."""
+    table, name, notices = folds.table, column.name, []
+    if name in table.schema.positions:
+        if len(table.columns) == 1:
+            template = "{column!r} names the groups, which leaves no column to learn from. Add one."
+            raise DataError(template, column=name)
+        table = table.only([each for each in table.schema.positions if each != name])
+        template = (
+            "Learned without {column!r}, which names the groups. Give {option} to fit so too."
+        )
+        notices.append(Message(template, column=name, option=Option("ignore", name)))
+    cells_in_use = cells[weights_of(table) > 0]
+    _refuse_constant(column, cells_in_use, Option("group"))
+    is_blank = cells_in_use < 0 if column.is_categorical else np.isnan(cells_in_use)
+    if n_blank := np.count_nonzero(is_blank):
+        template = "The rows with no {column!r}, {n:,} in all, count as one group."
+        notices.append(Message(template, column=name, n=n_blank))
+    return replace(folds, table=table, notices=tuple(notices), group=name, groups=cells)
+
+
+def later(
+    table: TrainingTable, settings: Settings, column: Column, cells: Array, n_parts: int | None
+) -> Later:
+    """The last of some parts of the rows, in the order of a column."""
+    times, weights, notices = times_of(column, cells), weights_of(table), []
+    is_blank = np.isnan(times)
+    _refuse_constant(column, times[(weights > 0) & ~is_blank], Option("split_by"))
+    if n_blank := np.count_nonzero(weights[is_blank]):
+        table = replace(table, weights=(weights := weights * ~is_blank))
+        template = (
+            "The rows with no {column!r}, {n:,} in all, are neither earlier nor later: left out."
+        )
+        notices.append(Message(template, column=column.name, n=n_blank))
+    held = later_rows(table, times, n_parts or _PARTS_OF_TIME)
+    rows, earlier = np.flatnonzero(held), weights - held
+    first = time_label(column, cells[rows[times[rows].argmin()]])
+    n_earlier = np.count_nonzero(earlier) if settings.criterion == "poisson" else earlier.sum()
+    return Later(table, held, Split(column.name, first, float(n_earlier)), tuple(notices))
+
+
+def validated(
+    method: Folds | Later, settings: Settings, model: Model, progress: Progress = None
+) -> Evaluation:
+    """The scores of `settings`, which gave `model` on all the rows."""
+    classes, folds, notices = method.table.schema.classes, [], [*method.notices]
+    for answered in answer_holdouts(method.table, settings, method.holdouts(), model.event):
+        folds.append(answered)
+        if progress:
+            progress(len(folds) / method.asked)
+    if len(folds) != method.asked:
+        template = "Too few rows for {asked:,} folds, so there are {n:,}."
+        if isinstance(method, Folds) and method.group:
+            template = "Too few groups for {asked:,} folds, so there are {n:,}."
+        notices.append(Message(template, asked=method.asked, n=len(folds)))
+    scores = scores_of(model, classes, folds)
+    notices += blank_notices(scores)
+    found = Evaluation(model.algorithm, model.nodes.n_leaves, scores, notices=tuple(notices))
+    if isinstance(method, Later):
+        return replace(found, split=method.split)
+    figures = (scores_of(model, classes, [fold]).figures for fold in folds)
+    by_fold = tuple({name: figure.value for name, figure in each.items()} for each in figures)
+    return replace(found, by_fold=by_fold, group=method.group)
+
+
+def _refuse_constant(column: Column, cells: Array, option: Option) -> None:
+    if len(np.unique(cells)) < 2:
+        template = "{option} needs at least 2 different values in {column!r}. Name another column."
+        raise DataError(template, option=option, column=column.name)
