@@ -149,7 +149,8 @@ def test_policies_and_their_cells_give_the_true_segments(as_cells):
         table = table.group_by(X.columns).sum()
     tree = fitted(table[X.columns], table["claims"] / table["years"], table["years"])
     assert 4 <= tree.n_leaves <= 4 + as_cells
-    np.testing.assert_allclose(tree.predict(X), truth, rtol=0.12)
+    # The quietest segment has some 150 claims, so this is three standard errors.
+    np.testing.assert_allclose(tree.predict(X), truth, rtol=0.25)
 
 
 @pytest.mark.parametrize("copies", [1, 3])
