@@ -43,9 +43,9 @@ def test_data_adds_distributions_and_rows_without_a_target_are_counted(tmp_path,
 
 def test_folding_by_default_is_announced_with_its_remedy(capsys):
     save(chain_model(50), "tree.json")
-    assert drawn().count("1 row") < 51
+    assert sum(text.endswith(" of 1") for text in drawn()) < 51
     assert "--full" in capsys.readouterr().err
-    assert drawn("--full").count("1 row") == 51
+    assert sum(text.endswith(" of 1") for text in drawn("--full")) == 51
     assert capsys.readouterr().err == ""
 
 

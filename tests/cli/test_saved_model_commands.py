@@ -40,7 +40,7 @@ def test_show_in_each_form(run):
     ("arguments", "message"),
     [
         (["show", "--merge"], "need --format rules"),
-        (["show", "--format", "rules", "--class", "7"], "Choose from {False, True}"),
+        (["show", "--format", "rules", "--class", "7"], "the classes are False, True"),
         (["explain", "sky"], "Write COL=VALUE"),
         (["explain", "sky=rain", "sky=sunny"], "given twice"),
         (["explain", "sea=calm"], "'sea'"),

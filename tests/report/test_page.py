@@ -64,10 +64,14 @@ def typed(value):
 @pytest.mark.filterwarnings("ignore::gaintree.errors.UnseenValueWarning")
 @pytest.mark.parametrize(
     ("algorithm", "regression"),
-    [*((each, False) for each in ("auto", "id3", "c45", "cart")), ("auto", True), ("cart", True)],
+    [
+        *((each, False) for each in ("auto", "id3", "c45", "c45 --costs low=4,top=2", "cart")),
+        ("auto", True),
+        ("cart", True),
+    ],
 )
 def test_the_form_answers_as_predict_does(write, visit, tmp_path, algorithm, regression):
-    options = ["-a", algorithm, "--prune", "none", "--max-depth", "7"]
+    options = ["-a", *algorithm.split(), "--prune", "none", "--max-depth", "7"]
     page = visit(write(every_kind(regression=regression), *options))
     main(["fit", str(tmp_path / "table.csv"), *options, "-o", str(tmp_path / "model.json")])
     tree = gaintree.load(tmp_path / "model.json")
@@ -79,6 +83,18 @@ def test_the_form_answers_as_predict_does(write, visit, tmp_path, algorithm, reg
     assert list(answers) == [answer_text(tree.model, each) for each in predicted]
     expected = predicted[:, None] if regression else tree.predict_proba(rows)
     assert np.array(values) == pytest.approx(expected, abs=1e-12)
+
+
+def test_the_page_leads_with_the_events_rate(write, visit):
+    table = pl.DataFrame({"x": list("aabb"), "n": [1, 99, 8, 92], "y": ["bad", "good"] * 2})
+    page = visit(write(table, "-a", "id3", "--weight", "n", "--costs", "bad=19"))
+    assert page.inner_text("#node-2").splitlines() == ["bad", "bad 8% · lift 1.78", "8 of 100"]
+    assert "bad 4.5% · lift 1.00" in page.inner_text("#node-0")
+    assert "4.5% 9 of 200" in page.inner_text(".tiles")
+    assert "above 5%" in page.inner_text("#hint")
+    page.click("[data-sort=rate]")
+    cells = page.locator("#rule-rows tr").first.locator("td").all_inner_texts()
+    assert cells[1:] == ["x = b", "bad", "bad 8%", "8", "100", "1.78", "50%"]
 
 
 def test_a_row_lights_its_path_until_the_form_is_cleared(write, visit):

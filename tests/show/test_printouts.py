@@ -48,15 +48,15 @@ def test_printouts_are_as_expected(name):
 
 def test_figures_line_up_beside_wide_characters():
     lines = tree_text(watermelon()).splitlines()
-    assert len({cell_len(line[: line.index(" row")]) for line in lines}) == 1
+    assert len({cell_len(line[: line.index("  lift")]) for line in lines}) == 1
 
 
 def test_rare_rates_differ_visibly():
     X, y = [[0], [0], [1], [1]], ["no", "yes", "no", "yes"]
     learner = gaintree.TreeClassifier(algorithm="cart", prune=None)
     _, low, high = str(learner.fit(X, y, sample_weight=[999, 1, 996, 4]).tree_).splitlines()
-    assert low.endswith("1,000 rows  no 999 (99.9%), yes 1 (0.1%)")
-    assert high.endswith("1,000 rows  no 996 (99.6%), yes 4 (0.4%)")
+    assert low.endswith("yes 0.1%   1 of 1,000  lift 0.40  no 999")
+    assert high.endswith("yes 0.4%   4 of 1,000  lift 1.60  no 996")
 
 
 def test_long_lists_of_levels_and_classes_are_shortened():
@@ -68,7 +68,7 @@ def test_long_lists_of_levels_and_classes_are_shortened():
 
 def test_a_lone_leaf_and_a_folded_root():
     assert tree_text(counted("yes")) == "class → yes  1 row   yes 1 (100%)"
-    assert tree_text(chain_model(3), 0).startswith("parity … 4 leaves  4 rows")
+    assert tree_text(chain_model(3), 0).startswith("parity … 4 leaves  odd 50%  2 of 4")
 
 
 def test_depth_is_no_limit():

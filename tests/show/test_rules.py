@@ -80,7 +80,8 @@ def test_printed_rules_and_figures_match_the_training_rows(name):
         confidence = (covered == rule.prediction).mean()
         assert (rule.rows, rule.support) == pytest.approx((len(covered), len(covered) / len(y)))
         assert rule.confidence == pytest.approx(confidence)
-        assert rule.lift == pytest.approx(confidence / (y == rule.prediction).mean())
+        event = y.value_counts(sort=True)[1, 0] if y.n_unique() == 2 else rule.prediction
+        assert rule.lift == pytest.approx((covered == event).mean() / (y == event).mean())
 
 
 def test_bounds_merge():
@@ -117,19 +118,19 @@ def test_merging_joins_siblings_and_whole_subtrees():
     model = counted({"x": {"a": "no", "b": "yes", "c": {"z": {0: "no", 1: "no"}}}})
     assert conditions(model, merge=True) == ["x in {a, c}", "x = b"]
     assert str(rules(model, merge=True)[0]) == (
-        "if x in {a, c} then class = no  [3 rows, support 75%, confidence 100%, lift 1.33]"
+        "if x in {a, c} then class = no  [yes 0%, 0 of 3, lift 0.00, support 75%]"
     )
     assert conditions(from_dict({"x": {"a": "no", "b": "no"}}), merge=True) == ["always"]
 
 
-@pytest.mark.parametrize("sort", ["rows", "support", "confidence", "lift"])
+@pytest.mark.parametrize("sort", ["rows", "support", "confidence", "rate", "lift"])
 def test_filtering_sorting_and_slicing(sort):
     model = random_model(0, n_leaves=40)
-    every, found = rules(model).to_frame(), rules(model, for_class="no", sort=sort)
-    expected = every.filter(prediction="no")[sort].sort(descending=True)
+    found = rules(model, for_class="no", sort=sort)
+    expected = rules(model, for_class="no").to_frame()[sort].sort(descending=True)
     assert found.to_frame()[sort].to_list() == expected.to_list()
     assert list(found[:3]) == list(found)[:3]
-    assert str(found[:3]).count("then target = no") == 3
+    assert str(found[:3]).count("[no ") == 3
 
 
 def test_a_false_class_can_be_chosen_and_keeps_its_type():
@@ -156,7 +157,7 @@ def test_a_notebook_says_what_it_leaves_out():
 @pytest.mark.parametrize(
     ("regression", "options", "message"),
     [
-        (False, {"for_class": "perhaps"}, "Choose from {maybe, no, yes}"),
+        (False, {"for_class": "perhaps"}, "the classes are 'maybe', 'no', 'yes'"),
         (False, {"sort": "size"}, "sort must be one of"),
         (True, {"merge": True}, "has no classes"),
         (True, {"sort": "lift"}, "has no classes"),

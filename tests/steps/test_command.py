@@ -24,7 +24,7 @@ def headings(text):
 def test_steps_come_before_the_tree(fit):
     expected = (Path(__file__).parent / "printouts" / "watermelon-zh.txt").read_text("utf-8")
     _, tree, _ = fit("--lang", "zh")
-    assert "17 个样本" in tree
+    assert "8 / 17" in tree
     assert fit("--steps", "--lang", "zh")[1] == f"{expected}\n{tree}"
 
 

@@ -10,8 +10,6 @@ from gaintree.cli.options import ModelFile
 from gaintree.errors import ParameterError
 from gaintree.options import option
 from gaintree.show.phrases import Language
-from gaintree.tree.conditions import label_text
-from gaintree.tree.schema import Label, Schema
 
 Lang = Annotated[Language, typer.Option(help="The language of the words.")]
 
@@ -23,10 +21,13 @@ class RuleOptions:
     """Which rules to print, and how."""
 
     for_class: str | None = option(
-        _PANEL, None, "CLASS", "Only this class's rules.", flags="--class"
+        _PANEL, None, "CLASS", "Only rules that answer it, or beat its base rate.", flags="--class"
     )
-    sort: Literal["tree", "rows", "support", "confidence", "lift", "prediction"] = option(
-        _PANEL, "tree", "KEY", "tree, rows, support, confidence, lift or prediction; highest first."
+    sort: Literal["tree", "rows", "support", "confidence", "rate", "lift", "prediction"] = option(
+        _PANEL,
+        "tree",
+        "KEY",
+        "tree, rows, support, confidence, rate, lift or prediction; highest first.",
     )
     merge: bool = option(_PANEL, False, "", "Join sibling leaves of one class.")
     all_blanks: bool = option(_PANEL, False, "", "Say where blanks go even if training saw none.")
@@ -61,10 +62,9 @@ def show(
     elif form == "dict":
         emit(dict_text(to_dict(tree, max_depth)))
     else:
-        wanted = options.for_class
         found = rules(
             tree,
-            for_class=None if wanted is None else _typed_class(tree.schema, wanted),
+            for_class=options.for_class,
             sort=options.sort,
             merge=options.merge,
             max_depth=max_depth,
@@ -72,10 +72,3 @@ def show(
             lang=lang,
         )
         emit(str(found))
-
-
-def _typed_class(schema: Schema, text: str) -> Label:
-    """The class that is printed as `text`; `true` will do for `True`."""
-    printed = {label_text(label): label for label in schema.classes}
-    booleans = {name.lower(): label for name, label in printed.items() if isinstance(label, bool)}
-    return printed.get(text, booleans.get(text.lower(), text))

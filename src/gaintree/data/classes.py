@@ -4,6 +4,7 @@ from gaintree.data.spelling import level_spelt, match_names
 from gaintree.data.values import some_names
 from gaintree.errors import ParameterError
 from gaintree.messages import Option
+from gaintree.tree.conditions import label_text
 from gaintree.tree.schema import Label, Schema
 
 
@@ -12,7 +13,7 @@ def class_position(label: Label, schema: Schema, option: Option) -> int:
     target, text = schema.target, str(label)
     if label in target.codes:
         return target.codes[label]
-    texts = {str(each): position for position, each in enumerate(schema.classes)}
+    texts = {word(each): at for word in (label_text, str) for at, each in enumerate(schema.classes)}
     if found := match_names([text], texts):
         return texts[found[text]]
     if (level := level_spelt(text, target, by_value=True)) is not None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from gaintree.data.row import Row, encode_row, row_cells
 from gaintree.data.values import Value, plain
 from gaintree.show.columns import aligned, for_notebook, html_table
+from gaintree.show.figures import count_cells, leads_with_rate, model_notes, node_cells
 from gaintree.show.phrases import Language, Phrases
 from gaintree.show.text import BOX_STROKES
 from gaintree.show.wording import (
@@ -16,7 +17,6 @@ from gaintree.show.wording import (
     classes_text,
     count_text,
     percent_text,
-    targets_text,
 )
 from gaintree.tree.conditions import Membership, label_text, levels_text
 from gaintree.tree.constraints import listed_levels
@@ -62,14 +62,22 @@ class Explanation:
     _say: Phrases = field(compare=False)
 
     def __repr__(self) -> str:
-        return "\n".join([*aligned([self._headings(), *self._table()], right={2}), *self._ending()])
+        lines = aligned([self._headings(), *self._table()], self._counts())
+        return "\n".join([*lines, *self._ending()])
 
     def _repr_html_(self) -> str:
-        return for_notebook(html_table(self._headings(), self._table(), self._ending(), right={2}))
+        return for_notebook(
+            html_table(self._headings(), self._table(), self._ending(), self._counts())
+        )
+
+    def _counts(self) -> set[int]:
+        return {2 + at for at in count_cells(self._model)}
 
     def _headings(self) -> list[str]:
         say, model = self._say, self._model
         training = [say["rows heading"].capitalize(), label_text(model.schema.target.name)]
+        if leads_with_rate(model):
+            training = [training[1], *[""] * (len(self._training(node_at(model, 0))) - 1)]
         return [say["test"], say["this row"], *training * model.has_counts]
 
     def _table(self) -> list[list[str]]:
@@ -94,7 +102,10 @@ class Explanation:
         return table
 
     def _training(self, node: Node) -> list[str]:
-        return [count_text(node.rows), targets_text(node, self._say)] * self._model.has_counts
+        cells = node_cells(node, self._say)
+        if cells and not leads_with_rate(self._model):
+            cells[0] = count_text(node.rows)  # the heading says that they are rows
+        return cells
 
     def _ending(self) -> list[str]:
         say, colon = self._say, self._say["colon"]
@@ -103,6 +114,7 @@ class Explanation:
             return [last]
         classes, shares = zip(*self.probabilities.items(), strict=True)
         return [
+            *model_notes(self._model, say),
             say["probabilities"] + colon + classes_text(classes, shares, say, counted=False),
             last,
         ]

@@ -20,6 +20,20 @@ PHRASES = {
     "leaves": "{n} leaves",
     "more": "+{n:,} more",
     "moments": "mean {mean}, sd {sd}",
+    "out of": "{n} of {total}",
+    "event": "{n} event",
+    "events": "{n} events",
+    "exposure": "exposure {n}",
+    "rate": "rate",
+    "rate of": "rate of {event}",
+    "weights in force": (
+        "Class weights ({weights}) are in the percentages, but not in counts or lifts."
+    ),
+    "smoothed": "Rates are smoothed estimates, so they differ from the raw counts beside them",
+    "costs in force": "Costs ({costs}) choose each answer: the one of least expected cost.",
+    "cut-off": "Costs ({costs}) make the answer {event} where its rate is above {rate}.",
+    "cost of missing": "{cost} for missing {actual}",
+    "cost of answer": "{cost} for taking {actual} as {answer}",
     "comma": ", ",
     "colon": ": ",
     "remark": "{text} ({remark})",
@@ -68,11 +82,13 @@ PHRASES = {
     "if heading": "if",
     "then heading": "then",
     "rows heading": "rows",
+    "events heading": "events",
+    "exposure heading": "exposure",
     "support": "support",
     "confidence": "confidence",
     "lift": "lift",
     "sd": "sd",
-    "no rules": "No rule gives that answer.",
+    "no rules": "No leaf answers that class, or is above its base rate.",
     "rules left out": "{n:,} more rules: print them, or take a slice.",
     "blanks are shared": (
         "A row with a blank in a tested column is shared among the rules that it might meet."
@@ -196,6 +212,7 @@ PHRASES = {
     ),
     "leaf answers": "Leaf: {answer}",
     "classes tie": "The largest classes tie, and the first in sorted order is taken.",
+    "by costs": "The costs choose the answer: it is the class of least expected cost.",
     "shrunk to teacher": (
         "The answer weighs the rows' own targets together with the teacher's mean."
     ),

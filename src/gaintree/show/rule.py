@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gaintree.arrays import Array, Flags
+from gaintree.show.figures import Rate, lift_text, size_text
 from gaintree.show.phrases import Language, Phrases
 from gaintree.show.wording import (
     MOST_LEVELS,
     answer_text,
+    count_text,
     measure_text,
     membership_text,
     percent_text,
-    rows_text,
 )
 from gaintree.tree.conditions import label_text, levels_text, value_text
 from gaintree.tree.constraints import Constraint
@@ -33,11 +34,16 @@ class Rule:
     Attributes:
         conditions: One for each tested column, in the order of the path.
         nodes: The node that the rule describes, or the siblings merged into it.
-        rows: The training rows covered, by weight. If there are none, the last three are None.
+        rows: The training rows covered, by weight; for a Poisson tree, their exposure. If there
+            are none, the figures after `support` are None.
         support: Their share of all training rows.
-        confidence: The share of them in the predicted class. None for regression.
-        lift: `confidence` over that class's share of all training rows. None for regression.
-        sd: The standard deviation of their targets. None for classes.
+        confidence: The share of them in the class asked for, or else in the predicted class.
+        lift: The predicted rate of `event` here, over the root's.
+        sd: For regression, the standard deviation of their targets.
+        event: The class asked for, or else the tree's event, or else the predicted class.
+        rate: The probability of `event` that the tree gives, or a Poisson tree's rate. None, as
+            are `event` and `events`, where there is no event and `confidence` says the same.
+        events: The training rows of `event`, or a Poisson tree's count.
     """
 
     model: Model = field(compare=False)
@@ -49,6 +55,9 @@ class Rule:
     confidence: float | None = None
     lift: float | None = None
     sd: float | None = None
+    event: Label | None = None
+    rate: float | None = None
+    events: float | None = None
 
     def __repr__(self) -> str:
         return self.text()
@@ -125,10 +134,17 @@ class RuleWriter:
         """The `then` half, with the rule's figures."""
         say, target = self._say, label_text(rule.model.schema.target.name)
         answer = f"{target} = {answer_text(rule.model, rule.prediction)}"
-        figures = [f"{say[name]} {text}" for name, text in figures_text(rule).items()]
         text = say("then", answer=answer) if rule.conditions else answer
-        listed = say["comma"].join([rows_text(rule.rows, say), *figures])
-        return f"{text}  [{listed}]" if rule.model.has_counts else text
+        if not rule.model.has_counts:
+            return text
+        figures, named = figures_text(rule, say), ["support"]
+        if rate := _rate(rule):
+            parts = rate.texts(say)
+        else:
+            parts = [size_text(rule.model, rule.rows, say)]
+            named += ["confidence", "lift", "sd"]
+        parts += [f"{say[name]} {figures[name]}" for name in named if name in figures]
+        return f"{text}  [{say['comma'].join(filter(None, parts))}]"
 
     def _condition(self, constraint: Constraint, brackets: str) -> str:
         say, name = self._say, label_text(constraint.column.name)
@@ -157,13 +173,25 @@ class RuleWriter:
         return membership_text(name, constraint.levels, self._say, None)
 
 
-def figures_text(rule: Rule) -> dict[str, str]:
-    """Whichever of its support, confidence, lift and standard deviation a rule has."""
+def _rate(rule: Rule) -> Rate | None:
+    if rule.rate is None or rule.events is None:
+        return None
+    return Rate(rule.event, rule.rate, rule.events, rule.rows, rule.lift)
+
+
+def figures_text(rule: Rule, say: Phrases) -> dict[str, str]:
+    """Whichever figures a rule has, as the cells of a table."""
     wordings: dict[str, Callable[[float], str]] = {
+        "rate": measure_text,
+        "events": count_text,
+        "rows": count_text,
         "support": percent_text,
         "confidence": percent_text,
-        "lift": "{:,.2f}".format,
+        "lift": lift_text,
         "sd": measure_text,
     }
     figures = {name: getattr(rule, name) for name in wordings}
-    return {name: wordings[name](each) for name, each in figures.items() if each is not None}
+    texts = {name: wordings[name](each) for name, each in figures.items() if each is not None}
+    if rule.event is not None and (rate := _rate(rule)):
+        texts["rate"] = rate.headline(say)
+    return texts

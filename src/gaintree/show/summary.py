@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -44,11 +43,9 @@ def top_text(
     if is_folded:
         # Nodes are stored a level at a time. The root's branches alone may be too many.
         depth = max(1, model.nodes.depth.item(_TOP_LINES) - 1)
-    lines = tree_lines(model, depth, ascii_only=ascii_only, lang=lang)
-    shown = list(islice(lines, _TOP_LINES if is_folded else None))
-    if next(lines, None):
-        shown.append("..." if ascii_only else "…")
-    return "\n".join(shown), is_folded
+    most = _TOP_LINES if is_folded else None
+    lines = tree_lines(model, depth, max_lines=most, ascii_only=ascii_only, lang=lang)
+    return "\n".join(lines), is_folded
 
 
 def summary_text(model: Model, sizing: Sizing, score: float | Errors, lang: Language = "en") -> str:
@@ -68,6 +65,9 @@ def summary_text(model: Model, sizing: Sizing, score: float | Errors, lang: Lang
         )
     if model.algorithm == "auto":
         lines += _about_size(model, sizing, say)
+        has_rates = model.schema.classes or model.is_rate
+        if has_rates and n_leaves > 1 and model.class_weights is None:
+            lines.append(say["smoothed"])
     if model.importances.any():
         lines.append(say("importance", columns=_importances(model, say)))
     lines.append(say("expect worse", score=_score_text(score, say)))

@@ -7,13 +7,12 @@ from typing import NamedTuple
 from gaintree.messages import Option
 from gaintree.show.checks import check_limit
 from gaintree.show.columns import aligned
+from gaintree.show.figures import count_cells, model_notes, node_cells
 from gaintree.show.phrases import Language, Phrases
 from gaintree.show.wording import (
     answer_text,
     branch_text,
     leaves_text,
-    rows_text,
-    targets_text,
 )
 from gaintree.tree.conditions import label_text
 from gaintree.tree.nodes import Model
@@ -48,20 +47,31 @@ def tree_text(
 
 
 def tree_lines(
-    model: Model, max_depth: int | None = None, *, ascii_only: bool = False, lang: Language = "en"
+    model: Model,
+    max_depth: int | None = None,
+    *,
+    max_lines: int | None = None,
+    ascii_only: bool = False,
+    lang: Language = "en",
 ) -> Iterator[str]:
-    """A line for each node: its condition, a leaf's answer, and its training rows.
+    """A line for each node: its condition, a leaf's answer and its figures. Then any notes.
 
     Args:
         model: The tree.
         max_depth: Nodes at this depth are folded, and say how many leaves they hide.
+        max_lines: An ellipsis stands for the nodes after this many.
         ascii_only: Draw the lines with ASCII. Names and levels stay as they are.
         lang: The language of the words.
     """
     check_limit(Option("max_depth"), max_depth, 0)
-    rows = _rows(model, max_depth, ASCII_STROKES if ascii_only else BOX_STROKES, Phrases(lang))
-    while page := list(islice(rows, _PAGE_LINES)):
-        yield from aligned(page, right={1})
+    say, strokes = Phrases(lang), ASCII_STROKES if ascii_only else BOX_STROKES
+    rows = _rows(model, max_depth, strokes, say)
+    shown = islice(rows, max_lines)
+    while page := list(islice(shown, _PAGE_LINES)):
+        yield from aligned(page, right={1 + at for at in count_cells(model)})
+    if next(rows, None):
+        yield strokes.fold
+    yield from model_notes(model, say)
 
 
 def _rows(
@@ -75,11 +85,10 @@ def _rows(
         elif node.depth == max_depth:
             hidden = leaves_text(node.n_leaves, say)
             start += f" {strokes.fold} {hidden}"
-        if not model.has_counts:
-            return (start,)
-        rows = rows_text(node.rows, say)
         # The space keeps the digits of `1 row` under those of `2 rows`.
-        return start, rows + " " * rows.endswith("row"), targets_text(node, say)
+        return start, *(
+            cell + " " * cell.endswith(("1 row", "1 event")) for cell in node_cells(node, say)
+        )
 
     yield line(label_text(model.schema.target.name), node_at(model, 0))
     margins = [""]

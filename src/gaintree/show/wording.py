@@ -1,14 +1,14 @@
-"""How printouts word a branch, a count, a share and a node's training rows."""
+"""How printouts word a branch, a count, a share and a list of classes."""
 
 import heapq
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from gaintree.show.phrases import Phrases
 from gaintree.tree.conditions import Comparison, Presence, label_text, levels_text
 from gaintree.tree.nodes import Model
 from gaintree.tree.schema import Label
-from gaintree.tree.views import Branch, Node
+from gaintree.tree.views import Branch
 
 MOST_LEVELS = 6
 MOST_CLASSES = 3
@@ -71,30 +71,25 @@ def classes_text(
 ) -> str:
     """Each class that is present, with its share; of many, only the largest."""
     total = sum(amounts)
-    present = [at for at, amount in enumerate(amounts) if amount > _NOISE * total]
-    shown = present
-    if len(present) > MOST_CLASSES + 1:
-        shown = heapq.nlargest(MOST_CLASSES, present, key=amounts.__getitem__)
-    parts = []
-    for at in shown:
+
+    def word(at: int) -> str:
         share = percent_text(amounts[at] / total)
         figures = f"{count_text(amounts[at])} ({share})" if counted else share
-        parts.append(f"{label_text(classes[at])} {figures}")
+        return f"{label_text(classes[at])} {figures}"
+
+    return listed_classes(amounts, say, word)
+
+
+def listed_classes(amounts: Sequence[float], say: Phrases, word: Callable[[int], str]) -> str:
+    """`word` of the position of each class that is present; of many, only the largest."""
+    least = _NOISE * sum(amounts)
+    shown = present = [at for at, amount in enumerate(amounts) if amount > least]
+    if len(present) > MOST_CLASSES + 1:
+        shown = heapq.nlargest(MOST_CLASSES, present, key=amounts.__getitem__)
+    parts = list(map(word, shown))
     if hidden := len(present) - len(shown):
         parts.append(say("more", n=hidden))
     return say["comma"].join(parts)
-
-
-def targets_text(node: Node, say: Phrases) -> str:
-    """The classes of a node's training rows, or their mean and standard deviation, if any."""
-    if not node.rows:
-        return ""
-    model = node.model
-    counts = model.nodes.counts[node.index].tolist()
-    if not model.schema.is_regression:
-        return classes_text(model.schema.classes, counts, say, counted=True)
-    _, mean, variance = counts
-    return say("moments", mean=answer_text(model, mean), sd=measure_text(math.sqrt(variance)))
 
 
 def membership_text(name: str, levels: Sequence[Label], say: Phrases, most: int | None) -> str:

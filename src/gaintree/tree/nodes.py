@@ -184,6 +184,14 @@ class Model:
         return bool(self.rows[0] > 0)
 
     @cached_property
+    def predicts_shares(self) -> bool:
+        """Whether each node's probabilities are just its classes' shares of its training rows."""
+        nodes = self.nodes
+        return not self.schema.is_regression and np.allclose(
+            nodes.value * self.rows[:, None], nodes.counts, atol=0
+        )
+
+    @cached_property
     def target_sd(self) -> float:
         """The spread of a regression's targets; without counts, that of its answers."""
         nodes = self.nodes

@@ -52,7 +52,7 @@ def figure(part, unit):
 
 
 def rows_drawn(part):
-    return figure(part, r"([\d,.]+) rows?")
+    return figure(part, r"(?:[\d,.]+ of (?=\S+$)|(?=\S+ rows?$))([\d,.]+)(?: rows?)?")
 
 
 def leaves_hidden(scene):

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from gaintree.arrays import Floats
+from gaintree.show.figures import size_text
 from gaintree.show.phrases import Language, Phrases
 from gaintree.show.picture import charts, labels
 from gaintree.show.picture.distributions import Distribution, Histogram
@@ -17,14 +17,13 @@ from gaintree.show.picture.palette import (
     OUTLINE,
     PAPER,
     TRACK,
-    TargetScale,
-    class_colour,
+    Colours,
     legible_on,
     mix,
 )
 from gaintree.show.picture.shapes import Block, Box, beside, framed, stack, words
 from gaintree.show.picture.wrapping import shorten, wrap, wrap_list
-from gaintree.show.wording import answer_text, leaves_text, percent_text, rows_text
+from gaintree.show.wording import answer_text, leaves_text
 from gaintree.tree.conditions import label_text
 from gaintree.tree.nodes import Model
 from gaintree.tree.views import Decision, Leaf
@@ -58,24 +57,26 @@ class Cards:
         return Phrases(self.lang)
 
     @cached_property
-    def scale(self) -> TargetScale | None:
-        """The span of a regression target over what is drawn; None for classes."""
-        is_regression = self.model.schema.is_regression
-        return TargetScale(self.model, self.folding.drawn) if is_regression else None
+    def colours(self) -> Colours:
+        """The colours of what is drawn."""
+        return Colours(self.model, self.folding.drawn)
 
     def test(self, node: Decision) -> Block:
-        """The column, the rows, and how their targets are spread."""
-        column, say = node.column, self.say
+        """The column, the rows or the rate, and how the targets are spread."""
+        model, column, say, colours = self.model, node.column, self.say, self.colours
         lines = self._heading(label_text(column.name))
-        rows = [self._rows(node.rows)] * self.model.has_counts
+        rows = [self._rows(node.rows)] * model.has_counts
+        if colours.rates and node.rows:
+            rows = [self._rate([node.index], is_leaf=False)]
         if (found := self.distributions.get(node.index)) is None:
             width = max(_LEAST_BAR, *(line.width for line in lines + rows))
-            counts = self.model.nodes.counts[node.index]
-            chart = Block() if self.scale or not rows else charts.class_bar(counts, width, 4)
+            counts = model.nodes.counts[node.index]
+            has_bar = colours.classes and rows
+            chart = charts.class_bar(counts, colours, width, 4) if has_bar else Block()
         elif isinstance(found, Histogram):
-            chart = charts.histogram(found, column, labels.threshold_text(node), self.scale, say)
+            chart = charts.histogram(found, column, labels.threshold_text(node), colours, say)
         else:
-            chart = charts.level_bars(found, column, self.scale, say)
+            chart = charts.level_bars(found, column, colours, say)
         if node.index in self.highlight.path:
             cell = self.highlight.cells[self.model.nodes.column[node.index]]
             value = words(f"= {shorten(labels.cell_text(column, cell, say), 14)}", DETAIL, PAPER)
@@ -85,26 +86,21 @@ class Cards:
         return framed(stack(parts, gap=3), TEST_FRAME)
 
     def leaf(self, node: Leaf) -> Block:
-        """The answer on its colour, above the rows and a class bar or a spread."""
-        model, counts = self.model, self.model.nodes.counts[node.index]
+        """The answer on its colour, above the figures and a class bar or a spread."""
+        model, colour = self.model, self.colours.of_node(node.index)
         answer = answer_text(model, node.prediction)
-        if self.scale:
-            colour = self.scale.colour(float(node.prediction))
-            figure = labels.spread_text(model, counts, answer)
-        else:
-            position = int(model.node_class[node.index])
-            colour = class_colour(position)
-            figure = percent_text(counts[position] / node.rows) if node.rows else ""
         heading = stack(self._heading(answer, legible_on(colour)))
         if not model.has_counts:
             return framed(heading, Box(max(20, _LEAST_BAR - heading.width), 10, colour, radius=8))
-        body = self._body(counts, node.rows, figure, heading.width)
+        body = self._body([node.index], heading.width, is_leaf=True)
         width, top = body.width + 14, heading.height + 5
-        frame = Box(width, top + body.height + 8, mix(colour, PAPER, 0.9), 8, colour, 1.2)
+        # The palest rates need an edge against the paper.
+        outline = mix(colour, INK, 0.2) if self.colours.rates else colour
+        frame = Box(width, top + body.height + 8, mix(colour, PAPER, 0.9), 8, outline, 1.2)
         marks = [
             (0.0, 0.0, frame),
             (0.0, 0.0, replace(frame, height=top, fill=colour)),
-            (0.0, top - 8, replace(frame, height=8, fill=colour, radius=0)),
+            (0.6, top - 8, Box(width - 1.2, 8.7, colour)),
             *heading.at((width - heading.width) / 2, 2.5),
             *body.at(7, top + 2.5),
         ]
@@ -112,13 +108,12 @@ class Cards:
 
     def folded(self, nodes: Sequence[int]) -> Block:
         """How many leaves lie hidden below `nodes`, with their rows."""
-        model, counts = self.model, labels.pooled_counts(self.model, nodes)
+        model = self.model
         hidden = leaves_text(int(model.nodes.leaves_below[list(nodes)].sum()), self.say)
         heading = words(f"+ {hidden}", BODY, MUTED, bold=True)
         if not model.has_counts:
             return framed(heading, FOLDED_FRAME)
-        figure = labels.spread_text(model, counts) if self.scale else ""
-        body = self._body(counts, float(model.rows[list(nodes)].sum()), figure, heading.width)
+        body = self._body(nodes, heading.width, is_leaf=False)
         return framed(stack([heading, body]), FOLDED_FRAME)
 
     def condition(self, label: labels.EdgeLabel) -> Block:
@@ -137,21 +132,46 @@ class Cards:
         return [words(line, HEADING, fill, bold=True) for line in lines]
 
     def _rows(self, rows: float) -> Block:
-        return words(rows_text(rows, self.say), DETAIL, MUTED)
+        return words(size_text(self.model, rows, self.say), DETAIL, MUTED)
 
-    def _body(self, counts: Floats, rows: float, figure: str, least_width: float) -> Block:
-        text = self._rows(rows)
+    def _rate(self, nodes: Sequence[int], *, is_leaf: bool) -> Block:
+        """A rate above its counts and lift. A leaf has the rate's colour already."""
+        rate = labels.boxed_rate(self.model, nodes)
+        headline, *details = filter(None, rate.texts(self.say))
+        lines = [words(each, DETAIL, MUTED) for each in details]
+        if not is_leaf and (scale := self.colours.rates):
+            colour = scale.colour(rate.rate)
+            text = words(headline, DETAIL, legible_on(colour), bold=True)
+            lines.insert(0, framed(text, Box(10, 2, colour, radius=3)))
+        elif not self.model.is_rate:  # whose answer is the rate
+            lines.insert(0, words(headline, DETAIL, bold=True))
+        if self.sideways and len(lines) > 2:
+            lines = [beside([lines[0], lines[-1]], gap=5), beside(lines[1:-1], gap=5)]
+        return stack(lines)
+
+    def _body(self, nodes: Sequence[int], least_width: float, *, is_leaf: bool) -> Block:
+        model, colours, counts = self.model, self.colours, labels.pooled_counts(self.model, nodes)
+        rows = float(model.rows[list(nodes)].sum())
+        least = Block(max(_LEAST_BAR, least_width), 0)
         if not rows:
-            return stack([Block(max(_LEAST_BAR, least_width), 0), text])
-        if self.scale and not self.sideways:
-            text = stack([words(figure, DETAIL), text])
-        elif figure:
-            text = beside([words(figure, DETAIL), words("·", DETAIL, MUTED), text], gap=3)
-        width = max(_LEAST_BAR, least_width, text.width)
-        if self.scale:
-            bar = charts.spread_bar(counts, self.scale, _SPREAD_BAR)
+            return stack([least, self._rows(rows)])
+        if colours.rates:
+            text = self._rate(nodes, is_leaf=is_leaf)
+        elif is_leaf or colours.numbers:
+            figure, size = labels.brief_figures(model, nodes, self.say, is_leaf=is_leaf)
+            parts = [words(figure, DETAIL), words(size, DETAIL, MUTED)]
+            is_stacked = colours.numbers and not self.sideways
+            dotted = [parts[0], words("·", DETAIL, MUTED), parts[1]]
+            text = stack(parts) if is_stacked else beside(dotted, gap=3)
         else:
-            bar = charts.class_bar(counts, width, 6, numbered=len(counts) > MOST_UNNUMBERED)
+            text = self._rows(rows)
+        if colours.numbers:
+            bar = charts.spread_bar(counts, colours.numbers, _SPREAD_BAR)
+        elif colours.classes:
+            width, numbered = max(least.width, text.width), len(counts) > MOST_UNNUMBERED
+            bar = charts.class_bar(counts, colours, width, 6, numbered=numbered)
+        else:
+            return stack([least, text])
         return stack([text, bar], gap=2)
 
 

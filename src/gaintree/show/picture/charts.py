@@ -10,7 +10,7 @@ from gaintree.show.phrases import Phrases
 from gaintree.show.picture import palette
 from gaintree.show.picture.distributions import Histogram, LevelCounts
 from gaintree.show.picture.labels import cell_text
-from gaintree.show.picture.palette import INK, MUTED, OUTLINE, PAPER, TRACK, TargetScale
+from gaintree.show.picture.palette import INK, MUTED, OUTLINE, PAPER, TRACK, Colours, TargetScale
 from gaintree.show.picture.shapes import Block, Box, Mark, beside, solid, stack, words
 from gaintree.show.picture.wrapping import shorten
 from gaintree.show.wording import count_text, measure_text
@@ -26,13 +26,15 @@ _LEVEL_BAR = 64
 _MOST_LEVEL_BARS = 7
 
 
-def class_bar(counts: Floats, width: float, height: float, *, numbered: bool = False) -> Block:
+def class_bar(
+    counts: Floats, colours: Colours, width: float, height: float, *, numbered: bool = False
+) -> Block:
     """Each class's share of the rows. If `numbered`, a part with room shows its number."""
     height = max(height, _NUMBERED_HEIGHT * numbered)
     marks: list[Mark] = [(0, 0, Box(width, height, TRACK))]
     x, total = 0.0, float(counts.sum())
     for position in np.flatnonzero(counts > 0).tolist():
-        length, colour = width * float(counts[position]) / total, palette.class_colour(position)
+        length, colour = width * float(counts[position]) / total, colours.classes[position]
         marks.append((x, 0, Box(length, height, colour)))
         if numbered:
             number = words(str(position + 1), 8, palette.legible_on(colour), bold=True)
@@ -55,9 +57,9 @@ def spread_bar(counts: Floats, scale: TargetScale, width: float) -> Block:
 
 
 def histogram(
-    found: Histogram, column: Column, threshold: str, scale: TargetScale | None, say: Phrases
+    found: Histogram, column: Column, threshold: str, colours: Colours, say: Phrases
 ) -> Block:
-    """Rows by value, with a line at the threshold. `scale` is None for classes."""
+    """Rows by value, with a line at the threshold."""
     ends = [
         sign * clipped + _axis_text(column, number, found.span[1] - found.span[0])
         for sign, clipped, number in zip("≤≥", found.clipped, found.span, strict=True)
@@ -69,7 +71,7 @@ def histogram(
     tag = words(threshold, _SMALL, bold=True)
     width = max(_CHART_WIDTH, tag.width if threshold else left.width + right.width + 8)
     pitch, below = width / len(found.tallies), _CHART_HEIGHT + 3
-    marks = _bars(found.tallies, pitch, scale)
+    marks = _bars(found.tallies, pitch, colours)
     marks.append((0, _CHART_HEIGHT, Box(width, 0.8, OUTLINE)))
     tag_start, tag_end = math.inf, -math.inf
     if found.cut is not None:
@@ -89,11 +91,9 @@ def histogram(
     return stack([chart, words(blanks, _SMALL, MUTED)])
 
 
-def level_bars(
-    found: LevelCounts, column: Column, scale: TargetScale | None, say: Phrases
-) -> Block:
-    """Rows by level, with a line where a two-way test parts them. `scale` is None for classes."""
-    order = sorted(range(len(found.codes)), key=lambda at: -_weight(found.tallies[at], scale))
+def level_bars(found: LevelCounts, column: Column, colours: Colours, say: Phrases) -> Block:
+    """Rows by level, with a line where a two-way test parts them."""
+    order = sorted(range(len(found.codes)), key=lambda at: -_weight(found.tallies[at], colours))
     two_way = len({branch for branch in found.branches if branch >= 0}) == 2
 
     def side(at: int) -> int:
@@ -112,17 +112,17 @@ def level_bars(
         if rest := levels[kept:]:
             bars.append((say("more", n=len(rest)), found.tallies[rest].sum(axis=0)))
         groups.append(bars)
-    longest = max(_weight(tally, scale) for bars in groups for _, tally in bars)
+    longest = max(_weight(tally, colours) for bars in groups for _, tally in bars)
     blocks = [
-        stack([_level_bar(name, tally, longest, scale) for name, tally in bars], align=1)
+        stack([_level_bar(name, tally, longest, colours) for name, tally in bars], align=1)
         for bars in groups
     ]
     rule = solid(Box(max(block.width for block in blocks), 1.2, INK))
     return stack([each for block in blocks for each in (rule, block)][1:], gap=2, align=1)
 
 
-def _bars(tallies: Floats, pitch: float, scale: TargetScale | None) -> list[Mark]:
-    weights = [_weight(tally, scale) for tally in tallies]
+def _bars(tallies: Floats, pitch: float, colours: Colours) -> list[Mark]:
+    weights = [_weight(tally, colours) for tally in tallies]
     second, tallest = sorted([0.0, *weights])[-2:]
     # With few rows, or only two values, the bars' true heights say more.
     towers = tallest > _TOWERING * second and np.count_nonzero(weights) > 3
@@ -130,7 +130,7 @@ def _bars(tallies: Floats, pitch: float, scale: TargetScale | None) -> list[Mark
     marks: list[Mark] = []
     for position, (tally, total) in enumerate(zip(tallies, weights, strict=True)):
         x, y = position * pitch, float(_CHART_HEIGHT)
-        for weight, colour in _pieces(tally, scale):
+        for weight, colour in _pieces(tally, colours):
             height = (_CHART_HEIGHT - 2) * weight / max(top, total)
             y -= height
             marks.append((x + 0.4, y, Box(pitch - 0.8, height, colour)))
@@ -139,25 +139,25 @@ def _bars(tallies: Floats, pitch: float, scale: TargetScale | None) -> list[Mark
     return marks
 
 
-def _level_bar(name: str, tally: Floats, longest: float, scale: TargetScale | None) -> Block:
+def _level_bar(name: str, tally: Floats, longest: float, colours: Colours) -> Block:
     pieces = [
         solid(Box(_LEVEL_BAR * weight / longest, 8, colour))
-        for weight, colour in _pieces(tally, scale)
+        for weight, colour in _pieces(tally, colours)
     ]
     bar = Block(_LEVEL_BAR, 8, beside(pieces).marks)
     return beside([words(name, _SMALL, MUTED, anchor="end"), bar], gap=4)
 
 
-def _weight(tally: Floats, scale: TargetScale | None) -> float:
-    return float(tally[0] if scale else tally.sum())
+def _weight(tally: Floats, colours: Colours) -> float:
+    return float(tally.sum() if colours.classes else tally[0])
 
 
-def _pieces(tally: Floats, scale: TargetScale | None) -> list[tuple[float, str]]:
+def _pieces(tally: Floats, colours: Colours) -> list[tuple[float, str]]:
     """A bar's parts: one for each class, or one in the colour of its mean target."""
-    if scale:
+    if scale := None if colours.classes else colours.rates or colours.numbers:
         weight, total = tally.tolist()
         return [(weight, scale.colour(total / weight))] if weight else []
-    return [(float(tally[at]), palette.class_colour(at)) for at in np.flatnonzero(tally).tolist()]
+    return [(float(tally[at]), colours.classes[at]) for at in np.flatnonzero(tally).tolist()]
 
 
 def _axis_text(column: Column, number: float, span: float) -> str:

@@ -9,7 +9,7 @@ from gaintree.arrays import Array, Floats
 from gaintree.data.encode import encode_columns
 from gaintree.data.matching import match_table
 from gaintree.data.series import Native
-from gaintree.data.tables import TableLike
+from gaintree.data.tables import TableLike, open_table
 from gaintree.data.target import encode_target
 from gaintree.data.values import as_code, some_names
 from gaintree.errors import DataError
@@ -67,7 +67,7 @@ def distributions(
         raise DataError(f"X has {n_rows:,} rows, but y has {len(target):,} values.")
 
     found: dict[int, Distribution] = {}
-    reaching = {0: (np.arange(n_rows), np.ones(n_rows))}
+    reaching = {0: (np.arange(n_rows), _exposures(schema, X, n_rows))}
     for node, children in folding.opened.items():
         rows, weights = reaching.pop(node)
         cells = columns[int(nodes.column[node])][rows]
@@ -84,6 +84,14 @@ def distributions(
                 zip(opened, split_rows(model, opened, cells, rows, weights), strict=True)
             )
     return found
+
+
+def _exposures(schema: Schema, X: TableLike, n_rows: int) -> Floats:
+    """What each row weighs: for rates, its exposure if the table has that column."""
+    if schema.exposure and schema.exposure.name in (open_table(X).names or ()):
+        [cells] = encode_columns(Schema((schema.exposure,), schema.target), X, [0])
+        return np.nan_to_num(cells.astype(np.float64))
+    return np.ones(n_rows)
 
 
 def _encoded_target(schema: Schema, y: Native) -> Array:

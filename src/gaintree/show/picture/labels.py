@@ -7,9 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaintree.arrays import Floats
+from gaintree.show.figures import Rate, rate_of
 from gaintree.show.phrases import Language, Phrases
 from gaintree.show.picture.folding import Folding
-from gaintree.show.wording import answer_text, branch_text, measure_text
+from gaintree.show.picture.palette import RateScale
+from gaintree.show.picture.wrapping import shorten
+from gaintree.show.wording import answer_text, branch_text, measure_text, percent_text, rows_text
 from gaintree.tree.conditions import Comparison, Presence, label_text, levels_text, value_text
 from gaintree.tree.constraints import Path, paths_below
 from gaintree.tree.nodes import LEAF, MEAN, VARIANCE, WEIGHT, Model
@@ -78,6 +81,34 @@ def spread_text(model: Model, counts: Floats, answer: str = "") -> str:
     mean = answer_text(model, float(counts[MEAN]))
     deviation = measure_text(float(f"{math.sqrt(counts[VARIANCE]):.3g}"))
     return f"± {deviation}" if mean == answer else f"{mean} ± {deviation}"
+
+
+def boxed_rate(model: Model, nodes: Sequence[int]) -> Rate:
+    """The nodes' rate, with an event whose name leaves room in a box for the figure."""
+    rate = rate_of(model, nodes)
+    return rate._replace(event=shorten(rate.event, 9)) if isinstance(rate.event, str) else rate
+
+
+def brief_figures(
+    model: Model, nodes: Sequence[int], say: Phrases, *, is_leaf: bool
+) -> tuple[str, str]:
+    """For a tree with no event: a spread or the answer's probability, and the rows behind it."""
+    rows = rows_text(float(model.rows[list(nodes)].sum()), say)
+    if model.schema.is_regression:
+        answer = answer_text(model, model.nodes.value.item(nodes[0], 0)) if is_leaf else ""
+        return spread_text(model, pooled_counts(model, nodes), answer), rows
+    rate = rate_of(model, nodes, model.node_class.item(nodes[0]))
+    return percent_text(rate.rate), rows if model.predicts_shares else rate.counts(say)[0]
+
+
+def rate_key(model: Model, scale: RateScale, say: Phrases) -> tuple[str, list[str]]:
+    """What a ramp of rates measures, and the rates at even steps along it."""
+    low, *inner, high = scale.steps(4)
+    rates = [low, *(float(f"{rate:.2g}") for rate in inner), high]
+    if model.event is None:
+        return say["rate"], [measure_text(float(f"{rate:.2g}")) for rate in rates]
+    event = label_text(model.schema.classes[model.event])
+    return say("rate of", event=event), list(map(percent_text, rates))
 
 
 def cell_text(column: Column, cell: float, say: Phrases) -> str:

@@ -4,27 +4,33 @@ from dataclasses import replace
 
 import numpy as np
 
+from gaintree.show.figures import model_notes
 from gaintree.show.phrases import Phrases
 from gaintree.show.picture import palette
-from gaintree.show.picture.cards import BODY, FOLDED_FRAME, HEADING, Cards
-from gaintree.show.picture.labels import folded_text
-from gaintree.show.picture.palette import INK, MUTED, TargetScale
+from gaintree.show.picture.cards import BODY, DETAIL, FOLDED_FRAME, HEADING, Cards
+from gaintree.show.picture.labels import folded_text, rate_key
+from gaintree.show.picture.palette import INK, MUTED, Colours, RateScale, TargetScale
 from gaintree.show.picture.shapes import Block, Box, beside, framed, solid, stack, words
-from gaintree.show.picture.wrapping import shorten
+from gaintree.show.picture.wrapping import shorten, wrap
 from gaintree.show.wording import answer_text
 from gaintree.tree.conditions import label_text
 from gaintree.tree.nodes import Model
 
 _MOST_CLASSES = 40
 _RAMP_STEPS = 12
+_RATE_STEPS = 19
 _GAP = 16
 
 
 def legend(cards: Cards, width: float) -> Block:
     """The entries, in lines of at most `width`."""
-    model, say, scale = cards.model, cards.say, cards.scale
+    model, say, colours = cards.model, cards.say, cards.colours
     entries = [words(shorten(label_text(model.schema.target.name), 24), HEADING, bold=True)]
-    entries += _ramp(model, say, scale) if scale else _classes(model, say)
+    if colours.rates:
+        entries.append(_rate_ramp(model, say, colours.rates))
+    entries += (
+        _ramp(model, say, colours.numbers) if colours.numbers else _classes(model, say, colours)
+    )
     if folded := folded_text(model, cards.folding, cards.lang):
         entries.append(_entry(solid(replace(FOLDED_FRAME, width=18, height=12, radius=4)), folded))
     if answer := cards.highlight.answer:
@@ -35,19 +41,24 @@ def legend(cards: Cards, width: float) -> Block:
         if lines[-1] and sum(each.width + _GAP for each in lines[-1]) + entry.width > width:
             lines.append([])
         lines[-1].append(entry)
-    return stack([beside(line, _GAP) for line in lines], gap=5, align=0)
+    notes = [
+        words(line, DETAIL, MUTED, anchor="start")
+        for note in model_notes(model, say)
+        for line in wrap(note, width / DETAIL)
+    ]
+    return stack([*(beside(line, _GAP) for line in lines), *notes], gap=5, align=0)
 
 
 def _entry(swatch: Block, text: str, *, bold: bool = False) -> Block:
     return beside([swatch, words(text, BODY, bold=bold, anchor="start")], gap=5)
 
 
-def _classes(model: Model, say: Phrases) -> list[Block]:
+def _classes(model: Model, say: Phrases, colours: Colours) -> list[Block]:
     classes = model.schema.classes
-    commonest = np.argsort(-model.nodes.counts[0], kind="stable")[:_MOST_CLASSES]
+    commonest = np.argsort(-model.nodes.counts[0, : len(classes)], kind="stable")[:_MOST_CLASSES]
     entries = []
     for position in sorted(commonest.tolist()):
-        colour = palette.class_colour(position)
+        colour = colours.classes[position]
         swatch = solid(Box(12, 12, colour, radius=3))
         if len(classes) > palette.MOST_UNNUMBERED:
             number = words(str(position + 1), 9, palette.legible_on(colour), bold=True)
@@ -56,6 +67,19 @@ def _classes(model: Model, say: Phrases) -> list[Block]:
     if rest := len(classes) - len(entries):
         entries.append(words(say("more", n=rest), BODY, MUTED))
     return entries
+
+
+def _rate_ramp(model: Model, say: Phrases, scale: RateScale) -> Block:
+    title, ticks = rate_key(model, scale, say)
+    ramp = beside([solid(Box(10, 10, scale.colour(rate))) for rate in scale.steps(_RATE_STEPS)])
+    marks, margin = [], 14
+    for tick, x in zip(ticks, np.linspace(5, ramp.width - 5, len(ticks)).tolist(), strict=True):
+        text = words(tick, DETAIL, MUTED)
+        marks += text.at(margin + x - text.width / 2, 0)
+    axis = Block(ramp.width + 2 * margin, text.height, marks)
+    name = words(shorten(title, 24), BODY, anchor="end")
+    # The space above keeps the ramp level with the other entries.
+    return beside([name, stack([Block(0, axis.height), ramp, axis], gap=1)], gap=-4)
 
 
 def _ramp(model: Model, say: Phrases, scale: TargetScale) -> list[Block]:

@@ -1,9 +1,11 @@
 """The colours of a picture, as `#rrggbb`."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
+from gaintree.show.figures import leads_with_rate
 from gaintree.tree.nodes import MEAN, VARIANCE, Model
 
 PAPER = "#ffffff"
@@ -25,6 +27,9 @@ MOST_UNNUMBERED = 7
 
 # Lightness falls all the way, so the order survives any colour blindness and a grey print.
 _RAMP = ("#f2d45c", "#8fc870", "#35a893", "#2775a8", "#33357f")
+_RATE_RAMP = ("#fff1c9", "#fdc576", "#f58a4b", "#c43f36", "#701a3c")
+# Of two classes, the one that is not the event, and the event.
+_TWO_CLASSES = ("#a9c3d9", "#c43f36")
 
 
 def class_colour(position: int) -> str:
@@ -32,11 +37,11 @@ def class_colour(position: int) -> str:
     return CLASS_COLOURS[position % len(CLASS_COLOURS)]
 
 
-def ramp_colour(fraction: float) -> str:
+def ramp_colour(fraction: float, ramp: Sequence[str] = _RAMP) -> str:
     """The colour of a number that lies `fraction` of the way from lowest to highest."""
-    place = fraction * (len(_RAMP) - 1)
-    below = min(int(place), len(_RAMP) - 2)
-    return mix(_RAMP[below], _RAMP[below + 1], place - below)
+    place = fraction * (len(ramp) - 1)
+    below = min(int(place), len(ramp) - 2)
+    return mix(ramp[below], ramp[below + 1], place - below)
 
 
 def mix(colour: str, other: str, amount: float) -> str:
@@ -74,6 +79,58 @@ class TargetScale:
     def place(self, value: float) -> float:
         """Where `value` lies on the track, from 0 to 1."""
         return _fraction(value, *self.track)
+
+
+class RateScale:
+    """Colours the rates of a whole tree, so that a node looks the same however it is folded.
+
+    The scale is logarithmic above half the base rate, where a small rate that is several times
+    another must look unlike it, and linear below, where it must reach zero.
+
+    Attributes:
+        ends: The lowest and highest rates, which get the ends of the ramp.
+    """
+
+    def __init__(self, model: Model) -> None:
+        self._rates = model.nodes.value[:, model.event or 0]
+        self._unit = self._rates.item(0) / 2 or 1.0
+        self.ends = float(self._rates.min()), float(self._rates.max())
+        self._low, self._high = (math.log1p(end / self._unit) for end in self.ends)
+
+    def colour(self, rate: float) -> str:
+        """The colour of `rate`."""
+        fraction = _fraction(math.log1p(rate / self._unit), self._low, self._high)
+        return ramp_colour(fraction, _RATE_RAMP)
+
+    def steps(self, count: int) -> list[float]:
+        """Rates whose colours are evenly spaced, from end to end."""
+        return [self._unit * math.expm1(at) for at in np.linspace(self._low, self._high, count)]
+
+
+class Colours:
+    """What the colours of one tree mean.
+
+    Attributes:
+        classes: Each class's colour; none for regression.
+        rates: The scale of a tree that leads with a rate.
+        numbers: That of any other regression tree, over `nodes`.
+    """
+
+    def __init__(self, model: Model, nodes: list[int]) -> None:
+        self._model = model
+        self.rates = RateScale(model) if leads_with_rate(model) else None
+        is_plain_number = model.schema.is_regression and not self.rates
+        self.numbers = TargetScale(model, nodes) if is_plain_number else None
+        self.classes = [*map(class_colour, range(len(model.schema.classes)))]
+        if self.rates and len(self.classes) == 2:
+            self.classes = [_TWO_CLASSES[position == model.event] for position in range(2)]
+
+    def of_node(self, node: int) -> str:
+        """The colour of a node's rate, or else of its answer."""
+        model = self._model
+        if scale := self.rates or self.numbers:
+            return scale.colour(model.nodes.value.item(node, model.event or 0))
+        return self.classes[int(model.node_class[node])]
 
 
 def _fraction(value: float, low: float, high: float) -> float:

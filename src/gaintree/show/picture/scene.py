@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from gaintree.show.figures import node_cells
 from gaintree.show.picture import labels
 from gaintree.show.picture.cards import Cards, ringed
 from gaintree.show.picture.layout import Slot, arrange
 from gaintree.show.picture.legend import legend
 from gaintree.show.picture.palette import EDGE, INK, PAPER, mix
 from gaintree.show.picture.shapes import Block, Edge, Part, Role, Scene, faded
-from gaintree.show.wording import leaves_text, rows_text, targets_text
+from gaintree.show.wording import leaves_text
 from gaintree.tree.conditions import label_text
 from gaintree.tree.constraints import Path
 from gaintree.tree.views import Decision, Leaf, node_at
@@ -105,7 +106,9 @@ def _item(cards: Cards, index: int, label: labels.EdgeLabel | None) -> _Item:
     name = node.prediction if isinstance(node, Leaf) else node.column.name
     tip = label_text(name)
     if node.rows:
-        tip += f"\n{rows_text(node.rows, say)}{say['colon']}{targets_text(node, say)}"
+        tip += "\n" + say["comma" if cards.colours.rates else "colon"].join(
+            filter(None, node_cells(node, say))
+        )
     if isinstance(node, Leaf):
         return _Item("leaf", index, cards.leaf(node), tip, node.rows, label, on_path)
     if index in cards.folding.opened:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from gaintree.arrays import Floats
+from gaintree.show.figures import model_notes, rate_of, size_text
 from gaintree.show.phrases import Language, Phrases
 from gaintree.show.picture import labels, palette
 from gaintree.show.picture.folding import fold
@@ -19,7 +20,7 @@ from gaintree.show.report.words import Words
 from gaintree.show.rule import RuleWriter, figures_text
 from gaintree.show.rules import rules
 from gaintree.show.steps import html_by_node
-from gaintree.show.wording import answer_text, count_text, leaves_text, percent_text, rows_text
+from gaintree.show.wording import answer_text, leaves_text
 from gaintree.tree.conditions import label_text
 from gaintree.tree.constraints import Path
 from gaintree.tree.nodes import BLEND, CLASS_TIE, MEAN, THRESHOLD, VARIANCE, Model
@@ -40,21 +41,25 @@ def payload(contents: Contents, lang: Language) -> Json:
     tested = model.nodes.column[model.nodes.n_children > 0].tolist()
     slots = {position: slot for slot, position in enumerate(dict.fromkeys(tested))}
     leaves = np.flatnonzero(model.nodes.n_children == 0).tolist()
-    scale = palette.TargetScale(model, leaves) if model.schema.is_regression else None
+    colours = palette.Colours(model, leaves)
     return {
         "words": Words(lang).all(),
         "blend": BLEND,
         "stay": STAY,
         "classTie": CLASS_TIE,
+        "costs": None if model.costs is None else model.costs.T.tolist(),
         "classes": [
-            {"name": label_text(label), "colour": palette.class_colour(position)}
-            for position, label in enumerate(model.schema.classes)
+            {"name": label_text(label), "colour": colour}
+            for label, colour in zip(model.schema.classes, colours.classes, strict=True)
         ],
-        "range": scale and [answer_text(model, each) for each in scale.answers],
+        "range": colours.numbers and [answer_text(model, each) for each in colours.numbers.answers],
+        "rates": colours.rates and _rates(model, colours.rates, say),
+        "predictsShares": model.predicts_shares,
+        "notes": list(model_notes(model, say)),
         "columns": [_column(model, at) for at in slots],
-        "nodes": _nodes(model, slots, scale, say),
+        "nodes": _nodes(model, slots, colours, say),
         "opening": list(fold(model, max_leaves=_MOST_OPENING_LEAVES).opened) or [0],
-        "rules": _rules(model, say),
+        **_rules(model, say),
         "steps": html_by_node(redacted_steps(_abridged(contents.working), Words(lang)), lang),
     }
 
@@ -76,6 +81,17 @@ def _abridged(working: Working) -> Working:
     return replace(working, nodes=tuple(steps))
 
 
+def _rates(model: Model, scale: palette.RateScale, say: Phrases) -> Json:
+    title, ticks = labels.rate_key(model, scale, say)
+    base = rate_of(model, [0])
+    return {
+        "title": title,
+        "ticks": ticks,
+        "colours": list(map(scale.colour, scale.steps(5))),
+        "base": [base.figure(), say["comma"].join(base.counts(say))],
+    }
+
+
 def _column(model: Model, position: int) -> Json:
     nodes, column = model.nodes, model.schema.columns[position]
     codes = np.arange(len(column.levels))
@@ -90,9 +106,9 @@ def _column(model: Model, position: int) -> Json:
 
 
 def _nodes(
-    model: Model, slots: dict[int, int], scale: palette.TargetScale | None, say: Phrases
+    model: Model, slots: dict[int, int], colours: palette.Colours, say: Phrases
 ) -> list[Json]:
-    records = [_node(node_at(model, at), scale, say) for at in range(len(model.nodes))]
+    records = [_node(node_at(model, at), colours, say) for at in range(len(model.nodes))]
     pending: list[tuple[int, Path]] = [(0, {})]
     while pending:
         index, path = pending.pop()
@@ -104,29 +120,32 @@ def _nodes(
     return records
 
 
-def _node(node: Node, scale: palette.TargetScale | None, say: Phrases) -> Json:
+def _node(node: Node, colours: palette.Colours, say: Phrases) -> Json:
     model, index = node.model, node.index
     counts, answer = model.nodes.counts[index], answer_text(model, node.prediction)
     record: Json = {
         "rows": node.rows,
-        "rowsText": rows_text(node.rows, say),
+        "rowsText": size_text(model, node.rows, say),
         "share": model.nodes.share.item(index),
         "value": _nonzero(model.nodes.value[index]),
         "answer": answer,
     }
     if isinstance(node, Decision):
         record["leaves"] = leaves_text(node.n_leaves, say)
-    if scale:
-        colour, deviation = scale.colour(float(node.prediction)), math.sqrt(counts[VARIANCE])
-        record["figure"] = labels.spread_text(model, counts, "" if "leaves" in record else answer)
+    if node.rows and colours.rates:
+        record["rate"] = labels.boxed_rate(model, [index]).texts(say)
+    elif node.rows:
+        record["figures"] = labels.brief_figures(
+            model, [index], say, is_leaf="leaves" not in record
+        )
+    if scale := colours.numbers:
+        deviation = math.sqrt(counts[VARIANCE])
         record["spread"] = [
             round(scale.place(counts[MEAN] + side * deviation), 3) for side in (-1, 0, 1)
         ]
-    else:
-        position = model.node_class.item(index)
-        colour = palette.class_colour(position)
-        record["figure"] = percent_text(counts[position] / node.rows) if node.rows else ""
+    elif colours.classes:
         record["counts"] = _nonzero(counts)
+    colour = colours.of_node(index)
     return record | {"colour": colour, "ink": palette.legible_on(colour)}
 
 
@@ -151,16 +170,17 @@ def _test(model: Model, index: int, slots: dict[int, int]) -> Json:
     return test | {"levels": levels, "other": routes.other_branch.item(index)}
 
 
-def _rules(model: Model, say: Phrases) -> list[Json]:
+def _rules(model: Model, say: Phrases) -> Json:
     """Each rule's leaf and conditions, and its figures both as numbers and as text."""
-    writer, records = RuleWriter(say), []
-    for rule in rules(model):
-        figures = {"rows": count_text(rule.rows), **figures_text(rule)}
+    writer, found, records = RuleWriter(say), rules(model, lang=say.lang), []
+    headings = found.figure_headings()
+    for rule in found:
+        texts = figures_text(rule, say)
         records.append(
             {
                 "node": rule.nodes[0],
                 "conditions": writer.conditions(rule),
-                "figures": {name: (getattr(rule, name), text) for name, text in figures.items()},
+                "figures": {name: (getattr(rule, name), texts.get(name, "")) for name in headings},
             }
         )
-    return records
+    return {"rules": records, "ruleHeadings": list(headings.items())}

@@ -15,7 +15,6 @@ from gaintree.show.wording import (
     count_text,
     measure_text,
     rows_text,
-    targets_text,
 )
 from gaintree.tree.conditions import label_text
 from gaintree.tree.nodes import CLASS_TIE
@@ -93,7 +92,9 @@ def _node_blocks(working: Working, steps: NodeSteps, say: Phrases) -> Iterator[B
     write = with_enough_digits(Formulas(working.method, say, rows), search)
     final = None if steps.index is None else node_at(model, steps.index)
     if final and steps.grown_path is not None:
-        now = rows_text(final.rows, say) + say["colon"] + targets_text(final, say)
+        counts = model.nodes.counts[final.index].tolist()
+        now = rows_text(final.rows, say) + say["colon"]
+        now += classes_text(model.schema.classes, counts, say, counted=True)
         yield say("moved", path=_path_text(steps.grown_path, say), now=now)
     yield from _rows_blocks(working, steps, write)
     if search:
@@ -145,7 +146,9 @@ def _stop_text(steps: NodeSteps, write: Formulas) -> str:
 def _answer(working: Working, steps: NodeSteps, write: Formulas) -> Iterator[Block]:
     say, rows, answer = write.say, steps.rows, answer_text(working.model, steps.answer)
     yield Conclusion(say("leaf answers", answer=answer))
-    if working.method.taught:
+    if working.model.costs is not None and steps.index is not None:
+        yield say["by costs"]
+    elif working.method.taught:
         yield say["shrunk to teacher"]
     elif not working.classes:
         if answer != answer_text(working.model, rows.mean):

@@ -1,7 +1,7 @@
 
 // The boxes, labels and edges of the tree, and the room that each needs.
 
-const CARD_HEIGHT = 58;
+const CARD_HEIGHT = data.rates ? 75 : 58;
 const EDGE_HEIGHT = 42;
 const LABEL_GAP = 7;
 const LINE_HEIGHT = 15;
@@ -24,7 +24,12 @@ function textWidth(text, font = "12px") {
 }
 
 const headingOf = (node) => (node.test ? columnName(node) : node.answer);
-const detailOf = (node) => (node.test || !node.figure ? node.rowsText : `${node.figure} · ${node.rowsText}`);
+
+/** The lines under a heading: a rate with its lift, then its counts; or else one line. */
+function detailsOf({ rate, figures, rowsText, test }) {
+  if (rate) return [[rate[0], rate.at(-1)].filter(Boolean).join(" · "), rate.slice(1, -1).join(" · ")];
+  return [figures && !test ? figures.join(" · ") : rowsText];
+}
 
 /** An edge's levels on a few lines. Those that do not fit are counted. */
 function labelLines({ items, note }) {
@@ -44,7 +49,8 @@ function labelLines({ items, note }) {
 
 function sizeOf(node) {
   if (!node.size) {
-    const texts = Math.max(textWidth(headingOf(node), "bold 13px"), textWidth(detailOf(node)));
+    const details = detailsOf(node).map((line, at) => (node.rate && !at ? textWidth(line, "bold 12px") + 4 : textWidth(line)));
+    const texts = Math.max(textWidth(headingOf(node), "bold 13px"), ...details);
     const width = clamp(texts + 16, node.test ? 96 : 72, WIDEST_CARD);
     const lines = node.edge ? labelLines(node.edge) : [];
     const labelWidth = Math.min(Math.max(0, ...lines.map((line) => textWidth(line))) + 14, WIDEST_CARD);
@@ -62,6 +68,7 @@ function mixBar(node) {
     );
     return element("div", { class: "mix" }, ...parts);
   }
+  if (!node.spread) return "";
   const [low, mean, high] = node.spread.map((place) => 100 * place);
   return element(
     "div",
@@ -73,20 +80,23 @@ function mixBar(node) {
 
 function cardOf(node, isOpen) {
   const { width } = sizeOf(node);
+  const details = detailsOf(node);
+  const lines = details.map((line) => [line]);
+  if (node.rate) lines[0] = [element("em", {}, node.rate[0]), details[0].slice(node.rate[0].length)];
   const card = element(
     "div",
     {
       id: `node-${node.id}`,
       class: node.test ? "card" : "card leaf",
       role: "treeitem",
-      title: [node.edge?.full, headingOf(node), detailOf(node)].filter(Boolean).join("\n"),
+      title: [node.edge?.full, headingOf(node), ...details].filter(Boolean).join("\n"),
       "aria-level": node.depth + 1,
       "data-node": node.id,
       style: `left:${node.x - width / 2}px;top:${node.y}px;width:${width}px;height:${CARD_HEIGHT}px;
         --colour:${node.colour};--on-colour:${node.ink}`,
     },
     element("b", {}, headingOf(node)),
-    element("span", {}, detailOf(node)),
+    ...lines.map((parts) => element("span", {}, ...parts)),
     mixBar(node),
   );
   if (node.test) {

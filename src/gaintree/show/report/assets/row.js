@@ -38,7 +38,12 @@ function blendedValues(ends) {
   return values;
 }
 
-function winningClass(probabilities) {
+function bestClass(probabilities) {
+  if (data.costs) {
+    const expected = data.costs.map((costs) => costs.reduce((sum, cost, at) => sum + cost * probabilities[at], 0));
+    const least = Math.min(...expected);
+    return classes[expected.findIndex((each) => each <= least * (1 + data.classTie))];
+  }
   const highest = Math.max(...probabilities);
   return classes[probabilities.findIndex((each) => each >= highest - data.classTie)];
 }
@@ -76,7 +81,7 @@ function startForm(diagram) {
     else if (ends.length > 1) reasons.push(remark(say("blended")));
     else if (end.test) reasons.push(remark(say("stayed", { column: columnName(end) })));
     // Only trees of classes blend, so a number is always one node's own.
-    show(classes.length ? winningClass(values).name : end.answer, values, reasons);
+    show(classes.length ? bestClass(values).name : end.answer, values, reasons);
     if (lights) diagram.light(visits.map((visit) => visit.node), pathTo(end));
     else diagram.light([], []);
   }

@@ -15,7 +15,7 @@ function startRules(diagram) {
       element("td", { class: "number" }, element("button", {}, String(number))),
       element("td", {}, conditions),
       element("td", {}, element("i", { class: "swatch", style: `background:${leaf.colour}` }), leaf.answer),
-      ...Object.values(figures).map(([, text]) => element("td", { class: "number" }, text)),
+      ...data.ruleHeadings.map(([name]) => element("td", { class: "number" }, figures[name][1])),
     );
     row.addEventListener("click", () => {
       if (!getSelection().isCollapsed) return;

@@ -3,14 +3,16 @@
 
 function showNode(node) {
   const title = node.test ? say("tests", { column: columnName(node) }) : say("answers", { answer: node.answer });
-  const facts = [say("numbered", { n: node.id }), node.rowsText, node.spread && node.figure, node.leaves].filter(Boolean);
+  const figures = node.rate ?? node.figures ?? [node.rowsText];
+  const shown = node.test && node.counts && !node.rate ? [node.rowsText] : figures;
+  const facts = [say("numbered", { n: node.id }), ...shown, node.leaves].filter(Boolean);
+  // A share that is not the probability would be a second headline.
+  const counted = (count) => countText(count) + (data.predictsShares ? ` (${percentText(count / node.rows)})` : "");
   fill(byId("node"), [
     element("h3", {}, title),
     element("p", {}, node.edge?.full ?? say("root")),
     element("p", { class: "remark" }, facts.join(" · ")),
-    node.counts
-      ? classBars(node.counts, classes.length, (count) => `${countText(count)} (${percentText(count / node.rows)})`)
-      : mixBar(node),
+    node.counts ? classBars(node.counts, classes.length, counted) : mixBar(node),
   ]);
   if (node.id in data.steps) {
     // Steps were escaped when they were written.
