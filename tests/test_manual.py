@@ -98,5 +98,5 @@ def test_the_notebook_runs_and_displays_its_results():
     assert "纹理" in tree["image/svg+xml"]
     assert "0.458" in steps["text/html"]
     assert "<table" in rules["text/html"]
-    assert "个样本" in path["image/svg+xml"]
+    assert "提升度" in path["image/svg+xml"]
     assert answer["text/plain"] == "'是'"
