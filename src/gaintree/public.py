@@ -9,6 +9,7 @@ from gaintree.arrays import Array, Floats, Longs
 from gaintree.data.matching import match_tested
 from gaintree.data.missing import missing_numbers
 from gaintree.data.row import Row, encode_row
+from gaintree.data.series import Native
 from gaintree.data.tables import TableLike, is_dask, is_path
 from gaintree.data.units import Doubt, doubts_of, row_place
 from gaintree.errors import CellTypeError, ParameterError
@@ -30,6 +31,7 @@ from gaintree.tree.single import RowPredictor
 from gaintree.tree.views import Decision, Leaf, node_at
 
 if TYPE_CHECKING:
+    import polars as pl
     from matplotlib.axes import Axes
 
 
@@ -138,6 +140,35 @@ class Tree:
     def node_rules(self, *, lang: Language = "en") -> dict[int, str]:
         """The conditions that lead to each node that `apply` can give, by its number."""
         return node_rules(self.model, lang)
+
+    def segments(
+        self,
+        X: TableLike,
+        target: Native = None,
+        *,
+        weight: Native = None,
+        exposure: Native = None,
+        event: Label | None = None,
+        lang: Language = "en",
+        n_jobs: int | None = None,
+        **reading: Any,  # noqa: ANN401
+    ) -> "pl.DataFrame":
+        """Each leaf's share and rate in a table, beside training's.
+
+        `target`, `weight` and `exposure` each name a column, or give a value for each row. Without
+        a target, only shares are compared. The `psi` column adds up to the stability index.
+        """
+        from gaintree.data.classes import with_event
+        from gaintree.data.reading.options import FileOptions
+        from gaintree.data.reading.outcomes import read_outcomes
+        from gaintree.show.segments import segments
+
+        refuse_unknown(reading, FileOptions)
+        model = with_event(self.model, event)
+        given = {"target": target, "weight": weight, "exposure": exposure}
+        match = None if reading or is_path(X) else lambda table: self._match(table, {})
+        outcomes = read_outcomes(model, X, FileOptions(**reading), given, match)
+        return segments(model, outcomes, lang, n_jobs)
 
     def explain(self, row: Row, *, lang: Language = "en") -> Explanation:
         """The path that one row takes, and how it leads to the answer."""

@@ -18,6 +18,7 @@ COMMANDS = (
     "evaluate",
     "show",
     "predict",
+    "segments",
     "explain",
     "ask",
     "plot",

@@ -5,13 +5,13 @@ from typing import Annotated
 import typer
 
 from gaintree.cli.console import guard_input, notice
-from gaintree.cli.options import DataFile, ModelFile, Raw, Scheduler, TableFile
+from gaintree.cli.options import DataFile, ModelFile, Raw, RuleLang, Scheduler, TableFile
 from gaintree.data.reading.options import FileOptions
 from gaintree.errors import ParameterError
 from gaintree.messages import Message
 
 
-def predict(
+def predict(  # noqa: PLR0913
     model: ModelFile,
     data: DataFile,
     *,
@@ -19,6 +19,7 @@ def predict(
     leaf: Annotated[
         bool, typer.Option("--leaf", help="Add the node where each row ends, and its rule.")
     ] = False,
+    lang: RuleLang = "en",
     raw: Raw = False,
     output: TableFile = None,
     scheduler: Scheduler = None,
@@ -34,6 +35,7 @@ def predict(
     from gaintree.cli.outputs import PARQUET, WORKBOOK, guard_table_output, suffix_of, write_table
     from gaintree.cli.spreadsheet import PERCENT, OutputColumn, plain_wholes
     from gaintree.data.reading.tested import answer_names, read_batch
+    from gaintree.show.node_rules import node_rules
     from gaintree.tree.batch import BatchPredictor
     from gaintree.tree.storage import load
 
@@ -44,10 +46,11 @@ def predict(
     schema = tree.schema
     if proba and schema.is_regression:
         raise ParameterError("--proba needs classes, and this tree predicts numbers.")
+    rules = node_rules(tree, lang) if leaf else {}
     if scheduler is not None:
         from gaintree.workflow.cluster.scoring import predict_on_cluster
 
-        predict_on_cluster(scheduler, tree, data, file, output, proba=proba, leaf=leaf)
+        predict_on_cluster(scheduler, tree, data, file, output, proba=proba, rules=rules)
         notice(Message("Wrote the predictions to {path}.", path=output))
         return
     table, batch = read_batch(tree, data, file)
@@ -80,11 +83,8 @@ def predict(
         shares = predictor.values(batch, None).T
         answers += [OutputColumn(pl.Series(each), number_format=PERCENT) for each in shares]
     if leaf:
-        from gaintree.show.node_rules import node_rules
-
         nodes = pl.Series(predictor.ends(batch, None))
-        rules = nodes.replace_strict(node_rules(tree), return_dtype=pl.String)
-        answers += [OutputColumn(nodes), OutputColumn(rules)]
+        answers += map(OutputColumn, [nodes, nodes.replace_strict(rules, return_dtype=pl.String)])
     columns += [
         each._replace(cells=each.cells.alias(name))
         for name, each in zip(names, answers, strict=True)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 import xlsxwriter
 from rich.cells import cell_len
@@ -22,9 +23,11 @@ _MOST_ROWS, _MOST_COLUMNS, _MOST_CHARACTERS, _DIGITS = 1_048_575, 16_384, 32_767
 # Excel counts days from here, and counts them rightly from March 1900 to the end of 9999.
 _DAY_ZERO, _FIRST_DAY, _LAST_DAY = dt.date(1899, 12, 30), 61, 2_958_465
 _MICROSECONDS_A_DAY = 86_400e6
-_MEASURED_ROWS, _WIDEST = 1_000, 80
+_MEASURED_ROWS, _WIDEST, _MOST_LINES, _LINE_POINTS = 1_000, 80, 20, 15
 # The characters of a fraction that the General format shows, and the room for a filter's button.
-_GENERAL_WIDTH, _MARGIN = 11, 3
+_GENERAL_WIDTH, _MARGIN = 11, 4
+# Under the General format, LibreOffice shows 1 and 0.
+_TRUTH = '"TRUE";"TRUE";"FALSE"'
 
 
 class _SheetColumn(NamedTuple):
@@ -70,7 +73,6 @@ def write_workbook(
         _add_table(book, sheet, header, cells)
         if notes:
             page = book.add_worksheet("notes")
-            page.set_column(0, 0, _WIDEST, book.add_format({"text_wrap": True}))
             for row, note in enumerate(notes):
                 page.write_string(row, 0, note)
         try:
@@ -90,15 +92,25 @@ def _add_table(
     header: Sequence[str],
     columns: Sequence[_SheetColumn],
 ) -> None:
-    sheet, bold = book.add_worksheet(name), book.add_format({"bold": True, "bottom": 1})
+    sheet, n_rows = book.add_worksheet(name), len(columns[0].texts)
+    # Only a short table wraps its long texts. Some programs do not fit a row's height to them.
+    wraps, lines = n_rows <= _MEASURED_ROWS, [1] * min(n_rows, _MEASURED_ROWS)
     for at, (title, column) in enumerate(zip(header, columns, strict=True)):
-        width = max(cell_len(title), _width(column)) + _MARGIN
-        style = {"num_format": column.number_format, "text_wrap": width > _WIDEST, "valign": "top"}
-        sheet.set_column(at, at, min(width, _WIDEST), book.add_format(style))
+        widths = [cell_len(text or "") for text in column.texts.head(_MEASURED_ROWS)]
+        widest = max(cell_len(title), _number_width(column), *widths)
+        place = {"align": "right", "indent": 2} if column.numbers.count() else {}
+        style = {"num_format": column.number_format, "valign": "top", **place}
+        if wraps and widest > _WIDEST:
+            style["text_wrap"] = True
+            lines = [max(n, -(-width // _WIDEST)) for n, width in zip(lines, widths, strict=True)]
+        sheet.set_column(at, at, min(widest, _WIDEST) + _MARGIN, book.add_format(style))
         if title:
-            sheet.write_string(0, at, title, bold)
+            sheet.write_string(0, at, title, book.add_format({"bold": True, "bottom": 1, **place}))
+    for row, n_lines in enumerate(lines, 1):
+        if n_lines > 1:
+            sheet.set_row(row, min(n_lines, _MOST_LINES) * _LINE_POINTS)
     sheet.freeze_panes(1, 0)
-    sheet.autofilter(0, 0, len(columns[0].texts), len(columns) - 1)
+    sheet.autofilter(0, 0, n_rows, len(columns) - 1)
 
     # The plain `write` would make formulas and links of some texts.
     parts = [(at, each.texts, sheet.write_string) for at, each in enumerate(columns)]
@@ -128,7 +140,7 @@ def _numbers(values: pl.Series) -> tuple[pl.Series, str]:
     """The values as Excel stores them, with null for any that it cannot, and their format."""
     dtype = values.dtype
     if dtype == pl.Boolean:
-        return values, "General"
+        return values, _TRUTH
     if dtype.is_temporal():
         return _days(values)
     if dtype.is_float():
@@ -155,19 +167,17 @@ def _days(values: pl.Series) -> tuple[pl.Series, str]:
     return days, "yyyy-mm-dd hh:mm:ss" + ' "UTC"' * bool(dtype.time_zone)
 
 
-def _width(column: _SheetColumn) -> int:
-    """About as many characters as the widest cell shows. A number in fewer would read ####."""
-    numbers, texts, number_format = column
-    width = max(map(cell_len, texts.drop_nulls().head(_MEASURED_ROWS)), default=0)
+def _number_width(column: _SheetColumn) -> int:
+    """About as many characters as the widest number shows. In fewer it would read ####."""
+    numbers, _, number_format = column
     if not numbers.count():
-        return width
-    if number_format == "General":
-        return max(
-            width, min(max(map(len, map(str, numbers.head(_MEASURED_ROWS)))), _GENERAL_WIDTH)
-        )
+        return 0
+    if number_format in {"General", _TRUTH}:
+        return min(max(map(len, map(str, numbers.head(_MEASURED_ROWS)))), _GENERAL_WIDTH)
     if "mm" in number_format:
-        return max(width, len(number_format))
-    return max(width, len(f"{numbers.abs().max():,.0f}") + len(number_format.lstrip("#,")))  # type: ignore[str-bytes-safe]
+        return len(number_format)
+    largest = np.nanmax(np.abs(numbers.to_numpy()))
+    return len(f"{largest:,.0f}") + len(number_format.lstrip("#,"))
 
 
 def _refuse_long_texts(name: str, texts: pl.Series) -> None:

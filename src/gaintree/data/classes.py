@@ -1,10 +1,13 @@
 """Finds the class that an option names."""
 
+from dataclasses import replace
+
 from gaintree.data.spelling import level_spelt, match_names
 from gaintree.data.values import some_names
 from gaintree.errors import ParameterError
 from gaintree.messages import Option
 from gaintree.tree.conditions import label_text
+from gaintree.tree.nodes import Model
 from gaintree.tree.schema import Label, Schema
 
 
@@ -24,3 +27,13 @@ def class_position(label: Label, schema: Schema, option: Option) -> int:
         label=label,
         classes=some_names(schema.classes),
     )
+
+
+def with_event(model: Model, event: Label | None) -> Model:
+    """The model with this class of interest, if one is given."""
+    if event is None:
+        return model
+    if model.schema.is_regression:
+        template = "{option} needs classes, and this tree predicts numbers. Drop it."
+        raise ParameterError(template, option=Option("event"))
+    return replace(model, named_event=class_position(event, model.schema, Option("event")))

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from gaintree.arrays import Array
-from gaintree.data.classes import class_position
+from gaintree.data.classes import with_event
 from gaintree.data.encode import encode_columns
 from gaintree.data.encoded import TrainingTable
 from gaintree.data.limits import MAX_CLASSES
@@ -56,11 +56,7 @@ def evaluate(
     if not isinstance(target, str | int | None) or not isinstance(weight, str | int | None):
         raise ParameterError("target and weight must name columns of the table.")
     model, tested = with_exposure(tree.model, exposure), tested_columns(tree.model)
-    if event is not None:
-        if model.schema.is_regression:
-            template = "{option} needs classes, and this tree predicts numbers. Drop it."
-            raise ParameterError(template, option=Option("event"))
-        model = replace(model, named_event=class_position(event, model.schema, Option("event")))
+    model = with_event(model, event)
     column = model.schema.target
     column = column if target is None else replace(column, name=str(target))
     weight = None if weight is None else str(weight)

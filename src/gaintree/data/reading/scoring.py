@@ -57,6 +57,7 @@ def read_for(
     options: FileOptions | None = None,
     wanted: Sequence[Column] | None = None,
     doubts: Mapping[str, Doubt] | None = None,
+    optional: Sequence[Column] = (),
 ) -> ScoringTable:
     """A file, read as the model's training file was.
 
@@ -67,6 +68,7 @@ def read_for(
         wanted: The columns that the file must have, the target among them if it is needed. By
             default, whichever of the model's columns it has.
         doubts: The model's; by default, what its columns tell without its thresholds.
+        optional: More columns to read, if the file has them.
     """
     options = ReadOptions(**values_of(options, FileOptions))
     grid = read_grid(path, options, {each.name: _known_cells(each) for each in schema.columns})
@@ -83,7 +85,7 @@ def read_for(
             names=some_names(grid.cells.columns),
             remedy=Message("Add or rename them") if is_named else naming,
         )
-    columns = {sources[column.name]: column for column in wanted}
+    columns = {sources[each.name]: each for each in (*wanted, *optional) if each.name in sources}
     frame, notices = _typed(grid, columns, options, doubts)
     unnamed = grid.unnamed if grid.header else frozenset()
     return ScoringTable(grid.cells, frame, (*grid.notices, *notices), unnamed, grid)

@@ -30,13 +30,18 @@ def by_name(model: Model) -> Model:
     return replace(model, schema=replace(model.schema, named=True))
 
 
+def require_rates(model: Model) -> None:
+    """Refuse an exposure for any other tree."""
+    if not model.is_rate:
+        template = "{option} is for a tree of rates, which this is not. Drop it."
+        raise ParameterError(template, option=Option("exposure"))
+
+
 def with_exposure(model: Model, name: str | int | None) -> Model:
     """The model for a table whose exposure has this name, if one is given."""
     if name is None:
         return model
-    if not model.is_rate:
-        template = "{option} is for a tree of rates, which this is not. Drop it."
-        raise ParameterError(template, option=Option("exposure"))
+    require_rates(model)
     exposure = replace(model.schema.exposure or Column(""), name=str(name))
     return replace(model, schema=replace(model.schema, exposure=exposure))
 
@@ -49,6 +54,28 @@ def read_batch(model: Model, data: TableLike, options: FileOptions) -> tuple[Sco
     return table, match_tested(by_name(model), table.frame)._replace(n_rows=table.as_typed.height)
 
 
+def read_beside(
+    model: Model,
+    data: TableLike,
+    options: FileOptions,
+    target: Column,
+    needed: Sequence[Column],
+    optional: Sequence[Column] = (),
+) -> ScoringTable:
+    """The tested columns, and others such as a weight and the `target`."""
+    schema, wanted = model.schema, [*tested_columns(model), *needed]
+    if len({column.name for column in (*wanted, *optional)}) < len(wanted) + len(optional):
+        raise ParameterError(
+            "{target} and {weight} must name two columns that the tree does not test.",
+            target=Option("target"),
+            weight=Option("weight"),
+        )
+    known = {*schema.positions, target.name}
+    extra = [column for column in (*needed, *optional) if column.name not in known]
+    schema = Schema((*schema.columns, *extra), target, schema.named)
+    return read_for(schema, data, options, wanted, doubts_of(model), optional)
+
+
 def read_answered(
     model: Model, data: TableLike, options: FileOptions, target: Column, weight: str | None = None
 ) -> tuple[pl.DataFrame, list[Message]]:
@@ -57,18 +84,9 @@ def read_answered(
     With an exposure, the target is a rate, and the exposure's column holds each row's whole weight.
     The notices are logged too.
     """
-    schema, exposure = model.schema, model.schema.exposure
+    exposure = model.schema.exposure
     weights = [*([Column(weight)] if weight else []), *([exposure] if exposure else [])]
-    wanted = [*tested_columns(model), *weights, target]
-    if len({column.name for column in wanted}) < len(wanted):
-        raise ParameterError(
-            "{target} and {weight} must name two columns that the tree does not test.",
-            target=Option("target"),
-            weight=Option("weight"),
-        )
-    extra = [column for column in weights if column.name not in schema.positions]
-    schema = Schema((*schema.columns, *extra), target, schema.named)
-    table = read_for(schema, data, options, wanted, doubts_of(model))
+    table = read_beside(model, data, options, target, [*weights, target])
     frame = with_rates(table.frame, target.name, exposure.name, weight) if exposure else table.frame
     frame, notices = frame.drop_nulls(target.name), [*table.notices]
     if not frame.height:

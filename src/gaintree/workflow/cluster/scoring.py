@@ -25,17 +25,19 @@ def predict_on_cluster(
     output: Path | None,
     *,
     proba: bool,
-    leaf: bool,
+    rules: dict[int, str],
 ) -> None:
-    """Write the folder `output` whole or not at all."""
+    """Write the folder `output` whole or not at all. With `rules`, each row gets its node."""
     folder = destination(output) if output else None
     if folder is None or (folder.exists() and (not folder.is_dir() or any(folder.iterdir()))):
         raise ParameterError("On a cluster, predict writes Parquet. Give -o a new folder.")
     # The workers are let go before a draft is removed, so that they do not write it again.
     with draft_of(folder) as draft, table_on_cluster(scheduler, data, file) as table:
-        names = answer_names(list(table.columns), model.schema.classes if proba else (), leaf=leaf)
+        names = answer_names(
+            list(table.columns), model.schema.classes if proba else (), leaf=bool(rules)
+        )
         tree = Tree(model)
-        answer = partial(_with_answers, tree, names, tree.node_rules() if leaf else {}, proba=proba)
+        answer = partial(_with_answers, tree, names, rules, proba=proba)
         scored = table.map_partitions(answer, meta=answer(table._meta))  # noqa: SLF001
         _warn_as_in_memory(tree, table)
         scored.to_parquet(draft, write_index=False)
