@@ -1,30 +1,47 @@
-"""Times each export on generated trees: `python -m benchmarks.exports`, from the checkout."""
+"""Times loading, saving, dicts and each export on generated trees of two sizes.
 
+Run `python -m benchmarks.exports [blending]`, from the checkout. Times are the processor's.
+"""
+
+import gc
 import logging
+import sys
 import time
+from functools import partial
 
 from gaintree.export import FORMATS, export
+from gaintree.tree.nested import from_dict, to_dict
+from gaintree.tree.storage import dumps, loads
 from tests.trees import random_model
 
-SIZES = (2_500, 10_000)
+SIZES = (10_000, 100_000)
+# What makes each job's input from a model file, and the job.
+JOBS = {
+    "load": (bytes, loads),
+    "save": (loads, dumps),
+    "to_dict": (loads, to_dict),
+    "from_dict": (lambda file: to_dict(loads(file)), from_dict),
+    **{form: (loads, partial(export, format=form)) for form in FORMATS},
+}
 
 
-def seconds(model, form):
-    start = time.perf_counter()
-    export(model, form)
-    return time.perf_counter() - start
+def seconds(prepare, job, file):
+    given = prepare(file)
+    gc.collect()
+    start = time.process_time()
+    job(given)
+    return time.process_time() - start
 
 
 def main():
     logging.disable()  # Mermaid's notice of a large chart
-    kinds = [(blend, size) for blend in (False, True) for size in SIZES]
-    models = [random_model(0, blend=blend, n_leaves=size) for blend, size in kinds]
-    heads = [f"{size:,} leaves{', blending' * blend}" for blend, size in kinds]
-    print(f"| Seconds | {' | '.join(heads)} |")
-    print("| --- " * (len(heads) + 1) + "|")
-    for form in FORMATS:
-        export(random_model(0), form)  # so that imports are not timed
-        print(f"| {form} | {' | '.join(f'{seconds(each, form):.2f}' for each in models)} |")
+    files = [dumps(random_model(0, blend="blending" in sys.argv, n_leaves=n)) for n in SIZES]
+    print(f"| Seconds | {SIZES[0]:,} leaves | {SIZES[1]:,} leaves | Ratio |")
+    print("| --- " * 4 + "|")
+    for name, steps in JOBS.items():
+        seconds(*steps, dumps(random_model(0)))  # so that imports are not timed
+        small, large = (seconds(*steps, file) for file in files)
+        print(f"| {name} | {small:.2f} | {large:.2f} | {large / small:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 import dataclasses
 import datetime as dt
+import gc
 import json
 import pickle
 import warnings
@@ -278,3 +279,13 @@ def test_what_could_not_be_loaded_is_not_saved(target):
     schema = dataclasses.replace(model.schema, target=target)
     with pytest.raises(ModelFileError, match="cannot be saved"):
         dumps(dataclasses.replace(model, schema=schema))
+
+
+@pytest.mark.parametrize("switch", [gc.disable, gc.enable])
+def test_the_collector_is_left_as_it_was_found(switch):
+    switch()
+    with pytest.raises(ModelFileError):
+        loads(dumps(random_model(0))[:-9])
+    is_enabled = gc.isenabled()
+    gc.enable()
+    assert is_enabled == (switch is gc.enable)

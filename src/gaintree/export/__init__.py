@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from gaintree.collector import collector_paused
 from gaintree.errors import MissingExtraError, ParameterError
 from gaintree.export.cells import cleaning_notices
 from gaintree.export.walk import columns_tested
@@ -12,6 +13,7 @@ from gaintree.tree.nodes import LEAF, Model
 FORMATS = ("sql", "python", "octave", "onnx", "dot", "mermaid")
 
 
+@collector_paused()
 def export(
     model: Model,
     format: str,  # noqa: A002 - the name that users know

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from gaintree.collector import collector_paused
 from gaintree.errors import DataError
 from gaintree.tree.conditions import Comparison, Presence
 from gaintree.tree.constraints import Path, paths_below
@@ -31,6 +32,7 @@ Nested = Label | dict[str, dict[Key, Any]]
 MOST_NODES = 5_000_000
 
 
+@collector_paused()
 def to_dict(model: Model, max_depth: int | None = None) -> Nested:
     """The nested form; a tree that is one leaf is its label. Nodes at `max_depth` become leaves."""
     top: dict[Key, Nested] = {}
@@ -85,6 +87,7 @@ def dict_text(nested: Nested) -> str:
     return "".join(parts)
 
 
+@collector_paused()
 def from_dict(nested: object, *, regression: bool | None = None) -> Model:
     """The tree that a nested form describes. It has no counts.
 

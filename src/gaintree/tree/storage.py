@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 
 from gaintree.arrays import Floats
+from gaintree.collector import collector_paused
 from gaintree.errors import ModelFileError
 from gaintree.files import PathLike, atomic_writer
 from gaintree.messages import Message, Option, Variants
@@ -105,6 +106,7 @@ def load(path: PathLike) -> Model:
         return loads(stream.read(MOST_BYTES + 1), name)
 
 
+@collector_paused()
 def dumps(model: Model) -> bytes:
     """The bytes of a model file. A model that could not be loaded again is refused."""
     schema = model.without_unused_values().schema
@@ -134,6 +136,7 @@ def dumps(model: Model) -> bytes:
     return data
 
 
+@collector_paused()
 def loads(data: bytes | str, name: str = "The model") -> Model:
     """The model that `dumps` wrote. Errors call it `name`."""
     _check_size(len(data), name)
