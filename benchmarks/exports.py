@@ -21,16 +21,19 @@ JOBS = {
     "save": (loads, dumps),
     "to_dict": (loads, to_dict),
     "from_dict": (lambda file: to_dict(loads(file)), from_dict),
-    **{form: (loads, partial(export, format=form)) for form in FORMATS},
+    **{form: (loads, partial(export, format=form, dialect="duckdb")) for form in FORMATS},
 }
 
 
 def seconds(prepare, job, file):
-    given = prepare(file)
-    gc.collect()
-    start = time.process_time()
-    job(given)
-    return time.process_time() - start
+    """The lesser time of two, each on a fresh input."""
+    times = []
+    for given in map(prepare, [file] * 2):
+        gc.collect()
+        start = time.process_time()
+        job(given)
+        times.append(time.process_time() - start)
+    return min(times)
 
 
 def main():

@@ -1,12 +1,14 @@
 """Times the reader beside polars.read_csv, and whole commands beside their targets.
 
     python benchmarks/reading.py csv [--shape mixed|numbers|text|blanks|records] [--megabytes 200]
+    python benchmarks/reading.py untidy [--shape ...] [--megabytes 50]
     python benchmarks/reading.py commands ADULT_CSV
 
 Each reading runs in a process of its own, so that the peak memory is its own.
 """
 
 import argparse
+import contextlib
 import json
 import resource
 import statistics
@@ -18,6 +20,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from timing import best_time
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 # Columns of decimals, of integers and of words.
@@ -96,6 +99,39 @@ def time_csv(shape, megabytes):
     print(f"  ratio {medians['gaintree'] / medians['polars']:.2f} (target 1.5)")
 
 
+def time_untidy(shape, megabytes):
+    """The same rows as other programs write them, against the clean file."""
+    from gaintree import read_table
+    from gaintree.errors import DataError
+
+    def read():
+        with contextlib.suppress(DataError):
+            return read_table(path)
+
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "table.csv")
+        write_table(path, shape, megabytes)
+        text, table, clean = path.read_bytes(), read(), best_time(read)
+        half = text.index(b"\n", len(text) // 2)
+        forms = {
+            "a blank line after each row": text.replace(b"\n", b"\n\n"),
+            "one blank line": text[:half] + b"\n" + text[half:],
+            "trailing separators": text.replace(b"\n", b",\n"),
+            "trailing separators in the second half": text[:half]
+            + text[half:].replace(b"\n", b",,\n"),
+            "both, with CRLF": text.replace(b"\n", b",\r\n\r\n"),
+            "both, with quotes": text.replace(b"\n", b",\n\n").replace(b"level a", b'"level a"'),
+            "CR CR LF": text.replace(b"\n", b"\r\r\n"),
+            "a short last row": text + b"1,2\n",
+        }
+        print(f"{shape}: {len(text) / 1e6:.0f} MB, clean in {clean:.2f} s (target 3×)")
+        for name, form in forms.items():
+            path.write_bytes(form)
+            found = read()
+            result = "refused" if found is None else "same" if found.equals(table) else "DIFFERENT"
+            print(f"  {name:40}{best_time(read) / clean:5.1f}×  {result}", flush=True)
+
+
 def process_seconds(*arguments):
     """The median time of a whole process, after one run that fills the caches.
 
@@ -121,10 +157,11 @@ def time_commands(adult):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     jobs = parser.add_subparsers(required=True)
-    table = jobs.add_parser("csv")
-    table.add_argument("--shape", choices=SHAPES, default="mixed")
-    table.add_argument("--megabytes", type=int, default=200)
-    table.set_defaults(job=time_csv)
+    for name, job, megabytes in (("csv", time_csv, 200), ("untidy", time_untidy, 50)):
+        table = jobs.add_parser(name)
+        table.add_argument("--shape", choices=SHAPES, default="mixed")
+        table.add_argument("--megabytes", type=int, default=megabytes)
+        table.set_defaults(job=job)
     commands = jobs.add_parser("commands")
     commands.add_argument("adult")
     commands.set_defaults(job=time_commands)

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import polars as pl
@@ -33,6 +33,7 @@ _FOOTER_BYTES = 1 << 13
 
 def read_delimited(data: bytes, options: ReadOptions, expected: Expected | None) -> Grid:
     """The grid of UTF-8 text. Given the `expected` names of a model, every cell stays text."""
+    data = _without_doubled_returns(data)
     separator, skip = choose_separator(data, options.separator, options.skip_rows)
     if options.separator is None and next(lines_of(data), "").strip(PADDING) in (expected or ()):
         separator = "\t"  # a lone column, whose commas and spaces belong to its values
@@ -48,16 +49,25 @@ def read_delimited(data: bytes, options: ReadOptions, expected: Expected | None)
         data, separator, layout, body, joins=_last_column_has_spaces(layout, body, separator)
     )
     cells = None
+    strict = StrictText(data, separator, (layout.start or 1) - 1, names, rows.may_trail)
     if layout.start is not None:
-        strict = StrictText(data, separator, layout.start - 1, names)
         if expected is None and not options.missing and options.decimal != "comma":
             as_text = find_columns(options.categorical, names, Option("categorical"))
             cells = strict.parse_with_numbers(body, as_text)
         else:
             cells = strict.parse()
+        if cells is None and (line := strict.doubtful_line):
+            # If it is ragged, that is an error: raise it before tidying all that lies above.
+            next(iter(replace(rows, layout=replace(layout, start=line))), None)
     n_strict = None if cells is None else cells.height
     if cells is None:
         cells = _parse_tidied(rows, names)
+
+    def place(row: int) -> Message:
+        if n_strict and (lines := strict.lines) is not None and len(lines) == n_strict:
+            return Message("line {n:,}", n=int(lines[row]))
+        return Message("line {n:,}", n=next(islice(rows, row, None)).line)
+
     notices = (*layout.notices, *notes)
     if rows.joins:
         notices += (
@@ -67,7 +77,7 @@ def read_delimited(data: bytes, options: ReadOptions, expected: Expected | None)
         )
     return Grid(
         cells,
-        lambda row: Message("line {n:,}", n=rows.line_of(row, n_strict)),
+        place,
         notices,
         separator=separator,
         blank_words={
@@ -81,6 +91,12 @@ def read_delimited(data: bytes, options: ReadOptions, expected: Expected | None)
         ),
         header=layout.header.cells if layout.header else None,
     )
+
+
+def _without_doubled_returns(data: bytes) -> bytes:
+    """Python's csv module ends each line with CR CR LF, in a text file on Windows."""
+    is_doubled = data.endswith(b"\r\r\n", 0, data.find(b"\n") + 1)
+    return data.replace(b"\r\r\n", b"\r\n") if is_doubled else data
 
 
 def _without_notes(data: bytes, separator: str, width: int) -> tuple[bytes, list[Message]]:
@@ -121,12 +137,16 @@ class _Rows:
     head: Sequence[Record]
     joins: bool
 
-    def __iter__(self) -> Iterator[Record]:
+    @property
+    def may_trail(self) -> bool:
+        """Spare separators are harmless, unless a shifted blank last cell would look the same."""
         width = len(self.layout.names)
-        # Spare separators are harmless, unless a shifted blank last cell would look the same.
-        may_trail = usual_length(self.head)[0] > width or all(
+        return usual_length(self.head)[0] > width or all(
             record.cells[width - 1 : width] != [""] for record in self.head if any(record.cells)
         )
+
+    def __iter__(self) -> Iterator[Record]:
+        width, may_trail = len(self.layout.names), self.may_trail
         blank_lines: list[Record] = []
         for record in self._records():
             line, cells = record
@@ -146,13 +166,6 @@ class _Rows:
                 yield Record(line, cells[:width])
             elif not is_rule(record):
                 raise self._ragged(record)
-
-    def line_of(self, row: int, n_strict: int | None) -> int:
-        """A row's line. Where the text is strict and has a line for each row, that is quick."""
-        start = self.layout.start or 1
-        if n_strict == self.data.rstrip(b"\r\n").count(b"\n") + 2 - start:
-            return start + row
-        return next(islice(self, row, None)).line
 
     def _records(self) -> Iterator[Record]:
         if self.layout.start is None:

@@ -1,4 +1,4 @@
-"""The fast way through a clean file: polars parses it as it lies, numbers included.
+"""The fast way through a file: polars parses it as it lies, numbers included.
 
 polars pads a short row, reads `007` as 7 and `1.10` as 1.1, all in silence, so each result is
 checked against the bytes. Any doubt gives None, and the caller takes the tolerant way.
@@ -12,12 +12,11 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from gaintree.arrays import Bytes
+from gaintree.arrays import Bytes, Longs
 from gaintree.data.reading.blanks import is_blank_marker
+from gaintree.data.reading.fields import CHUNK_BYTES, FieldCounts, count_fields
 from gaintree.data.reading.grid import Record
 
-# Small enough to stay in the processor's cache through several comparisons.
-_CHUNK_BYTES = 1 << 18
 _HEAD_BYTES = 1 << 16
 _LONE_RETURN = re.compile(rb"\r(?!\n|\Z)")
 _WHOLE = re.compile(r"-?(?:0|[1-9][0-9]{0,17})")
@@ -29,12 +28,16 @@ _MAYBE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}|-?[0-9]+")
 
 @dataclass(frozen=True)
 class StrictText:
-    """UTF-8 text whose rows of data start after `skip` lines."""
+    """UTF-8 text whose rows of data start after `skip` lines.
+
+    It may have blank lines, and if it `may_trail`, spare separators at the ends of rows.
+    """
 
     data: bytes
     separator: str
     skip: int
     names: list[str]
+    may_trail: bool
 
     def parse(
         self,
@@ -44,31 +47,47 @@ class StrictText:
         """The cells, as text except in the columns of `numbers`; None unless the text is strict."""
         if not self._may_be_strict:
             return None
-        try:
-            cells = pl.read_csv(
-                self.data,
-                has_header=False,
-                separator=self.separator,
-                skip_lines=self.skip,
-                schema={name: (numbers or {}).get(name, pl.String) for name in self.names},
-                null_values=blanks or None,
-            )
-        except (pl.exceptions.PolarsError, OSError):  # OSError: text that starts like zlib data
+        schema = {name: (numbers or {}).get(name, pl.String) for name in self.names}
+        if (cells := self._read(schema, blanks)) is not None:
+            rows = cells.head(cells.height - self._blank_lines_at_end())
+            if self._rows_are_full(rows):
+                return rows
+        if self.lines is None:
             return None
-        cells = cells.head(cells.height - self._blank_lines_at_end())
-        return cells if self._rows_are_full(cells) else None
+        n_fields = self._counts.n_fields
+        if n_fields.max() > len(schema):
+            cells = self._read(schema, blanks, n_spare=max(0, n_fields[0] - len(schema)))
+        if cells is None or cells.height != len(n_fields):
+            return None
+        return cells.filter(n_fields > 1)
+
+    @cached_property
+    def lines(self) -> Longs | None:
+        """Each row's line; None unless the text is strict."""
+        if not self._may_be_strict or self.doubtful_line is not None:
+            return None
+        return self.skip + 1 + self._counts.lines[self._counts.n_fields > 1]
+
+    @cached_property
+    def doubtful_line(self) -> int | None:
+        """The first line that looks ragged, if the text may be strict otherwise."""
+        if not self._may_be_strict:
+            return None
+        lines, n_fields, is_doubtful = self._counts
+        doubtful = lines[is_doubtful | ((n_fields > len(self.names)) & (not self.may_trail))]
+        return self.skip + 1 + int(doubtful[0]) if len(doubtful) else None
 
     def parse_with_numbers(
         self, head: Sequence[Record], as_text: Collection[str]
     ) -> pl.DataFrame | None:
         """Like `parse`, but a column that is plain numbers in `head` and below it is typed."""
-        if not self._may_be_strict or any(len(each.cells) != len(self.names) for each in head):
+        if not self._may_be_strict:
             return None
         numbers, blanks, dotted = {}, {}, set()
         # Without quotes, a comma cannot be anything but the separator.
         points_only = self.separator == "," and not self._has_quotes
         for at, name in enumerate(self.names):
-            cells = {record.cells[at] for record in head}
+            cells = {record.cells[at] for record in head if len(record.cells) >= len(self.names)}
             marks = set(filter(is_blank_marker, cells))
             dtype = _plain_type(cells - marks, points_only=points_only)
             if dtype and name not in as_text and len(marks - {""}) < 2:
@@ -82,6 +101,40 @@ class StrictText:
         numbers = {name: dtype for name, dtype in numbers.items() if name not in codes}
         typed = self.parse(numbers, {name: blanks[name] for name in numbers if blanks[name]})
         return self.parse() if typed is None and numbers else typed
+
+    def _read(
+        self,
+        schema: dict[str, type[pl.DataType]],
+        blanks: dict[str, str] | None,
+        n_spare: int | None = None,
+    ) -> pl.DataFrame | None:
+        """A row for each record. Long ones are cut, given the spare fields of the first."""
+        # No name of a column has a line break.
+        spare = {f"\n{at}": pl.String for at in range(n_spare or 0)}
+        try:
+            return pl.read_csv(
+                self.data,
+                has_header=False,
+                separator=self.separator,
+                skip_lines=self.skip,
+                schema=schema | spare,
+                columns=list(range(len(schema))) if spare else None,
+                null_values=blanks or None,
+                truncate_ragged_lines=n_spare is not None,
+            )
+        except (pl.exceptions.PolarsError, OSError):  # OSError: text that starts like zlib data
+            return None
+
+    @cached_property
+    def _counts(self) -> FieldCounts:
+        return count_fields(self.data, self._start, self.separator, len(self.names))
+
+    @cached_property
+    def _start(self) -> int:
+        start = 0
+        for _ in range(self.skip):
+            start = self.data.find(b"\n", start) + 1
+        return start
 
     @cached_property
     def _has_quotes(self) -> bool:
@@ -119,7 +172,7 @@ class StrictText:
         """Whether any field may start like `007`."""
         mark = ord(self.separator)
         for chunk in self._chunks(overlap=3):
-            before = chunk[: min(_CHUNK_BYTES, max(len(chunk) - 2, 0))]
+            before = chunk[: min(CHUNK_BYTES, max(len(chunk) - 2, 0))]
             # Line ends, tabs, spaces, quotes and commas all sort no later than the comma.
             starts = before <= ord(",")
             if mark > ord(","):
@@ -145,12 +198,9 @@ class StrictText:
 
     def _chunks(self, overlap: int) -> Iterator[Bytes]:
         """The bytes of the rows of data."""
-        start = 0
-        for _ in range(self.skip):
-            start = self.data.find(b"\n", start) + 1
         array = np.frombuffer(self.data, np.uint8)
-        for at in range(start, len(array), _CHUNK_BYTES):
-            yield array[at : at + _CHUNK_BYTES + overlap]
+        for at in range(self._start, len(array), CHUNK_BYTES):
+            yield array[at : at + CHUNK_BYTES + overlap]
 
 
 def _may_be_codes(cells: Collection[str], n_rows: int) -> bool:
