@@ -171,3 +171,15 @@ def test_fit_takes_a_dask_frame_or_a_scheduler(client, run):
     assert str(gaintree.fit("parts", scheduler=client.scheduler.address, **options)) == str(spread)
     with pytest.raises(DataError, match="needs the training rows"):
         spread.steps()
+
+
+@pytest.mark.usefixtures("client")
+def test_a_leak_is_noticed_as_in_memory():
+    table = frame(1, 300, 3)
+    table["paid"] = table["y"] * 2.5
+    whole, spread = (
+        gaintree.fit(each, "y", algorithm="cart", max_depth=2, prune=None).notices[-1]
+        for each in (table, partitioned(table, [100, 0, 200]))
+    )
+    assert spread == whole
+    assert "from 'paid', which may leak" in whole

@@ -140,6 +140,11 @@ def test_a_cell_that_only_a_rare_event_fills_is_said_to_leak():
     assert leaks(rates.notices) == [["'paid'"]]
 
 
+def test_a_large_generated_table_is_sampled_fairly():
+    a, b = np.random.default_rng(0).random((2, 40_000))
+    assert leaks(gaintree.fit({"a": a, "b": b, "y": a > 0.7}, **QUICK).notices) == [["'a'"]]
+
+
 def test_noise_that_a_tree_learns_by_heart_is_no_leak():
     a, b, y = np.random.default_rng(0).random((3, 300))
     assert not leaks(gaintree.fit({"a": a, "b": b, "c": [1] * 300, "y": y}, **QUICK).notices)
@@ -152,4 +157,5 @@ def test_the_examples_leak_nothing(name):
 
 def test_the_other_business_tables_leak_nothing():
     for name in json.loads(shared("business", "index.json").read_text()):
-        assert not leaks(gaintree.fit(shared("business", f"{name}.csv"), **QUICK).notices), name
+        fit = gaintree.fit(shared("business", f"{name}.csv"), max_depth=8, **QUICK)
+        assert not leaks(fit.notices), name

@@ -16,6 +16,8 @@ from gaintree.tree.scores import ClassScores
 # The share of the root's impurity that two columns must remove, for them to be tried alone.
 _SUSPECT_SHARE = 0.6
 _FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 50, 6_000, 10_000_000
+# No common seed, or the sample of a generated table would follow one of its columns.
+_SEED = 0x9E3779B9
 _TRIAL, _N_FOLDS = Settings(algorithm="cart", prune=None, min_samples_leaf=2, n_jobs=1), 3
 # What a leak may leave of the baseline's mistakes, or of the target's variance.
 _MISTAKES_LEFT, _VARIANCE_LEFT = 0.05, 0.03
@@ -63,7 +65,7 @@ def sample(table: TrainingTable, *, is_rate: bool) -> TrainingTable:
     )
     if len(rows) > most:
         strata = strata_of(table, is_rate=is_rate)[rows]
-        turns = np.random.default_rng(0).random(len(rows)) * np.bincount(strata)[strata]
+        turns = np.random.default_rng(_SEED).random(len(rows)) * np.bincount(strata)[strata]
         rows = np.sort(rows[turns.argpartition(most)[:most]])
     return TrainingTable(table.schema, [each[rows] for each in table.columns], table.target[rows])
 

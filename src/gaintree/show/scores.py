@@ -206,7 +206,7 @@ class Evaluation:
             by_class = [["class", "precision", "recall", "rows"], *class_rows(self.scores)]
             tables += [_confusion(self.scores), _Table("", by_class)]
             if bands := gains_rows(self.scores):
-                title = "Gains, by tenths of the rows from the likeliest down"
+                title = "Gains by tenths, likeliest rows first"
                 tables.append(_Table(title, [GAINS_HEADINGS, *bands], n_texts=0))
         return tables
 

@@ -74,7 +74,7 @@ WORDS = {
     "this tree": "This tree",
     "spread": "Standard deviation over the folds",
     "later rows": "On later rows",
-    "gains": "Gains, by tenths of the rows from the likeliest down",
+    "gains": "Gains by tenths, likeliest rows first",
     "guess": "Always {answer}",
     "the mean": "the mean",
     "error left": "Error beside the baseline's",
