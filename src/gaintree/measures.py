@@ -10,7 +10,7 @@ from gaintree.learn.best_splits import BestSplit, best_splits
 from gaintree.learn.config import Config
 from gaintree.learn.criteria import CRITERION_IDS, weighted_impurities, weighted_impurity
 from gaintree.learn.fitting import prepare_rows
-from gaintree.learn.settings import Algorithm, Settings
+from gaintree.learn.settings import Algorithm, Criterion, Settings
 from gaintree.learn.tallies import tally_of
 from gaintree.threads import Threads, thread_count
 from gaintree.tree.nodes import THRESHOLD
@@ -32,7 +32,9 @@ def table_gains(
 ) -> list[dict[str, Any]]:
     """`gaintree.gains` of a table that is already encoded. `numeric` is as in `Settings`."""
     algorithm: Algorithm = "cart" if table.schema.is_regression else "id3"
-    rows, recipe = prepare_rows(table, Settings(algorithm=algorithm, numeric=numeric))
+    criterion: Criterion | None = "poisson" if table.schema.exposure else None
+    settings = Settings(algorithm=algorithm, criterion=criterion, numeric=numeric)
+    rows, recipe = prepare_rows(table, settings)
     with Threads(thread_count(None)) as threads:
         splits = best_splits(rows, rows.prepared.config, rows.inside(), threads)
     weight = float(rows.prepared.class_totals.sum())
@@ -51,7 +53,7 @@ def table_gains(
 def _scores(config: Config, best: BestSplit, weight: float) -> dict[str, float]:
     gain = max(0.0, float(best.candidate["gain"])) / weight
     if config.n_classes == 0:
-        return {"variance_reduction": gain}
+        return {"poisson_gain" if config.is_rate else "variance_reduction": gain}
     nodes, tallies, _ = best.stump
     known = tallies[1:] - nodes["share"][1:, None] * best.blanks if len(nodes) > 1 else tallies
     known = np.where(known > 1e-12 * tallies[0], known, 0.0)

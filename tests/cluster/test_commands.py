@@ -69,6 +69,14 @@ def test_fit_prints_what_it_does_in_memory(spread_out, run, options):
     assert ("Dropped 9 rows" in notices) == ("noise" not in options)
 
 
+def test_counts_and_their_exposure(spread_out, run):
+    options = "--target count --exposure w --algorithm cart --prune none --max-depth 3"
+    address = spread_out.scheduler.address
+    status, printed, notices = run(f"fit parts --scheduler {address} {options} -o model.json")
+    assert (status, printed) == run(f"fit whole.parquet {options}")[:2], notices
+    assert gaintree.load("model.json").model.schema.exposure.name == "w"
+
+
 def test_predict_writes_partitioned_parquet(client, run, table, tmp_path):
     run("fit whole.parquet --algorithm cart --prune none -o model.json")
     command = f"predict model.json parts --scheduler {client.scheduler.address} --proba --leaf -o"
@@ -93,6 +101,7 @@ def test_predict_writes_partitioned_parquet(client, run, table, tmp_path):
         ("parts --steps", "Drop --scheduler"),
         ("parts --separator ;", "read as it is typed"),
         ("parts --numeric size", "cannot make numbers of 'size'"),
+        ("parts --exposure noise", "negative or infinite in row"),
         ("parts --target nose", "Did you mean 'noise'"),
     ],
 )

@@ -12,6 +12,7 @@ from gaintree.learn.settings import Settings
 from gaintree.learn.stages import cost_complexity
 from gaintree.learn.verdicts import RAISED
 from tests.cluster.tables import assert_as_in_memory, frame
+from tests.learn.brute_force import as_rates
 from tests.support import dataset, library
 
 pytestmark = pytest.mark.usefixtures("spread_out")
@@ -57,6 +58,14 @@ def test_recipes(n_classes, weighted, options):
     table["whole"] = np.where(table.index < 2000, table.index % 3, 7)
     table["hint"] = table["y"] * np.sign(table["noise"] + 0.5) + np.sin(table.index)
     assert_as_in_memory(table, 3, regression=not n_classes, **options)
+
+
+@pytest.mark.usefixtures("one_fold")
+@pytest.mark.parametrize("options", [UNPRUNED, {"algorithm": "auto"}], ids=str)
+def test_rates(options):
+    table = frame(2, 2500, 0, weighted=True)
+    table["y"], table["w"] = as_rates(table["y"], table["w"], 2, mean=5)
+    assert_as_in_memory(table, 3, regression=True, criterion="poisson", **options)
 
 
 @settings(max_examples=4)

@@ -11,8 +11,6 @@ from gaintree.cli.options import DataFile
 from gaintree.tree.conditions import label_text
 from gaintree.workflow.options import DataOptions
 
-_CLASS_SCORES = ("gain", "gain_ratio", "gini_index", "conditional_entropy", "split_information")
-
 
 def gains(
     data: DataFile,
@@ -47,7 +45,7 @@ def _table(scores: Sequence[Mapping[str, Any]], *, regression: bool) -> str:
     from gaintree.show.columns import aligned
     from gaintree.show.wording import measure_text
 
-    keys = ("variance_reduction",) if regression else _CLASS_SCORES
+    keys = [key for key in scores[0] if key not in {"column", "threshold"}]
     figure = measure_text if regression else "{:.4f}".format
     has_cuts = any(each["threshold"] is not None for each in scores)
     rows = [["column", *(key.replace("_", " ") for key in keys), "threshold" * has_cuts]]

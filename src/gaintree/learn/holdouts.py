@@ -58,7 +58,7 @@ def deal(
         originals = _first_alike(rows, groups)
     else:
         rows, originals = _originals(table, is_rate=is_rate)
-        if _deals_cases(table, rows, originals):
+        if _deals_cases(table, rows, originals, is_rate=is_rate):
             # An exposure is no count of cases, each with the row's rate.
             if weights.max() != 1 and not (weights % 1).any() and not is_rate:
                 yield from _deal_counts(weights.astype(np.int64), n_folds, random)
@@ -87,14 +87,17 @@ def deals_cases(table: TrainingTable) -> bool:
     return _deals_cases(table, *_originals(table))
 
 
-def _deals_cases(table: TrainingTable, rows: Longs, originals: Longs) -> bool:
+def _deals_cases(
+    table: TrainingTable, rows: Longs, originals: Longs, *, is_rate: bool = False
+) -> bool:
     first, weights = np.unique(originals), table.weights
     if len(first) == len(rows) and (weights is None or (weights % 1).any() or weights.max() <= 1):
         return False
     distinct = TrainingTable(
         table.schema, [cells[first] for cells in table.columns], table.target[first], None
     )
-    return (weights is None or weights.max() < 2**53) and is_frequency_table(distinct)
+    is_countable = weights is None or weights.max() < 2**53
+    return is_countable and is_frequency_table(distinct, is_rate=is_rate)
 
 
 def _originals(table: TrainingTable, *, is_rate: bool = False) -> tuple[Longs, Longs]:

@@ -35,6 +35,7 @@ def gains(
         `split_information`, and the `threshold` of a number's best cut. All describe that one
         split. The two weighted impurities are among the rows whose value is known. For
         regression: `column`, and the `variance_reduction` and `threshold` of CART's split.
+        With an `exposure`, `poisson_gain` takes the place of the first.
     """
     refuse_unknown(options, DataOptions)
     apart: dict[str, Any] = {

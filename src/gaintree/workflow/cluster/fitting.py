@@ -8,6 +8,7 @@ from typing import Any
 import dask
 import pandas as pd
 import polars as pl
+from dask.dataframe.utils import make_meta
 
 from gaintree.cluster.fitting import fit_partitions
 from gaintree.cluster.partitions import Partitions
@@ -170,7 +171,8 @@ def _with_rates(table: Native, target: str, exposure: str, weight: str | None) -
         rates = with_rates(pl.from_pandas(frame[names]), target, exposure, weight, place)
         return frame.assign(**{name: rates[name].to_numpy() for name in (target, exposure)})
 
-    return table.map_partitions(convert, meta=table.astype({target: float, exposure: float}))
+    meta = make_meta(table).astype({target: float, exposure: float})
+    return table.map_partitions(convert, meta=meta)
 
 
 def _target_of(frame: Native, target: str) -> pl.Series:

@@ -1,0 +1,71 @@
+"""Counts with an exposure, from a file to a model and on to later files."""
+
+import json
+import math
+
+import numpy as np
+import pytest
+
+import gaintree
+
+CELLS = "zone,claims,years\na,1,10\na,3,30\nb,6,5\nb,18,15\nb,0,0\n"
+UNPRUNED = ["--algorithm", "cart", "--prune", "none"]
+
+
+@pytest.fixture
+def model(run):
+    assert run("fit", CELLS, "--exposure", "years", *UNPRUNED, "-o", "model.json").status == 0
+    return gaintree.load("model.json")
+
+
+def test_a_leaf_predicts_its_events_over_its_exposure(model):
+    assert [column.name for column in model.columns] == ["zone"]
+    np.testing.assert_allclose(model.predict([{"zone": "a"}, {"zone": "b"}]), [0.1, 1.2])
+    np.testing.assert_allclose(model.model.rows, [60, 40, 20])
+
+
+def test_a_weight_repeats_both_the_count_and_its_exposure(run):
+    table = "zone,n,years,claims\na,3,1,0\na,1,2,1\nb,2,1,4\n"
+    run("fit", table, "--exposure", "years", "--weight", "n", *UNPRUNED, "-o", "model.json")
+    np.testing.assert_allclose(gaintree.load("model.json").model.nodes.counts[1, :2], [5, 0.2])
+
+
+@pytest.mark.usefixtures("model")
+@pytest.mark.parametrize(("name", "options"), [("years", []), ("t", ["--exposure", "t"])])
+def test_a_later_file_is_read_with_its_exposure(run, name, options):
+    later = f"{name},zone,claims\n10,a,2\n10,b,12\n"
+    found = json.loads(run("evaluate", later, "-m", "model.json", "--format", "json", *options).out)
+    assert found["deviance"] == pytest.approx(2 * (2 * math.log(2) - 1) / 20)
+
+
+def test_gains_are_of_the_poisson_criterion(run):
+    [found] = json.loads(run("gains", CELLS, "--exposure", "years", "--format", "json").out)
+    gain = 4 * math.log(0.1) + 24 * math.log(1.2) - 28 * math.log(28 / 60)
+    assert found["poisson_gain"] == pytest.approx(gain / 60)
+
+
+def test_a_few_whole_counts_are_not_taken_for_classes(run):
+    run("fit", "x,n\n1,0\n2,1\n3,2\n", "--criterion", "poisson", "-o", "model.json")
+    assert gaintree.load("model.json").model.is_rate
+
+
+@pytest.mark.parametrize(
+    ("last_line", "options", "words"),
+    [
+        ("b,-1,2", "", "'claims' is negative in line 3"),
+        ("b,1,-2", "", "'years' is blank, negative or infinite in line 3"),
+        ("b,1,", "", "'years' is blank, negative or infinite in line 3"),
+        ("b,1,0", "", "'years' is 0 in line 3, yet 'claims' has events"),
+        ("b,0,2", "", "needs some events"),
+        ("b,many,2", "", "'many'"),
+        ("b,1,2", "--algorithm id3", "learns classes only"),
+        ("b,1,2", "--task classification", "does not suit --task classification"),
+        ("b,1,2", "--criterion squared_error", "does not suit --criterion squared_error"),
+        ("b,1,2", "--target years", "so --exposure cannot name it"),
+    ],
+)
+def test_mistakes(run, last_line, options, words):
+    table = f"zone,claims,years\na,0,1\n{last_line}\n"
+    status, _, notices = run("fit", table, "--exposure", "years", *options.split())
+    assert status == 1
+    assert words in notices
