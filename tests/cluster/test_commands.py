@@ -46,7 +46,8 @@ def run(table, tmp_path, monkeypatch, capfd):
 def test_prediction_is_lazy_and_keeps_the_index():
     table = frame(1, 300, 3).set_index(np.arange(300) * 2)
     table["y"] = table["y"].map({0: "a", 1: "b", 2: "c"})
-    model, spread = fitted(table, algorithm="id3", max_depth=3), partitioned(table, [100, 0, 200])
+    model = fitted(table, algorithm="id3", max_depth=3, costs={"b": 4})
+    spread = partitioned(table, [100, 0, 200])
     labels, shares, nodes = library("dask").compute(
         model.predict(spread), model.predict_proba(spread), model.apply(spread)
     )
@@ -59,7 +60,7 @@ def test_prediction_is_lazy_and_keeps_the_index():
         model.predict(spread[["w"]])
 
 
-@pytest.mark.parametrize("options", ["", "--target noise --ignore y"])
+@pytest.mark.parametrize("options", ["--event 1 --costs 2=5", "--target noise --ignore y"])
 def test_fit_prints_what_it_does_in_memory(spread_out, run, options):
     options += " --weight w --algorithm cart --prune none --max-depth 5"
     address = spread_out.scheduler.address

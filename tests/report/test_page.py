@@ -91,7 +91,7 @@ def test_the_page_leads_with_the_events_rate(write, visit):
     assert page.inner_text("#node-2").splitlines() == ["bad", "bad 8% · lift 1.78", "8 of 100"]
     assert "bad 4.5% · lift 1.00" in page.inner_text("#node-0")
     assert "4.5% 9 of 200" in page.inner_text(".tiles")
-    assert "above 5%" in page.inner_text("#hint")
+    assert "above 5%" in page.inner_text(".note")
     page.click("[data-sort=rate]")
     cells = page.locator("#rule-rows tr").first.locator("td").all_inner_texts()
     assert cells[1:] == ["x = b", "bad", "bad 8%", "8", "100", "1.78", "50%"]

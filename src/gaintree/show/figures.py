@@ -149,6 +149,13 @@ def _other_classes(node: Node, position: int, say: Phrases) -> str:
     return listed_classes(counts, say, lambda at: f"{_name(classes[at])} {count_text(counts[at])}")
 
 
+def is_smoothed(model: Model) -> bool:
+    """Whether smoothing alone is why a tree's rates are not the ratios of its counts."""
+    has_rates = bool(model.schema.classes) or model.is_rate
+    is_auto = model.algorithm == "auto" and len(model.nodes) > 1
+    return has_rates and is_auto and model.class_weights is None
+
+
 def model_notes(model: Model, say: Phrases) -> Iterator[str]:
     """What makes a tree's probabilities or answers differ from its counts."""
     classes = model.schema.classes

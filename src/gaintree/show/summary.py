@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.messages import Option
+from gaintree.show.figures import is_smoothed
 from gaintree.show.phrases import Language, Phrases
 from gaintree.show.text import tree_lines
 from gaintree.show.wording import by_importance, leaves_text, measure_text, percent_text
@@ -65,9 +66,8 @@ def summary_text(model: Model, sizing: Sizing, score: float | Errors, lang: Lang
         )
     if model.algorithm == "auto":
         lines += _about_size(model, sizing, say)
-        has_rates = model.schema.classes or model.is_rate
-        if has_rates and n_leaves > 1 and model.class_weights is None:
-            lines.append(say["smoothed"])
+    if is_smoothed(model):
+        lines.append(say["smoothed"])
     if model.importances.any():
         lines.append(say("importance", columns=_importances(model, say)))
     lines.append(say("expect worse", score=_score_text(score, say)))

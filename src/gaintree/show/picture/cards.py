@@ -146,7 +146,7 @@ class Cards:
         elif not self.model.is_rate:  # whose answer is the rate
             lines.insert(0, words(headline, DETAIL, bold=True))
         if self.sideways and len(lines) > 2:
-            lines = [beside([lines[0], lines[-1]], gap=5), beside(lines[1:-1], gap=5)]
+            lines = [beside([lines[0], lines[-1]], gap=8), beside(lines[1:-1], gap=8)]
         return stack(lines)
 
     def _body(self, nodes: Sequence[int], least_width: float, *, is_leaf: bool) -> Block:

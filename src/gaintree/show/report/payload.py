@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from gaintree.arrays import Floats
-from gaintree.show.figures import model_notes, rate_of, size_text
+from gaintree.show.figures import is_smoothed, model_notes, rate_of, size_text
 from gaintree.show.phrases import Language, Phrases
 from gaintree.show.picture import labels, palette
 from gaintree.show.picture.folding import fold
@@ -55,7 +55,7 @@ def payload(contents: Contents, lang: Language) -> Json:
         "range": colours.numbers and [answer_text(model, each) for each in colours.numbers.answers],
         "rates": colours.rates and _rates(model, colours.rates, say),
         "predictsShares": model.predicts_shares,
-        "notes": list(model_notes(model, say)),
+        "notes": [*model_notes(model, say), *[say["smoothed"]] * is_smoothed(model)],
         "columns": [_column(model, at) for at in slots],
         "nodes": _nodes(model, slots, colours, say),
         "opening": list(fold(model, max_leaves=_MOST_OPENING_LEAVES).opened) or [0],
