@@ -44,6 +44,21 @@ def test_gains_are_of_the_poisson_criterion(run):
     assert found["poisson_gain"] == pytest.approx(gain / 60)
 
 
+def test_steps_and_the_summary_give_the_deviance(run):
+    table = "zone,claims,years\na,0,10\na,4,10\nb,20,20\n"
+    printed = run("fit", table, "--exposure", "years", *UNPRUNED, "--steps").out
+    left, whole = 4 * math.log(2), 4 * math.log(0.4 / 0.6) + 20 * math.log(1 / 0.6)
+    assert "24 events, exposure 40: rate 0.6" in printed
+    assert f"1/40·Σw·y·ln(y/0.6) = {whole:.4g}/40 = {whole / 40:.4g}" in printed
+    assert f"Training deviance: {2 * left / 40:.4g}, {1 - left / whole:.1%} explained" in printed
+
+
+def test_the_report_draws_the_deviance_of_each_size(run, tmp_path):
+    table = "x,years,claims\n" + "".join(f"{x},2,{x % 3 + 9 * (x > 9)}\n" for x in range(20))
+    assert run("report", table, "--exposure", "years", "--folds", 2, "-o", "page.html").status == 0
+    assert ">deviance</text>" in (tmp_path / "page.html").read_text("utf-8")
+
+
 def test_a_few_whole_counts_are_not_taken_for_classes(run):
     run("fit", "x,n\n1,0\n2,1\n3,2\n", "--criterion", "poisson", "-o", "model.json")
     assert gaintree.load("model.json").model.is_rate

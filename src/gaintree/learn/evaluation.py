@@ -51,7 +51,7 @@ def training_score(
     """The accuracy, or the errors of numbers. It spares a fit the work on probabilities."""
     predictor, batch = _predictor(model), _batch(model, table, slice(None))
     if model.schema.is_regression:
-        return _errors(table.target, predictor.values(batch, n_jobs)[:, 0], table.weights)
+        return _errors(model, table.target, predictor.values(batch, n_jobs)[:, 0], table.weights)
     return float(np.average(predictor.labels(batch, n_jobs) == table.target, weights=table.weights))
 
 
@@ -74,12 +74,7 @@ def scores_of(model: Model, classes: tuple[Label, ...], folds: Sequence[Answered
     """The scores of some folds together, by the event, the costs and the criterion of `model`."""
     actual, answers, weights = map(np.concatenate, zip(*(fold[:3] for fold in folds), strict=True))
     if not classes:
-        errors = _errors(actual, answers, weights)
-        if not model.is_rate:
-            return errors
-        mean = np.average(actual, weights=weights) if errors.baseline_rmse else actual[0]
-        deviance = Figure(*(_deviance(actual, rates, weights) for rates in (answers, mean)))
-        return replace(errors, rows=float(len(actual)), exposure=errors.rows, deviance=deviance)
+        return _errors(model, actual, answers, weights)
     count, costs = len(classes), None
     pairs = np.bincount(actual.astype(np.int64) * count + answers, weights, count**2)
     given = np.concatenate([fold.of_actual for fold in folds if fold.of_actual is not None])
@@ -150,23 +145,30 @@ def _recoded(cells: Array, given: Column, learned: Column) -> tuple[Array, list[
     return cells, [learned.codes.get(level, UNSEEN_CODE) for level in levels]
 
 
-def _errors(actual: Array, answers: Array, weights: Floats | None) -> RegressionScores:
+def _errors(
+    model: Model, actual: Array, answers: Array, weights: Floats | None
+) -> RegressionScores:
     def mean(values: Array) -> float:
         return float(np.average(values, weights=weights))
 
     # Measured from one of them, equal targets deviate by exactly nothing.
     shifted = actual - actual[0 if weights is None else weights.argmax()]
     errors, deviations = answers - actual, shifted - mean(shifted)
-    return RegressionScores(
+    found = RegressionScores(
         rows=float(len(actual) if weights is None else weights.sum()),
         rmse=mean(errors**2) ** 0.5,
         mae=mean(np.abs(errors)),
         baseline_rmse=mean(deviations**2) ** 0.5,
         baseline_mae=mean(np.abs(deviations)),
     )
+    if not model.is_rate:
+        return found
+    rate = mean(actual) if found.baseline_rmse else actual[0]
+    deviance = Figure(*(_deviance(actual, rates, weights) for rates in (answers, rate)))
+    return replace(found, rows=float(len(actual)), exposure=found.rows, deviance=deviance)
 
 
-def _deviance(actual: Floats, predicted: Floats, weights: Floats) -> float | None:
+def _deviance(actual: Floats, predicted: Floats | float, weights: Floats | None) -> float | None:
     """The mean Poisson deviance; None if an event came where a rate of 0 was predicted."""
     with np.errstate(divide="ignore", invalid="ignore"):
         surprise = np.where(actual > 0, actual * np.log(actual / predicted), 0.0)

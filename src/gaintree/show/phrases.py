@@ -44,6 +44,7 @@ PHRASES = {
     "by hold-out": " on held-out rows ({figure})",
     "error rate": "error {figure}",
     "rmse": "RMSE {figure}",
+    "mean deviance": "deviance {figure}",
     "log loss": "log loss {figure}",
     "smaller trees": "Smaller trees, validated; give {limit.name} ({limit.flag}) for one:",
     "under limit: validated": (
@@ -63,6 +64,8 @@ PHRASES = {
     "importance": "Importance: {columns}",
     "and more": "and {n:,} more",
     "training accuracy": "Training accuracy: {figure}",
+    "training deviance": "Training deviance: {figure}",
+    "explained": "{part} explained",
     "training rmse": "Training RMSE: {figure}",
     "expect worse": "{score}; expect worse on new rows",
     # Scores
@@ -126,6 +129,9 @@ PHRASES = {
     "variance": "variance",
     "variance left": "remaining variance",
     "variance gain": "variance reduction",
+    "poisson": "Poisson impurity",
+    "poisson left": "remaining impurity",
+    "poisson gain": "Poisson gain",
     "split information": "split information",
     "gain ratio": "gain ratio",
     "search cost": "search cost",
@@ -158,6 +164,9 @@ PHRASES = {
     ),
     "teacher": "The teacher's predictions",
     "about blanks": "In split information, a column's blanks count as one more branch.",
+    "about rates": (
+        "A row has exposure w and rate y. Poisson impurity is half the deviance per unit of w."
+    ),
     "about weights": "Rows are counted by their weights.",
     "about held out": "Held out for pruning, and not counted in the nodes: {rows}.",
     "alpha by folds": "Pruning's price of a leaf, α, was chosen by {n}-fold cross-validation.",
@@ -181,6 +190,7 @@ PHRASES = {
     "ruled out": "Ruled out, {reason}: {columns}.",
     "one value": "with only one value or none here",
     "no split": "with no split into branches large enough",
+    "no split of events": "with no split that leaves both branches enough exposure and events",
     "not drawn": "not drawn by max_features",
     "not worth cost": "gain not above its cost",
     "below average": "gain below average",
@@ -198,6 +208,7 @@ PHRASES = {
     "stop: too deep": "It is at max_depth, {limit}.",
     "stop: too small": "It has too few rows: a split needs {limit}.",
     "stop: scattered": "Its rows are scattered among classes: a split needs {limit} of one.",
+    "stop: too little exposure": "It has too little exposure: a split needs {limit}.",
     "stop: no candidate": "No column gives a usable split.",
     "stop: small gain": (
         "Its gain is under the {limit} that min_impurity_decrease asks of a node of this size."
@@ -224,6 +235,9 @@ PHRASES = {
     "pruning: held-out errors": "held-out errors are {leaf} as a leaf, {kept} with the split",
     "pruning: held-out squared error": (
         "held-out squared error is {leaf} as a leaf, {kept} with the split"
+    ),
+    "pruning: held-out deviance": (
+        "half the held-out deviance is {leaf} as a leaf, {kept} with the split"
     ),
     "pruning: alpha": "the split is worth keeping while α is under {leaf}, and α is {kept}",
     "pruning: gain": "the split and those below it gain next to nothing",

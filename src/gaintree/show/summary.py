@@ -14,6 +14,7 @@ from gaintree.show.wording import by_importance, leaves_text, measure_text, perc
 from gaintree.tree.conditions import label_text
 from gaintree.tree.nodes import Model
 from gaintree.tree.results import PruningPath
+from gaintree.tree.scores import RegressionScores
 
 _MOST_IMPORTANCES = 8
 _MANY_LEAVES, _SMALLER_SIZES = 30, (6, 12, 24)
@@ -30,10 +31,17 @@ class Sizing(NamedTuple):
 
 
 class Errors(NamedTuple):
-    """A regression tree's score. A constant target has no `r2`."""
+    """RMSE and R², or the deviance of rates and the part explained: none of a constant target."""
 
-    rmse: float
-    r2: float | None
+    error: float
+    explained: float | None
+
+    @classmethod
+    def of(cls, scores: RegressionScores) -> "Errors":
+        """The two that suit the criterion."""
+        if scores.deviance is None:
+            return cls(scores.rmse, scores.r2)
+        return cls(scores.deviance.value or 0.0, scores.figures["deviance_explained"].value)
 
 
 def top_text(
@@ -70,7 +78,7 @@ def summary_text(model: Model, sizing: Sizing, score: float | Errors, lang: Lang
         lines.append(say["smoothed"])
     if model.importances.any():
         lines.append(say("importance", columns=_importances(model, say)))
-    lines.append(say("expect worse", score=_score_text(score, say)))
+    lines.append(say("expect worse", score=_score_text(model, score, say)))
     return "\n".join(lines)
 
 
@@ -96,6 +104,8 @@ def _about_size(model: Model, sizing: Sizing, say: Phrases) -> Iterator[str]:
 
 
 def _error_text(model: Model, error: float, say: Phrases) -> str:
+    if model.is_rate:
+        return say("mean deviance", figure=measure_text(2 * error))
     if model.schema.is_regression:
         return say("rmse", figure=measure_text(math.sqrt(error)))
     return say("error rate", figure=percent_text(error))
@@ -112,8 +122,14 @@ def _importances(model: Model, say: Phrases) -> str:
     return say["comma"].join(parts)
 
 
-def _score_text(scores: float | Errors, say: Phrases) -> str:
+def _score_text(model: Model, scores: float | Errors, say: Phrases) -> str:
     if not isinstance(scores, Errors):
         return say("training accuracy", figure=percent_text(scores))
-    explained = "" if scores.r2 is None else f"{say['comma']}R² {scores.r2:z.3f}"
-    return say("training rmse", figure=measure_text(scores.rmse)) + explained
+    error, part = scores
+    text = say(
+        "training deviance" if model.is_rate else "training rmse", figure=measure_text(error)
+    )
+    if part is None:
+        return text
+    part_text = say("explained", part=percent_text(part)) if model.is_rate else f"R² {part:z.3f}"
+    return text + say["comma"] + part_text

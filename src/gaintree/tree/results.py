@@ -12,7 +12,7 @@ class PruningPath:
     Attributes:
         leaves: Each one's number of leaves.
         alphas: The least cost per leaf that gives it.
-        errors: Its validated error rate; for regression, its mean squared error.
+        errors: Its validated error rate; or its mean squared error, or half its mean deviance.
         risks: What the choice was made on: for classes, the error rate plus some of the log loss.
         chosen: The position of the one that was kept.
         n_folds: The folds that it was validated on; 1 for a single hold-out.

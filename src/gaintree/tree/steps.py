@@ -7,7 +7,7 @@ from gaintree.tree.nodes import Model
 from gaintree.tree.schema import Column, Label
 from gaintree.tree.views import Branch
 
-Impurity = Literal["entropy", "gini", "variance"]
+Impurity = Literal["entropy", "gini", "variance", "poisson"]
 Score = Literal["gain", "gain ratio", "net gain"]
 Status = Literal[
     "valid", "no split", "one value", "not drawn", "not worth cost", "below average", "negligible"

@@ -38,7 +38,7 @@ def fit(data: TableLike, options: FitOptions) -> "Fit":
     experiment = Experiment.prepare(data, options, verbose=options.verbose)
     result = experiment.fit()
     score = training_score(result.model, experiment.table, options.n_jobs)
-    figure = score if isinstance(score, float) else Errors(score.rmse, score.r2)
+    figure = score if isinstance(score, float) else Errors.of(score)
     log(*(leaks := leak_notices(result.model, experiment.table)))
     return Fit(result, figure, (*experiment.notices, *leaks), experiment)
 

@@ -45,7 +45,7 @@ _IMPURITIES: dict[str, Impurity] = {
     "entropy": "entropy",
     "gini": "gini",
     "squared_error": "variance",
-    "poisson": "variance",
+    "poisson": "poisson",
 }
 _SCORES: dict[int, Score] = {BY_GAIN: "gain", BY_RATIO: "gain ratio", BY_NET_GAIN: "net gain"}
 _STOPS: dict[int, Stop] = {

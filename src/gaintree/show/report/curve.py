@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.show.wording import measure_text, percent_text
+from gaintree.tree.nodes import Model
 from gaintree.tree.results import PruningPath
-from gaintree.tree.schema import Schema
 
 _MOST_POINTS = 150
 _MOST_TICKS = 8
@@ -33,9 +33,11 @@ class Curve:
     y_ticks: list[tuple[float, str]]
 
 
-def pruning_curve(path: PruningPath, schema: Schema) -> Curve:
-    """The error rate, or the RMSE, of the sizes that pruning compared."""
-    errors = np.sqrt(path.errors) if schema.is_regression else path.errors
+def pruning_curve(path: PruningPath, model: Model) -> Curve:
+    """The error rate, RMSE or deviance of the sizes that pruning compared."""
+    schema, errors = model.schema, path.errors
+    if schema.is_regression:
+        errors = 2 * errors if model.is_rate else np.sqrt(errors)
     levels = _round_levels(float(errors.min()), float(errors.max()))
     low, span, most = levels[0], levels[-1] - levels[0], max(2, int(path.leaves.max()))
 

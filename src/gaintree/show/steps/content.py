@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from gaintree.messages import Option
+from gaintree.show.figures import Rate, size_text
 from gaintree.show.phrases import Phrases
 from gaintree.show.steps.blocks import Block, Conclusion, Section
 from gaintree.show.steps.formulas import Formulas
@@ -68,10 +69,10 @@ def _method(working: Working, say: Phrases) -> Iterator[Block]:
         yield say["least gini index"]
     if any(split.cost for split in working.splits):
         yield say["about cost"]
-    if method.weighted:
-        yield say["about weights"]
+    if method.weighted or model.is_rate:
+        yield say["about rates" if model.is_rate else "about weights"]
     if method.held_out:
-        yield say("about held out", rows=rows_text(method.held_out, say))
+        yield say("about held out", rows=size_text(model, method.held_out, say))
     if method.taught:
         yield say["taught alpha"]
     elif method.n_folds:
@@ -111,7 +112,7 @@ def _node_blocks(working: Working, steps: NodeSteps, say: Phrases) -> Iterator[B
     for verdict in steps.verdicts:
         if verdict.measure not in _WITHOUT_FIGURES or verdict.outcome != "kept":
             is_last = verdict is steps.verdicts[-1]
-            yield _verdict_text(verdict, say, regression=not working.classes, is_last=is_last)
+            yield _verdict_text(working, verdict, say, is_last=is_last)
     if steps.heir is not None:
         yield say("heir", n=steps.heir)
     if steps.stop or isinstance(final, Leaf):
@@ -120,7 +121,12 @@ def _node_blocks(working: Working, steps: NodeSteps, say: Phrases) -> Iterator[B
 
 def _rows_blocks(working: Working, steps: NodeSteps, write: Formulas) -> Iterator[Block]:
     say, own = write.say, _targets_text(working.classes, replace(write, node=steps.rows))
-    yield rows_text(steps.rows.weight, say) + say["colon"] + own
+    if working.model.is_rate:
+        exposure, _, rate, _ = steps.rows
+        figures = Rate(None, rate, rate * exposure, exposure, None)
+        yield say["comma"].join(figures.counts(say)) + say["colon"] + figures.headline(say)
+    else:
+        yield rows_text(steps.rows.weight, say) + say["colon"] + own
     if working.method.taught:
         yield say["teacher"] + say["colon"] + _targets_text((), write)
     yield write.impurity(steps.searched)
@@ -140,6 +146,8 @@ def _stop_text(steps: NodeSteps, write: Formulas) -> str:
     if steps.stop == "pure" and not steps.rows.counts:
         return say["stop: constant"]
     text = write.figure(limit) if steps.stop == "small gain" else count_text(limit)
+    if steps.stop == "too small" and write.method.impurity == "poisson":
+        return say("stop: too little exposure", limit=measure_text(limit))
     return say(f"stop: {steps.stop}", limit=text)
 
 
@@ -159,12 +167,13 @@ def _answer(working: Working, steps: NodeSteps, write: Formulas) -> Iterator[Blo
             yield say["classes tie"]
 
 
-def _verdict_text(verdict: Verdict, say: Phrases, *, regression: bool, is_last: bool) -> str:
-    measure, raised = verdict.measure, verdict.as_raised
+def _verdict_text(working: Working, verdict: Verdict, say: Phrases, *, is_last: bool) -> str:
+    measure, raised, regression = verdict.measure, verdict.as_raised, not working.classes
     if measure in _WITHOUT_FIGURES:
         return say("verdict", figures=say[f"pruning: {measure}"], outcome=say[verdict.outcome])
     wording = measure_text if regression or measure == "alpha" else count_text
-    key = "held-out squared error" if regression and measure == "held-out errors" else measure
+    loss = "deviance" if working.model.is_rate else "squared error"
+    key = f"held-out {loss}" if regression and measure == "held-out errors" else measure
     figures = say(f"pruning: {key}", leaf=wording(verdict.as_leaf), kept=wording(verdict.as_is))
     if raised is not None:
         figures += (

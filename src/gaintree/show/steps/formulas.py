@@ -12,7 +12,7 @@ from gaintree.tree.steps import Method, Part, Split
 MINUS, TIMES = "−", "·"
 # The rows whose value is known, and their part of the node.
 KNOWN, RHO = "D\N{COMBINING TILDE}", "ρ"
-SYMBOLS = {"entropy": "Ent", "gini": "Gini", "variance": "Var"}
+SYMBOLS = {"entropy": "Ent", "gini": "Gini", "variance": "Var", "poisson": "Poi"}
 DECIMALS = 3
 MOST_TERMS = 12
 
@@ -30,10 +30,10 @@ class Formulas:
 
     def figure(self, number: float) -> str:
         """An impurity or a score. A small one never reads as zero."""
-        is_variance = self.method.impurity == "variance"
-        if abs(number) <= _NOISE * (self.node.impurity if is_variance else 1):
+        has_unit = self.method.impurity in {"variance", "poisson"}
+        if abs(number) <= _NOISE * (self.node.impurity if has_unit else 1):
             number = 0.0
-        if is_variance:
+        if has_unit:
             text = measure_text(number, abs(number) / 10**self.extra)
         else:
             needed = -math.floor(math.log10(abs(number))) if number else 0
@@ -42,6 +42,8 @@ class Formulas:
 
     def mean(self, part: Part) -> str:
         """A mean target, with digits enough to tell the node's branches apart."""
+        if self.method.impurity == "poisson":
+            return measure_text(part.mean)
         return measure_text(part.mean, math.sqrt(self.node.impurity))
 
     def impurity(self, part: Part, rows: str = "D") -> Formula:
@@ -57,9 +59,9 @@ class Formulas:
             errors = self.figure(part.impurity * part.weight)
             mean = self.mean(part)
             offset = f"+ {mean[1:]}" if mean.startswith("-") else f"{MINUS} {mean}"
-            weight = count_text(part.weight)
-            terms = [Fraction("1", weight), f"{TIMES}Σ{'w' * self.method.weighted}(y {offset})² = "]
-            terms.append(Fraction(errors, weight))
+            weight, loss = count_text(part.weight), f"{'w' * self.method.weighted}(y {offset})²"
+            loss = f"w{TIMES}y{TIMES}ln(y/{mean})" if kind == "poisson" else loss
+            terms = [Fraction("1", weight), f"{TIMES}Σ{loss} = ", Fraction(errors, weight)]
         return self._equation(kind, [f"{SYMBOLS[kind]}({rows})"], terms, part.impurity)
 
     def of_split(self, split: Split, name: Name) -> Iterator[Formula]:

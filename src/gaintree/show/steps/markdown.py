@@ -18,6 +18,7 @@ from gaintree.show.steps.formulas import KNOWN, MINUS, RHO, TIMES
 
 _LATEX = {
     "log₂": r"\log_2",
+    "ln": r"\ln",
     KNOWN: r"\tilde{D}",
     MINUS: "-",
     TIMES: r" \cdot ",

@@ -62,7 +62,9 @@ def search_blocks(search: Search, classes: Sequence[Label], write: Formulas) -> 
         if candidate.split is None:
             unscored[candidate.status].append(candidate)
     for status, candidates in unscored.items():
-        yield say("ruled out", columns=_names(candidates, say), reason=say[status])
+        lacks_events = status == "no split" and write.method.impurity == "poisson"
+        reason = say["no split of events" if lacks_events else status]
+        yield say("ruled out", columns=_names(candidates, say), reason=reason)
     if search.average_gain is not None:
         term = say["net gain" if any(split.cost for _, split in scored) else "entropy gain"]
         yield say("average gain", term=term, average=write.figure(search.average_gain))
@@ -106,6 +108,8 @@ def _working(
 
     headings = [label_text(classes[at]) for at in present] if classes else [say["mean"]]
     headings = [say["branch"], say["rows heading"], *headings]
+    if write.method.impurity == "poisson":
+        headings[1:] = say["exposure heading"], say["rate"]
     rows = [
         [turn_text(turn, say), count_text(part.weight), *targets(part), write.figure(part.impurity)]
         for turn, part in shown

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from typing import Any
 
 import dask
+import numpy as np
 import pandas as pd
 import polars as pl
 from dask.dataframe.utils import make_meta
@@ -201,5 +202,12 @@ def _score(tree: Tree, X: Native, y: Native, weights: Native) -> float | Errors:
     if tree.classes:
         return float(mean((y == tree.predict(X)).astype("float64")).compute())
     y = y.astype("float64")
-    error, variance = dask.compute(mean((y - tree.predict(X)) ** 2), mean((y - mean(y)) ** 2))
-    return Errors(math.sqrt(error), 1 - error / variance if variance else None)
+    is_rate = tree.model.is_rate
+
+    def loss(values: Native) -> Native:
+        if is_rate:
+            return 2 * mean(y * np.log((y / values).where(y > 0, 1.0)) - y + values)
+        return mean((y - values) ** 2)
+
+    error, whole = dask.compute(loss(tree.predict(X)), loss(mean(y)))
+    return Errors(error if is_rate else math.sqrt(error), 1 - error / whole if whole else None)
