@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Unpack, cast
 from gaintree.arrays import Array, Floats, Longs
 from gaintree.data.matching import match_tested
 from gaintree.data.missing import missing_numbers
-from gaintree.data.row import Row, encode_row
+from gaintree.data.row import Row, encode_row, sole_row
 from gaintree.data.series import Native
 from gaintree.data.tables import TableLike, is_dask, is_path
 from gaintree.data.units import Doubt, doubts_of, row_place
@@ -23,7 +23,7 @@ from gaintree.show.picture import Picture, PlotOptions, plot, svg
 from gaintree.show.rules import Rules, Sort, rules
 from gaintree.show.text import tree_text
 from gaintree.tree import nested, storage
-from gaintree.tree.batch import Batch, BatchPredictor
+from gaintree.tree.batch import Batch, BatchPredictor, End
 from gaintree.tree.nodes import Model
 from gaintree.tree.routing import answer, trace
 from gaintree.tree.schema import Column, Label
@@ -85,8 +85,8 @@ class Tree:
         if is_dask(X) and not reading:
             return self._lazily(self.predict, X, "prediction")
         if self.model.schema.is_regression:
-            return self._tables.values(self._match(X, reading), n_jobs)[:, 0]
-        return self._tables.labels(self._match(X, reading), n_jobs)
+            return self._tables.values(self._end_or_batch(X, reading), n_jobs)[:, 0]
+        return self._tables.labels(self._end_or_batch(X, reading), n_jobs)
 
     def predict_proba(
         self, X: TableLike, *, n_jobs: int | None = None, **reading: object
@@ -96,13 +96,13 @@ class Tree:
             raise ParameterError("A regression tree has no probabilities. Predict its numbers.")
         if is_dask(X) and not reading:
             return self._lazily(self.predict_proba, X, self.classes)
-        return self._tables.values(self._match(X, reading), n_jobs)
+        return self._tables.values(self._end_or_batch(X, reading), n_jobs)
 
     def apply(self, X: TableLike, *, n_jobs: int | None = None, **reading: object) -> Longs:
         """The index of the node where each row ends. A blended blank takes the heaviest branch."""
         if is_dask(X) and not reading:
             return self._lazily(self.apply, X, "node")
-        return self._tables.ends(self._match(X, reading), n_jobs)
+        return self._tables.ends(self._end_or_batch(X, reading), n_jobs)
 
     def predict_one(self, row: Row) -> Label:
         """The class or number for a dict, where an absent key is a blank, or for a list."""
@@ -259,6 +259,14 @@ class Tree:
         from gaintree.cluster.prediction import predict_lazily
 
         return cast("Array", predict_lazily(self.model, predict, X, names))
+
+    def _end_or_batch(self, X: TableLike, reading: Mapping[str, Any]) -> Batch | End:
+        """A table of one ordinary row takes `predict_one`'s way, which is ten times as fast."""
+        if getattr(X, "shape", ())[:1] == (1,) and not (reading or self._rows.has_dates):
+            end = self._rows.end(sole_row(X, self.model.schema, self._rows.names))
+            if end is not None:
+                return end
+        return self._match(X, reading)
 
     def _match(self, X: TableLike, reading: Mapping[str, Any]) -> Batch:
         if not reading and not is_path(X):

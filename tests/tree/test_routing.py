@@ -63,7 +63,12 @@ def check_against_naive(tree, X):
     assert [tree.predict_one(row) for row in X.rows()] == labels
     for other in (X.to_pandas(), X.to_arrow(), rows, X.rows()):
         assert tree.predict(other).tolist() == labels
-    assert [tree.predict(X[at].to_pandas())[0] for at in range(5)] == labels[:5]
+    for at in range(5):
+        for one in (X[at], X[at].to_pandas(), np.array([X.row(at)], object)):
+            assert (tree.predict(one).tolist(), tree.apply(one).tolist()) == (
+                [labels[at]],
+                [ends[at]],
+            )
 
 
 @given(st.integers(0, 10**6), st.booleans(), st.booleans(), st.integers(1, 30))
@@ -201,3 +206,20 @@ def test_any_blank_in_a_category_takes_the_blanks_branch(blank):
     model = gaintree.TreeClassifier(algorithm="cart", prune=None)
     tree = model.fit({"x": ["a", "a", "b", None]}, list("AABB")).tree_
     assert [tree.predict_one({"x": cell}) for cell in (blank, "a", blank)] == list("BAB")
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_a_frame_of_one_row_is_checked_as_any_table_is(frame):
+    tree = Tree.from_dict(WEATHER)
+    one = frame({"wind": [4], "other": [dt.date(2020, 1, 1)], "sky": ["rain"]})
+    tree.predict_proba(one)[:] = 0.5
+    assert tree.predict_proba(one).tolist() == [[0, 1]]
+    with pytest.raises(DataError, match="lacks"):
+        tree.predict(frame({"sky": ["sunny"]}))
+    with pytest.warns(UnseenValueWarning, match="snow"):
+        tree.predict(frame({"sky": ["snow"], "wind": [1]}))
+
+
+def test_a_long_code_beside_floats_is_not_rounded_to_its_neighbour():
+    tree = Tree.from_dict({"code": {2**53: "even", 2**53 + 1: "odd"}})
+    assert tree.predict(pd.DataFrame({"code": [2**53 + 1], "x": [0.5]})).tolist() == ["odd"]

@@ -10,15 +10,37 @@ from gaintree.data.matching import names_among
 from gaintree.data.missing import level_codes, missing_numbers
 from gaintree.data.series import is_instance
 from gaintree.data.spelling import sources_among
+from gaintree.data.tables import TableLike
 from gaintree.data.units import Settled, doubts_of
-from gaintree.data.values import Value, as_number, plain, some_names, warn_unseen
+from gaintree.data.values import EXACT_INTEGERS, Value, as_number, plain, some_names, warn_unseen
 from gaintree.errors import CellTypeError, DataError
 from gaintree.messages import Message
 from gaintree.tree.nodes import Model
 from gaintree.tree.routing import routes_of
-from gaintree.tree.schema import Column
+from gaintree.tree.schema import Column, Schema
 
 Row = Mapping[Any, Any] | Iterable[Any]
+
+
+def sole_row(X: TableLike, schema: Schema, names: Sequence[str]) -> Row | None:
+    """The cells for `names` of an array or frame of one row, if it plainly has those columns."""
+    if type(X) is np.ndarray:
+        return X[0] if X.ndim == 2 else None
+    is_polars = is_instance(X, "polars", "DataFrame")
+    if not (schema.named and (is_polars or is_instance(X, "pandas", "DataFrame"))):
+        return None
+    labels = X.columns if is_polars else X.columns.tolist()
+    places = dict(zip(labels, range(len(labels)), strict=True))
+    if len(places) < len(labels) or not all(map(places.__contains__, names)):
+        return None
+    if is_polars:
+        return {name: X.item(0, name) for name in names}
+    row = X.iloc[0]
+    # Beside floats, an integer has become one, and a long code may then be its neighbour.
+    if row.dtype.kind == "f" and (abs(row.to_numpy(float)) >= EXACT_INTEGERS).any():
+        return None
+    cells = row.tolist()
+    return {name: cells[places[name]] for name in names}
 
 
 def encode_row(model: Model, row: Row) -> list[float]:

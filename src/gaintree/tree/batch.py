@@ -37,6 +37,10 @@ class Batch(NamedTuple):
     lookups: list[list[int] | None]
 
 
+# In place of a batch: the node at which a table's only row is known to end.
+End = int
+
+
 class BatchPredictor:
     """Answers for tables, from one model."""
 
@@ -51,16 +55,16 @@ class BatchPredictor:
         self._classes = label_array(model.schema.classes)
         self.tested: list[int] = self._routes.tested.tolist()
 
-    def ends(self, batch: Batch, n_jobs: int | None) -> Longs:
+    def ends(self, batch: Batch | End, n_jobs: int | None) -> Longs:
         """The node at which each row ends. A blended blank follows the heaviest branch."""
         blended = self._heaviest_child if self._blends else self._stop_at_blends
         return self._answers(batch, n_jobs, self._index, blended, np.asarray)
 
-    def values(self, batch: Batch, n_jobs: int | None) -> Floats:
+    def values(self, batch: Batch | End, n_jobs: int | None) -> Floats:
         """Each row's probabilities, or its one number."""
         return self._answers(batch, n_jobs, self._value, self._stop_at_blends, np.asarray)
 
-    def labels(self, batch: Batch, n_jobs: int | None) -> Array:
+    def labels(self, batch: Batch | End, n_jobs: int | None) -> Array:
         """Each row's class."""
         return self._answers(batch, n_jobs, self._node_label, self._stop_at_blends, self._label_of)
 
@@ -82,20 +86,22 @@ class BatchPredictor:
 
     def _answers(
         self,
-        batch: Batch,
+        batch: Batch | End,
         n_jobs: int | None,
         by_node: Array,
         blended: Ints,
         of_blend: Callable[[Floats], Array],
     ) -> Array:
         """Each row's entry of `by_node`, or what `of_blend` makes of its blended values."""
+        if isinstance(batch, End):
+            return by_node[batch : batch + 1].copy()
         source, n_rows = _source(batch), batch.n_rows
         answers = np.empty((n_rows, *by_node.shape[1:]), by_node.dtype)
 
         def answer(start: int) -> None:
             part = answers[start : start + self._task_rows]
             ends, block = np.empty(len(part), np.int32), min(BLOCK_ROWS, len(part))
-            room = np.empty((2, block), np.uint16), np.empty((block, 4), np.int64)
+            room = np.empty((3, block), np.uint16), np.empty((block, 4), np.int64)
             find_ends(self._routes, source, blended, start, *room, ends)
             # The default mode would write through a buffer.
             by_node.take(ends, axis=0, out=part, mode="wrap")

@@ -1,11 +1,13 @@
 """Kernels that take many rows down a tree.
 
 Rows go down in blocks. A two-way test parts its rows with no jump that depends on the data, and
-reads one column at a time. Where few rows are left, or a test has other outcomes, each row walks
-on alone. Indices in the hot loops are unsigned, which spares Numba's check for negative ones.
+reads one column at a time. Where few rows are left, or a test has other outcomes, the rows are set
+aside. They then all take one step at a time, so that their waits for memory overlap.
+
+Indices in the hot loops are unsigned, which spares Numba's check for negative ones.
 """
 
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -23,11 +25,11 @@ from gaintree.tree.routing import (
     question_at,
 )
 
-BLOCK_ROWS = 4096
+BLOCK_ROWS = 8192
 # As a `lookup_start`: the column holds numbers, not codes.
 NO_LOOKUP = -1
 
-_FEW_ROWS = 4
+_FEW_ROWS = 8
 _WORD_BITS = 64
 _DOUBLES_IN_CACHE_LINE = 8
 _ONE = np.uint64(1)
@@ -66,7 +68,7 @@ def find_ends(
         source: The table.
         blended: Where a blank goes from each node that would blend it; if negative, its end.
         start: The table's row for `ends[0]`.
-        rows: Room for a block's row numbers, twice: tests move them from one side to the other.
+        rows: Room for a block's row numbers, thrice: tests move them between two sides, or aside.
         pending: Room for a stack as high as a block, of a node, a side and a run of that side.
         ends: The result.
 
@@ -79,7 +81,7 @@ def find_ends(
         fetched += _fetch(routes, source, start + first, start + first + size)
         for at in range(size):
             rows[0, at] = first + at
-        height = _push(pending, 0, 0, 0, 0, size)
+        height, n_aside = _push(pending, 0, 0, 0, 0, size), 0
         while height:
             height -= 1
             node, side = pending[height, 0], pending[height, 1]
@@ -90,13 +92,16 @@ def find_ends(
                     ends[row] = node
             elif len(here) <= _FEW_ROWS or not _always_two_ways(routes, node):
                 for row in here:
-                    ends[row] = _walk(routes, source, node, start + int(row), blended)
+                    ends[row], rows[2, n_aside] = node, row
+                    n_aside += 1
             elif routes.n_children[child] == routes.n_children[child + 1] == 0:
                 _finish(routes, source, node, start, here, ends)
             else:
                 middle = low + _part(routes, source, node, start, here, rows[1 - side, low:high])
                 height = _push(pending, height, child + 1, 1 - side, middle, high)
                 height = _push(pending, height, child, 1 - side, low, middle)
+        while n_aside:
+            n_aside = _step(routes, source, blended, start, rows[2, :n_aside], ends)
     return fetched
 
 
@@ -212,13 +217,23 @@ def _gather_bits(
 
 
 @inlined
-def _walk(routes: Routes, source: Source, node: int, row: int, blended: Ints) -> int:
-    while node >= 0:
-        branch = _branch(routes, source, node, row)
+def _step(
+    routes: Routes, source: Source, blended: Ints, start: int, rows: Array, ends: Ints
+) -> int:
+    """Move each row on from its node in `ends`. Put first, and count, those that go further."""
+    n_left = np.uint64(0)
+    for row in rows:
+        node: Any = np.uint32(ends[row])
+        slot: Any = np.uint32(routes.slot[node])
+        cell = _cell(source, slot, start + int(row))
+        branch = branch_taken(routes, question_at(routes, node), cell)
         if branch == STAY:
-            break
-        node = blended[node] if branch == BLEND else routes.first_child[node] + branch
-    return node
+            continue
+        ends[row] = child = blended[node] if branch == BLEND else routes.first_child[node] + branch
+        if child >= 0:
+            rows[n_left] = row
+            n_left += np.uint64(routes.n_children[np.uint32(child)] > 0)
+    return int(n_left)
 
 
 @inlined

@@ -32,6 +32,10 @@ class RowPredictor:
     """Answers for single rows, from one model.
 
     Each of `doubts` is a column's name, and a test for numbers not to be taken at face value.
+
+    Attributes:
+        names: Those of the tested columns.
+        has_dates: Whether any of them holds dates, so that every row is declined.
     """
 
     def __init__(
@@ -46,15 +50,15 @@ class RowPredictor:
             {*_BLANKS, *columns[at].codes} for at in tested if columns[at].is_categorical
         ]
         self._numbers = slice(len(self._known), None)
-        self._has_dates = any(columns[at].kind in {"date", "datetime"} for at in tested)
+        self.has_dates = any(columns[at].kind in {"date", "datetime"} for at in tested)
         self._all_names = frozenset(model.schema.positions)
-        self._names = [columns[at].name for at in tested]
+        self.names = [columns[at].name for at in tested]
         self._doubts = [
-            (self._names.index(name), test)
+            (self.names.index(name), test)
             for name, test in doubts
-            if name in self._names[self._numbers]
+            if name in self.names[self._numbers]
         ]
-        self._by_name = _picker(self._names)
+        self._by_name = _picker(self.names)
         self._by_position = _picker(tested)
         self._steps: list[Step | None] = [None] * len(model.nodes)
         self._answers: dict[int, Label] = {}
@@ -62,14 +66,21 @@ class RowPredictor:
 
     def predict(self, row: Any) -> Label | None:  # noqa: ANN401
         """The row's class or number, or None if the row is declined."""
+        return self._answers.get(self._walk(row))
+
+    def end(self, row: Any) -> int | None:  # noqa: ANN401
+        """The node at which the row ends, or None if it is declined."""
+        return None if (end := self._walk(row)) == _DECLINED else -end - 2
+
+    def _walk(self, row: Any) -> int:  # noqa: ANN401
         try:
             cells = self._ordinary_cells(row)
             if cells is None:
-                return None
+                return _DECLINED
             if self._doubts and any(
                 cells[at] is not None and test(float(cells[at])) for at, test in self._doubts
             ):
-                return None
+                return _DECLINED
             steps, node = self._steps, self._root
             while node >= 0:
                 place, threshold, low, high, blank, ways = steps[node] or self._learn_step(node)
@@ -82,14 +93,14 @@ class RowPredictor:
                 else:
                     node = ways.get(cell) or self._learn_way(node, cell, ways)
         except (TypeError, OverflowError):  # an unhashable cell, or an integer past any double
-            return None
-        return self._answers.get(node)
+            return _DECLINED
+        return node
 
     def _ordinary_cells(self, row: Any) -> Sequence[Any] | None:  # noqa: ANN401
         names = self._all_names
         if type(row) is dict and names.issuperset(row):
-            cells = self._by_name(row) if len(row) == len(names) else [*map(row.get, self._names)]
-        elif type(row) is dict and all(map(row.__contains__, self._names)):
+            cells = self._by_name(row) if len(row) == len(names) else [*map(row.get, self.names)]
+        elif type(row) is dict and all(map(row.__contains__, self.names)):
             cells = self._by_name(row)
         elif type(row) in {list, tuple} and len(row) == len(names):
             cells = self._by_position(row)
@@ -97,7 +108,7 @@ class RowPredictor:
             cells = self._by_position(row.tolist())
         else:
             return None
-        if self._has_dates or (self._known and not all(map(contains, self._known, cells))):
+        if self.has_dates or (self._known and not all(map(contains, self._known, cells))):
             return None
         return cells if _PLAIN_NUMBERS.issuperset(map(type, cells[self._numbers])) else None
 
