@@ -64,3 +64,11 @@ def test_a_rates_exposure_is_needed_only_beside_its_counts(run):
 def test_a_table_with_no_rows_is_refused(run):
     run("fit", CHURN, "-o", "m.json")
     assert "has no rows" in run("segments", "m.json", "plan,bill,calls\n").err
+
+
+@pytest.mark.parametrize("targets", ["aa", "ab", (1.5, 1.5)], ids=str)
+def test_a_tree_of_one_leaf_is_one_segment(run, targets):
+    table = "x,y\n" + "".join(f"p,{each}\n" for each in targets)
+    run("fit", table, "-o", "m.json")
+    [_, row] = run("segments", "m.json", table).rows
+    assert row[:5] == ["0", "always", "2", "1.0", "1.0"]

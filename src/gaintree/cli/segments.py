@@ -55,11 +55,13 @@ def segments(  # noqa: PLR0913
     if output is None and sys.stdout.isatty():
         emit(text.table_text(tree, frame))
         return
-    # Enough decimals to show a thousandth of the spread of the tree's answers.
-    decimals = 3 - math.floor(math.log10(tree.nodes.value.std() or tree.target_sd or 1))
-    rates = f"#,##0.{'0' * min(decimals, 15)}".removesuffix(".")
+    rates = PERCENT
+    if tree.schema.is_regression:
+        # Enough decimals to show a thousandth of the spread of the tree's answers.
+        spread = tree.nodes.value.std() or tree.target_sd or 1
+        rates = f"#,##0.{'0' * min(3 - math.floor(math.log10(spread)), 15)}".removesuffix(".")
     formats = {
-        **dict.fromkeys(text.RATES, rates if tree.schema.is_regression else PERCENT),
+        **dict.fromkeys(text.RATES, rates),
         **dict.fromkeys(text.SHARES, PERCENT),
         "lift": "0.00",
         "psi": "0.0000",
