@@ -1,13 +1,12 @@
 """What a fit costs beyond its time on a typed frame: other inputs, memory, size, load, start-up.
 
-Run `python benchmarks/costs.py [inputs] [growth] [busy] [interrupt] [compilation]`.
+Run `python benchmarks/costs.py [inputs] [growth] [busy] [interrupt] [startup]`.
 """
 
 import os
 import signal
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 import tracemalloc
@@ -23,7 +22,7 @@ from timing import best_time
 import gaintree
 
 ROWS = 1_000_000
-LENSES = Path(__file__).resolve().parents[1] / "examples" / "lenses.csv"
+ADULT = Path(__file__).resolve().parents[2] / "shared" / "datasets" / "adult.csv"
 
 
 def fit(X, y):
@@ -105,29 +104,20 @@ def interrupt():
         print(f"Ctrl-C, {algorithm}: stops within {max(waits):.2f} s")
 
 
-def compilation():
-    script = (
-        "import time, numpy, gaintree; X = numpy.random.default_rng(0).random(({}, 20)); "
-        "model = gaintree.TreeClassifier(); start = time.perf_counter(); "
-        "model.fit(X, X[:, 0] > X[:, 1]).predict(X); print(time.perf_counter() - start)"
+def startup():
+    run = partial(subprocess.run, capture_output=True, check=True)
+    fitting = partial(run, [sys.executable, "-m", "gaintree", "fit", ADULT])
+    began = time.perf_counter()
+    fitting()
+    first = time.perf_counter() - began
+    peer = best_time(partial(run, [sys.executable, "-c", "import sklearn.tree"]), most=5)
+    print(
+        f"gaintree fit adult.csv: {first:.2f} s at first, then {best_time(fitting, most=5):.2f} s; "
+        f"import sklearn.tree: {peer:.2f} s; the first fit takes {first / peer:.2f}× as long"
     )
-    for rows in (1000, 100_000):
-        with tempfile.TemporaryDirectory() as cache:
-            run = partial(
-                subprocess.run,
-                env=os.environ | {"NUMBA_CACHE_DIR": cache},
-                capture_output=True,
-                check=True,
-            )
-            command = [sys.executable, "-m", "gaintree", "fit", LENSES, "--algorithm", "id3"]
-            print(f"lenses, nothing compiled: {best_time(partial(run, command), most=3):.2f} s")
-            first, second = (
-                float(run([sys.executable, "-c", script.format(rows)]).stdout) for _ in "12"
-            )
-            print(f"fit and predict {rows:,} rows: {first:.1f} s compiling, {second:.1f} s cached")
 
 
 if __name__ == "__main__":
-    for part in (inputs, growth, busy, interrupt, compilation):
+    for part in (inputs, growth, busy, interrupt, startup):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()
