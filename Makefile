@@ -1,11 +1,20 @@
 PYTHON ?= python3
 BIN = .venv/bin
+OLDEST = .venv/oldest/bin/python
 INSTALL = $(BIN)/python -m pip install --quiet
 
 # An edit to a kernel's file calls for a new build. Until then Numba compiles what has changed.
 KERNELS = $(shell grep -rl --include='*.py' gaintree.compiler src)
 
-.PHONY: demo test bounds lint bench picture
+# Each leans on a library's details.
+OLDEST_TESTS = tests/test_catalogues.py tests/test_estimators.py tests/test_kernels.py \
+	tests/cli/test_hand_over.py tests/cli/test_plot.py tests/cli/test_table_commands.py \
+	tests/cluster/test_commands.py tests/data tests/export/test_sql.py tests/export/test_values.py \
+	tests/reading/test_formats.py tests/reading/test_parquet_types.py tests/reading/test_types.py \
+	tests/reading/test_workbooks.py tests/report/test_contents.py tests/tree/test_format2.py \
+	tests/tree/test_storage.py tests/workflow/test_fit.py
+
+.PHONY: demo test bounds oldest lint bench picture
 
 demo: .venv/.package
 	$(BIN)/gaintree fit examples/lenses.csv --algorithm id3
@@ -17,6 +26,11 @@ bounds: .venv/.test
 	GAINTREE_COMPILE=checked $(BIN)/pytest \
 		tests/learn/test_exactness.py tests/learn/test_pruning.py tests/learn/test_raising.py \
 		tests/learn/test_pitfalls.py tests/tree/test_routing.py
+
+# A wheel on the oldest libraries that it allows, and beside it an install with no C compiler.
+oldest: .venv/.oldest .venv/.package
+	$(OLDEST) -m pip install --quiet --no-deps .
+	$(OLDEST) -m pytest --numprocesses 2 --dist worksteal tests/without_compiler.py $(OLDEST_TESTS)
 
 lint: .venv/.test .venv/.lint
 	$(BIN)/ruff check
@@ -45,6 +59,13 @@ $(BIN)/python:
 
 .venv/.test: pyproject.toml $(KERNELS) | $(BIN)/python
 	$(INSTALL) --editable ".[cjk,dask,onnx]" --group test
+	touch .venv/.package $@
+
+.venv/.oldest: pyproject.toml .ci/constraints.txt | $(BIN)/python
+	$(PYTHON) -m venv --clear .venv/oldest
+	$(BIN)/python tools/oldest.py .venv/oldest
+	PIP_CONSTRAINT= $(BIN)/python -m pip --python $(OLDEST) install --quiet --no-compile \
+		--group test --requirement .venv/oldest/bounds.txt --constraint .venv/oldest/pins.txt
 	touch $@
 
 .venv/.lint .venv/.bench: .venv/.%: .venv/.package

@@ -23,7 +23,7 @@ def table():
         count=pl.when(pl.col("id") < 800).then(pl.col("id") % 17),
         day=(pl.col("id") % 40).cast(pl.Date),
         flag=pl.when(pl.col("id") > 5).then(pl.col("smooth") > 0),
-        size=(pl.col("id") // 100 % 3).cat.to(pl.Enum(["S", "M", "L"])),
+        size=(pl.col("id") // 100 % 3).cast(pl.UInt8).cat.to(pl.Enum(["S", "M", "L"])),
         y=pl.when(pl.col("id") % 100 > 0).then(pl.col("y")),
     )
 

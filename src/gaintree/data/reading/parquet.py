@@ -27,7 +27,6 @@ ROW_LABELS = re.compile(r"__index_level_\d+__|__null_dask_index__")
 # In an Arrow schema, a string follows its length.
 _OFFSET_ZONE = re.compile(rb"\x06\0\0\0[-+]\d\d:\d\d\0")
 _UTC_ZONE = b"\x03\0\0\0UTC\0\0\0\0"
-_LAST_NANOSECOND = 2**63 - 1
 
 
 class _RangeIndex(msgspec.Struct):
@@ -75,15 +74,16 @@ def _read_cells(file: pq.ParquetFile, data: bytes, arrow_schema: bytes) -> pl.Da
     if not any(map(_is_foreign, file.schema)) and not any(map(_extension, file.schema_arrow)):
         with suppress(pl.exceptions.PolarsError):
             data = _with_known_zones(data, arrow_schema)
-            return _with_far_dates(pl.read_parquet(io.BytesIO(data)), data)
+            return pl.read_parquet(io.BytesIO(data))
     table = file.read()
     columns = [_from_arrow(table, at, file, data) for at in range(table.num_columns)]
     return pl.DataFrame(columns)
 
 
 def _is_foreign(leaf: pq.ColumnSchema) -> bool:
-    """Whether polars would panic at a type of Parquet's, or read it as bare bytes."""
-    return str(leaf.logical_type) in {"Interval", "UUID"}
+    """Whether polars would panic at a type of Parquet's, or misread it."""
+    # It takes Spark's and Hive's INT96 times as nanoseconds, which span only 1677 to 2262.
+    return str(leaf.logical_type) in {"Interval", "UUID"} or leaf.physical_type == "INT96"
 
 
 def _extension(field: pa.Field) -> str:
@@ -141,17 +141,6 @@ def _with_known_zones(data: bytes, encoded: bytes) -> bytes:
         if n_zones:
             return base64.b64encode(schema).join(data.rsplit(encoded, 1))
     return data
-
-
-def _with_far_dates(cells: pl.DataFrame, data: bytes) -> pl.DataFrame:
-    """Spark's and Hive's INT96 times are read as nanoseconds, which span only 1677 to 2262."""
-    for column in cells:
-        if column.dtype == pl.Datetime("ns") and column.to_physical().max() == _LAST_NANOSECOND:
-            schema = {**cells.schema, column.name: pl.Datetime("us")}
-            with suppress(pl.exceptions.SchemaError):  # the column does hold nanoseconds
-                again = pl.read_parquet(io.BytesIO(data), columns=[column.name], schema=schema)
-                cells = cells.with_columns(again.to_series())
-    return cells
 
 
 def _with_orders(cells: pl.DataFrame, data: bytes, pandas: _PandasNotes) -> pl.DataFrame:
