@@ -59,6 +59,11 @@ def test_the_report_draws_the_deviance_of_each_size(run, tmp_path):
     assert ">deviance</text>" in (tmp_path / "page.html").read_text("utf-8")
 
 
+def test_a_lone_event_cannot_be_validated(run):
+    table = "zone,claims,years\na,0,1\nb,1,2\nb,0,3\n"
+    assert "All the events are in one part" in run("evaluate", table, "--exposure", "years").err
+
+
 def test_a_few_whole_counts_are_not_taken_for_classes(run):
     run("fit", "x,n\n1,0\n2,1\n3,2\n", "--criterion", "poisson", "-o", "model.json")
     assert gaintree.load("model.json").model.is_rate

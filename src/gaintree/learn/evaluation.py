@@ -65,6 +65,11 @@ def answer_holdouts(
     for held in holdouts:
         if not ((weights - held) * teaches).any():
             raise DataError("Validation needs at least 2 rows to learn from. Add rows.")
+        if settings.criterion == "poisson" and not table.target[weights > held].any():
+            raise DataError(
+                "All the events are in one part of the table, so a tree that is validated on it "
+                "has none to learn from. Add rows with events."
+            )
         # The learner forgets rows of no weight, and the levels that only they have.
         learned = fitting.fit_table(replace(table, weights=weights - held), settings).model
         yield _answered(learned, event, table, held, settings.n_jobs)
