@@ -210,3 +210,18 @@ def test_a_bare_root_has_a_page(write, visit, y):
     assert page.locator(".card").count() == 1
     assert page.inner_text("#answer") == str(y[0])
     assert page.inner_text("#rules h2") == "规则"
+
+
+def test_of_many_classes_the_form_has_the_answer_and_the_likeliest(visit, tmp_path):
+    x = np.random.default_rng(0).random(1200)
+    table = pl.DataFrame({"x": x, "y": [f"c{at:02}" for at in (40 * x).astype(int)]})
+    fit = gaintree.fit(table, target="y", max_depth=3)
+    fit.report(tmp_path / "report.html", folds=2)
+    rows = table[:20]
+    page = visit(tmp_path / "report.html")
+    answers, values = zip(
+        *page.evaluate(ENTER_ROWS, [{"x": str(each)} for each in rows["x"]]), strict=True
+    )
+    assert list(answers) == fit.tree.predict(rows).tolist()
+    assert np.count_nonzero(values, axis=1).max() == 10
+    assert np.sort(values)[:, -10:] == pytest.approx(np.sort(fit.tree.predict_proba(rows))[:, -10:])

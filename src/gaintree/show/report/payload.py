@@ -4,6 +4,7 @@ Only tested columns are named, and a long list of levels is cut to those that th
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -32,6 +33,7 @@ Json = dict[str, Any]
 
 _MOST_OPENING_LEAVES = 32
 _MOST_COLUMNS_WORKED = 100
+_MOST_CLASSES = 10
 
 
 def payload(contents: Contents, lang: Language) -> Json:
@@ -109,6 +111,8 @@ def _nodes(
     model: Model, slots: dict[int, int], colours: palette.Colours, say: Phrases
 ) -> list[Json]:
     records = [_node(node_at(model, at), colours, say) for at in range(len(model.nodes))]
+    for record, value in zip(records, _values(model), strict=True):
+        record["value"] = _nonzero(value)
     pending: list[tuple[int, Path]] = [(0, {})]
     while pending:
         index, path = pending.pop()
@@ -127,7 +131,6 @@ def _node(node: Node, colours: palette.Colours, say: Phrases) -> Json:
         "rows": node.rows,
         "rowsText": size_text(model, node.rows, say),
         "share": model.nodes.share.item(index),
-        "value": _nonzero(model.nodes.value[index]),
         "answer": answer,
     }
     if isinstance(node, Decision):
@@ -147,6 +150,16 @@ def _node(node: Node, colours: palette.Colours, say: Phrases) -> Json:
         record["counts"] = _nonzero(counts)
     colour = colours.of_node(index)
     return record | {"colour": colour, "ink": palette.legible_on(colour)}
+
+
+def _values(model: Model) -> Iterator[Floats]:
+    """Each node's value. Unless the script must blend or cost them, only the likeliest classes."""
+    needs_all = model.costs is not None or (model.nodes.blank_branch == BLEND).any()
+    for value, answer in zip(model.nodes.value, model.node_class, strict=True):
+        unlikely = np.argsort(-value, kind="stable")[len(value) if needs_all else _MOST_CLASSES :]
+        kept = value.copy()
+        kept[unlikely[unlikely != answer]] = 0.0
+        yield kept
 
 
 def _nonzero(figures: Floats) -> list[tuple[int, float]]:

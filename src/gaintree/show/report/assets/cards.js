@@ -8,6 +8,7 @@ const LINE_HEIGHT = 15;
 const WIDEST_CARD = 230;
 const WIDEST_LABEL = 150;
 const LABEL_LINES = 2;
+const MOST_IN_MIX = 30;
 
 const ruler = document.createElement("canvas").getContext("2d");
 const { fontFamily } = getComputedStyle(document.body);
@@ -63,9 +64,11 @@ function sizeOf(node) {
 /** The classes of a node's rows, or their mean and standard deviation on a shared track. */
 function mixBar(node) {
   if (node.counts) {
-    const parts = node.counts.map(([at, count]) =>
-      element("i", { style: `flex:${count / node.rows};background:${classes[at].colour}` }),
-    );
+    // Slivers of hundreds of classes would slow every redraw, so the rest of the track stays bare.
+    const largest = new Set(node.counts.toSorted((a, b) => b[1] - a[1]).slice(0, MOST_IN_MIX));
+    const parts = node.counts
+      .filter((each) => largest.has(each))
+      .map(([at, count]) => element("i", { style: `flex:${count / node.rows};background:${classes[at].colour}` }));
     return element("div", { class: "mix" }, ...parts);
   }
   if (!node.spread) return "";
