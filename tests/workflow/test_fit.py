@@ -98,9 +98,10 @@ def test_columns_without_names():
     assert id3(frame, 0).tree.predict(frame).tolist() == [1, 1, 0, 0]
 
 
-def test_pandas_needs_no_pyarrow_and_fit_no_scikit_learn():
+def test_pandas_needs_no_pyarrow_and_fit_no_scikit_learn(tmp_path):
+    (tmp_path / "pyarrow.py").write_text("raise ModuleNotFoundError")
     code = (
-        "import sys; sys.modules['pyarrow'] = None; import gaintree, pandas as pd;"
+        f"import sys; sys.path.insert(0, {str(tmp_path)!r}); import gaintree, pandas as pd;"
         f"table = pd.read_csv({str(LENSES)!r}).astype({{'age': 'category'}});"
         "fit = gaintree.fit(table, algorithm='id3');"
         "assert gaintree.evaluate(fit, table).scores.accuracy == 1 and 'sklearn' not in sys.modules"
