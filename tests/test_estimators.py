@@ -55,7 +55,9 @@ def test_defaults_are_the_learners():
     defaults = asdict(Settings()) | {"categorical_features": None, "verbose": False}
     del defaults["numeric"]
     assert TreeClassifier().get_params() == defaults
-    assert TreeRegressor().get_params() | {"class_weight": None} == defaults
+    assert (
+        TreeRegressor().get_params() | dict.fromkeys(["class_weight", "event", "costs"]) == defaults
+    )
     assert all(f"{name}:" in inspect.getdoc(TreeClassifier) for name in defaults)
 
 

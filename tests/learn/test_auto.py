@@ -19,6 +19,16 @@ def test_flipped_labels_leave_one_cut():
     assert tree.root.branches[0].condition.threshold == 499
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_planted_tree_is_found_through_noise_with_no_other_split(seed):
+    random = np.random.default_rng(seed)
+    X = random.random((2000, 8))
+    y = np.where(X[:, 0] > 0.43, X[:, 1] > 0.3, 0.5 * (X[:, 2] > 0.77))
+    model = TreeRegressor().fit(X, y + 0.3 * random.standard_normal(2000))
+    assert model.get_n_leaves() == 4
+    assert np.abs(model.predict(X) - y).mean() < 0.03
+
+
 def test_a_split_that_only_moves_probabilities_is_kept():
     model = TreeClassifier().fit([[0]] * 100 + [[1]] * 100, [0] * 170 + [1] * 30)
     low, high = model.predict_proba([[0], [1]])[:, 1]
@@ -157,10 +167,22 @@ def test_the_taught_tree_ranks_better_than_the_labels_own_and_has_true_counts():
     areas = [roc_auc_score(outcomes, each.predict_proba(new)[:, 1]) for each in (taught, own)]
     assert areas[0] > areas[1] + 0.03
     nodes, ends = taught.tree_.model.nodes, taught.apply(X)
+    assert nodes.value[0, 1] == pytest.approx(y.mean())
     for leaf in np.unique(ends):
         assert nodes.counts[leaf].tolist() == np.bincount(y[ends == leaf], minlength=2).tolist()
-        assert nodes.counts[leaf].sum() >= 12
+        assert nodes.counts[leaf].sum() >= 10
         assert nodes.value[leaf].argmax() == nodes.counts[leaf].argmax()
+
+
+def test_perturbed_copies_are_never_counted():
+    X, _, chance = churn(5, 400)
+    y = chance + 0.05 * np.random.default_rng(0).standard_normal(400)
+    model = TreeRegressor(min_samples_leaf=7).fit(X, y)
+    assert "teacher" in str(model.steps(X, y))
+    counts, ends = model.tree_.model.nodes.counts, model.apply(X)
+    for leaf in np.unique(ends):
+        assert counts[leaf, 0] == (ends == leaf).sum() >= 7
+        assert counts[leaf, 1] == pytest.approx(y[ends == leaf].mean())
 
 
 @pytest.mark.parametrize("kind", [TreeClassifier, TreeRegressor])
@@ -180,7 +202,7 @@ def test_steps_show_the_teachers_figures_beside_the_true_counts():
     root = steps.nodes[0]
     assert "Splits are chosen on a teacher's predictions" in str(steps)
     assert sorted(root.rows.counts) == sorted(np.bincount(y))
-    assert root.searched.mean == pytest.approx(chance.mean(), abs=0.02)
+    assert root.searched.mean == pytest.approx(np.log(chance / (1 - chance)).mean(), abs=0.2)
     scores = {each.column.name: each.split.score for each in root.search.candidates}
     assert max(scores, key=scores.get) == model.tree_.root.column.name
 

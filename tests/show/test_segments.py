@@ -225,7 +225,7 @@ def test_a_tree_without_counts_and_rows_that_end_at_a_test():
         ("rate", {"years": -1}, {}, "'years' is blank, negative or infinite"),
         ("rate", {"years": 0, "y": 0}, {}, "exposure is zero"),
     ],
-    ids=str,
+    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_bad_input(tmp_path, as_file, kind, change, options, reason):
     tree, new = (

@@ -67,6 +67,7 @@ RECIPES = {
         criteria=("entropy", "gini", "squared_error", "poisson"),
         costs=alpha_selection.estimated_risks,
         has_variants=True,
+        checks_size=True,
         stages=(leaf_limit.keep_least_risk,),
         prune="cost_complexity",
         own_pruners={

@@ -28,8 +28,9 @@ NODE = np.dtype(
         ("gain", "f8"),
         ("cost", "f8"),  # of the search that found the split
         ("share", "f8"),
-        ("estimate", "f8"),  # its subtree's errors, for subtree raising; or its loss, to a teacher
-        ("taught", "f8"),  # the teacher's mean prediction for its rows
+        ("estimate", "f8"),  # its subtree's errors, for subtree raising
+        ("taught_value", "f8"),  # a teacher's mean prediction for its rows
+        ("taught_loss", "f8"),  # its weighted impurity, if their targets were as predicted
     ]
 )
 NodeRecords = Annotated[Array, Layout(NODE)]

@@ -84,7 +84,7 @@ def fit_rows(
         best.pruning_path,
         settings.max_leaf_nodes,
         best.recipe,
-        best.rows.predictions[None] if isinstance(best.rows, TaughtRows) else None,
+        best.rows.row_scores() if isinstance(best.rows, TaughtRows) else None,
     )
 
 

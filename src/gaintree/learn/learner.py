@@ -42,7 +42,9 @@ class Recipe:
         most_repeats: How often a small table's folds may be dealt, to validate alpha.
         min_leaf_rows: The fewest observations in a leaf, unless `min_samples_leaf` is given.
         min_class_rows: The observations that one class must have in a node, for it to be split.
-        wanted_size: Given the observations, a place on the path that validation may only shrink.
+        checks_size: Whether a tree that does no better than chance becomes a leaf, and one under
+            a limit on leaves stays as large as validation allows.
+        own_size: Given the observations, its place on the path, if that is not the best validated.
         stages: What is done to the grown tree, in order, before it is pruned.
         prune: Its pruning, as the `prune` parameter names it.
         own_pruners: The stages that it has in place of the usual ones of these names.
@@ -59,7 +61,8 @@ class Recipe:
     most_repeats: int = 3
     min_leaf_rows: float = 0.0
     min_class_rows: float = 0.0
-    wanted_size: Callable[[PruningPath, float], int] | None = None
+    checks_size: bool = False
+    own_size: Callable[[PruningPath, float], int] | None = None
     stages: tuple[Stage, ...]
     prune: str | None
     own_pruners: Mapping[str | None, Stage] = field(default_factory=dict)

@@ -152,7 +152,7 @@ PHRASES = {
     ),
     "about teacher: classes": (
         "Splits are chosen on a teacher's predictions, not on the rows' own classes. The "
-        "teacher is a small boosted model of the same rows, and y is its probability of {it}."
+        "teacher is a small boosted model of the same rows, and y is its log-odds of {it}."
     ),
     "about teacher: numbers": (
         "Splits are chosen on a teacher's predictions, y, not on the rows' own targets. The "

@@ -21,8 +21,8 @@ SAVED_SHARE, LOST_SHARE = 0.015, 0.003
 # Over all the held-out rows, the best size for noise seldom saves this many bits; or on a small
 # table, this many for each row.
 CHANCE_BITS, CHANCE_PER_ROW = 13.0, 0.05
-# Two sizes that are as good may differ by this part of that, and of what the best one saves.
-TIED_SHARE, TIED_SAVING = 0.35, 0.04
+# A size clearly beats another if that loses this part more.
+CLEAR_LEAD = 0.02
 # A leaf's errors are taken at their upper limit, which guards against small leaves. In a large one
 # that margin would outweigh a real change of probability, so it is capped.
 _CONFIDENCE, _MOST_ADDED_ERRORS = 0.15, 5.0
@@ -116,9 +116,7 @@ def best_size(path: PruningPath) -> int:
     return int(np.flatnonzero(penalised <= penalised.min() + 1e-9 * risks[-1])[-1])
 
 
-def nearest_size(path: PruningPath, wanted: int, n_tested: float, slack: float = 0.0) -> int:
+def nearest_size(path: PruningPath, wanted: int) -> int:
     """The position of the largest size, from `wanted` down, that no smaller one clearly beats."""
     losses = loss_of(path)[wanted:]
-    tied = min(TIED_SHARE * chance_loss(path, n_tested), TIED_SAVING * (losses[-1] - losses.min()))
-    most = losses.min() * (1 + slack) + tied
-    return wanted + int(np.argmax(losses <= most))
+    return wanted + int(np.argmax(losses <= losses.min() * (1 + CLEAR_LEAD)))

@@ -25,8 +25,6 @@ N_FOLDS = 5
 HOLD_OUT_ROWS = 25_000
 # A small table's folds are dealt again, until this many rows have been tested.
 REPEAT_ROWS = 3_000
-# A tree of `max_leaf_nodes` may lose this much more than a smaller one.
-LIMIT_SLACK = 0.01
 
 
 def prune(draft: Draft, learner: Learner) -> Draft:
@@ -84,16 +82,13 @@ def _validated_path(draft: Draft, learner: Learner, alphas: Floats) -> PruningPa
 
 def _choose(learner: Learner, path: PruningPath, n_tested: float) -> int:
     recipe = learner.recipe
-    if not recipe.has_variants:
-        return alpha_selection.best_size(path)
-    if alpha_selection.is_chance(path, n_tested):
+    if recipe.checks_size and alpha_selection.is_chance(path, n_tested):
         return len(path.leaves) - 1
-    if learner.settings.max_leaf_nodes:
-        return alpha_selection.nearest_size(path, 0, n_tested, LIMIT_SLACK)
-    if recipe.wanted_size is None:
-        return alpha_selection.best_size(path)
-    wanted = recipe.wanted_size(path, learner.n_observations)
-    return alpha_selection.nearest_size(path, wanted, n_tested)
+    if recipe.checks_size and learner.settings.max_leaf_nodes:
+        return alpha_selection.nearest_size(path, 0)
+    if recipe.own_size:
+        return recipe.own_size(path, learner.n_observations)
+    return alpha_selection.best_size(path)
 
 
 def _validate(alphas: Floats, learner: Learner) -> tuple[Floats, float] | None:

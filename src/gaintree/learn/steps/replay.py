@@ -22,7 +22,7 @@ from gaintree.learn.settings import Settings
 from gaintree.learn.steps.fingerprint import OTHER_ROWS, check_tally, matching_schema
 from gaintree.learn.steps.scoring import Scorer, class_order, turns_of
 from gaintree.learn.steps.selection import select
-from gaintree.learn.teacher.rows import TaughtRows
+from gaintree.learn.teacher.rows import student_rows
 from gaintree.threads import Threads, thread_count
 from gaintree.tree.nodes import LEAF, Model
 from gaintree.tree.routing import split_rows
@@ -101,7 +101,7 @@ def work_out(
         if fitted.taught is not None:
             if len(fitted.taught) != rows.table.n_rows:
                 raise DataError(OTHER_ROWS)
-            student = TaughtRows(rows, {None: fitted.taught}).student(scorer.learner.config)
+            student = student_rows(rows, scorer.learner.config, fitted.taught)
             recipe = replace(recipe, config=student.prepared.config)
             learner = replace(scorer.learner, rows=student, recipe=recipe)
             searcher = Scorer(student, learner, order[:0])

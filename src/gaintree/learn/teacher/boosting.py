@@ -5,21 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Array, Bytes, Bytes2D, Floats, Floats2D, Floats3D, Longs2D
+from gaintree.arrays import Bytes, Bytes2D, Floats, Floats2D, Floats3D, Longs, Longs2D
 from gaintree.compiler import Kernel, inlined, jitable
-from gaintree.data.encoded import TrainingTable
 from gaintree.learn.hashing import mix
+from gaintree.learn.teacher.bins import N_BINS
 
-N_BINS = 32
 DEPTH = 3
 LEARNING_RATE = 0.2
 # Added to a node's weight, which draws the step of a few rows towards nothing.
 RIDGE = 6.0
 # Each layer of a tree tries this part of the columns, so that correlated ones all get a say.
-COLUMN_SHARE = 0.25
-# Rare levels are taken as one. How rare, within these bounds, depends on how much levels differ.
-RARE_LEVEL = (5.0, 50.0)
-_PRIOR_ROWS, _FEWEST_COLUMNS = 10.0, 2
+COLUMN_SHARE, _FEWEST_COLUMNS = 0.25, 2
 # A gain must be this many times another to beat it, so that rounding settles no tie.
 _TIE = 1 + 1e-9
 
@@ -31,7 +27,7 @@ class Booster(NamedTuple):
     """One model being boosted.
 
     Attributes:
-        bins: Shape (columns, rows). Blanks have bin 0.
+        bins: Shape (rows, columns).
         weights: In observations; zero for a row that is only scored.
         scores: Each row's prediction so far; for classes, its log-odds.
     """
@@ -42,116 +38,120 @@ class Booster(NamedTuple):
     is_binary: bool
     scores: Floats
 
+    @classmethod
+    def start(cls, bins: Bytes, targets: Floats, weights: Floats, *, is_binary: bool) -> "Booster":
+        """A booster with no trees, which gives every row the same score."""
+        total, weight = weights @ targets, weights.sum()
+        score = math.log((total + 0.5) / (weight - total + 0.5)) if is_binary else total / weight
+        return cls(bins, targets, weights, is_binary, np.full(len(targets), score))
+
+    def loss(self, weights: Floats) -> float:
+        """The log loss or squared error of the rows with these weights."""
+        held = np.flatnonzero(weights > 0)
+        scores, targets = self.scores[held], self.targets[held]
+        if self.is_binary:
+            return float(weights[held] @ (np.logaddexp(0, scores) - targets * scores))
+        return float(weights[held] @ (scores - targets) ** 2)
+
     def add_trees(self, count: int, seed: int) -> None:
         """Improve the scores."""
-        n_rows, n_leaves = len(self.scores), 2**DEPTH
+        rows, n_columns, n_leaves = np.flatnonzero(self.weights > 0), self.bins.shape[1], 2**DEPTH
+        n_tried = min(n_columns, max(_FEWEST_COLUMNS, math.ceil(COLUMN_SHARE * n_columns)))
         workspace = _Workspace(
-            np.empty((n_rows, 2)),
-            np.empty(n_rows, np.uint8),
-            np.empty((n_leaves, N_BINS + 1, 2)),
-            np.empty(n_leaves),
+            rows,
+            np.empty((len(rows), 2)),
+            np.empty(len(self.bins), np.uint8),
+            np.empty(n_tried, np.int64),
+            np.empty((n_leaves // 2 * n_tried, N_BINS + 1, 2)),
             np.empty((n_leaves, 2), np.int64),
+            np.empty((2 * n_leaves, 2)),
         )
-        for tree in range(count):
-            _add_tree(self, workspace, seed + tree)
+        _add_trees(self, workspace, seed, count)
 
 
 class _Workspace(NamedTuple):
-    """For each row, its gradient and hessian, and its node; for each node, the rest."""
+    """Room for one tree. Its root is node 1, and the children of node `n` are `2n` and `2n + 1`.
 
+    Attributes:
+        rows: Those that it is grown on.
+        slopes: The gradient and hessian of each of those.
+        nodes: Where every row is.
+        columns: Those that the layer tries.
+        histograms: For each of the layer's nodes, one for each of those columns.
+        splits: Each node's column, and the last bin on its left.
+        sums: Each leaf's slopes.
+    """
+
+    rows: Longs
     slopes: Floats2D
     nodes: Bytes
+    columns: Longs
     histograms: Floats3D
-    gains: Floats
     splits: Longs2D
-
-
-def bin_values(values: Array) -> Bytes:
-    """Each value's bin, by quantiles."""
-    is_known = ~np.isnan(values)
-    ordered = np.sort(values[is_known])
-    edges = ordered[:-1][ordered[1:] > ordered[:-1]]
-    if len(edges) >= N_BINS:
-        edges = ordered[np.arange(1, N_BINS) * len(ordered) // N_BINS]
-    return np.asarray((np.searchsorted(edges, values) + 1) * is_known, np.uint8)
-
-
-def new_booster(table: TrainingTable, bins: Bytes, targets: Floats, weights: Floats) -> Booster:
-    """A booster with no trees. The levels of `bins` are put in the order of their mean target."""
-    mean, bins, weighted = np.average(targets, weights=weights), bins.copy(), weights * targets
-    variance = np.average((targets - mean) ** 2, weights=weights)
-    for at, column in enumerate(table.schema.columns):
-        if column.kind == "category" and len(column.levels) > 2:
-            codes = table.columns[at].astype(np.int64) + 1
-            counts, sums = (np.bincount(codes, each).astype(float) for each in (weights, weighted))
-            is_rare = counts < _rare_level(counts, sums - mean * counts, variance)
-            counts[is_rare], sums[is_rare] = counts[is_rare].sum(), sums[is_rare].sum()
-            bins[at] = bin_values((sums + _PRIOR_ROWS * mean) / (counts + _PRIOR_ROWS))[codes]
-    is_binary, events = not table.schema.is_regression, weighted.sum()
-    start = math.log((events + 0.5) / (weights.sum() - events + 0.5)) if is_binary else mean
-    return Booster(bins, targets, weights, is_binary, np.full(len(targets), start))
-
-
-def _rare_level(counts: Floats, excess: Floats, variance: float) -> float:
-    """The observations under which a level's mean is more noise than signal."""
-    seen = counts > 0
-    signal = ((excess[seen] ** 2 / counts[seen]).sum() - (seen.sum() - 1) * variance) / counts.sum()
-    return float(np.clip(variance / max(signal, 1e-300 + 1e-9 * variance) / 2, *RARE_LEVEL))
+    sums: Floats2D
 
 
 @Kernel
-def _add_tree(booster: Booster, workspace: _Workspace, seed: int) -> None:
-    slopes, nodes, histograms, steps, _ = workspace
-    for row, weight in enumerate(booster.weights):
-        predicted, hessian = booster.scores[row], 1.0
-        if booster.is_binary:
-            predicted = 1 / (1 + math.exp(-predicted))
-            hessian = predicted * (1 - predicted)
-        slopes[row, _GRADIENT] = weight * (booster.targets[row] - predicted)
-        slopes[row, _HESSIAN], nodes[row] = weight * hessian, 0
-    for depth in range(DEPTH):
-        _split_layer(booster.bins, workspace, 1 << depth, mix(seed, depth))
-    # With each row's leaf as its bin too, a leaf's sums are in its own bin.
-    _count(workspace, nodes, 1 << DEPTH)
-    for leaf in range(1 << DEPTH):
-        sums = histograms[leaf, leaf]
-        steps[leaf] = LEARNING_RATE * sums[_GRADIENT] / (sums[_HESSIAN] + RIDGE)
-    for row, leaf in enumerate(nodes):
-        booster.scores[row] += steps[leaf]
-
-
-@jitable
-def _split_layer(bins: Bytes, workspace: _Workspace, n_nodes: int, seed: int) -> None:
-    """Send each row to a child of its node. A node that cannot gain sends all to its first."""
-    _, nodes, histograms, gains, splits = workspace
-    for node in range(n_nodes):
-        gains[node], splits[node, _COLUMN], splits[node, _CUT] = 0.0, 0, N_BINS
-    n_wanted = max(_FEWEST_COLUMNS, math.ceil(COLUMN_SHARE * len(bins)))
-    for column in range(len(bins)):
-        if mix(seed, column) % (len(bins) - column) < n_wanted:
-            n_wanted -= 1
-            _count(workspace, bins[column], n_nodes)
-            for node in range(n_nodes):
-                gain, cut = _best_cut(histograms[node])
-                if gain > gains[node] * _TIE:
-                    gains[node], splits[node, _COLUMN], splits[node, _CUT] = gain, column, cut
-    for row, node in enumerate(nodes):
-        nodes[row] = 2 * node + (bins[splits[node, _COLUMN], row] > splits[node, _CUT])
+def _add_trees(booster: Booster, workspace: _Workspace, seed: int, count: int) -> None:
+    rows, slopes, nodes, columns, _, _, sums = workspace
+    for tree in range(seed, seed + count):
+        for place, row in enumerate(rows):
+            predicted, hessian, weight = booster.scores[row], 1.0, booster.weights[row]
+            if booster.is_binary:
+                predicted = 1 / (1 + math.exp(-predicted))
+                hessian = predicted * (1 - predicted)
+            slopes[place, _GRADIENT] = weight * (booster.targets[row] - predicted)
+            slopes[place, _HESSIAN] = weight * hessian
+        nodes[:], sums[:] = 1, 0.0
+        for depth in range(DEPTH):
+            _draw_columns(booster.bins.shape[1], columns, mix(tree, depth))
+            _split_layer(booster.bins, workspace, 1 << depth)
+        for place, row in enumerate(rows):
+            _add(sums[nodes[np.uint64(row)]], slopes[place, _GRADIENT], slopes[place, _HESSIAN])
+        for leaf in sums:
+            leaf[_GRADIENT] *= LEARNING_RATE / (leaf[_HESSIAN] + RIDGE)
+        for row, node in enumerate(nodes):
+            booster.scores[row] += sums[node, _GRADIENT]
 
 
 @inlined
-def _count(workspace: _Workspace, bins: Bytes, n_nodes: int) -> None:
-    histograms, slopes = workspace.histograms, workspace.slopes
-    for node in range(n_nodes):
-        for code in range(N_BINS + 1):
-            histograms[node, code, _GRADIENT] = histograms[node, code, _HESSIAN] = 0.0
-    for row, node in enumerate(workspace.nodes):
-        histograms[node, bins[row], _GRADIENT] += slopes[row, _GRADIENT]
-        histograms[node, bins[row], _HESSIAN] += slopes[row, _HESSIAN]
+def _draw_columns(n_columns: int, columns: Longs, seed: int) -> None:
+    count = 0
+    for column in range(n_columns):
+        if mix(seed, column) % (n_columns - column) < len(columns) - count:
+            columns[count] = column
+            count += 1
 
 
 @jitable
-def _best_cut(histogram: Floats) -> tuple[float, int]:
+def _split_layer(bins: Bytes2D, workspace: _Workspace, first: int) -> None:
+    """Split the nodes from `first`. One that cannot gain sends all its rows to its first child."""
+    rows, slopes, nodes, columns, histograms, splits, _ = workspace
+    histograms[: first * len(columns)] = 0.0
+    # Row by row, since one column's sums would each wait for the last.
+    for place, row in enumerate(rows):
+        own = histograms[(nodes[np.uint64(row)] - first) * len(columns) :]
+        codes = bins[np.uint64(row)]
+        gradient, hessian = slopes[place, _GRADIENT], slopes[place, _HESSIAN]
+        for at, column in enumerate(columns):
+            _add(own[at, codes[np.uint64(column)]], gradient, hessian)
+    for node in range(first, 2 * first):
+        best, splits[node, _COLUMN], splits[node, _CUT] = 0.0, 0, N_BINS
+        for at, column in enumerate(columns):
+            gain, cut = _best_cut(histograms[(node - first) * len(columns) + at])
+            if gain > best * _TIE:
+                best, splits[node, _COLUMN], splits[node, _CUT] = gain, column, cut
+    for row, node in enumerate(nodes):
+        nodes[row] = 2 * node + (bins[row, np.uint64(splits[node, _COLUMN])] > splits[node, _CUT])
+
+
+@inlined
+def _add(sums: Floats, gradient: float, hessian: float) -> None:
+    sums[_GRADIENT], sums[_HESSIAN] = sums[_GRADIENT] + gradient, sums[_HESSIAN] + hessian
+
+
+@jitable
+def _best_cut(histogram: Floats2D) -> tuple[float, int]:
     """Newton's gain of the best cut, and the last bin on its left."""
     gradient = hessian = left = left_hessian = 0.0
     for sums in histogram:
@@ -161,7 +161,7 @@ def _best_cut(histogram: Floats) -> tuple[float, int]:
     for cut in range(N_BINS):
         left += histogram[cut, _GRADIENT]
         left_hessian += histogram[cut, _HESSIAN]
-        if min(left_hessian, hessian - left_hessian) >= 1:
+        if histogram[cut, _HESSIAN] > 0 and min(left_hessian, hessian - left_hessian) >= 1:
             right = (gradient - left) ** 2 / (hessian - left_hessian + RIDGE)
             score = left**2 / (left_hessian + RIDGE) + right
             if score > best * _TIE:

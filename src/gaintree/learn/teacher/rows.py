@@ -1,12 +1,12 @@
 """Rows whose tree is grown on a teacher's predictions, and then counted on their own targets."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
-from gaintree.arrays import Floats
+from gaintree.arrays import Array, Floats
+from gaintree.data.encoded import TrainingTable
 from gaintree.learn.config import Config
 from gaintree.learn.conversion import gains_of, to_model
 from gaintree.learn.criteria import CRITERION_IDS, weighted_impurities
@@ -16,20 +16,35 @@ from gaintree.learn.leaf_values import drawn_towards, plain_values
 from gaintree.learn.preparation import Prepared
 from gaintree.learn.routing import tally_nodes
 from gaintree.learn.rows import A, LocalRows, Progress, Question
-from gaintree.learn.tallies import WEIGHT, means_of, weights_of
-from gaintree.learn.teacher.boosting import Booster, bin_values, new_booster
+from gaintree.learn.tallies import WEIGHT, means_of, squared_errors_of, weights_of
 from gaintree.learn.thresholds import exact_midpoints
 from gaintree.threads import Threads
 from gaintree.tree.schema import Column, Schema
 
-# Trees are added this many at a time, while they lower the held-out loss by this part of it.
-TREES_PER_STEP, MOST_TREES, LEAST_PROGRESS = 10, 150, 0.001
-# A split must explain this part of the variance of the teacher's predictions.
+# A split must explain this part of the variance of the teacher's scores.
 LEAST_GAIN = 1e-4
 # The search is charged only for levels with fewer observations, which the tree could memorise.
-CHARGED_LEVEL = 3.0
+CHARGED_LEVEL = 2.0
 # In a node's value, the teacher's prediction counts as this many observations.
 PRIOR_ROWS = 300.0
+
+
+def student_rows(rows: LocalRows, config: Config, scores: Floats) -> LocalRows:
+    """The rows as a regression on a teacher's scores, with no class weights."""
+    table, weight = rows.table, rows.prepared.class_totals.sum()
+    schema = replace(table.schema, target=Column(table.schema.target.name))
+    config = config._replace(
+        criterion=CRITERION_IDS["squared_error"],
+        n_classes=0,
+        charged_level=CHARGED_LEVEL,
+        min_gain=float(LEAST_GAIN * weight * scores.var()),
+    )
+    columns = rows.prepared.columns.copy()
+    columns["n_values"] = 0  # so that no threshold is charged for
+    prepared = rows.prepared._replace(
+        config=config, columns=columns, class_weights=np.ones(1), class_totals=np.array([weight])
+    )
+    return replace(rows, table=replace(table, schema=schema, target=scores), prepared=prepared)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +52,16 @@ class TaughtRows:
     """`TrainingRows` in memory, with a teacher for each fold that has not seen it.
 
     Attributes:
-        predictions: By the fold that is held out, a number for each row, or the probability of the
+        scored: The rows, and then any perturbed copies of each in turn.
+        scores: By the fold that is held out, a number for each of those, or the log-odds of the
             second class. For no fold, the mean of the folds' teachers.
+        teacher_loss: Their mean log loss or squared error on the rows that they have not seen.
     """
 
     rows: LocalRows
-    predictions: Mapping[Fold | None, Floats]
+    scored: TrainingTable
+    scores: Mapping[Fold | None, Floats]
+    teacher_loss: float
 
     @property
     def schema(self) -> Schema:
@@ -60,59 +79,61 @@ class TaughtRows:
         """The answer for the rows with their own targets."""
         return self.rows.map_reduce(question, merge, fold)
 
-    def student(self, config: Config, without: Fold | None = None) -> LocalRows:
-        """The rows as a regression on the teacher's predictions, with no class weights."""
-        table, targets = self.rows.table, self.predictions[without]
-        schema = replace(table.schema, target=Column(table.schema.target.name))
-        weight = self.prepared.class_totals.sum()
-        config = config._replace(
-            criterion=CRITERION_IDS["squared_error"],
-            n_classes=0,
-            charged_level=CHARGED_LEVEL,
-            min_gain=float(LEAST_GAIN * weight * targets.var()),
-        )
-        prepared = self.prepared._replace(
-            config=config, class_weights=np.ones(1), class_totals=np.array([weight])
-        )
-        return replace(
-            self.rows, table=replace(table, schema=schema, target=targets), prepared=prepared
-        )
+    def row_scores(self, without: Fold | None = None) -> Floats:
+        """The scores of the real rows."""
+        return self.scores[without][: self.rows.table.n_rows]
 
     def grow(
         self, config: Config, threads: Threads, without: Fold | None, progress: Progress
     ) -> Draft:
         """The student's tree, with the rows' own tallies. Its nodes keep what the teacher says."""
-        student = self.student(config, without)
+        student = student_rows(self.rows, config, self.row_scores(without))
         draft = student.grow(student.prepared.config, threads, without, progress)
-        means = draft.nodes["taught"] = means_of(draft.tallies)
-        draft.nodes["estimate"] = _expected_costs(config, draft.tallies)
-        model = to_model(
-            draft, student.schema, student.prepared, means[:, None], exact_midpoints, ("", "")
+        values = means_of(draft.tallies)[:, None]
+        model = to_model(draft, student.schema, student.prepared, values, exact_midpoints, ("", ""))
+        weights, scores = self.rows.weights_outside(without), self.scores[without]
+
+        def tally(table: TrainingTable, targets: Array, prepared: Prepared) -> Floats:
+            table = replace(table, target=targets, weights=np.resize(weights, len(targets)))
+            return tally_nodes(LocalRows(table, prepared), model).reached
+
+        predictions = 1 / (1 + np.exp(-scores)) if config.n_classes else scores
+        taught = tally(self.scored, predictions, student.prepared)
+        draft.nodes["taught_value"] = means_of(taught)
+        draft.nodes["taught_loss"] = (
+            _losses(config, draft, taught) * weights.sum() / taught[0, WEIGHT]
         )
-        grown_on = replace(self.rows.table, weights=self.rows.weights_outside(without))
         draft = draft._replace(
-            tallies=tally_nodes(LocalRows(grown_on, self.prepared), model).reached
+            tallies=tally(self.rows.table, self.rows.table.target, self.prepared)
         )
         draft.nodes["gain"] = gains_of(config, draft)
         return draft
 
 
-def _expected_costs(config: Config, tallies: Floats) -> Floats:
-    """Each node's weighted impurity if its rows' targets were as the teacher expects."""
-    if config.n_classes:
-        means = means_of(tallies)
-        tallies = tallies[:, WEIGHT, None] * np.stack((1 - means, means), axis=1)
-    return weighted_impurities(config._replace(n_classes=min(config.n_classes, 2)), tallies)
+def _losses(config: Config, draft: Draft, taught: Floats) -> Floats:
+    """What each node loses as a leaf, if its rows' targets are as the teacher predicts.
+
+    For classes, half is log loss and half is AUC, scaled so that the whole tree saves as much of
+    each. A leaf loses AUC by tying its rows: the more pairs, and the more their risks differ.
+    """
+    if not config.n_classes:
+        return weighted_impurities(config, taught)
+    weights, means, is_leaf = taught[:, WEIGHT], means_of(taught), draft.nodes["n_children"] == 0
+    counts = weights[:, None] * np.stack((1 - means, means), axis=1)
+    bits = weighted_impurities(config._replace(n_classes=2), counts)
+    ties = weights * np.sqrt(weights * squared_errors_of(taught))
+    bits_saved, ties_saved = (each[0] - each[is_leaf].sum() for each in (bits, ties))
+    return np.asarray(bits + ties * (bits_saved / ties_saved if ties_saved > 0 else 0.0)) / 2
 
 
 def taught_costs(_config: Config, draft: Draft) -> Floats:
     """What the teacher expects each node to lose as a leaf."""
-    return np.array(draft.nodes["estimate"])
+    return np.array(draft.nodes["taught_loss"])
 
 
 def taught_values(prepared: Prepared, config: Config, draft: Draft) -> Floats:
     """Each value drawn towards the teacher's, which has learned from other nodes' rows too."""
-    taught = draft.nodes["taught"][:, None].copy()
+    taught = draft.nodes["taught_value"][:, None].copy()
     if config.n_classes:
         expected = np.zeros_like(draft.tallies)
         expected[:, prepared.class_totals > 0] = np.hstack((1 - taught, taught))
@@ -120,42 +141,5 @@ def taught_values(prepared: Prepared, config: Config, draft: Draft) -> Floats:
         taught = expected / expected.sum(axis=1, keepdims=True)
     prior = PRIOR_ROWS * config.row_weight
     pulls = prior / (weights_of(config, draft.tallies) + prior)
+    pulls[0] = 0.0  # the root's is the whole table's
     return drawn_towards(plain_values(config, draft), taught, np.arange(len(pulls)), pulls)
-
-
-def teach(
-    rows: LocalRows, row_weight: float, folds: Sequence[Fold], threads: Threads
-) -> TaughtRows:
-    """Boost a teacher without each fold, for as long as that helps on the folds."""
-    table, is_binary = rows.table, not rows.schema.is_regression
-    targets = (table.target == table.target.max() if is_binary else table.target) + 0.0
-    bins = np.array([bin_values(cells) for cells in table.columns])
-    whole = rows.weights_outside(None) / row_weight
-    boosters = [
-        new_booster(table, bins, targets, rows.weights_outside(fold) / row_weight) for fold in folds
-    ]
-
-    def improve(n_trees: int, at: int) -> float:
-        boosters[at].add_trees(TREES_PER_STEP, rows.prepared.seed + at * MOST_TREES + n_trees)
-        return _loss(boosters[at], whole - boosters[at].weights)
-
-    least, scores = np.inf, []
-    for n_trees in range(0, MOST_TREES, TREES_PER_STEP):
-        loss = sum(threads.map(partial(improve, n_trees), range(len(folds))))
-        if loss < least:
-            scores = [booster.scores.copy() for booster in boosters]
-        if loss >= least * (1 - LEAST_PROGRESS):
-            break
-        least = loss
-    by_fold = dict(zip([*folds, None], [*scores, np.mean(scores, axis=0)], strict=True))
-    return TaughtRows(
-        rows, {fold: 1 / (1 + np.exp(-z)) if is_binary else z for fold, z in by_fold.items()}
-    )
-
-
-def _loss(booster: Booster, weights: Floats) -> float:
-    held = np.flatnonzero(weights)
-    scores, targets = booster.scores[held], booster.targets[held]
-    if booster.is_binary:
-        return float((weights[held] * (np.logaddexp(0, scores) - targets * scores)).sum())
-    return float((weights[held] * (scores - targets) ** 2).sum())

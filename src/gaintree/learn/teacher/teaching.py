@@ -1,0 +1,63 @@
+"""Boosts a teacher for each fold, and has them score the rows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from gaintree.data.encoded import TrainingTable
+from gaintree.learn.folds import Fold
+from gaintree.learn.rows import LocalRows
+from gaintree.learn.teacher.bins import bin_table
+from gaintree.learn.teacher.boosting import Booster
+from gaintree.learn.teacher.rows import TaughtRows
+from gaintree.threads import Threads
+
+# Trees are added this many at a time, while they lower the held-out loss by this part of it.
+TREES_PER_STEP, MOST_TREES, LEAST_PROGRESS = 10, 150, 0.001
+# A regression table is made up to this many rows with copies, which have this part of their cells
+# from another row.
+SCORED_ROWS, PERTURBED_SHARE = 3000, 0.1
+
+
+def teach(
+    rows: LocalRows, row_weight: float, folds: Sequence[Fold], threads: Threads
+) -> TaughtRows:
+    """Boost a teacher without each fold, for as long as that helps on the folds."""
+    n_rows, seed, is_binary = rows.table.n_rows, rows.prepared.seed, not rows.schema.is_regression
+    table = rows.table if is_binary else _with_perturbed_copies(rows.table, seed)
+    targets = (table.target == table.target.max() if is_binary else table.target) + 0.0
+    weights = np.zeros((len(folds) + 1, table.n_rows))
+    weights[:, :n_rows] = [rows.weights_outside(fold) / row_weight for fold in (*folds, None)]
+    held_out = weights[-1] - weights[:-1]
+    boosters = [
+        Booster.start(bins, targets, weights[at], is_binary=is_binary)
+        for at, bins in enumerate(bin_table(table, targets, weights[:-1]))
+    ]
+
+    def improve(n_trees: int, at: int) -> float:
+        boosters[at].add_trees(TREES_PER_STEP, seed + at * MOST_TREES + n_trees)
+        return boosters[at].loss(held_out[at])
+
+    least, scores = np.inf, []
+    for n_trees in range(0, MOST_TREES, TREES_PER_STEP):
+        before, loss = least, sum(threads.map(partial(improve, n_trees), range(len(folds))))
+        if loss < least:
+            least, scores = loss, [booster.scores.copy() for booster in boosters]
+        if loss >= before * (1 - LEAST_PROGRESS):
+            break
+    by_fold = zip([*folds, None], [*scores, np.mean(scores, axis=0)], strict=True)
+    return TaughtRows(rows, table, dict(by_fold), least / held_out.sum())
+
+
+def _with_perturbed_copies(table: TrainingTable, seed: int) -> TrainingTable:
+    """The few rows that chose a leaf are a biased sample of it. Rows near them correct that."""
+    random = np.random.RandomState(seed % 2**32)  # its numbers are the same in every NumPy
+    own = np.arange(max(table.n_rows, SCORED_ROWS)) % table.n_rows
+    other = np.append(own[: table.n_rows], random.choice(table.n_rows, len(own) - table.n_rows))
+    columns = [
+        cells[np.where(random.random_sample(len(own)) < PERTURBED_SHARE, other, own)]
+        for cells in table.columns
+    ]
+    return replace(table, columns=columns, target=table.target[own], weights=None)
