@@ -53,6 +53,14 @@ def test_steps_and_the_summary_give_the_deviance(run):
     assert f"Training deviance: {2 * left / 40:.4g}, {1 - left / whole:.1%} explained" in printed
 
 
+def test_steps_say_what_a_teacher_of_rates_predicts(run):
+    counts = np.random.default_rng(0).poisson(np.linspace(0.2, 4, 200))
+    table = "x,years,claims\n" + "".join(f"{x / 7},2,{n}\n" for x, n in enumerate(counts))
+    printed = run("fit", table, "--exposure", "years", "--keep", "x", "--steps").out
+    assert "y is the logarithm of its rate" in " ".join(printed.split())
+    assert f"{counts.sum()} events, exposure 400" in printed
+
+
 def test_the_report_draws_the_deviance_of_each_size(run, tmp_path):
     table = "x,years,claims\n" + "".join(f"{x},2,{x % 3 + 9 * (x > 9)}\n" for x in range(20))
     assert run("report", table, "--exposure", "years", "--folds", 2, "-o", "page.html").status == 0

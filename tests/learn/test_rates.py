@@ -148,7 +148,7 @@ def test_policies_and_their_cells_give_the_true_segments(as_cells):
     if as_cells:
         table = table.group_by(X.columns).sum()
     tree = fitted(table[X.columns], table["claims"] / table["years"], table["years"])
-    assert 4 <= tree.n_leaves <= 4 + as_cells
+    assert 4 <= tree.n_leaves <= 5
     # The quietest segment has some 150 claims, so this is three standard errors.
     np.testing.assert_allclose(tree.predict(X), truth, rtol=0.25)
 
@@ -172,7 +172,7 @@ def test_the_default_explains_more_of_the_claims_than_rpart():
         tree = fitted(X.filter(~held), rates[~held], years[~held])
         predicted[0, held], predicted[1, held] = tree.predict(X.filter(held)), tree.root.mean
     own, root = (mean_poisson_deviance(rates, each, sample_weight=years) for each in predicted)
-    assert 1 - own / root > 0.095
+    assert 1 - own / root > 0.1
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from gaintree.learn.config import BY_GAIN, NO_LIMIT
+from gaintree.learn.config import BY_GAIN, NO_LIMIT, Config
 from gaintree.learn.criteria import CRITERION_IDS
 from gaintree.learn.learner import Learner
 from gaintree.learn.rows import LocalRows
@@ -22,8 +22,8 @@ CLASS_LEAF, NUMBER_LEAF, SMALL_TABLE = 10, 3, 300
 # Each grown node counts every class, and most nodes would only part strays that pruning then joins.
 # So with many classes that are large on average, a node is split only if one has these rows in it.
 MANY_CLASSES, _LARGE_CLASS, LEAST_CLASS = 100, 20, 3
-# A taught tree's split must explain this part of a number's variance. For classes it must save
-# one bit, and this part of what all the splits save.
+# A taught tree's split must explain this part of a number's variance. For classes and rates it must
+# save one bit, and this part of what all the splits save.
 VARIANCE_SHARE, SAVED_SHARE = 0.0006, 0.001
 # The labels' own tree replaces a taught one if it loses this part less, or beats the teacher too.
 LEAST_LEAD = 0.1
@@ -44,7 +44,8 @@ def variants(learner: Learner, distinct: LocalRows | None) -> list[Learner]:
         learner = replace(learner, recipe=recipe)
     # These are measured on the rows' own targets, or with their class weights.
     is_weighed = settings.class_weight is not None and settings.min_weight_fraction_leaf
-    if settings.criterion or settings.min_impurity_decrease or is_weighed or distinct is None:
+    is_chosen = settings.criterion not in {None, "poisson"}
+    if is_chosen or settings.min_impurity_decrease or is_weighed or distinct is None:
         return [learner]
     if np.count_nonzero(prepared.class_totals) > 2:
         config = recipe.config._replace(
@@ -58,18 +59,19 @@ def variants(learner: Learner, distinct: LocalRows | None) -> list[Learner]:
         learner.recipe,
         costs=taught_costs,
         min_leaf_rows=least,
-        own_size=_taught_size,
+        own_size=partial(_taught_size, prepared.config),
         leaf_values=partial(taught_values, prepared),
     )
     taught = teach(distinct, learner.row_weight, folds(learner), learner.threads)
     return [replace(learner, rows=taught, recipe=recipe), learner]
 
 
-def _taught_size(path: PruningPath, n_observations: float) -> int:
+def _taught_size(config: Config, path: PruningPath, n_observations: float) -> int:
     """By the teacher's figures, which waver far less with the sample than validated ones do."""
     alpha = VARIANCE_SHARE * path.errors[-1]
-    if path.log_losses is not None:
-        alpha = max(1 / n_observations, SAVED_SHARE * path.alphas[1:] @ -np.diff(path.leaves))
+    if config.n_classes or config.is_rate:
+        bit = alpha_selection.bit_loss(config, path) if config.is_rate else 1.0
+        alpha = max(bit / n_observations, SAVED_SHARE * path.alphas[1:] @ -np.diff(path.leaves))
     return alpha_selection.nearest_size(path, int(np.searchsorted(path.alphas, alpha, "right")) - 1)
 
 

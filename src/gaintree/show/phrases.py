@@ -158,6 +158,10 @@ PHRASES = {
         "Splits are chosen on a teacher's predictions, y, not on the rows' own targets. The "
         "teacher is a small boosted model of the same rows."
     ),
+    "about teacher: rates": (
+        "Splits are chosen on a teacher's predictions. The teacher is a small boosted model of the "
+        "same rows, and y is the logarithm of its rate. A row's weight is its exposure."
+    ),
     "taught alpha": (
         "Pruning's price of a leaf, α, is in what the teacher expects a split to save. It was "
         "checked on held-out rows."

@@ -95,16 +95,16 @@ def loss_of(path: PruningPath) -> Floats:
     return path.risks if path.log_losses is None else path.log_losses
 
 
-def chance_loss(path: PruningPath, n_tested: float) -> float:
-    """The mean loss that noise may save. For numbers, a bit is that of a normal distribution."""
-    bit = math.log(2) * (2 * float(path.risks.min()) if path.log_losses is None else 1)
-    return bit * min(CHANCE_BITS / n_tested, CHANCE_PER_ROW)
+def bit_loss(config: Config, path: PruningPath) -> float:
+    """The loss that is one bit of evidence. For numbers, that of a normal distribution."""
+    noise = max(config.least_noise, float(path.risks.min()))
+    return math.log(2) * (2 * noise if path.log_losses is None else 1)
 
 
-def is_chance(path: PruningPath, n_tested: float) -> bool:
+def is_chance(config: Config, path: PruningPath, n_tested: float) -> bool:
     """Whether no size does better than the bare root by more than noise might."""
-    losses = loss_of(path)
-    return bool(losses[-1] - losses.min() <= chance_loss(path, n_tested))
+    losses, bits = loss_of(path), min(CHANCE_BITS / n_tested, CHANCE_PER_ROW)
+    return bool(losses[-1] - losses.min() <= bits * bit_loss(config, path))
 
 
 def best_size(path: PruningPath) -> int:

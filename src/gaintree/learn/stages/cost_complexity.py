@@ -82,7 +82,7 @@ def _validated_path(draft: Draft, learner: Learner, alphas: Floats) -> PruningPa
 
 def _choose(learner: Learner, path: PruningPath, n_tested: float) -> int:
     recipe = learner.recipe
-    if recipe.checks_size and alpha_selection.is_chance(path, n_tested):
+    if recipe.checks_size and alpha_selection.is_chance(learner.config, path, n_tested):
         return len(path.leaves) - 1
     if recipe.checks_size and learner.settings.max_leaf_nodes:
         return alpha_selection.nearest_size(path, 0)

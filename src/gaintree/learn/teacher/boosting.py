@@ -19,6 +19,9 @@ COLUMN_SHARE, _FEWEST_COLUMNS = 0.25, 2
 # A gain must be this many times another to beat it, so that rounding settles no tie.
 _TIE = 1 + 1e-9
 
+# A score is a number itself, a class's log-odds, or a rate's logarithm.
+IDENTITY, LOGIT, LOG = range(3)
+
 _GRADIENT, _HESSIAN = range(2)
 _COLUMN, _CUT = range(2)
 
@@ -29,27 +32,31 @@ class Booster(NamedTuple):
     Attributes:
         bins: Shape (rows, columns).
         weights: In observations; zero for a row that is only scored.
-        scores: Each row's prediction so far; for classes, its log-odds.
+        scores: Each row's prediction so far, through the `link`.
     """
 
     bins: Bytes2D
     targets: Floats
     weights: Floats
-    is_binary: bool
+    link: int
     scores: Floats
 
     @classmethod
-    def start(cls, bins: Bytes, targets: Floats, weights: Floats, *, is_binary: bool) -> "Booster":
+    def start(cls, bins: Bytes, targets: Floats, weights: Floats, link: int) -> "Booster":
         """A booster with no trees, which gives every row the same score."""
         total, weight = weights @ targets, weights.sum()
-        score = math.log((total + 0.5) / (weight - total + 0.5)) if is_binary else total / weight
-        return cls(bins, targets, weights, is_binary, np.full(len(targets), score))
+        against = weight - total + 0.5 if link == LOGIT else weight
+        score = total / weight if link == IDENTITY else math.log((total + 0.5) / against)
+        return cls(bins, targets, weights, link, np.full(len(targets), score))
 
     def loss(self, weights: Floats) -> float:
-        """The log loss or squared error of the rows with these weights."""
+        """The log loss, half the deviance or the squared error of the rows with these weights."""
         held = np.flatnonzero(weights > 0)
         scores, targets = self.scores[held], self.targets[held]
-        if self.is_binary:
+        if self.link == LOG:
+            surprise = np.log(targets + (targets == 0)) - scores
+            return float(weights[held] @ (np.exp(scores) + targets * (surprise - 1)))
+        if self.link == LOGIT:
             return float(weights[held] @ (np.logaddexp(0, scores) - targets * scores))
         return float(weights[held] @ (scores - targets) ** 2)
 
@@ -97,9 +104,11 @@ def _add_trees(booster: Booster, workspace: _Workspace, seed: int, count: int) -
     for tree in range(seed, seed + count):
         for place, row in enumerate(rows):
             predicted, hessian, weight = booster.scores[row], 1.0, booster.weights[row]
-            if booster.is_binary:
+            if booster.link == LOGIT:
                 predicted = 1 / (1 + math.exp(-predicted))
                 hessian = predicted * (1 - predicted)
+            elif booster.link == LOG:
+                predicted = hessian = math.exp(predicted)
             slopes[place, _GRADIENT] = weight * (booster.targets[row] - predicted)
             slopes[place, _HESSIAN] = weight * hessian
         nodes[:], sums[:] = 1, 0.0
@@ -109,7 +118,9 @@ def _add_trees(booster: Booster, workspace: _Workspace, seed: int, count: int) -
         for place, row in enumerate(rows):
             _add(sums[nodes[np.uint64(row)]], slopes[place, _GRADIENT], slopes[place, _HESSIAN])
         for leaf in sums:
-            leaf[_GRADIENT] *= LEARNING_RATE / (leaf[_HESSIAN] + RIDGE)
+            step = leaf[_GRADIENT] / (leaf[_HESSIAN] + RIDGE)
+            # Newton's step overshoots a high rate, whose best step is known exactly.
+            leaf[_GRADIENT] = LEARNING_RATE * (math.log1p(step) if booster.link == LOG else step)
         for row, node in enumerate(nodes):
             booster.scores[row] += sums[node, _GRADIENT]
 

@@ -25,8 +25,8 @@ from gaintree.tree.schema import Column, Schema
 LEAST_GAIN = 1e-4
 # The search is charged only for levels with fewer observations, which the tree could memorise.
 CHARGED_LEVEL = 2.0
-# In a node's value, the teacher's prediction counts as this many observations.
-PRIOR_ROWS = 300.0
+# In a node's value, the teacher's prediction counts as this many observations, or events if more.
+PRIOR_ROWS, PRIOR_EVENTS = 300.0, 30.0
 
 
 def student_rows(rows: LocalRows, config: Config, scores: Floats) -> LocalRows:
@@ -36,6 +36,8 @@ def student_rows(rows: LocalRows, config: Config, scores: Floats) -> LocalRows:
     config = config._replace(
         criterion=CRITERION_IDS["squared_error"],
         n_classes=0,
+        is_rate=False,
+        least_noise=0.0,
         charged_level=CHARGED_LEVEL,
         min_gain=float(LEAST_GAIN * weight * scores.var()),
     )
@@ -53,9 +55,9 @@ class TaughtRows:
 
     Attributes:
         scored: The rows, and then any perturbed copies of each in turn.
-        scores: By the fold that is held out, a number for each of those, or the log-odds of the
-            second class. For no fold, the mean of the folds' teachers.
-        teacher_loss: Their mean log loss or squared error on the rows that they have not seen.
+        scores: By the fold that is held out, a number for each of those, its logarithm if a rate,
+            or the second class's log-odds. For no fold, the mean of the folds' teachers.
+        teacher_loss: Their mean loss on the rows that they have not seen.
     """
 
     rows: LocalRows
@@ -98,7 +100,10 @@ class TaughtRows:
             return tally_nodes(LocalRows(table, prepared), model).reached
 
         predictions = 1 / (1 + np.exp(-scores)) if config.n_classes else scores
-        taught = tally(self.scored, predictions, student.prepared)
+        if config.is_rate:
+            taught = tally(self.scored, np.exp(scores), self.prepared)
+        else:
+            taught = tally(self.scored, predictions, student.prepared)
         draft.nodes["taught_value"] = means_of(taught)
         draft.nodes["taught_loss"] = (
             _losses(config, draft, taught) * weights.sum() / taught[0, WEIGHT]
@@ -139,7 +144,8 @@ def taught_values(prepared: Prepared, config: Config, draft: Draft) -> Floats:
         expected[:, prepared.class_totals > 0] = np.hstack((1 - taught, taught))
         expected *= prepared.class_weights
         taught = expected / expected.sum(axis=1, keepdims=True)
-    prior = PRIOR_ROWS * config.row_weight
+    rare = PRIOR_EVENTS * 2 * config.least_noise / taught[:, 0] if config.is_rate else 0.0
+    prior = np.maximum(PRIOR_ROWS, rare) * config.row_weight
     pulls = prior / (weights_of(config, draft.tallies) + prior)
     pulls[0] = 0.0  # the root's is the whole table's
     return drawn_towards(plain_values(config, draft), taught, np.arange(len(pulls)), pulls)

@@ -10,7 +10,7 @@ from gaintree.data.encoded import TrainingTable
 from gaintree.learn.folds import Fold
 from gaintree.learn.rows import LocalRows
 from gaintree.learn.teacher.bins import bin_table
-from gaintree.learn.teacher.boosting import Booster
+from gaintree.learn.teacher.boosting import IDENTITY, LOG, LOGIT, Booster
 from gaintree.learn.teacher.rows import TaughtRows
 from gaintree.threads import Threads
 
@@ -26,13 +26,17 @@ def teach(
 ) -> TaughtRows:
     """Boost a teacher without each fold, for as long as that helps on the folds."""
     n_rows, seed, is_binary = rows.table.n_rows, rows.prepared.seed, not rows.schema.is_regression
-    table = rows.table if is_binary else _with_perturbed_copies(rows.table, seed)
+    config = rows.prepared.config
+    link = LOGIT if is_binary else LOG if config.is_rate else IDENTITY
+    table = _with_perturbed_copies(rows.table, seed) if link == IDENTITY else rows.table
     targets = (table.target == table.target.max() if is_binary else table.target) + 0.0
     weights = np.zeros((len(folds) + 1, table.n_rows))
     weights[:, :n_rows] = [rows.weights_outside(fold) / row_weight for fold in (*folds, None)]
     held_out = weights[-1] - weights[:-1]
+    # A rate's hessian is then its expected events.
+    unit = 2 * config.least_noise if config.is_rate else 1.0
     boosters = [
-        Booster.start(bins, targets, weights[at], is_binary=is_binary)
+        Booster.start(bins, targets, weights[at] / unit, link)
         for at, bins in enumerate(bin_table(table, targets, weights[:-1]))
     ]
 

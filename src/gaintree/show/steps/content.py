@@ -60,17 +60,16 @@ def _method(working: Working, say: Phrases) -> Iterator[Block]:
         term=score_term(Formulas(method, say, working.nodes[0].searched)),
     )
     if method.taught:
-        yield say(
-            f"about teacher: {'classes' if working.classes else 'numbers'}", it=_event(working)
-        )
+        kind = "classes" if working.classes else "rates" if model.is_rate else "numbers"
+        yield say(f"about teacher: {kind}", it=_event(working))
     if any(split.shared for split in working.splits):
         yield from [say["about blanks"]] * method.has_ratios
     elif method.impurity == "gini" and method.score == "gain":
         yield say["least gini index"]
     if any(split.cost for split in working.splits):
         yield say["about cost"]
-    if method.weighted or model.is_rate:
-        yield say["about rates" if model.is_rate else "about weights"]
+    if method.weighted or method.impurity == "poisson":
+        yield say["about rates" if method.impurity == "poisson" else "about weights"]
     if method.held_out:
         yield say("about held out", rows=size_text(model, method.held_out, say))
     if method.taught:
