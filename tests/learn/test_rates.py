@@ -129,6 +129,15 @@ def test_the_default_parts_off_rows_with_no_events_yet_never_predicts_zero():
     assert 0 < tree.predict(X).min() < 0.01
 
 
+@pytest.mark.parametrize("prune", ["default", "reduced_error"])
+def test_a_lone_event_is_learned_from_in_whichever_fold_it_lies(prune):
+    X = np.arange(12)[:, None]
+    for counts in np.eye(12):
+        model = TreeRegressor(criterion="poisson", prune=prune).fit(X, counts)
+        assert model.predict(X).min() > 0
+        assert "1 event," in str(model.steps(X, counts))
+
+
 @pytest.mark.parametrize("options", [{}, {"min_samples_leaf": 400}, {"algorithm": "cart"}], ids=str)
 @pytest.mark.parametrize("per_year", [365, 1e-4])
 def test_the_unit_of_exposure_changes_only_the_unit_of_rates(per_year, options):

@@ -15,6 +15,7 @@ from gaintree.learn.folds import Fold
 from gaintree.learn.leaf_values import LeafValues, plain_values
 from gaintree.learn.rows import Progress, TrainingRows
 from gaintree.learn.settings import Settings
+from gaintree.learn.tallies import SUM
 from gaintree.learn.thresholds import Placement, short_midpoints
 from gaintree.learn.verdicts import verdicts_of
 from gaintree.threads import Threads
@@ -134,7 +135,8 @@ class Learner:
         self.held_out = self.recipe.held_out
         growing = part_of(self.progress, 0.0, 0.5 if self.recipe.prune else 1.0)
         grown = self.grow(growing)
-        if not grown.tallies.any():  # every row was held out
+        # Every row may have been held out, or every event.
+        if not (grown.tallies[0, SUM] if self.config.is_rate else grown.tallies.any()):
             self.held_out = None
             grown = self.grow(growing)
         pruned = self.apply((*self.recipe.stages, self.recipe.pruner), grown)

@@ -165,7 +165,9 @@ class _Replay:
         )
         rows, held_out = self.rows.inside(), 0.0
         fold = self.scorer.learner.recipe.held_out
-        if fold and len((kept := self.rows.outside(fold)).indices):
+        kept = self.rows.outside(fold)
+        targets = self.rows.table.target[kept.indices]
+        if fold and (targets.any() if self.config.is_rate else len(targets)):
             rows, held_out = kept, rows.batch().weights.sum() - kept.batch().weights.sum()
         method = Method(
             _IMPURITIES[CRITERIA[config.criterion].name],
