@@ -29,6 +29,16 @@ def test_a_planted_tree_is_found_through_noise_with_no_other_split(seed):
     assert np.abs(model.predict(X) - y).mean() < 0.03
 
 
+@pytest.mark.parametrize("n_rows", [120, 500])
+def test_an_exact_rule_is_learned_exactly(n_rows):
+    random = np.random.default_rng(0)
+    for _ in range(8):
+        X = random.random((n_rows, 3))
+        y = (X[:, 0] > random.uniform(0.2, 0.7)) & (X[:, 1] > random.uniform(0.2, 0.5))
+        model = TreeClassifier().fit(X, y)
+        assert (model.get_n_leaves(), model.score(X, y)) == (3, 1)
+
+
 def test_a_split_that_only_moves_probabilities_is_kept():
     model = TreeClassifier().fit([[0]] * 100 + [[1]] * 100, [0] * 170 + [1] * 30)
     low, high = model.predict_proba([[0], [1]])[:, 1]

@@ -74,7 +74,7 @@ def fit_rows(
         for done, learner in enumerate(learners):
             learner.progress = part_of(progress, done / len(learners), (done + 1) / len(learners))
             drafts.append(learner.run())
-    at = best_variant(learners)
+    at = best_variant(learners, [pruned for _, pruned in drafts])
     best, (grown, pruned) = learners[at], drafts[at]
     return FitResult(
         replace(best.model(pruned), **terms).without_unused_values(),

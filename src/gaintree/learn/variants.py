@@ -7,7 +7,8 @@ import numpy as np
 
 from gaintree.learn.config import BY_GAIN, NO_LIMIT, Config
 from gaintree.learn.criteria import CRITERION_IDS
-from gaintree.learn.learner import Learner
+from gaintree.learn.draft import Draft
+from gaintree.learn.learner import Learner, impurity_costs
 from gaintree.learn.rows import LocalRows
 from gaintree.learn.stages import alpha_selection
 from gaintree.learn.stages.cost_complexity import folds
@@ -75,14 +76,23 @@ def _taught_size(config: Config, path: PruningPath, n_observations: float) -> in
     return alpha_selection.nearest_size(path, int(np.searchsorted(path.alphas, alpha, "right")) - 1)
 
 
-def best_variant(learners: list[Learner]) -> int:
-    """The position of the one that validated best, once they have run."""
+def best_variant(learners: list[Learner], drafts: list[Draft]) -> int:
+    """The position of the best, given the tree that each has made."""
     first, second = learners[0].pruning_path, learners[-1].pruning_path
     if first is None or second is None or first is second:
         return int(first is None and second is not None)
     if isinstance(rows := learners[0].rows, TaughtRows):
         taught, own = (alpha_selection.loss_of(path)[path.chosen] for path in (first, second))
-        return int(own < np.clip(rows.teacher_loss, (1 - LEAST_LEAD) * taught, taught))
+        is_better = own < np.clip(rows.teacher_loss, (1 - LEAST_LEAD) * taught, taught)
+        return int(is_better or _is_sharper(learners[0].config, *drafts))
     doublings = np.log2(second.leaves[second.chosen] / first.leaves[first.chosen])
     price = alpha_selection.SAVED_SHARE * first.risks[-1] * doublings
     return int(second.risks[second.chosen] + price < first.risks[first.chosen] * (1 - 1e-9))
+
+
+def _is_sharper(config: Config, taught: Draft, own: Draft) -> bool:
+    """A teacher's coarse bins blur an exact rule, by too few rows for validation to tell."""
+    blurred, sharp = (
+        impurity_costs(config, each)[each.nodes["n_children"] == 0].sum() for each in (taught, own)
+    )
+    return own.n_leaves <= taught.n_leaves and bool(sharp <= blurred / 2)
