@@ -285,3 +285,16 @@ def test_strays_of_many_classes_are_not_parted_and_their_steps_say_so():
     assert max(max(each.rows.counts) for each in scattered) == 2
     assert all(max(each.rows.counts) >= 3 for each in steps.nodes if each.search)
     assert "a split needs 3 of one" in repr(steps)
+
+
+@pytest.mark.parametrize("kind", [TreeClassifier, TreeRegressor])
+@pytest.mark.parametrize("signal", [0, 1])
+def test_a_huge_tables_held_out_rows_are_counted_too(kind, signal):
+    random = np.random.default_rng(0)
+    X = random.standard_normal((250_000, 3))
+    y = 1 * (signal * X[:, 0] + random.standard_normal(len(X)) > 1)
+    model = kind().fit(X, y)
+    tree, ends = model.tree_.model, model.apply(X)
+    assert (tree.nodes.n_leaves > 4) == signal
+    assert tree.rows[ends].tolist() == np.bincount(ends)[ends].tolist()
+    assert "Held out for pruning" in str(model.steps(X, y, node=0))

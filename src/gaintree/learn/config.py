@@ -48,6 +48,7 @@ class Config(NamedTuple):
 
     row_weight: float = 1.0  # that of one observation, which is what evidence is counted in
     least_noise: float = 0.0  # the least impurity that evidence is measured against
+    minor_weight: float = 0.0  # in a lighter node, a split must clearly repay its search cost
     max_depth: int = NO_LIMIT
     max_splits: int = NO_LIMIT  # those that will be kept, so that few others need be grown
     min_samples_split: float = 0.0  # the least size of a node that is searched

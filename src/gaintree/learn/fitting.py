@@ -10,8 +10,10 @@ from gaintree.learn.decisions import decision_terms
 from gaintree.learn.draft import Draft
 from gaintree.learn.learner import Learner, Recipe, part_of
 from gaintree.learn.preparation import LocalTable, prepare
+from gaintree.learn.routing import tally_nodes
 from gaintree.learn.rows import LocalRows, Progress, TrainingRows
 from gaintree.learn.settings import Settings
+from gaintree.learn.tallies import merge_alike
 from gaintree.learn.teacher.rows import TaughtRows
 from gaintree.learn.variants import best_variant, variants
 from gaintree.threads import Threads, thread_count
@@ -76,6 +78,8 @@ def fit_rows(
             drafts.append(learner.run())
     at = best_variant(learners, [pruned for _, pruned in drafts])
     best, (grown, pruned) = learners[at], drafts[at]
+    if best.held_out and best.recipe.prune == "cost_complexity":
+        pruned = _with_held_out_rows(pruned, best)
     return FitResult(
         replace(best.model(pruned), **terms).without_unused_values(),
         grown,
@@ -86,6 +90,12 @@ def fit_rows(
         best.recipe,
         best.rows.row_scores() if isinstance(best.rows, TaughtRows) else None,
     )
+
+
+def _with_held_out_rows(draft: Draft, learner: Learner) -> Draft:
+    """The tree with all the table's rows counted, once those held out have chosen its size."""
+    held = tally_nodes(learner.rows, learner.model(draft), learner.held_out).reached
+    return draft._replace(tallies=merge_alike(learner.config, [draft.tallies, held]))
 
 
 def observations_of(rows: TrainingRows, recipe: Recipe) -> Observations:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from gaintree.arrays import Array, Flags, Floats
-from gaintree.learn.config import BY_NET_GAIN, Config
+from gaintree.learn.config import BY_NET_GAIN, NO_LIMIT, Config
 from gaintree.learn.conversion import to_model
 from gaintree.learn.criteria import weighted_impurities
 from gaintree.learn.draft import Draft
@@ -24,6 +24,8 @@ from gaintree.tree.results import PruningPath
 
 # A stage takes a draft tree and its learner, and gives a draft tree.
 Stage = Callable[[Draft, "Learner"], Draft]
+# Patience in nodes under this part of a table would grow mostly noise, and take most of the time.
+_MINOR_SHARE = 0.001
 
 
 def impurity_costs(config: Config, draft: Draft) -> Floats:
@@ -117,11 +119,13 @@ class Learner:
         if least and self.settings.min_samples_leaf is None:
             split = max(config.min_samples_split, 2 * least)
             config = config._replace(min_samples_leaf=least, min_samples_split=split)
+        weight = float(self.rows.prepared.class_totals.sum())
         return config._replace(
             criterion=own.criterion,
             ranking=own.ranking,
             patience=own.patience,
             row_weight=self.row_weight,
+            minor_weight=(own.patience != NO_LIMIT) * _MINOR_SHARE * weight,
             min_class_size=self.recipe.min_class_rows * self.row_weight * (1 - 1e-9),
         )
 

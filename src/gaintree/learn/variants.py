@@ -8,6 +8,7 @@ import numpy as np
 from gaintree.learn.config import BY_GAIN, NO_LIMIT, Config
 from gaintree.learn.criteria import CRITERION_IDS
 from gaintree.learn.draft import Draft
+from gaintree.learn.folds import Fold
 from gaintree.learn.learner import Learner, impurity_costs
 from gaintree.learn.rows import LocalRows
 from gaintree.learn.stages import alpha_selection
@@ -18,6 +19,8 @@ from gaintree.tree.results import PruningPath
 
 # A smaller table has nothing to teach, and its tree can be checked by hand.
 LEAST_TAUGHT_ROWS = 100
+# From this many observations, the tree that is validated is the one that is kept.
+HUGE_TABLE, HUGE_HOLD_OUT = 200_000, Fold(0, 10)
 # The fewest observations in a leaf; in a table of less than this many, fewer in proportion.
 CLASS_LEAF, NUMBER_LEAF, SMALL_TABLE = 10, 3, 300
 # Each grown node counts every class, and most nodes would only part strays that pruning then joins.
@@ -43,6 +46,8 @@ def variants(learner: Learner, distinct: LocalRows | None) -> list[Learner]:
     if MANY_CLASSES <= prepared.config.n_classes <= learner.n_observations / _LARGE_CLASS:
         recipe = replace(recipe, min_class_rows=LEAST_CLASS)
         learner = replace(learner, recipe=recipe)
+    if distinct is None and learner.n_observations >= HUGE_TABLE:
+        return [replace(learner, recipe=replace(learner.recipe, held_out=HUGE_HOLD_OUT))]
     # These are measured on the rows' own targets, or with their class weights.
     is_weighed = settings.class_weight is not None and settings.min_weight_fraction_leaf
     is_chosen = settings.criterion not in {None, "poisson"}

@@ -172,7 +172,7 @@ PHRASES = {
         "A row has exposure w and rate y. Poisson impurity is half the deviance per unit of w."
     ),
     "about weights": "Rows are counted by their weights.",
-    "about held out": "Held out for pruning, and not counted in the nodes: {rows}.",
+    "about held out": "Held out for pruning, and not counted below: {rows}.",
     "alpha by folds": "Pruning's price of a leaf, α, was chosen by {n}-fold cross-validation.",
     "alpha by hold-out": "Pruning's price of a leaf, α, was chosen on held-out rows.",
     "nodes left out": "Not shown: {n:,} of the tree's {total:,} nodes.",
@@ -219,6 +219,9 @@ PHRASES = {
     ),
     "stop: out of patience": (
         "That does not repay its search cost, and nor did the {limit} splits above it."
+    ),
+    "stop: unclear gain": (
+        "In so small a part of the table, a split must beat its search cost by {limit} bits."
     ),
     "stop: little to explain": "Too little is left to gain on the teacher's predictions.",
     "stop: leaf limit": "There is no room for its split within max_leaf_nodes, {limit}.",

@@ -20,6 +20,7 @@ Stop = Literal[
     "no candidate",
     "small gain",
     "out of patience",
+    "unclear gain",
     "leaf limit",
     "added by raising",
 ]

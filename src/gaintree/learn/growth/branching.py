@@ -11,7 +11,9 @@ from gaintree.learn.tallies import merge_tally, tally_errors, tally_size, tally_
 from gaintree.tree.nodes import CLASS_TIE, LEAF
 
 # Why a node is not split; `OPEN` if nothing stops it.
-OPEN, PURE, TOO_DEEP, TOO_SMALL, SMALL_GAIN, OUT_OF_PATIENCE, SCATTERED = range(7)
+OPEN, PURE, TOO_DEEP, TOO_SMALL, SMALL_GAIN, OUT_OF_PATIENCE, SCATTERED, UNCLEAR_GAIN = range(8)
+# By how much a split must beat its search cost to repay it clearly. Noise seldom does.
+CLEAR_BITS = 2.0
 
 
 @jitable
@@ -45,6 +47,8 @@ def stop_after_search(config: Config, parent: ParentInfo, node: Record, winner: 
         return SMALL_GAIN
     if node["n_unprofitable"] >= config.patience and net_gain(winner) <= parent.tolerance:
         return OUT_OF_PATIENCE
+    if parent.weight < config.minor_weight and net_gain(winner) < CLEAR_BITS * parent.bit_cost:
+        return UNCLEAR_GAIN
     return OPEN
 
 

@@ -43,6 +43,8 @@ def folds(learner: Learner) -> list[Fold]:
     """The folds that validate alpha, if any do."""
     if learner.recipe.prune != "cost_complexity" or learner.settings.ccp_alpha is not None:
         return []
+    if learner.recipe.held_out:
+        return [learner.recipe.held_out]
     if learner.n_observations >= HOLD_OUT_ROWS:
         return [Fold(0, N_FOLDS)]
     repeats = min(learner.recipe.most_repeats, math.ceil(REPEAT_ROWS / learner.n_observations))
@@ -66,8 +68,11 @@ def _validated_path(draft: Draft, learner: Learner, alphas: Floats) -> PruningPa
     learners = [
         replace(learner, held_out=fold, is_cv_fold=True, progress=progress) for fold in held_out
     ]
-    results = [each for each in learner.threads.map(partial(_validate, tried), learners) if each]
-    if not results:
+    if learner.held_out:
+        scored = [_score(tried, learner, draft)]
+    else:
+        scored = learner.threads.map(partial(_validate, tried), learners)
+    if not (results := list(filter(None, scored))):
         return None
     totals, weight = (np.sum(each, axis=0) for each in zip(*results, strict=True))
     errors, bits = np.maximum(totals / weight, 0.0)
@@ -92,9 +97,13 @@ def _choose(learner: Learner, path: PruningPath, n_tested: float) -> int:
 
 
 def _validate(alphas: Floats, learner: Learner) -> tuple[Floats, float] | None:
+    grown = learner.grow(learner.progress)
+    return _score(alphas, learner, learner.apply(learner.recipe.stages, grown))
+
+
+def _score(alphas: Floats, learner: Learner, draft: Draft) -> tuple[Floats, float] | None:
     """A fold's errors and log loss at each alpha, and its weight, unless it has all or none."""
     config, leaf_values = learner.config, learner.recipe.leaf_values
-    draft = learner.apply(learner.recipe.stages, learner.grow(learner.progress))
     if not draft.tallies.any():
         return None
     if config.n_classes and leaf_values is plain_values:

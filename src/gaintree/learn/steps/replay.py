@@ -55,6 +55,7 @@ _STOPS: dict[int, Stop] = {
     branching.SCATTERED: "scattered",
     branching.SMALL_GAIN: "small gain",
     branching.OUT_OF_PATIENCE: "out of patience",
+    branching.UNCLEAR_GAIN: "unclear gain",
 }
 _OUTCOMES: dict[int, Outcome] = {codes.KEPT: "kept", codes.PRUNED: "cut", codes.RAISED: "raised"}
 _MEASURES: dict[int, Measure] = {
@@ -288,6 +289,7 @@ class _Replay:
             "too deep": config.max_depth,
             "small gain": config.min_gain / scale / weight,
             "out of patience": config.patience,
+            "unclear gain": branching.CLEAR_BITS,
             "leaf limit": self.settings.max_leaf_nodes,
         }
         return limits.get(stop)
