@@ -52,11 +52,11 @@ def test_graphviz_reads_a_very_long_name():
 def test_mermaid_of_a_small_tree():
     assert export(counted({"x": {"<= 1.5": "low", "> 1.5 or blank": "high"}}), "mermaid") == (
         "flowchart TD\n"
-        '  n0["x<br>2 rows"]\n'
+        '  n0["x<br>low 50#37;<br>1 of 2<br>lift 1.00"]\n'
         '  n0 -->|"≤ 1.5"| n1\n'
         '  n0 -->|"#62; 1.5 or blank"| n2\n'
-        '  n1("low<br>p = 1, 1 row")\n'
-        '  n2("high<br>p = 1, 1 row")\n'
+        '  n1("low<br>low 100#37;<br>1 of 1<br>lift 2.00")\n'
+        '  n2("high<br>low 0#37;<br>0 of 1<br>lift 0.00")\n'
     )
 
 

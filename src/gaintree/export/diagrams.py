@@ -1,9 +1,14 @@
-"""A tree as Graphviz DOT or a Mermaid flowchart, worded as the printed tree is."""
+"""A tree as Graphviz DOT or a Mermaid flowchart, with the figures of the other pictures."""
 
 import re
 from collections.abc import Iterator
 
 from gaintree.messages import Message, log
+from gaintree.show.figures import leads_with_rate, rate_of
+from gaintree.show.phrases import Phrases
+from gaintree.show.picture.labels import brief_figures
+from gaintree.show.picture.palette import Colours, legible_on
+from gaintree.show.wording import answer_text, rows_text
 from gaintree.tree.conditions import Membership, Presence, label_text
 from gaintree.tree.nodes import Model
 from gaintree.tree.views import Branch, Decision, Leaf, node_at
@@ -24,8 +29,11 @@ def dot_graph(model: Model) -> str:
         '  node [shape=box, fontname="sans-serif", fontsize=12];',
         '  edge [fontname="sans-serif", fontsize=10];',
     ]
+    colours = Colours(model, list(range(len(model.nodes))))
     for node, caption, edges in _boxes(model):
-        style = ', style="rounded,filled", fillcolor="#e8f0fa"' if isinstance(node, Leaf) else ""
+        fill = colours.of_node(node.index)
+        style = f', style="rounded,filled", fillcolor="{fill}", fontcolor="{legible_on(fill)}"'
+        style = style if isinstance(node, Leaf) else ""
         lines.append(f"  n{node.index} [label={_dot_text(caption)}{style}];")
         lines.extend(
             f"  n{node.index} -> n{child} [label={_dot_text([f' {text} '])}];"
@@ -56,22 +64,27 @@ def mermaid_chart(model: Model) -> str:
 
 def _boxes(model: Model) -> Iterator[tuple[Leaf | Decision, list[str], list[tuple[int, str]]]]:
     """Each node, the lines of its caption, and its children with the words on their edges."""
+    say = Phrases("en")
     for index in range(len(model.nodes)):
         node = node_at(model, index)
-        rows = f"{round(node.rows, 2):,}".removesuffix(".0") + (" row" + "s" * (node.rows != 1))
         if isinstance(node, Decision):
             title = label_text(node.column.name)
-        elif model.schema.is_regression:
-            title = f"{node.prediction:.10g}"
         else:
-            title = label_text(node.prediction)
-            rows = f"p = {node.probabilities[node.prediction]:.4g}, {rows}"
+            title = answer_text(model, node.prediction)
+        if not model.has_counts:
+            figures = []
+        elif leads_with_rate(model):
+            figures = rate_of(model, [index]).texts(say)[model.is_rate and isinstance(node, Leaf) :]
+        elif isinstance(node, Leaf) and node.rows:
+            figures = [" · ".join(brief_figures(model, [index], say, is_leaf=True))]
+        else:
+            figures = [rows_text(node.rows, say)]
         edges = (
             [(each.node.index, _edge_text(node, each)) for each in node.branches]
             if isinstance(node, Decision)
             else []
         )
-        yield node, [title, rows] if model.has_counts else [title], edges
+        yield node, [title, *filter(None, figures)], edges
 
 
 def _edge_text(decision: Decision, branch: Branch) -> str:
