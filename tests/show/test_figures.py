@@ -136,12 +136,12 @@ def test_colour_darkens_with_the_rate_and_tells_small_rates_apart():
 def test_a_rate_tree_shows_events_exposure_and_rate():
     tree, table = claims()
     assert str(tree).splitlines() == [
-        "claims                rate 0.2     4 events  exposure 20  lift 1.00",
-        "├─ age <= 35 → 0.75   rate 0.75    3 events   exposure 4  lift 3.75",
-        "└─ age > 35 → 0.0625  rate 0.0625  1 event   exposure 16  lift 0.31",
+        "claims          rate 0.2     4 events  exposure 20  lift 1.00",
+        "├─ age <= 35 →  rate 0.75    3 events   exposure 4  lift 3.75",
+        "└─ age > 35 →   rate 0.0625  1 event   exposure 16  lift 0.31",
     ]
     best = tree.rules(sort="rate")[0]
-    assert str(best).endswith("[rate 0.75, 3 events, exposure 4, lift 3.75, support 20%]")
+    assert str(best).endswith("claims = 0.75  [3 events, exposure 4, lift 3.75, support 20%]")
     assert "3 events   exposure 4" in str(tree.explain({"age": 20}))
     assert drawn(tree, "leaf")[0][0] == ["0.75", "3 events", "exposure 4", "lift 3.75"]
     # The bar of the young holds their exposure, so it has the colour of their leaf.

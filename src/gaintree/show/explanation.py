@@ -13,6 +13,7 @@ from gaintree.show.phrases import Language, Phrases
 from gaintree.show.text import BOX_STROKES
 from gaintree.show.wording import (
     MOST_LEVELS,
+    answer_text,
     branch_text,
     classes_text,
     count_text,
@@ -108,13 +109,14 @@ class Explanation:
         return cells
 
     def _ending(self) -> list[str]:
-        say, colon = self._say, self._say["colon"]
-        last = say["answer"] + colon + label_text(self.prediction)
-        if not (self.probabilities and self._model.has_counts):
+        say, colon, model = self._say, self._say["colon"], self._model
+        given = answer_text(model, self.prediction) if model.is_rate else self.prediction
+        last = say["answer"] + colon + label_text(given)
+        if not (self.probabilities and model.has_counts):
             return [last]
         classes, shares = zip(*self.probabilities.items(), strict=True)
         return [
-            *model_notes(self._model, say),
+            *model_notes(model, say),
             say["probabilities"] + colon + classes_text(classes, shares, say, counted=False),
             last,
         ]

@@ -139,7 +139,7 @@ class RuleWriter:
             return text
         figures, named = figures_text(rule, say), ["support"]
         if rate := _rate(rule):
-            parts = rate.texts(say)
+            parts = rate.texts(say)[rule.model.is_rate :]  # whose answer is the rate
         else:
             parts = [size_text(rule.model, rule.rows, say)]
             named += ["confidence", "lift", "sd"]

@@ -81,7 +81,9 @@ def _rows(
 
     def line(start: str, node: Node) -> tuple[str, ...]:
         if isinstance(node, Leaf):
-            start += f" {strokes.arrow} {answer_text(model, node.prediction)}"
+            # A rate is the first of the figures.
+            answer = "" if model.is_rate and node.rows else answer_text(model, node.prediction)
+            start += f" {strokes.arrow} {answer}".rstrip()
         elif node.depth == max_depth:
             hidden = leaves_text(node.n_leaves, say)
             start += f" {strokes.fold} {hidden}"
