@@ -67,9 +67,11 @@ def test_the_report_draws_the_deviance_of_each_size(run, tmp_path):
     assert ">deviance</text>" in (tmp_path / "page.html").read_text("utf-8")
 
 
-def test_a_lone_event_cannot_be_validated(run):
+def test_a_lone_event_leaves_the_validated_deviance_blank(run):
     table = "zone,claims,years\na,0,1\nb,1,2\nb,0,3\n"
-    assert "All the events are in one part" in run("evaluate", table, "--exposure", "years").err
+    done = run("evaluate", table, "--exposure", "years", "--format", "json")
+    assert json.loads(done.out)["deviance"] is None
+    assert "The deviance is infinite, and blank" in done.err
 
 
 def test_a_few_whole_counts_are_not_taken_for_classes(run):

@@ -66,10 +66,9 @@ def answer_holdouts(
         if not ((weights - held) * teaches).any():
             raise DataError("Validation needs at least 2 rows to learn from. Add rows.")
         if settings.criterion == "poisson" and not table.target[weights > held].any():
-            raise DataError(
-                "All the events are in one part of the table, so a tree that is validated on it "
-                "has none to learn from. Add rows with events."
-            )
+            # With no event to learn from, the rate is 0.
+            yield Answered(table.target[held > 0], np.zeros(np.count_nonzero(held)), held[held > 0])
+            continue
         # The learner forgets rows of no weight, and the levels that only they have.
         learned = fitting.fit_table(replace(table, weights=weights - held), settings).model
         yield _answered(learned, event, table, held, settings.n_jobs)
