@@ -39,6 +39,7 @@ def main():
         for algorithm in ("id3", "c45", "cart", "auto"):
             fit = gaintree.fit(classes, target="y", algorithm=algorithm, max_depth=3)
             show(algorithm, fit.tree, X)
+            print(fit.tree.segments(classes)["rate"].to_list())
             if n_rows < 1000:
                 print(fit.steps())
         show("numbers", gaintree.fit(X.with_columns(y=y), target="y", max_depth=3).tree, X)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any, Unpack, cast
 
 from gaintree.arrays import Array, Floats, Longs
@@ -139,7 +139,7 @@ class Tree:
 
     def node_rules(self, *, lang: Language = "en") -> dict[int, str]:
         """The conditions that lead to each node that `apply` can give, by its number."""
-        return node_rules(self.model, lang)
+        return dict(self._node_rules(lang))
 
     def segments(
         self,
@@ -161,6 +161,7 @@ class Tree:
         from gaintree.data.classes import with_event
         from gaintree.data.reading.options import FileOptions
         from gaintree.data.reading.outcomes import read_outcomes
+        from gaintree.learn.holdouts import deals_cases
         from gaintree.show.segments import segments
 
         refuse_unknown(reading, FileOptions)
@@ -168,7 +169,9 @@ class Tree:
         given = {"target": target, "weight": weight, "exposure": exposure}
         match = None if reading or is_path(X) else lambda table: self._match(table, {})
         outcomes = read_outcomes(model, X, FileOptions(**reading), given, match)
-        return segments(model, outcomes, lang, n_jobs)
+        cases, rules = outcomes.cases, self._node_rules(lang)
+        are_counts = cases is not None and deals_cases(cases, is_rate=model.is_rate)
+        return segments(model, outcomes, rules, n_jobs, is_survey=not are_counts)
 
     def explain(self, row: Row, *, lang: Language = "en") -> Explanation:
         """The path that one row takes, and how it leads to the answer."""
@@ -236,6 +239,10 @@ class Tree:
     @cached_property
     def _tables(self) -> BatchPredictor:
         return BatchPredictor(self.model)
+
+    @cached_property
+    def _node_rules(self) -> Callable[[Language], dict[int, str]]:
+        return cache(partial(node_rules, self.model))
 
     @cached_property
     def _doubts(self) -> dict[str, Doubt]:

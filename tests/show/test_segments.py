@@ -132,11 +132,23 @@ def test_moved_is_rare_on_fresh_rows_and_marks_real_drift(kind, size):
 
 
 @pytest.mark.parametrize("kind", OPTIONS)
-def test_a_count_is_copies_but_a_surveys_weight_is_no_evidence(kind):
-    tree, new = fitted(kind, table(kind, 0)), table(kind, 1, 500)
-    counts = np.arange(500) % 4
+def test_a_count_is_copies_but_a_surveys_weight_is_no_evidence(kind, tmp_path):
+    def coarse(rows):
+        return rows.select(pl.col("a", "b") > 0.6, pl.col("^years$").ceil(), "y")
+
+    old, new = (coarse(table(kind, seed, 500)) for seed in (0, 1))
+    if kind == "mean":
+        old, new = (each.with_columns(pl.col("y").round(1)) for each in (old, new))
+    tree, counts = fitted(kind, old), np.arange(500) % 4 * 10
     copies = new[np.repeat(np.arange(500), counts)]
     assert_frame_equal(tree.segments(new, weight=counts), tree.segments(copies))
+    counts = new.with_columns(w=counts)
+    counts.write_csv(tmp_path / "counts.csv")
+    assert_frame_equal(tree.segments(tmp_path / "counts.csv", weight="w"), tree.segments(copies))
+
+    tree, new = fitted(kind, table(kind, 0)), table(kind, 1, 500)
+    whole, thirds = (tree.segments(new, weight=np.arange(500) / unit) for unit in (1, 3))
+    assert_frame_equal(whole["low", "high"], thirds["low", "high"])
     old, new = (each.with_columns(w=2500.0) for each in (table(kind, 0), new))
     surveyed = fitted(kind, old, weight="w").segments(new, weight="w")
     sizes = ["rows", "exposure", "events"]

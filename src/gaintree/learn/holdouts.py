@@ -82,14 +82,12 @@ def _deal_counts(left: Longs, n_folds: int, random: np.random.Generator) -> Iter
             yield held.astype(np.float64)
 
 
-def deals_cases(table: TrainingTable) -> bool:
+def deals_cases(table: TrainingTable, *, is_rate: bool = False) -> bool:
     """Whether it is a frequency table, by the learner's rule, with cases that repeat."""
-    return _deals_cases(table, *_originals(table))
+    return _deals_cases(table, *_originals(table, is_rate=is_rate), is_rate=is_rate)
 
 
-def _deals_cases(
-    table: TrainingTable, rows: Longs, originals: Longs, *, is_rate: bool = False
-) -> bool:
+def _deals_cases(table: TrainingTable, rows: Longs, originals: Longs, *, is_rate: bool) -> bool:
     first, weights = np.unique(originals), table.weights
     if len(first) == len(rows) and (weights is None or (weights % 1).any() or weights.max() <= 1):
         return False
@@ -100,7 +98,7 @@ def _deals_cases(
     return is_countable and is_frequency_table(distinct, is_rate=is_rate)
 
 
-def _originals(table: TrainingTable, *, is_rate: bool = False) -> tuple[Longs, Longs]:
+def _originals(table: TrainingTable, *, is_rate: bool) -> tuple[Longs, Longs]:
     """The rows that have weight, and for each, the first of them that is the same."""
     weights, hashes = weights_of(table), hash_with_target(table, preparation.class_totals(table))
     rows = np.flatnonzero(weights)

@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from gaintree.arrays import Array, Floats
-from gaintree.data.exposure import with_rates
+from gaintree.data.encoded import TrainingTable
+from gaintree.data.exposure import check_counts
 from gaintree.data.matching import match_table, match_tested
 from gaintree.data.raw import recode
 from gaintree.data.reading.options import FileOptions, find_column
@@ -29,14 +29,16 @@ class Outcomes(NamedTuple):
     """A table as a tree reads it. What the table lacks is None.
 
     Attributes:
-        target: Class codes, `BLANK_CODE` or `UNSEEN_CODE`; or numbers or rates, NaN for a blank.
+        target: Class codes, `BLANK_CODE` or `UNSEEN_CODE`; or numbers or counts, NaN for a blank.
         weights: How many rows each row counts as.
+        cases: If those are whole, the table by which to tell whether they count cases.
     """
 
     batch: Batch
     target: Array | None
     weights: Floats | None
     exposure: Floats | None
+    cases: TrainingTable | None = None
 
 
 def read_outcomes(
@@ -68,7 +70,7 @@ def read_outcomes(
             vectors[role] = column
         elif trained.get(role):
             usual[role] = column
-    batch, found = _read(model, data, options, named, usual, match)
+    batch, found, source = _read(model, data, options, named, usual, match)
     if not batch.n_rows:
         raise DataError("The table has no rows. Give it some.")
     for role, column in vectors.items():
@@ -79,9 +81,10 @@ def read_outcomes(
     names = {role: column.name for role, column in (usual | named | vectors).items()}
     weights = encode_weights(found.get("weight"), batch.n_rows)
     target = _checked(schema, found.get("target"), names["target"])
+    exposure = found.get("exposure")
     if model.is_rate:
-        return Outcomes(batch, *_as_rates(target, weights, found.get("exposure"), names))
-    return Outcomes(batch, target, weights, None)
+        target, weights, exposure = _as_counts(target, weights, exposure, names)
+    return Outcomes(batch, target, weights, exposure, _cases(schema, source, target, weights))
 
 
 def _read(
@@ -91,8 +94,8 @@ def _read(
     named: dict[str, Column],
     usual: dict[str, Column],
     match: Callable[[TableLike], Batch] | None,
-) -> tuple[Batch, dict[str, Array]]:
-    """The tested columns; and by role, the `named` ones and any of the `usual` that there are."""
+) -> tuple[Batch, dict[str, Array], TableLike]:
+    """The tested columns; by role, the `named` ones and any of the `usual`; and the whole table."""
     if match:
         names = open_table(data).names or []
         known = [*model.schema.positions, *(column.name for column in usual.values())]
@@ -105,14 +108,32 @@ def _read(
                 for role, column in (named | usual).items()
                 if column.name in sources
             }
-            return match(data), found
+            return match(data), found, data
     columns = named | usual
     target = columns.get("target", model.schema.target)
     table = read_beside(model, data, options, target, [*named.values()], [*usual.values()])
     log(*table.notices)
     frame = table.frame
     found = {role: _cells(each, frame) for role, each in columns.items() if each.name in frame}
-    return match_tested(by_name(model), frame)._replace(n_rows=table.as_typed.height), found
+    batch = match_tested(by_name(model), frame)._replace(n_rows=table.as_typed.height)
+    return batch, found, table.as_typed
+
+
+def _cases(
+    schema: Schema, data: TableLike, target: Array | None, weights: Floats | None
+) -> TrainingTable | None:
+    """Every column that training had, tested or not. Only which cells are equal is kept."""
+    if weights is None or (weights != weights.round()).any():
+        return None
+    table = open_table(data)
+    sources = sources_among(schema.positions, names := table.names or [])
+    places = {schema.positions[name]: names.index(source) for name, source in sources.items()}
+    places = places or {at: at for at in range(min(table.n_columns, len(schema.columns)))}
+    columns = tuple(schema.columns[at] for at in places)
+    cells = [table.read(place, schema.columns[at].name)[0] for at, place in places.items()]
+    known = np.zeros(len(weights)) if target is None else np.nan_to_num(target)
+    known = known if schema.is_regression else known.clip(0).astype(np.int32)
+    return TrainingTable(Schema(columns, schema.target), cells, known, weights)
 
 
 def _cells(column: Column, table: TableLike) -> Array:
@@ -147,7 +168,7 @@ def _checked(schema: Schema, target: Array | None, name: str) -> Array | None:
     return target
 
 
-def _as_rates(
+def _as_counts(
     counts: Array | None, weights: Floats | None, exposure: Floats | None, names: dict[str, str]
 ) -> tuple[Array | None, Floats | None, Floats | None]:
     """The target, weights and exposure of `Outcomes`, for a tree of rates."""
@@ -155,19 +176,15 @@ def _as_rates(
         # As in scikit-learn, the target is the rate already and the weight is its exposure.
         if counts is not None and (counts < 0).any():
             raise DataError("{column!r} is negative. Give 0 or more.", column=names["target"])
-        return counts, None, weights
-    if exposure is None:
-        cause = Message("The table has no {column!r}", column=names["exposure"])
-        option = Option("exposure", ...)
-        if counts is not None:
-            raise DataError(
-                "{cause}. Add it, or name it with {option}.", cause=cause, option=option
-            )
+        return counts if counts is None or weights is None else counts * weights, None, weights
+    cause = Message("The table has no {column!r}", column=names["exposure"])
+    option = Option("exposure", ...)
+    if exposure is not None:
+        # Every row's exposure counts in the shares, even if it has no count.
+        check_counts(counts, exposure, names["target"], names["exposure"])
+    elif counts is not None:
+        raise DataError("{cause}. Add it, or name it with {option}.", cause=cause, option=option)
+    else:
         template = "{cause}, so every row has an exposure of 1 ({option} to name it)."
         log(Message(template, cause=cause, option=option))
-        return None, weights, None
-    # Every row's exposure counts in the shares, so a row with no count is checked as one with 0.
-    known = np.zeros(len(exposure)) if counts is None else np.nan_to_num(counts)
-    frame = pl.DataFrame({names["target"]: known, names["exposure"]: exposure}, nan_to_null=True)
-    rates = with_rates(frame, names["target"], names["exposure"]).to_series().to_numpy()
-    return None if counts is None else np.where(np.isnan(counts), np.nan, rates), weights, exposure
+    return counts, weights, exposure

@@ -5,22 +5,20 @@ import polars as pl
 
 from gaintree.arrays import Array, Floats, Longs
 from gaintree.data.reading.outcomes import Outcomes
-from gaintree.errors import DataError
 from gaintree.messages import Message, Option, log
-from gaintree.show.node_rules import node_rules
-from gaintree.show.phrases import Language
 from gaintree.show.segments import chance
 from gaintree.show.segments.totals import Totals, add_up
 from gaintree.tree.nodes import LEAF, MEAN, VARIANCE, Model
 from gaintree.tree.schema import BLANK_CODE, UNSEEN_CODE
 
 
-def segments(model: Model, outcomes: Outcomes, lang: Language, n_jobs: int | None) -> pl.DataFrame:
+def segments(
+    model: Model, outcomes: Outcomes, rules: dict[int, str], n_jobs: int | None, *, is_survey: bool
+) -> pl.DataFrame:
     """A row for each leaf, and for any test at which rows end, from the highest prediction down."""
-    rules, everywhere = node_rules(model, lang), add_up(model, outcomes, n_jobs)
-    if not everywhere.size.any():
-        raise DataError("Every row's exposure is zero. Give at least one a positive exposure.")
     position = model.node_class if model.event is None else np.full(len(model.nodes), model.event)
+    events = np.asarray(position if model.schema.classes else [], np.int64)
+    everywhere = add_up(model, outcomes, events, n_jobs, is_survey=is_survey)
     listed = np.flatnonzero((model.nodes.split == LEAF) | (everywhere.rows > 0))
     listed = listed[np.argsort(-model.nodes.value[listed, position[listed]], kind="stable")]
     new, position = Totals(*(each[listed] for each in everywhere)), position[listed]
