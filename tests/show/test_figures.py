@@ -143,6 +143,8 @@ def test_a_rate_tree_shows_events_exposure_and_rate():
     best = tree.rules(sort="rate")[0]
     assert str(best).endswith("claims = 0.75  [3 events, exposure 4, lift 3.75, support 20%]")
     assert "3 events   exposure 4" in str(tree.explain({"age": 20}))
+    assert '"0.75<br>3 events<br>exposure 4<br>lift 3.75"' in tree.export("mermaid")
+    assert tree.rules().to_frame()["rate"].to_list() == [0.75, 0.0625]
     assert drawn(tree, "leaf")[0][0] == ["0.75", "3 events", "exposure 4", "lift 3.75"]
     # The bar of the young holds their exposure, so it has the colour of their leaf.
     [test] = [part for part in tree.plot(data=table).scene.parts if part.role == "test"]

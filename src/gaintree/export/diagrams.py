@@ -8,12 +8,11 @@ from gaintree.show.figures import leads_with_rate, rate_of
 from gaintree.show.phrases import Phrases
 from gaintree.show.picture.labels import brief_figures
 from gaintree.show.picture.palette import Colours, legible_on
-from gaintree.show.wording import answer_text, rows_text
-from gaintree.tree.conditions import Membership, Presence, label_text
+from gaintree.show.wording import answer_text, branch_text, rows_text
+from gaintree.tree.conditions import label_text
 from gaintree.tree.nodes import Model
 from gaintree.tree.views import Branch, Decision, Leaf, node_at
 
-_MOST_LEVELS = 8
 # Graphviz reads at most 16,384 bytes between two quotes, but joins strings with `+`.
 _DOT_PIECE = 2_000
 _MERMAID_EDGES, _MERMAID_CHARACTERS = 500, 50_000
@@ -69,33 +68,23 @@ def _boxes(model: Model) -> Iterator[tuple[Leaf | Decision, list[str], list[tupl
         node = node_at(model, index)
         if isinstance(node, Decision):
             title = label_text(node.column.name)
+            edges = [(each.node.index, _edge_text(node, each, say)) for each in node.branches]
         else:
-            title = answer_text(model, node.prediction)
+            title, edges = answer_text(model, node.prediction), []
         if not model.has_counts:
             figures = []
         elif leads_with_rate(model):
-            figures = rate_of(model, [index]).texts(say)[model.is_rate and isinstance(node, Leaf) :]
+            figures = rate_of(model, [index]).texts(say, beside_answer=isinstance(node, Leaf))
         elif isinstance(node, Leaf) and node.rows:
             figures = [" · ".join(brief_figures(model, [index], say, is_leaf=True))]
         else:
             figures = [rows_text(node.rows, say)]
-        edges = (
-            [(each.node.index, _edge_text(node, each)) for each in node.branches]
-            if isinstance(node, Decision)
-            else []
-        )
         yield node, [title, *filter(None, figures)], edges
 
 
-def _edge_text(decision: Decision, branch: Branch) -> str:
-    condition = branch.condition
-    if isinstance(condition, Presence):
-        return condition.text()
-    if isinstance(condition, Membership):
-        text = condition.text(most=_MOST_LEVELS)
-    else:
-        text = condition.text().replace("<=", "≤")
-    return f"{text} or blank" if branch.takes_blank and decision.saw_blank else text
+def _edge_text(decision: Decision, branch: Branch, say: Phrases) -> str:
+    text = branch_text(branch, say, saw_blank=decision.saw_blank)
+    return re.sub("^<=", "≤", text.removeprefix(f"{label_text(decision.column.name)} "))
 
 
 def _dot_text(lines: list[str]) -> str:

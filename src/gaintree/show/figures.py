@@ -16,6 +16,7 @@ from gaintree.show.wording import (
     answer_text,
     classes_text,
     count_text,
+    lift_text,
     listed_classes,
     measure_text,
     percent_text,
@@ -59,21 +60,20 @@ class Rate(NamedTuple):
             return [say("event" if events == "1" else "events", n=events), say("exposure", n=rows)]
         return [say("out of", n=events, total=rows) if self.rows else rows_text(0, say)]
 
-    def texts(self, say: Phrases) -> list[str]:
-        """The headline, the counts and the lift. With no rows, the first and last are empty."""
+    def texts(self, say: Phrases, *, beside_answer: bool = False) -> list[str]:
+        """The headline, the counts and the lift. With no rows, the first and last are empty.
+
+        So is the first beside a Poisson tree's answer, which is the rate.
+        """
         lift = "" if self.lift is None or not self.rows else f"{say['lift']} {lift_text(self.lift)}"
-        return [self.headline(say) if self.rows else "", *self.counts(say), lift]
+        has_headline = self.rows and not (beside_answer and self.event is None)
+        return [self.headline(say) if has_headline else "", *self.counts(say), lift]
 
 
 def _name(label: Label) -> str:
     """A class before a figure. Without the colon, `1: 50%` would read as 150%."""
     text = label_text(label)
     return text + ":" * text[-1:].isdigit()
-
-
-def lift_text(lift: float) -> str:
-    """Such as `2.31`."""
-    return f"{lift:,.2f}"
 
 
 def leads_with_rate(model: Model) -> bool:

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gaintree.arrays import Array, Flags
-from gaintree.show.figures import Rate, lift_text, size_text
+from gaintree.show.figures import Rate, size_text
 from gaintree.show.phrases import Language, Phrases
 from gaintree.show.wording import (
     MOST_LEVELS,
     answer_text,
     count_text,
+    lift_text,
     measure_text,
     membership_text,
     percent_text,
@@ -139,7 +140,7 @@ class RuleWriter:
             return text
         figures, named = figures_text(rule, say), ["support"]
         if rate := _rate(rule):
-            parts = rate.texts(say)[rule.model.is_rate :]  # whose answer is the rate
+            parts = rate.texts(say, beside_answer=True)
         else:
             parts = [size_text(rule.model, rule.rows, say)]
             named += ["confidence", "lift", "sd"]
@@ -182,7 +183,6 @@ def _rate(rule: Rule) -> Rate | None:
 def figures_text(rule: Rule, say: Phrases) -> dict[str, str]:
     """Whichever figures a rule has, as the cells of a table."""
     wordings: dict[str, Callable[[float], str]] = {
-        "rate": measure_text,
         "events": count_text,
         "rows": count_text,
         "support": percent_text,
@@ -192,6 +192,6 @@ def figures_text(rule: Rule, say: Phrases) -> dict[str, str]:
     }
     figures = {name: getattr(rule, name) for name in wordings}
     texts = {name: wordings[name](each) for name, each in figures.items() if each is not None}
-    if rule.event is not None and (rate := _rate(rule)):
+    if rate := _rate(rule):
         texts["rate"] = rate.headline(say)
     return texts

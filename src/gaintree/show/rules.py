@@ -83,7 +83,7 @@ class Rules(Sequence[Rule]):
         import polars as pl
 
         writer, rules = self._writer(), self._rules
-        names = [*self.figure_headings()]
+        names = ["rate"] * self._model.is_rate + [*self.figure_headings()]
         if self._has_rates and self._model.schema.classes:
             names.append("confidence")
         answers = pl.Series(self._model.schema.classes or [0.0], strict=False).dtype
@@ -104,7 +104,8 @@ class Rules(Sequence[Rule]):
         model, say = self._model, self._say
         names = ["rows", "support", *(["confidence", "lift"] if model.schema.classes else ["sd"])]
         if self._has_rates:
-            names = ["rate", "events", "rows", "lift", "support"]
+            # A Poisson tree's answer is its rate.
+            names = ["rate", "events", "rows", "lift", "support"][model.is_rate :]
         rows = "exposure heading" if model.is_rate else "rows heading"
         keys = {"rows": rows, "events": "events heading"}
         return {name: say[keys.get(name, name)] for name in names if model.has_counts}

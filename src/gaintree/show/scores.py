@@ -12,7 +12,7 @@ from rich.cells import cell_len
 from gaintree.messages import Message, Option
 from gaintree.show.columns import aligned, for_notebook, html_table
 from gaintree.show.phrases import Phrases
-from gaintree.show.wording import count_text, measure_text, percent_text, rows_text
+from gaintree.show.wording import count_text, lift_text, measure_text, percent_text, rows_text
 from gaintree.tree.conditions import label_text
 from gaintree.tree.schema import Label
 from gaintree.tree.scores import ClassScores, RegressionScores, Scores
@@ -96,7 +96,7 @@ def gains_rows(scores: ClassScores) -> list[list[str]]:
             percent_text(band.top),
             f"{band.events:,.1f}",
             percent_text(band.rate),
-            f"{band.lift:.2f}",
+            lift_text(band.lift),
             percent_text(band.captured),
         ]
         for band in scores.gains

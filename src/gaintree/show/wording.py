@@ -32,6 +32,11 @@ def percent_text(share: float) -> str:
     return f"{100 * share:.{decimals}f}".rstrip("0").removesuffix(".") + "%"
 
 
+def lift_text(lift: float) -> str:
+    """Such as `2.31`."""
+    return f"{lift:,.2f}"
+
+
 def measure_text(number: float, spread: float = 0.0) -> str:
     """Four significant digits, or more if differences the size of `spread` would not show."""
     if not number:

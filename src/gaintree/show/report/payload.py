@@ -125,7 +125,7 @@ def _nodes(
 
 
 def _node(node: Node, colours: palette.Colours, say: Phrases) -> Json:
-    model, index = node.model, node.index
+    model, index, is_leaf = node.model, node.index, not isinstance(node, Decision)
     counts, answer = model.nodes.counts[index], answer_text(model, node.prediction)
     record: Json = {
         "rows": node.rows,
@@ -136,11 +136,9 @@ def _node(node: Node, colours: palette.Colours, say: Phrases) -> Json:
     if isinstance(node, Decision):
         record["leaves"] = leaves_text(node.n_leaves, say)
     if node.rows and colours.rates:
-        record["rate"] = labels.boxed_rate(model, [index]).texts(say)
+        record["rate"] = labels.boxed_rate(model, [index]).texts(say, beside_answer=is_leaf)
     elif node.rows:
-        record["figures"] = labels.brief_figures(
-            model, [index], say, is_leaf="leaves" not in record
-        )
+        record["figures"] = labels.brief_figures(model, [index], say, is_leaf=is_leaf)
     if scale := colours.numbers:
         deviation = math.sqrt(counts[VARIANCE])
         record["spread"] = [

@@ -8,7 +8,7 @@ import polars as pl
 
 from gaintree.messages import Message
 from gaintree.show.columns import aligned
-from gaintree.show.wording import count_text, measure_text, percent_text
+from gaintree.show.wording import count_text, lift_text, measure_text, percent_text
 from gaintree.tree.conditions import label_text
 from gaintree.tree.nodes import Model
 
@@ -57,7 +57,7 @@ def table_text(model: Model, frame: pl.DataFrame) -> str:
         **dict.fromkeys(RATES, measure if model.schema.is_regression else percent_text),
         **dict.fromkeys(SHARES, percent_text),
         **dict.fromkeys(["rows", "exposure", "events"], count_text),
-        "lift": "{:,.2f}".format,
+        "lift": lift_text,
         "moved": lambda moved: "moved" * moved,
         "prediction": label_text,
     }
