@@ -123,10 +123,13 @@ def test_folds_without_events_are_marked_blanks():
 
 
 @pytest.mark.parametrize("options", [{}, {"max_depth": 2}, QUICK])
-def test_the_parts_of_a_sum_are_said_to_leak(options, tmp_path):
+def test_the_parts_of_a_sum_are_said_to_leak(options):
     fit = gaintree.fit(shared("business", "bikes.csv"), **options)
     assert leaks(fit.notices) == leaks(fit.evaluate(2).notices) == [["'registered'", "'casual'"]]
-    fit.report(tmp_path / "page.html", folds=2)
+
+
+def test_the_report_names_a_leak_once(tmp_path):
+    gaintree.fit(shared("business", "bikes.csv")).report(tmp_path / "page.html", folds=2)
     assert (tmp_path / "page.html").read_text("utf-8").count("may leak") == 1
 
 
