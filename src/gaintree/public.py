@@ -161,6 +161,7 @@ class Tree:
         from gaintree.data.classes import with_event
         from gaintree.data.reading.options import FileOptions
         from gaintree.data.reading.outcomes import read_outcomes
+        from gaintree.learn.copies import MOST_DISTINCT_ROWS
         from gaintree.learn.holdouts import deals_cases
         from gaintree.show.segments import segments
 
@@ -169,9 +170,14 @@ class Tree:
         given = {"target": target, "weight": weight, "exposure": exposure}
         match = None if reading or is_path(X) else lambda table: self._match(table, {})
         outcomes = read_outcomes(model, X, FileOptions(**reading), given, match)
-        cases, rules = outcomes.cases, self._node_rules(lang)
-        are_counts = cases is not None and deals_cases(cases, is_rate=model.is_rate)
-        return segments(model, outcomes, rules, n_jobs, is_survey=not are_counts)
+        weights = outcomes.weights
+        are_counts = (
+            weights is not None
+            and len(weights) <= MOST_DISTINCT_ROWS
+            and not (weights % 1).any()
+            and deals_cases(outcomes.cases(model.schema), is_rate=model.is_rate)
+        )
+        return segments(model, outcomes, self._node_rules(lang), n_jobs, is_survey=not are_counts)
 
     def explain(self, row: Row, *, lang: Language = "en") -> Explanation:
         """The path that one row takes, and how it leads to the answer."""

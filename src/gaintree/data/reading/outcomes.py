@@ -31,14 +31,26 @@ class Outcomes(NamedTuple):
     Attributes:
         target: Class codes, `BLANK_CODE` or `UNSEEN_CODE`; or numbers or counts, NaN for a blank.
         weights: How many rows each row counts as.
-        cases: If those are whole, the table by which to tell whether they count cases.
+        source: All its columns, as they were given.
     """
 
     batch: Batch
     target: Array | None
     weights: Floats | None
     exposure: Floats | None
-    cases: TrainingTable | None = None
+    source: TableLike
+
+    def cases(self, schema: Schema) -> TrainingTable:
+        """Every column that training had, tested or not. Only which cells are equal is kept."""
+        table = open_table(self.source)
+        sources = sources_among(schema.positions, names := table.names or [])
+        places = {schema.positions[name]: names.index(source) for name, source in sources.items()}
+        places = places or {at: at for at in range(min(table.n_columns, len(schema.columns)))}
+        columns = tuple(schema.columns[at] for at in places)
+        cells = [table.read(place, schema.columns[at].name)[0] for at, place in places.items()]
+        target = np.zeros(table.n_rows) if self.target is None else np.nan_to_num(self.target)
+        target = target if schema.is_regression else target.clip(0).astype(np.int32)
+        return TrainingTable(Schema(columns, schema.target), cells, target, self.weights)
 
 
 def read_outcomes(
@@ -84,7 +96,7 @@ def read_outcomes(
     exposure = found.get("exposure")
     if model.is_rate:
         target, weights, exposure = _as_counts(target, weights, exposure, names)
-    return Outcomes(batch, target, weights, exposure, _cases(schema, source, target, weights))
+    return Outcomes(batch, target, weights, exposure, source)
 
 
 def _read(
@@ -117,23 +129,6 @@ def _read(
     found = {role: _cells(each, frame) for role, each in columns.items() if each.name in frame}
     batch = match_tested(by_name(model), frame)._replace(n_rows=table.as_typed.height)
     return batch, found, table.as_typed
-
-
-def _cases(
-    schema: Schema, data: TableLike, target: Array | None, weights: Floats | None
-) -> TrainingTable | None:
-    """Every column that training had, tested or not. Only which cells are equal is kept."""
-    if weights is None or (weights != weights.round()).any():
-        return None
-    table = open_table(data)
-    sources = sources_among(schema.positions, names := table.names or [])
-    places = {schema.positions[name]: names.index(source) for name, source in sources.items()}
-    places = places or {at: at for at in range(min(table.n_columns, len(schema.columns)))}
-    columns = tuple(schema.columns[at] for at in places)
-    cells = [table.read(place, schema.columns[at].name)[0] for at, place in places.items()]
-    known = np.zeros(len(weights)) if target is None else np.nan_to_num(target)
-    known = known if schema.is_regression else known.clip(0).astype(np.int32)
-    return TrainingTable(Schema(columns, schema.target), cells, known, weights)
 
 
 def _cells(column: Column, table: TableLike) -> Array:
