@@ -1,6 +1,6 @@
 """What a fit costs beyond its time on a typed frame: other inputs, memory, size, load, start-up.
 
-Run `python benchmarks/costs.py [inputs] [growth] [busy] [interrupt] [startup]`.
+Run `python benchmarks/costs.py [inputs] [growth] [levels] [busy] [interrupt] [startup]`.
 """
 
 import os
@@ -73,6 +73,28 @@ def growth():
         )
 
 
+def coded_classes(rows, n_levels, n_classes):
+    """A column of levels that gives the class in four rows of five, and one of noise."""
+    random = np.random.default_rng(0)
+    codes = random.integers(n_levels, size=rows)
+    y = np.where(
+        random.random(rows) < 0.8, codes % n_classes, random.integers(n_classes, size=rows)
+    )
+    return pl.DataFrame({"code": codes.astype(str), "noise": random.random(rows)}), y
+
+
+def levels():
+    for algorithm in ("auto", "cart"):
+        model = gaintree.TreeClassifier(algorithm=algorithm)
+        for shape in ((30_000, 10_000, 250), (30_000, 10_000, 500), (60_000, 20_000, 500)):
+            spent = best_time(partial(model.fit, *coded_classes(*shape)), most=1)
+            print(
+                "{}, {:,} rows, {:,} levels, {} classes: {:.1f} s".format(algorithm, *shape, spent)
+            )
+        wait = longest_wait(model, *coded_classes(300_000, 100_000, 500))
+        print(f"  Ctrl-C at 100,000 levels: stops within {wait:.2f} s")
+
+
 def busy():
     work = partial(fit, *generated("numeric", ROWS))
     idle = best_time(work)
@@ -87,21 +109,26 @@ def busy():
     print(f"every core busy: {loaded / idle:.1f}× the time")
 
 
+def longest_wait(model, X, y):
+    """The seconds from Ctrl-C to the end of a fit."""
+    waits = []
+    for delay in (0.1, 0.5, 1.2):
+        timer = threading.Timer(delay, os.kill, (os.getpid(), signal.SIGINT))
+        start = time.perf_counter()
+        try:
+            timer.start()
+            model.fit(X, y)
+            timer.cancel()
+        except KeyboardInterrupt:
+            waits.append(time.perf_counter() - start - delay)
+    return max(waits)
+
+
 def interrupt():
     X, y = generated("mixed", 2 * ROWS)
     for algorithm in ("auto", "cart", "id3", "c45"):
-        model, waits = gaintree.TreeClassifier(algorithm=algorithm), []
-        model.fit(X[:50_000], y[:50_000])
-        for delay in (0.1, 0.5, 1.2):
-            timer = threading.Timer(delay, os.kill, (os.getpid(), signal.SIGINT))
-            start = time.perf_counter()
-            try:
-                timer.start()
-                model.fit(X, y)
-                timer.cancel()
-            except KeyboardInterrupt:
-                waits.append(time.perf_counter() - start - delay)
-        print(f"Ctrl-C, {algorithm}: stops within {max(waits):.2f} s")
+        model = gaintree.TreeClassifier(algorithm=algorithm).fit(X[:50_000], y[:50_000])
+        print(f"Ctrl-C, {algorithm}: stops within {longest_wait(model, X, y):.2f} s")
 
 
 def startup():
@@ -118,6 +145,6 @@ def startup():
 
 
 if __name__ == "__main__":
-    for part in (inputs, growth, busy, interrupt, startup):
+    for part in (inputs, growth, levels, busy, interrupt, startup):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

@@ -60,15 +60,17 @@ class Draft(NamedTuple):
         """A copy of some nodes, whose links are left as they were."""
         return Draft(self.nodes.take(chosen), self.tallies.take(chosen, axis=0), self.levels)
 
-    def with_capacity(self, count: int) -> "Draft":
-        """A copy with `count` more nodes and levels, all zero."""
+    def with_capacity(self, n_nodes: int, n_levels: int) -> "Draft":
+        """The draft with this many more nodes and levels, all zero."""
 
-        def longer(old: Array) -> Array:
+        def longer(old: Array, count: int) -> Array:
+            if count == 0:
+                return old
             new = np.zeros((len(old) + count, *old.shape[1:]), old.dtype)
             new[: len(old)] = old
             return new
 
-        return Draft(longer(self.nodes), longer(self.tallies), longer(self.levels))
+        return Draft(*map(longer, self, (n_nodes, n_nodes, n_levels)))
 
     def compacted(self) -> "Draft":
         """The nodes that can be reached, breadth first."""

@@ -21,6 +21,7 @@ gain_per_bit = switch([each.gain_per_bit for each in CRITERIA])
 screen_scale = switch([each.screen_scale for each in CRITERIA])
 count_term = switch([each.count_term for each in CRITERIA])
 may_reach = switch([each.may_reach for each in CRITERIA])
+purity_from = switch([each.purity_from for each in CRITERIA])
 upper_bound = switch([each.upper_bound for each in CRITERIA])
 
 

@@ -33,10 +33,15 @@ def _squared_errors(tallies: Floats, values: Floats) -> Floats:
     return squared_errors_of(tallies) + tallies[:, WEIGHT] * (means_of(tallies) - values) ** 2
 
 
+def _purity_from_squares(squares: float, weight: float) -> float:
+    # What rounding leaves in a running sum must not be blown up by a tiny weight.
+    return min(squares / weight, weight) if weight > 0 else 0.0
+
+
 class Criterion(NamedTuple):
     """A measure of impurity. Kernels call all its functions but `leaf_values` and `losses`.
 
-    The last four only save time. Their defaults rule out nothing, so every cut is scored.
+    The last five only save time. Their defaults rule out nothing, so every cut is scored.
 
     Attributes:
         name: As the `criterion` parameter and the model file spell it.
@@ -52,6 +57,8 @@ class Criterion(NamedTuple):
             is the left side's amount less its even share.
         count_term: With more classes, a function of a count whose sums `may_reach` compares.
         may_reach: Whether two sides with these sums and weights may have the purity needed.
+        purity_from: The purity of a set with such a sum and weight, which steers the grouping of
+            many levels. The default is Gini's.
         upper_bound: The most purity of a cut in a bin, from tallies before it, in it and of all.
     """
 
@@ -63,8 +70,9 @@ class Criterion(NamedTuple):
     losses: Callable[[Floats, Floats], Floats] = _squared_errors
     gain_per_bit: Callable[[Any], Any] = lambda impurity: 2 * math.log(2) * impurity
     screen_scale: Callable[[float], float] = lambda _mean: math.inf
-    count_term: Callable[[float], float] = lambda _count: 0.0
+    count_term: Callable[[float], float] = lambda count: count * count
     may_reach: Callable[[float, float, float, float, float], bool] = lambda *_: True
+    purity_from: Term = _purity_from_squares
     upper_bound: Bound = lambda _left, _inside, _total: math.inf
 
 

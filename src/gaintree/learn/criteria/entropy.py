@@ -44,5 +44,6 @@ ENTROPY = Criterion(
     screen_scale=lambda rate: 1 / max(rate * (1 - rate) * math.log(2), 1e-300),
     count_term=_count_term,
     may_reach=_may_reach,
+    purity_from=lambda terms, weight: terms - _count_term(weight),
     upper_bound=corner_bound(entropy_term),
 )

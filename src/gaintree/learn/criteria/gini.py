@@ -19,7 +19,6 @@ GINI = Criterion(
     term=_term,
     constant=lambda _tally, weight: weight,
     screen_scale=lambda _rate: 2.0,
-    count_term=lambda count: count * count,
     may_reach=_may_reach,
     upper_bound=corner_bound(_term),
 )

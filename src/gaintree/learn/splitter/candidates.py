@@ -9,7 +9,8 @@ from gaintree.compiler import inlined, jitable
 from gaintree.learn.config import BY_RATIO, Config
 from gaintree.learn.criteria.entropy import entropy_term, log2
 from gaintree.learn.splitter.cuts import Scan, count_cuts, rows_needed, scan_cuts
-from gaintree.learn.splitter.groups import best_groups, sum_levels
+from gaintree.learn.splitter.groups import best_groups
+from gaintree.learn.splitter.levels import level_purity, sum_levels
 from gaintree.learn.splitter.sums import (
     BLANK,
     BLANK_KEY,
@@ -90,7 +91,7 @@ def find_best_split(
         set_sums(parent, sums[KNOWN], sums[TOTAL], 1.0)
         add_sums(parent, sums[KNOWN], sums[BLANK], -1.0)
     if not column["by_threshold"]:
-        n_levels = sum_levels(parent, entries, rows, scratch.level_sums, scratch.level_key)
+        n_levels = sum_levels(parent, entries, scratch)
         candidate["n_levels"] = n_levels - (n_known < len(entries))
         if config.branch_per_level:
             _score_values(config, parent, scratch, candidate)
@@ -115,7 +116,7 @@ def _score_values(config: Config, parent: ParentInfo, scratch: Scratch, candidat
     n_levels = candidate["n_levels"]
     gain, n_large = -purity(parent, scratch.sums[KNOWN]), 0
     for level in range(n_levels):
-        gain += purity(parent, scratch.level_sums[level])
+        gain += level_purity(parent, scratch, level)
         n_large += large_enough(
             parent, scratch.level_sums[level, SIZE], scratch.level_sums[level, WEIGHT]
         )
@@ -147,7 +148,7 @@ def _score_groups(
     # No grouping gains more than a branch for every level does.
     ceiling = -purity(parent, scratch.sums[TOTAL])
     for level in range(n_levels):
-        ceiling += purity(parent, scratch.level_sums[level])
+        ceiling += level_purity(parent, scratch, level)
     if ceiling - candidate["cost"] < floor:
         return
     candidate["gain"] = best_groups(parent, scratch, n_levels)

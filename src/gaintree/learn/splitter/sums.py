@@ -32,8 +32,9 @@ _POISSON = CRITERION_IDS["poisson"]
 
 BLANK_KEY = 2**31 - 1
 ROW = np.dtype([("weight", "f8"), ("amount", "f8"), ("size", "f8"), ("amount_at", "u8")])
+COUNT = np.dtype([("amount", "f8"), ("at", "u8")])
 WEIGHT, SIZE, AMOUNTS = range(3)
-TOTAL, BLANK, KNOWN, LEFT = range(4)
+TOTAL, BLANK, KNOWN, LEFT, SCORES, PROMISE = range(6)
 
 Impurity = TypeVar("Impurity", float, Floats)
 
@@ -67,10 +68,11 @@ class Scratch(NamedTuple):
     """Room for one search at a time.
 
     Attributes:
-        sums: The vectors `TOTAL`, `BLANK`, `KNOWN` and `LEFT`.
+        sums: The vectors `TOTAL`, `BLANK`, `KNOWN` and `LEFT`, and two for ordering levels.
         rank: Each class's position among those present.
         level_sums: A vector for each level present in the column last searched, blank last.
         level_key: Their codes.
+        level_start: Where the `counts` of each begin.
         level_branch: Their branches in that column's best split.
         drawn: The columns that the node may use.
     """
@@ -80,6 +82,8 @@ class Scratch(NamedTuple):
     rank: Ints
     level_sums: Floats2D
     level_key: Ints
+    level_start: Ints
+    counts: Annotated[Array, Layout(COUNT)]
     level_branch: Ints
     drawn: Flags
     sorter: Sorter
@@ -91,10 +95,12 @@ def new_scratch(config: Config, features: Features, n_rows: int) -> Scratch:
     n_levels = min(n_rows, most_levels(features)) + 1
     return Scratch(
         np.empty(n_rows, ROW),
-        np.empty((LEFT + 1, width)),
+        np.empty((PROMISE + 1, width)),
         np.empty(config.n_classes, np.int32),
-        np.empty((n_levels, width)),
+        np.empty((n_levels, AMOUNTS + 1)),
         np.empty(n_levels, np.int32),
+        np.empty(n_levels + 1, np.int32),
+        np.empty(n_rows if config.n_classes > 2 else 0, COUNT),
         np.empty(n_levels, np.int32),
         np.empty(len(features.columns), np.bool_),
         new_sorter(n_rows),

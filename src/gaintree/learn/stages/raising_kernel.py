@@ -58,7 +58,7 @@ def prune_in_memory(
     while True:
         room *= 4
         spare = room * (n_nodes + n_branches) // 8
-        tree = draft.with_capacity(spare)
+        tree = draft.with_capacity(spare, spare)
         stack = _Stack(
             np.zeros(2 * len(tree.nodes), _FRAME),
             np.empty(4 * room * n_rows, _MEMBER),

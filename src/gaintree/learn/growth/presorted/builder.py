@@ -12,6 +12,7 @@ from gaintree.learn.growth.presorted.kernel import (
     DONE,
     LEVELS,
     NEEDS_CAPACITY,
+    NEEDS_LEVELS,
     NEEDS_NODES,
     NODES,
     ROOTS,
@@ -69,8 +70,9 @@ class DepthFirstBuilder:
             presorted = new_presorted(n_columns, n_rows, room, n_branches)
             self._workspace = presorted, new_scratch(self.config, self.features, n_rows)
             # A forced split is the only one, and its draft is kept with those of other columns.
-            n_nodes = 0 if self.config.forced else min(len(self.batch.rows), 4096)
-            self._draft = self._draft.with_capacity(n_nodes + n_branches + 1)
+            spare = 0 if self.config.forced else min(len(self.batch.rows), 4096)
+            n_children = n_branches if self.config.branch_per_level else 2
+            self._draft = self._draft.with_capacity(spare + n_children + 1, spare + n_branches)
         status = grow_subtrees(
             self.config,
             self.features,
@@ -81,7 +83,9 @@ class DepthFirstBuilder:
             budget,
         )
         if status == NEEDS_NODES:
-            self._draft = self._draft.with_capacity(2 * len(self._draft.nodes))
+            self._draft = self._draft.with_capacity(len(self._draft.nodes), 0)
+        elif status == NEEDS_LEVELS:
+            self._draft = self._draft.with_capacity(0, len(self._draft.levels))
         elif status == NEEDS_CAPACITY:
             self._widen(*self._workspace)
         elif status == DONE:

@@ -40,11 +40,14 @@ from gaintree.learn.tallies import clear, tally_row
 from gaintree.tree.nodes import GROUPS, THRESHOLD, VALUES
 
 # Why the kernel returned. Each call goes on from where the last one stopped.
-DONE, PAUSED, NEEDS_NODES, NEEDS_CAPACITY = range(4)
+DONE, PAUSED, NEEDS_NODES, NEEDS_LEVELS, NEEDS_CAPACITY = range(5)
 
 # What `State.used` counts: roots loaded, nodes waiting, nodes made, levels listed, and the sorted
 # columns of the root being loaded.
 ROOTS, WAITING, NODES, LEVELS, COLUMNS = range(5)
+
+# What grouping many classes' levels may cost for each level and class, in cells.
+_GROUPING_COST = 32
 
 
 class NodeRows(NamedTuple):
@@ -89,10 +92,11 @@ def grow_subtrees(
             continue
         segment = presorted.stack[used[WAITING] - 1]
         index, start, stop = segment["node"], segment["start"], segment["stop"]
-        room = min(len(draft.nodes) - used[NODES], len(draft.levels) - used[LEVELS])
-        if room <= min(stop - start, len(presorted.cursors)):
+        n_levels = min(stop - start, len(presorted.cursors))
+        if len(draft.nodes) - used[NODES] <= max(2, n_levels * config.branch_per_level):
             return NEEDS_NODES
-        budget -= (stop - start) * len(features.columns)
+        if len(draft.levels) - used[LEVELS] < n_levels:
+            return NEEDS_LEVELS
         node, tally = draft.nodes[index], draft.tallies[index]
         parent = describe_parent(
             config, features.size_per_weight, tally, scratch.sums, scratch.rank
@@ -100,6 +104,10 @@ def grow_subtrees(
         column = _search(
             config, parent, features, node, segment, presorted, scratch, state.candidates
         )
+        budget -= config.n_classes + (stop - start) * len(features.columns)
+        if parent.n_amounts > 1:
+            for candidate in state.candidates:
+                budget -= _GROUPING_COST * candidate["n_levels"] * parent.n_amounts
         if column < 0 or stop_after_search(config, parent, node, state.candidates[column]) != OPEN:
             used[WAITING] -= 1
         elif not _split(config, parent, features, column, draft, presorted, scratch, state):
@@ -145,7 +153,7 @@ def _search(
             parent, features.size_per_weight, scratch.rank, scratch.rows[position], target, weight
         )
     max_features = min(config.max_features, len(candidates))
-    races = config.ranking != BY_RATIO
+    races, in_scratch = config.ranking != BY_RATIO, -1
     while True:
         draw_columns(node["seed"], max_features, scratch.drawn)
         floor = -math.inf
@@ -158,6 +166,8 @@ def _search(
                 find_best_split(
                     config, parent, features.columns[column], entries, scratch, floor, candidate
                 )
+                if not features.columns[column]["by_threshold"]:
+                    in_scratch = column
                 if races and candidate["status"] == VALID:
                     # A later column loses a tie, so it need not be scored for one.
                     floor = max(floor, floor_set_by(parent, candidate) + parent.tolerance / 128)
@@ -168,7 +178,7 @@ def _search(
         if column >= 0 or max_features == len(candidates):
             break
         max_features = len(candidates)
-    if column >= 0 and not features.columns[column]["by_threshold"]:
+    if column >= 0 and column != in_scratch and not features.columns[column]["by_threshold"]:
         entries = presorted.entries[column, start:stop]
         find_best_split(
             config,
