@@ -222,6 +222,39 @@ def test_a_limit_on_leaves_is_met_where_splits_do_not_hurt(limit):
     assert TreeClassifier(max_leaf_nodes=limit).fit(*churn(4)[:2]).get_n_leaves() == limit
 
 
+def test_a_stray_label_does_not_cost_the_teacher():
+    X, y, _ = churn(6)
+    y = np.where(np.arange(len(y)) == 7, "typo", np.where(y, "left", "a stayer"))
+    model = TreeClassifier().fit(X, y)
+    assert "log-odds of left" in str(model.steps(X, y, node=0))
+    assert model.predict_proba(X).min() > 0
+    assert model.tree_.model.nodes.counts[0, 2] == 1
+
+
+def test_levels_of_noise_do_not_fit_the_teachers_scores():
+    X, y, _ = churn(7, 10_000)
+    noise = np.random.default_rng(0).integers(100, size=len(y)).astype(str)
+    assert (
+        TreeClassifier().fit(pl.DataFrame(X).with_columns(z=noise), y).tree_.importances["z"] == 0
+    )
+
+
+def test_a_few_events_in_many_rows_are_validated_on_every_fold():
+    random = np.random.default_rng(0)
+    X = random.standard_normal((30_000, 3))
+    model = TreeClassifier().fit(X, random.random(len(X)) < 1 / (1 + np.exp(6.3 - X[:, 0])))
+    assert model.pruning_path_.n_folds == 5
+    assert model.tree_.root.column.name == "x0"
+
+
+def test_answers_stay_within_the_targets():
+    for seed in range(4):
+        random = np.random.default_rng(seed)
+        X = random.standard_normal((500, 3))
+        y = np.maximum(0, X @ [10, 5, 0] + 3 * random.standard_normal(500))
+        assert TreeRegressor().fit(X, y).tree_.model.nodes.value.min() >= 0
+
+
 def test_the_summary_explains_a_surprising_size():
     random = np.random.default_rng(0)
     x, noise = random.random((2, 2000))

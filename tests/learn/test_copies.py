@@ -54,6 +54,28 @@ def test_a_frequency_table_is_learned_as_its_cases(algorithm):
     assert model.predict_proba([["a"], ["b"]])[:, 1] == pytest.approx([3 / 8, 2 / 3], abs=0.01)
 
 
+@pytest.mark.parametrize("algorithm", ["auto", "cart"])
+def test_sparse_flags_repeat_by_nature(algorithm):
+    random = np.random.default_rng(0)
+    X = random.random((60_000, 16)) < 0.06
+    y = random.random(len(X)) < 1 / (1 + np.exp(4.5 - X[:, :6].sum(axis=1)))
+    importances = TreeClassifier(algorithm=algorithm).fit(X, y).feature_importances_
+    assert importances[:6].min() > 0.03
+
+
+@pytest.mark.parametrize("algorithm", ["auto", "cart"])
+@pytest.mark.parametrize("weighing", [lambda w: w, np.round, lambda w: 0 * w + 3])
+def test_a_survey_with_few_inputs_is_still_pruned(algorithm, weighing):
+    random = np.random.default_rng(0)
+    X = random.integers(4, size=(4000, 5))
+    y = random.random(4000) < 0.2 + 0.2 * (X[:, 0] > 1)
+    weights = weighing(random.lognormal(6, 0.5, 4000))
+    assert 2 <= TreeClassifier(algorithm=algorithm).fit(X, y, weights).get_n_leaves() <= 10
+    table = {**{f"x{at}": X[:, at] for at in range(5)}, "w": weights, "y": random.permutation(y)}
+    fit = gaintree.fit(table, weight="w", algorithm="cart", prune=None)
+    assert fit.evaluate(3).to_dict()["auc"] < 0.55
+
+
 def test_evaluation_does_not_test_a_tree_on_copies_of_its_rows():
     X, y, random = noisy_step(1, 300)
     table = {"x": np.repeat(X[:, 1], 3), "y": np.repeat(random.permutation(y), 3)}

@@ -30,7 +30,6 @@ class Config(NamedTuple):
     c45_thresholds: bool = False  # a number is cut as in C4.5, which charges for the cuts tried
     best_first: bool = False  # a limit on leaves will keep the two-way splits that gain most
     patience: int = NO_LIMIT  # the splits in a row that may fail to repay their search cost
-    charged_level: float = math.inf  # only levels with fewer observations add to the search cost
     avoids_negligible: bool = False  # a split that gains next to nothing is only the last resort
     forced: bool = False  # split on the only column, at its best, even where that could not win
 

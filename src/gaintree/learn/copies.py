@@ -14,10 +14,13 @@ from gaintree.learn.growth.grower import WeightedRows
 from gaintree.learn.rows import LocalRows, TrainingRows
 
 # A table with more distinct rows, or cells in them, is *large*.
-MOST_DISTINCT_ROWS, _MOST_DISTINCT_CELLS = 50_000, 10_000_000
+MOST_DISTINCT_ROWS, _MOST_DISTINCT_CELLS = 200_000, 10_000_000
 # A frequency table lists this part of all combinations of its columns' few values.
 _LEAST_COVERAGE, _FEW_NUMBERS = 0.1, 100
-_MOST_INPUTS_PER_ROW = 0.75
+# Or it has this few inputs for its rows, or this part of its weight in inputs with several targets.
+_MOST_INPUTS_PER_ROW, _LEAST_MIXED = 0.75, 0.2
+# In this many rows of counts, some count would be 1.
+_MANY_COUNTS = 100
 _HEAVY = 10
 
 
@@ -61,17 +64,27 @@ def count_observations(rows: TrainingRows) -> Observations:
     if not cells:
         return Observations(row_weight, None)
     table = TrainingTable(rows.schema, cells[:-1], cells[-1], weights)
-    case_weight: Floats | float | None = None
+    case_weight = None
     if is_rate:
         if is_frequency_table(table, is_rate=True):
             row_weight, case_weight = 1.0, weights / copies
     elif row_weight == 1 and weights.max() == 1:
         table = replace(table, weights=None)
     elif is_frequency_table(table):
-        # Rows that repeat with fractional weights are a survey's, and each is one case.
-        is_survey = copies.max() > 1 and (weights % 1).any()
-        row_weight = case_weight = float(weights.sum() / copies.sum()) if is_survey else 1.0
+        cases = count_cases(weights, copies)
+        row_weight, case_weight = float(weights.sum() / cases.sum()), weights / cases
     return Observations(row_weight, LocalRows(table, rows.prepared, hashes, case_weight))
+
+
+def count_cases(weights: Floats, copies: Floats) -> Floats:
+    """The cases in each distinct row of a frequency table, given its weight and its copies."""
+    is_whole, are_many = not (weights % 1).any(), len(weights) >= _MANY_COUNTS
+    # Rows that repeat, with weights that are no counts, are a survey's. Each is one case.
+    if copies.max() > 1 and (not is_whole or (are_many and (weights > copies).all())):
+        weights = copies
+    elif not is_whole or weights.max() >= 2**53:
+        return weights
+    return weights / (np.gcd.reduce(weights.astype(np.int64)) if are_many else 1)
 
 
 def is_frequency_table(distinct: TrainingTable, *, is_rate: bool = False) -> bool:
@@ -81,11 +94,13 @@ def is_frequency_table(distinct: TrainingTable, *, is_rate: bool = False) -> boo
     """
     if distinct.n_rows > MOST_DISTINCT_ROWS:
         return False
-    n_inputs = len(np.unique(hash_rows(distinct, np.zeros(distinct.n_rows, np.int64))))
+    hashes = hash_rows(distinct, np.zeros(distinct.n_rows, np.int64))
+    _, input_of, n_targets = np.unique(hashes, return_inverse=True, return_counts=True)
+    n_inputs, mixed = len(n_targets), np.average(n_targets[input_of] > 1, weights=distinct.weights)
     if distinct.schema.is_regression and not is_rate:
         if len(np.unique(distinct.target)) > _FEW_NUMBERS:
             return False
-    elif n_inputs <= _MOST_INPUTS_PER_ROW * distinct.n_rows:
+    elif n_inputs <= _MOST_INPUTS_PER_ROW * distinct.n_rows or mixed >= _LEAST_MIXED:
         return True
     n_possible = 1.0
     for column, cells in zip(distinct.schema.columns, distinct.columns, strict=True):

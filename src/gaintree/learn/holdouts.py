@@ -7,7 +7,7 @@ import numpy as np
 from gaintree.arrays import Array, Floats, Longs
 from gaintree.data.encoded import TrainingTable
 from gaintree.learn import preparation
-from gaintree.learn.copies import is_frequency_table
+from gaintree.learn.copies import count_cases, is_frequency_table
 from gaintree.learn.folds import hash_with_target
 
 
@@ -59,9 +59,14 @@ def deal(
     else:
         rows, originals = _originals(table, is_rate=is_rate)
         if _deals_cases(table, rows, originals, is_rate=is_rate):
+            _, which, copies = np.unique(originals, return_inverse=True, return_counts=True)
+            cases = count_cases(np.bincount(which, weights[rows]), copies + 0.0)
             # An exposure is no count of cases, each with the row's rate.
-            if weights.max() != 1 and not (weights % 1).any() and not is_rate:
-                yield from _deal_counts(weights.astype(np.int64), n_folds, random)
+            if (cases != copies).any() and not (cases % 1).any() and not is_rate:
+                for held in _deal_counts(cases.astype(np.int64), n_folds, random):
+                    yield np.bincount(
+                        rows, weights[rows] * held[which] / cases[which], len(weights)
+                    )
                 return
             originals = rows
     order = random.permutation(np.unique(originals))
@@ -91,9 +96,9 @@ def _deals_cases(table: TrainingTable, rows: Longs, originals: Longs, *, is_rate
     first, weights = np.unique(originals), table.weights
     if len(first) == len(rows) and (weights is None or (weights % 1).any() or weights.max() <= 1):
         return False
-    distinct = TrainingTable(
-        table.schema, [cells[first] for cells in table.columns], table.target[first], None
-    )
+    merged = np.bincount(originals, weights_of(table)[rows])[first]
+    columns = [cells[first] for cells in table.columns]
+    distinct = TrainingTable(table.schema, columns, table.target[first], merged)
     is_countable = weights is None or weights.max() < 2**53
     return is_countable and is_frequency_table(distinct, is_rate=is_rate)
 

@@ -26,6 +26,7 @@ from gaintree.tree.results import PruningPath
 Stage = Callable[[Draft, "Learner"], Draft]
 # Patience in nodes under this part of a table would grow mostly noise, and take most of the time.
 _MINOR_SHARE = 0.001
+_ROWS_PER_EVENT = 50
 
 
 def impurity_costs(config: Config, draft: Draft) -> Floats:
@@ -45,8 +46,8 @@ class Recipe:
         most_repeats: How often a small table's folds may be dealt, to validate alpha.
         min_leaf_rows: The fewest observations in a leaf, unless `min_samples_leaf` is given.
         min_class_rows: The observations that one class must have in a node, for it to be split.
-        checks_size: Whether a tree that does no better than chance becomes a leaf, and one under
-            a limit on leaves stays as large as validation allows.
+        chance_bits: If given, a tree that saves no more on held-out rows becomes a leaf, and one
+            under a limit on leaves stays as large as validation allows.
         own_size: Given the observations, its place on the path, if that is not the best validated.
         stages: What is done to the grown tree, in order, before it is pruned.
         prune: Its pruning, as the `prune` parameter names it.
@@ -64,7 +65,7 @@ class Recipe:
     most_repeats: int = 3
     min_leaf_rows: float = 0.0
     min_class_rows: float = 0.0
-    checks_size: bool = False
+    chance_bits: float = 0.0
     own_size: Callable[[PruningPath, float], int] | None = None
     stages: tuple[Stage, ...]
     prune: str | None
@@ -133,6 +134,13 @@ class Learner:
     def n_observations(self) -> float:
         """How many rows count as evidence."""
         return round(float(self.rows.prepared.class_totals.sum()) / self.row_weight, 6)
+
+    @property
+    def effective_size(self) -> float:
+        """The observations; or fewer, if one class has so many that they tell little more."""
+        totals = self.rows.prepared.class_totals
+        others = (totals.sum() - totals.max()) / self.row_weight if len(totals) > 1 else np.inf
+        return min(self.n_observations, round(_ROWS_PER_EVENT * float(others), 6))
 
     def run(self) -> tuple[Draft, Draft]:
         """The tree as it was grown, and as the recipe's stages leave it."""

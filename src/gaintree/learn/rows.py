@@ -61,7 +61,7 @@ class LocalRows:
     table: TrainingTable
     prepared: Prepared
     known_hashes: Longs | None = None
-    case_weight: Floats | float | None = None
+    case_weight: Floats | None = None
 
     @property
     def schema(self) -> Schema:

@@ -150,10 +150,9 @@ def _other_classes(node: Node, position: int, say: Phrases) -> str:
 
 
 def is_smoothed(model: Model) -> bool:
-    """Whether smoothing alone is why a tree's rates are not the ratios of its counts."""
-    has_rates = bool(model.schema.classes) or model.is_rate
+    """Whether smoothing alone is why a tree's predictions are not its rows' own rates or means."""
     is_auto = model.algorithm == "auto" and len(model.nodes) > 1
-    return has_rates and is_auto and model.class_weights is None
+    return is_auto and model.class_weights is None
 
 
 def model_notes(model: Model, say: Phrases) -> Iterator[str]:

@@ -29,7 +29,7 @@ PHRASES = {
     "weights in force": (
         "Class weights ({weights}) are in the percentages, but not in counts or lifts."
     ),
-    "smoothed": "Rates are smoothed estimates, so they differ from the raw counts beside them",
+    "smoothed": "Predictions are smoothed, so they differ from the rows' own figures beside them",
     "costs in force": "Costs ({costs}) choose each answer: the one of least expected cost.",
     "cut-off": "Costs ({costs}) make the answer {event} where its rate is above {rate}.",
     "cost of missing": "{cost} for missing {actual}",
@@ -51,7 +51,8 @@ PHRASES = {
         "Fewer than the {n:,} leaves allowed: more did worse on held-out rows"
     ),
     "under limit: no gain": (
-        "Fewer than the {n:,} leaves allowed: no other split was worth making"
+        "Fewer than the {n:,} leaves allowed: no other split gained enough within the limits on "
+        "depth and leaf size"
     ),
     "one leaf: validated": "One leaf: no split did better on held-out rows than chance would",
     "one leaf: no split": (

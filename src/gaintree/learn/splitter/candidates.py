@@ -96,7 +96,7 @@ def find_best_split(
         if config.branch_per_level:
             _score_values(config, parent, scratch, candidate)
         else:
-            _score_groups(config, parent, scratch, n_levels, floor, candidate)
+            _score_groups(config, parent, column, scratch, n_levels, floor, candidate)
     elif config.c45_thresholds:
         _score_c45_threshold(config, parent, entries[:n_known], rows, sums, candidate)
     else:
@@ -133,13 +133,15 @@ def _score_values(config: Config, parent: ParentInfo, scratch: Scratch, candidat
 def _score_groups(
     config: Config,
     parent: ParentInfo,
+    column: Record,
     scratch: Scratch,
     n_levels: int,
     floor: float,
     candidate: Record,
 ) -> None:
     if parent.bit_cost > 0:
-        n_rare, most = 0, config.charged_level * config.row_weight * (1 - 1e-9)
+        # Even a column that is free to search pays for levels seen once, which it would memorise.
+        n_rare, most = 0, math.inf if column["n_values"] else 2 * config.row_weight * (1 - 1e-9)
         for level in range(n_levels):
             n_rare += scratch.level_sums[level, WEIGHT] < most
         # There are 2**(levels - 1) - 1 groupings.

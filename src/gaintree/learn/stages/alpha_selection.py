@@ -17,7 +17,7 @@ from gaintree.tree.results import PruningPath
 # split that moves the probability of a rare class, but not the answer, would be worth nothing.
 LOG_LOSS_WEIGHT = 0.15
 # Twice the leaves must save these parts of what the best size saves, and of what it still loses.
-SAVED_SHARE, LOST_SHARE = 0.015, 0.003
+DOUBLING_SAVED, DOUBLING_LOST = 0.015, 0.003
 # Over all the held-out rows, the best size for noise seldom saves this many bits; or on a small
 # table, this many for each row.
 CHANCE_BITS, CHANCE_PER_ROW = 13.0, 0.05
@@ -101,16 +101,16 @@ def bit_loss(config: Config, path: PruningPath) -> float:
     return math.log(2) * (2 * noise if path.log_losses is None else 1)
 
 
-def is_chance(config: Config, path: PruningPath, n_tested: float) -> bool:
+def is_chance(config: Config, path: PruningPath, bits_per_row: float) -> bool:
     """Whether no size does better than the bare root by more than noise might."""
-    losses, bits = loss_of(path), min(CHANCE_BITS / n_tested, CHANCE_PER_ROW)
+    losses, bits = loss_of(path), min(bits_per_row, CHANCE_PER_ROW)
     return bool(losses[-1] - losses.min() <= bits * bit_loss(config, path))
 
 
 def best_size(path: PruningPath) -> int:
     """The position of the size with the least risk, once each doubling of leaves is paid for."""
     risks = path.risks
-    penalty = SAVED_SHARE * (risks[-1] - risks.min()) + LOST_SHARE * risks.min()
+    penalty = DOUBLING_SAVED * (risks[-1] - risks.min()) + DOUBLING_LOST * risks.min()
     # Where next to nothing is lost, the last few errors are worth mending.
     penalised = risks + min(penalty, risks.min() / 2) * np.log2(path.leaves)
     return int(np.flatnonzero(penalised <= penalised.min() + 1e-9 * risks[-1])[-1])

@@ -45,7 +45,7 @@ def folds(learner: Learner) -> list[Fold]:
         return []
     if learner.recipe.held_out:
         return [learner.recipe.held_out]
-    if learner.n_observations >= HOLD_OUT_ROWS:
+    if learner.effective_size >= HOLD_OUT_ROWS:
         return [Fold(0, N_FOLDS)]
     repeats = min(learner.recipe.most_repeats, math.ceil(REPEAT_ROWS / learner.n_observations))
     return [Fold(fold, N_FOLDS, repeat) for repeat in range(repeats) for fold in range(N_FOLDS)]
@@ -87,10 +87,11 @@ def _validated_path(draft: Draft, learner: Learner, alphas: Floats) -> PruningPa
 
 def _choose(learner: Learner, path: PruningPath, n_tested: float) -> int:
     recipe = learner.recipe
-    if recipe.checks_size and alpha_selection.is_chance(learner.config, path, n_tested):
-        return len(path.leaves) - 1
-    if recipe.checks_size and learner.settings.max_leaf_nodes:
-        return alpha_selection.nearest_size(path, 0)
+    if bits := recipe.chance_bits:
+        if alpha_selection.is_chance(learner.config, path, bits / n_tested):
+            return len(path.leaves) - 1
+        if learner.settings.max_leaf_nodes:
+            return alpha_selection.nearest_size(path, 0)
     if recipe.own_size:
         return recipe.own_size(path, learner.n_observations)
     return alpha_selection.best_size(path)

@@ -22,7 +22,7 @@ from gaintree.learn.settings import Settings
 from gaintree.learn.steps.fingerprint import OTHER_ROWS, check_tally, matching_schema
 from gaintree.learn.steps.scoring import Scorer, class_order, turns_of
 from gaintree.learn.steps.selection import select
-from gaintree.learn.teacher.rows import student_rows
+from gaintree.learn.teacher.rows import student_columns, student_rows
 from gaintree.threads import Threads, thread_count
 from gaintree.tree.nodes import LEAF, Model
 from gaintree.tree.routing import split_rows
@@ -102,7 +102,8 @@ def work_out(
         if fitted.taught is not None:
             if len(fitted.taught) != rows.table.n_rows:
                 raise DataError(OTHER_ROWS)
-            student = student_rows(rows, scorer.learner.config, fitted.taught)
+            columns = student_columns(rows, row_weight)
+            student = student_rows(rows, scorer.learner.config, fitted.taught, columns)
             recipe = replace(recipe, config=student.prepared.config)
             learner = replace(scorer.learner, rows=student, recipe=recipe)
             searcher = Scorer(student, learner, order[:0])

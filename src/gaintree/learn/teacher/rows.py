@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gaintree.arrays import Array, Floats
+from gaintree.arrays import Array, Floats, Longs
 from gaintree.data.encoded import TrainingTable
 from gaintree.learn.config import Config
 from gaintree.learn.conversion import gains_of, to_model
@@ -23,13 +23,43 @@ from gaintree.tree.schema import Column, Schema
 
 # A split must explain this part of the variance of the teacher's scores.
 LEAST_GAIN = 1e-4
-# The search is charged only for levels with fewer observations, which the tree could memorise.
-CHARGED_LEVEL = 2.0
 # In a node's value, the teacher's prediction counts as this many observations, or events if more.
 PRIOR_ROWS, PRIOR_EVENTS = 300.0, 30.0
 
 
-def student_rows(rows: LocalRows, config: Config, scores: Floats) -> LocalRows:
+def main_classes(prepared: Prepared) -> Longs:
+    """The two largest classes, in their order. A teacher tells the second from all others."""
+    return np.sort(np.argsort(prepared.class_totals, kind="stable")[-2:])
+
+
+def numeric_targets(rows: LocalRows) -> Floats:
+    """What a teacher learns: the number itself, or 1 for the second class and 0 for others."""
+    target = rows.table.target
+    return (
+        target if rows.schema.is_regression else target == main_classes(rows.prepared)[-1]
+    ) + 0.0
+
+
+def student_columns(rows: LocalRows, row_weight: float) -> Array:
+    """`COLUMN` records with no search cost, since the teacher has discounted luck already.
+
+    Levels that differ no more than chance keep theirs: a tree could fit any scores with them.
+    """
+    columns, targets = rows.prepared.columns.copy(), numeric_targets(rows)
+    weights = rows.weights_outside(None) / row_weight
+    excess = weights * (targets - np.average(targets, weights=weights))
+    variance = (excess**2 / weights).sum() / weights.sum()
+    for column, cells in zip(columns, rows.table.columns, strict=True):
+        if not column["by_threshold"]:
+            counts, sums = (np.bincount(cells.astype(np.int64) + 1, it) for it in (weights, excess))
+            spread, freedom = (sums[counts > 0] ** 2 / counts[counts > 0]).sum(), (counts > 0).sum()
+            if spread <= variance * (freedom + 2 * np.sqrt(2 * freedom)):
+                continue
+        column["n_values"] = 0
+    return columns
+
+
+def student_rows(rows: LocalRows, config: Config, scores: Floats, columns: Array) -> LocalRows:
     """The rows as a regression on a teacher's scores, with no class weights."""
     table, weight = rows.table, rows.prepared.class_totals.sum()
     schema = replace(table.schema, target=Column(table.schema.target.name))
@@ -38,11 +68,8 @@ def student_rows(rows: LocalRows, config: Config, scores: Floats) -> LocalRows:
         n_classes=0,
         is_rate=False,
         least_noise=0.0,
-        charged_level=CHARGED_LEVEL,
         min_gain=float(LEAST_GAIN * weight * scores.var()),
     )
-    columns = rows.prepared.columns.copy()
-    columns["n_values"] = 0  # so that no threshold is charged for
     prepared = rows.prepared._replace(
         config=config, columns=columns, class_weights=np.ones(1), class_totals=np.array([weight])
     )
@@ -58,12 +85,14 @@ class TaughtRows:
         scores: By the fold that is held out, a number for each of those, its logarithm if a rate,
             or the second class's log-odds. For no fold, the mean of the folds' teachers.
         teacher_loss: Their mean loss on the rows that they have not seen.
+        columns: Their `student_columns`.
     """
 
     rows: LocalRows
     scored: TrainingTable
     scores: Mapping[Fold | None, Floats]
     teacher_loss: float
+    columns: Array
 
     @property
     def schema(self) -> Schema:
@@ -89,7 +118,7 @@ class TaughtRows:
         self, config: Config, threads: Threads, without: Fold | None, progress: Progress
     ) -> Draft:
         """The student's tree, with the rows' own tallies. Its nodes keep what the teacher says."""
-        student = student_rows(self.rows, config, self.row_scores(without))
+        student = student_rows(self.rows, config, self.row_scores(without), self.columns)
         draft = student.grow(student.prepared.config, threads, without, progress)
         values = means_of(draft.tallies)[:, None]
         model = to_model(draft, student.schema, student.prepared, values, exact_midpoints, ("", ""))
@@ -140,8 +169,9 @@ def taught_values(prepared: Prepared, config: Config, draft: Draft) -> Floats:
     """Each value drawn towards the teacher's, which has learned from other nodes' rows too."""
     taught = draft.nodes["taught_value"][:, None].copy()
     if config.n_classes:
-        expected = np.zeros_like(draft.tallies)
-        expected[:, prepared.class_totals > 0] = np.hstack((1 - taught, taught))
+        totals, pair = prepared.class_totals, main_classes(prepared)
+        expected = np.tile(totals, (len(taught), 1))
+        expected[:, pair] = np.hstack((1 - taught, taught)) * totals[pair].sum()
         expected *= prepared.class_weights
         taught = expected / expected.sum(axis=1, keepdims=True)
     rare = PRIOR_EVENTS * 2 * config.least_noise / taught[:, 0] if config.is_rate else 0.0

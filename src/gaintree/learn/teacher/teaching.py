@@ -11,7 +11,7 @@ from gaintree.learn.folds import Fold
 from gaintree.learn.rows import LocalRows
 from gaintree.learn.teacher.bins import bin_table
 from gaintree.learn.teacher.boosting import IDENTITY, LOG, LOGIT, Booster
-from gaintree.learn.teacher.rows import TaughtRows
+from gaintree.learn.teacher.rows import TaughtRows, numeric_targets, student_columns
 from gaintree.threads import Threads
 
 # Trees are added this many at a time, while they lower the held-out loss by this part of it.
@@ -29,7 +29,7 @@ def teach(
     config = rows.prepared.config
     link = LOGIT if is_binary else LOG if config.is_rate else IDENTITY
     table = _with_perturbed_copies(rows.table, seed) if link == IDENTITY else rows.table
-    targets = (table.target == table.target.max() if is_binary else table.target) + 0.0
+    targets = np.resize(numeric_targets(rows), table.n_rows)
     weights = np.zeros((len(folds) + 1, table.n_rows))
     weights[:, :n_rows] = [rows.weights_outside(fold) / row_weight for fold in (*folds, None)]
     held_out = weights[-1] - weights[:-1]
@@ -51,8 +51,11 @@ def teach(
             least, scores = loss, [booster.scores.copy() for booster in boosters]
         if loss >= before * (1 - LEAST_PROGRESS):
             break
+    if link == IDENTITY:
+        scores = [each.clip(targets.min(), targets.max()) for each in scores]
+    columns = student_columns(rows, row_weight)
     by_fold = zip([*folds, None], [*scores, np.mean(scores, axis=0)], strict=True)
-    return TaughtRows(rows, table, dict(by_fold), least / held_out.sum())
+    return TaughtRows(rows, table, dict(by_fold), least / held_out.sum(), columns)
 
 
 def _with_perturbed_copies(table: TrainingTable, seed: int) -> TrainingTable:

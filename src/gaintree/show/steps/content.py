@@ -80,7 +80,8 @@ def _method(working: Working, say: Phrases) -> Iterator[Block]:
 
 def _event(working: Working) -> str:
     """The class whose probability a teacher gives."""
-    return label_text(max(working.classes, key=working.model.schema.classes.index, default=""))
+    classes, counts = working.model.schema.classes, working.model.nodes.counts[0]
+    return label_text(classes[max(counts.argsort(kind="stable")[-2:])]) if classes else ""
 
 
 def _path_text(path: Sequence[Turn], say: Phrases) -> str:
