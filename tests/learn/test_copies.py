@@ -59,8 +59,9 @@ def test_sparse_flags_repeat_by_nature(algorithm):
     random = np.random.default_rng(0)
     X = random.random((60_000, 16)) < 0.06
     y = random.random(len(X)) < 1 / (1 + np.exp(4.5 - X[:, :6].sum(axis=1)))
-    importances = TreeClassifier(algorithm=algorithm).fit(X, y).feature_importances_
-    assert importances[:6].min() > 0.03
+    model = TreeClassifier(algorithm=algorithm).fit(X, y)
+    assert model.get_n_leaves() > 3
+    assert model.feature_importances_[:6].sum() > 0.9
 
 
 @pytest.mark.parametrize("algorithm", ["auto", "cart"])

@@ -76,7 +76,7 @@ def count_observations(rows: TrainingRows) -> Observations:
     return Observations(row_weight, LocalRows(table, rows.prepared, hashes, case_weight))
 
 
-def count_cases(weights: Floats, copies: Floats) -> Floats:
+def count_cases(weights: Array, copies: Array) -> Floats:
     """The cases in each distinct row of a frequency table, given its weight and its copies."""
     is_whole, are_many = not (weights % 1).any(), len(weights) >= _MANY_COUNTS
     # Rows that repeat, with weights that are no counts, are a survey's. Each is one case.
@@ -84,7 +84,9 @@ def count_cases(weights: Floats, copies: Floats) -> Floats:
         weights = copies
     elif not is_whole or weights.max() >= 2**53:
         return weights
-    return weights / (np.gcd.reduce(weights.astype(np.int64)) if are_many else 1)
+    # Counts that are all the same are an experiment's, by design.
+    is_scaled = are_many and np.ptp(weights) > 0
+    return weights / (np.gcd.reduce(weights.astype(np.int64)) if is_scaled else 1)
 
 
 def is_frequency_table(distinct: TrainingTable, *, is_rate: bool = False) -> bool:

@@ -60,13 +60,12 @@ def deal(
         rows, originals = _originals(table, is_rate=is_rate)
         if _deals_cases(table, rows, originals, is_rate=is_rate):
             _, which, copies = np.unique(originals, return_inverse=True, return_counts=True)
-            cases = count_cases(np.bincount(which, weights[rows]), copies + 0.0)
+            cases = count_cases(np.bincount(which, weights[rows]), copies)
             # An exposure is no count of cases, each with the row's rate.
             if (cases != copies).any() and not (cases % 1).any() and not is_rate:
                 for held in _deal_counts(cases.astype(np.int64), n_folds, random):
-                    yield np.bincount(
-                        rows, weights[rows] * held[which] / cases[which], len(weights)
-                    )
+                    shares = weights[rows] * held[which] / cases[which]
+                    yield np.bincount(rows, shares, len(weights)).astype(float)
                 return
             originals = rows
     order = random.permutation(np.unique(originals))
@@ -96,7 +95,7 @@ def _deals_cases(table: TrainingTable, rows: Longs, originals: Longs, *, is_rate
     first, weights = np.unique(originals), table.weights
     if len(first) == len(rows) and (weights is None or (weights % 1).any() or weights.max() <= 1):
         return False
-    merged = np.bincount(originals, weights_of(table)[rows])[first]
+    merged = np.bincount(originals, weights_of(table)[rows])[first].astype(float)
     columns = [cells[first] for cells in table.columns]
     distinct = TrainingTable(table.schema, columns, table.target[first], merged)
     is_countable = weights is None or weights.max() < 2**53

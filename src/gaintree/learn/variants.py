@@ -96,7 +96,7 @@ def _n_main_classes(learner: Learner) -> int:
     totals = np.sort(learner.rows.prepared.class_totals)[::-1] / learner.row_weight
     strays = totals[2:].sum()
     are_few = strays and strays < min(CLASS_LEAF, totals[1] / CLASS_LEAF)
-    return 2 if are_few else np.count_nonzero(totals)
+    return 2 if are_few else int(np.count_nonzero(totals))
 
 
 def _taught_size(config: Config, path: PruningPath, n_observations: float) -> int:

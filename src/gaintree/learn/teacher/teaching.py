@@ -9,6 +9,7 @@ import numpy as np
 from gaintree.data.encoded import TrainingTable
 from gaintree.learn.folds import Fold
 from gaintree.learn.rows import LocalRows
+from gaintree.learn.splitter.groups import FEW_LEVELS
 from gaintree.learn.teacher.bins import bin_table
 from gaintree.learn.teacher.boosting import IDENTITY, LOG, LOGIT, Booster
 from gaintree.learn.teacher.rows import TaughtRows, numeric_targets, student_columns
@@ -35,9 +36,11 @@ def teach(
     held_out = weights[-1] - weights[:-1]
     # A rate's hessian is then its expected events.
     unit = 2 * config.least_noise if config.is_rate else 1.0
+    columns, bins = student_columns(rows, row_weight), bin_table(table, targets, weights[:-1])
+    # In the order of their means, many levels of noise would look like signal.
+    bins[:, :, (columns["n_values"] > 0) & (columns["n_levels"] > FEW_LEVELS)] = 0
     boosters = [
-        Booster.start(bins, targets, weights[at] / unit, link)
-        for at, bins in enumerate(bin_table(table, targets, weights[:-1]))
+        Booster.start(bins[at], targets, weights[at] / unit, link) for at in range(len(folds))
     ]
 
     def improve(n_trees: int, at: int) -> float:
@@ -53,7 +56,6 @@ def teach(
             break
     if link == IDENTITY:
         scores = [each.clip(targets.min(), targets.max()) for each in scores]
-    columns = student_columns(rows, row_weight)
     by_fold = zip([*folds, None], [*scores, np.mean(scores, axis=0)], strict=True)
     return TaughtRows(rows, table, dict(by_fold), least / held_out.sum(), columns)
 
