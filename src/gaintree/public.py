@@ -162,7 +162,7 @@ class Tree:
         from gaintree.data.reading.options import FileOptions
         from gaintree.data.reading.outcomes import read_outcomes
         from gaintree.learn.copies import MOST_DISTINCT_ROWS
-        from gaintree.learn.holdouts import deals_cases
+        from gaintree.learn.holdouts import weights_are_counts
         from gaintree.show.segments import segments
 
         refuse_unknown(reading, FileOptions)
@@ -175,7 +175,7 @@ class Tree:
             weights is not None
             and len(weights) <= MOST_DISTINCT_ROWS
             and not (weights % 1).any()
-            and deals_cases(outcomes.cases(model.schema), is_rate=model.is_rate)
+            and weights_are_counts(outcomes.cases(model.schema), is_rate=model.is_rate)
         )
         return segments(model, outcomes, self._node_rules(lang), n_jobs, is_survey=not are_counts)
 

@@ -40,7 +40,7 @@ class _Sample(NamedTuple):
     """The distinct rows with the least hashes: in any order of rows or parts, the same ones.
 
     Attributes:
-        cells: Their columns and then their target; none if there are more rows than these.
+        cells: Their columns and then their target; none if there are too many rows.
         copies: How often each is listed.
     """
 
@@ -53,7 +53,12 @@ class _Sample(NamedTuple):
 def count_observations(rows: TrainingRows) -> Observations:
     """A distinct row is one observation, but in a frequency table each of its cases is."""
     most = min(MOST_DISTINCT_ROWS, _MOST_DISTINCT_CELLS // (len(rows.schema.columns) + 1))
-    hashes, weights, copies, cells = rows.map_reduce(partial(_sample, most), partial(_merge, most))
+    # The parts of a table that may be large send no cells until it is known not to be.
+    for with_cells in (rows.prepared.class_totals.sum() <= most, True):
+        sample = rows.map_reduce(partial(_sample, most, with_cells), partial(_merge, most))
+        if with_cells or len(sample.hashes) > most:
+            break
+    hashes, weights, copies, cells = sample
     # An exposure counts no copies, and rows with no events are alike by nature.
     if is_rate := rows.prepared.config.is_rate:
         repeats = copies[cells[-1] > 0] if cells else np.ones(1)
@@ -113,11 +118,13 @@ def is_frequency_table(distinct: TrainingTable, *, is_rate: bool = False) -> boo
     return True
 
 
-def _sample(most: int, rows: LocalRows, _: WeightedRows) -> _Sample:
+def _sample(most: int, with_cells: bool, rows: LocalRows, _: WeightedRows) -> _Sample:  # noqa: FBT001
     table = rows.table
     ones = np.broadcast_to(1.0, table.n_rows)
     weights = ones if table.weights is None else table.weights
-    return _least(most, _Sample(rows.hashes, weights, ones, [*table.columns, table.target]))
+    return _least(
+        most, _Sample(rows.hashes, weights, ones, [*table.columns, table.target] * with_cells)
+    )
 
 
 def _merge(most: int, samples: list[_Sample]) -> _Sample:
@@ -132,7 +139,7 @@ def _least(most: int, sample: _Sample) -> _Sample:
         ordered = np.sort(hashes)
         distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
         if len(distinct) > most:
-            kept = np.flatnonzero(hashes < distinct[most])
+            kept = np.flatnonzero(hashes <= distinct[most])
             hashes, weights, copies, cells = hashes[kept], weights[kept], copies[kept], []
     hashes, first, row = np.unique(hashes, return_index=True, return_inverse=True)
     weights, copies = (np.bincount(row, it, len(hashes)).astype(float) for it in (weights, copies))

@@ -58,11 +58,10 @@ def deal(
         originals = _first_alike(rows, groups)
     else:
         rows, originals = _originals(table, is_rate=is_rate)
-        if _deals_cases(table, rows, originals, is_rate=is_rate):
+        if (cases := _cases(table, rows, originals, is_rate=is_rate)) is not None:
             _, which, copies = np.unique(originals, return_inverse=True, return_counts=True)
-            cases = count_cases(np.bincount(which, weights[rows]), copies)
             # An exposure is no count of cases, each with the row's rate.
-            if (cases != copies).any() and not (cases % 1).any() and not is_rate:
+            if _are_counts(cases, copies) and not is_rate:
                 for held in _deal_counts(cases.astype(np.int64), n_folds, random):
                     shares = weights[rows] * held[which] / cases[which]
                     yield np.bincount(rows, shares, len(weights)).astype(float)
@@ -86,20 +85,28 @@ def _deal_counts(left: Longs, n_folds: int, random: np.random.Generator) -> Iter
             yield held.astype(np.float64)
 
 
-def deals_cases(table: TrainingTable, *, is_rate: bool = False) -> bool:
-    """Whether it is a frequency table, by the learner's rule, with cases that repeat."""
-    return _deals_cases(table, *_originals(table, is_rate=is_rate), is_rate=is_rate)
+def weights_are_counts(table: TrainingTable, *, is_rate: bool = False) -> bool:
+    """Whether it is a frequency table whose weights count cases, by the learner's rule."""
+    rows, originals = _originals(table, is_rate=is_rate)
+    cases = _cases(table, rows, originals, is_rate=is_rate)
+    return cases is not None and _are_counts(cases, np.unique(originals, return_counts=True)[1])
 
 
-def _deals_cases(table: TrainingTable, rows: Longs, originals: Longs, *, is_rate: bool) -> bool:
-    first, weights = np.unique(originals), table.weights
-    if len(first) == len(rows) and (weights is None or (weights % 1).any() or weights.max() <= 1):
-        return False
-    merged = np.bincount(originals, weights_of(table)[rows])[first].astype(float)
+def _are_counts(cases: Floats, copies: Longs) -> bool:
+    return bool((cases != copies).any() and not (cases % 1).any())
+
+
+def _cases(table: TrainingTable, rows: Longs, originals: Longs, *, is_rate: bool) -> Floats | None:
+    """The cases of each distinct row, if it is a frequency table in which any repeat."""
+    (first, copies), weights = np.unique(originals, return_counts=True), weights_of(table)
+    if weights.max() >= 2**53 or (
+        copies.max() == 1 and ((weights % 1).any() or weights.max() <= 1)
+    ):
+        return None
+    merged = np.bincount(originals, weights[rows])[first].astype(float)
     columns = [cells[first] for cells in table.columns]
     distinct = TrainingTable(table.schema, columns, table.target[first], merged)
-    is_countable = weights is None or weights.max() < 2**53
-    return is_countable and is_frequency_table(distinct, is_rate=is_rate)
+    return count_cases(merged, copies) if is_frequency_table(distinct, is_rate=is_rate) else None
 
 
 def _originals(table: TrainingTable, *, is_rate: bool) -> tuple[Longs, Longs]:

@@ -42,6 +42,7 @@ PHRASES = {
     "pruned": "Grew {grown}, pruned to {n:,}{how}",
     "by folds": " by {n}-fold cross-validation ({figure})",
     "by hold-out": " on held-out rows ({figure})",
+    "by teacher": " by a teacher's predictions, and checked on held-out rows ({figure})",
     "error rate": "error {figure}",
     "rmse": "RMSE {figure}",
     "mean deviance": "deviance {figure}",

@@ -28,6 +28,7 @@ class Sizing(NamedTuple):
     grown_leaves: int
     pruning_path: PruningPath | None
     max_leaf_nodes: int | None
+    is_taught: bool
 
 
 class Errors(NamedTuple):
@@ -66,9 +67,9 @@ def summary_text(model: Model, sizing: Sizing, score: float | Errors, lang: Lang
         how = ""
         if path:
             figure = _error_text(model, path.errors[path.chosen], say)
-            how = say(
-                "by folds" if path.n_folds > 1 else "by hold-out", n=path.n_folds, figure=figure
-            )
+            key = "by folds" if path.n_folds > 1 else "by hold-out"
+            key = "by teacher" if sizing.is_taught and n_leaves > 1 else key
+            how = say(key, n=path.n_folds, figure=figure)
         lines.append(
             say("pruned", grown=leaves_text(sizing.grown_leaves, say), n=n_leaves, how=how)
         )
@@ -84,7 +85,7 @@ def summary_text(model: Model, sizing: Sizing, score: float | Errors, lang: Lang
 
 def _about_size(model: Model, sizing: Sizing, say: Phrases) -> Iterator[str]:
     """Why a tree is smaller than one might expect, or what a smaller one would score."""
-    n_leaves, (grown_leaves, path, limit) = model.nodes.n_leaves, sizing
+    n_leaves, (grown_leaves, path, limit, _) = model.nodes.n_leaves, sizing
     is_validated = path is not None and path.leaves[0] > n_leaves
     if n_leaves == 1:
         yield say["one leaf: validated" if is_validated else "one leaf: no split"]

@@ -52,6 +52,8 @@ class Fit:
         pruning_path: The subtrees among which validation chose, or None.
     """
 
+    _is_taught = False  # a pickle may lack it
+
     def __init__(
         self,
         result: FitResult,
@@ -63,7 +65,7 @@ class Fit:
         self.notices = tuple(notices)
         self.pruning_path = result.pruning_path
         self._grown_leaves, self._leaf_limit = result.grown_leaves, result.leaf_limit
-        self._training_score = training_score
+        self._training_score, self._is_taught = training_score, result.taught is not None
         self._learned = (experiment, result) if experiment else None
 
     def steps(
@@ -137,7 +139,7 @@ class Fit:
 
     def summary(self, *, lang: Language = "en") -> str:
         """The tree's size, how it was pruned, which columns matter, and its training score."""
-        sizing = Sizing(self._grown_leaves, self.pruning_path, self._leaf_limit)
+        sizing = Sizing(self._grown_leaves, self.pruning_path, self._leaf_limit, self._is_taught)
         return summary_text(self.tree.model, sizing, self._training_score, lang)
 
     def _with_rows(self) -> tuple[Experiment, FitResult]:

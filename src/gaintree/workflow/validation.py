@@ -9,7 +9,7 @@ from gaintree.arrays import Array, Floats
 from gaintree.data.encoded import TrainingTable
 from gaintree.errors import DataError
 from gaintree.learn.evaluation import answer_holdouts, scores_of
-from gaintree.learn.holdouts import deal, deals_cases, later_rows, weights_of
+from gaintree.learn.holdouts import deal, later_rows, weights_are_counts, weights_of
 from gaintree.learn.preparation import seed_of
 from gaintree.learn.rows import Progress
 from gaintree.learn.settings import Settings
@@ -67,7 +67,7 @@ def shuffled(table: TrainingTable, settings: Settings, n_folds: int | None) -> F
         Message(
             "The rows are cells of a table of counts, so each one's cases are dealt among folds."
         )
-        if deals_cases(table)
+        if weights_are_counts(table)
         else Message("Each row lies in one fold, with all its weight.")
     )
     return replace(folds, notices=(notice,))

@@ -11,7 +11,8 @@ N_BINS = 32
 RARE_LEVEL = (5.0, 50.0)
 # In a level's mean, the whole table's counts as this many observations.
 _PRIOR_ROWS = 10.0
-_MOSTLY = 0.75
+# A value that most rows have, such as zero, leaves the bins to the others if they are this many.
+_LEAST_OTHERS = 1000
 
 
 def bin_table(table: TrainingTable, targets: Floats, weights: Floats) -> Bytes:
@@ -38,9 +39,9 @@ def _quantile_bins(values: Array) -> Array:
     ordered = np.sort(values[is_known])
     edges = ordered[:-1][ordered[1:] > ordered[:-1]]
     if len(edges) >= N_BINS:
-        # A value that most rows have, such as zero, must not use up the bins of the others.
-        if (is_median := ordered == ordered[len(ordered) // 2]).mean() > _MOSTLY:
-            ordered = np.delete(ordered, np.flatnonzero(is_median)[np.sum(~is_median) // 8 :])
+        is_other = ordered != ordered[len(ordered) // 2]
+        if _LEAST_OTHERS <= (n_others := is_other.sum()) < len(ordered) / 4:
+            ordered = np.delete(ordered, np.flatnonzero(~is_other)[n_others // 8 :])
         edges = ordered[np.arange(1, N_BINS) * len(ordered) // N_BINS]
     return np.asarray((np.searchsorted(edges, values) + 1) * is_known)
 
