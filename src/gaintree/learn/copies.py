@@ -54,7 +54,7 @@ def count_observations(rows: TrainingRows) -> Observations:
     """A distinct row is one observation, but in a frequency table each of its cases is."""
     most = min(MOST_DISTINCT_ROWS, _MOST_DISTINCT_CELLS // (len(rows.schema.columns) + 1))
     # The parts of a table that may be large send no cells until it is known not to be.
-    for with_cells in (rows.prepared.class_totals.sum() <= most, True):
+    for with_cells in (float(rows.prepared.class_totals.sum()) <= most, True):
         sample = rows.map_reduce(partial(_sample, most, with_cells), partial(_merge, most))
         if with_cells or len(sample.hashes) > most:
             break
