@@ -1,15 +1,14 @@
 import pytest
 
 from gaintree.learn.growth import grower
-from gaintree.learn.growth.histogram import slices
+from gaintree.learn.growth.histogram import thinning
 
 
 @pytest.fixture(params=["sorted", "binned", "sliced"])
 def path(request, monkeypatch):
     """Sends even a small table down each way of growing."""
     if request.param == "sliced":
-        monkeypatch.setattr(grower, "LEAST_SLICED_ROWS", 0)
-        monkeypatch.setattr(slices, "_SLICE_ROWS", 3)
+        monkeypatch.setattr(thinning, "SLICE_ROWS", 1)
     if request.param != "sorted":
         monkeypatch.setattr(grower, "LEAST_BINNED_CELLS", 0)
         monkeypatch.setattr(grower, "MOST_SORTED_CELLS", 0)

@@ -92,6 +92,20 @@ def test_threads_and_paths_give_one_tree(options, monkeypatch):
     assert_same_tree(tree, fitted(X, y, n_jobs=2, **options))
 
 
+@pytest.mark.parametrize("n_classes", [0, 2, 4])
+def test_slices_of_any_width_keep_the_best_cut_in_noise(n_classes, monkeypatch):
+    random = np.random.default_rng(n_classes)
+    x = random.standard_normal((6, 70_000))
+    huge = np.sign(x[3]) * (1.7e308 - 1e307 * np.abs(x[3]))
+    blanks = np.where(x[0] > 1, np.nan, x[5])
+    X = np.column_stack((x[0], np.exp(30 * x[1]), x[2].round(2), huge, x[4] * 1e-318, blanks))
+    y = random.integers(n_classes, size=len(X)) if n_classes else random.standard_normal(len(X))
+    options = {"regression": not n_classes, "max_depth": 5, "min_samples_leaf": 2000}
+    tree = fitted(X, y, **options)
+    monkeypatch.setattr(grower, "LEAST_BINNED_CELLS", np.inf)
+    assert_same_tree(tree, fitted(X, y, **options))
+
+
 @pytest.mark.parametrize("algorithm", ["id3", "c45", "cart", "auto"])
 def test_compiled_and_uncompiled_kernels_give_one_tree(algorithm, path, monkeypatch):
     X, y, weights = random_table(3, 50, 2 + (path == "binned"), blanks=True, weighted=True)

@@ -14,6 +14,7 @@ from gaintree.errors import DataError, ParameterError
 from gaintree.learn.config import BY_NET_GAIN, Config, with_limits
 from gaintree.learn.features import COLUMN
 from gaintree.learn.settings import Settings
+from gaintree.learn.tallies import tally_classes
 from gaintree.messages import Option
 from gaintree.tree.schema import BLANK_CODE, Column, Schema
 
@@ -177,7 +178,7 @@ def class_totals(table: TrainingTable) -> Floats:
     """The user's weight in each class; for regression, their one total."""
     if table.schema.is_regression:
         return np.array([table.n_rows if table.weights is None else table.weights.sum()], float)
-    return np.bincount(table.target, table.weights, len(table.schema.classes)).astype(float)
+    return tally_classes(table.target, table.weights, len(table.schema.classes))
 
 
 def class_weights(settings: Settings, schema: Schema, totals: Floats) -> Floats:

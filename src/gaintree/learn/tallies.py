@@ -9,14 +9,17 @@ each row's events times the logarithm of its rate.
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from gaintree.arrays import Array, Floats, Floats2D, Longs
-from gaintree.compiler import Kernel, inlined, jitable
+from gaintree.compiler import Kernel, compiled_as, inlined, jitable
 from gaintree.learn.config import Config
 
 WEIGHT, SUM, SQUARES, ORIGIN, LOGS = range(5)
+# A pass for each of so few classes is several times as fast as `bincount`.
+_FEW_CLASSES = 4
 
 
 def empty_tallies(config: Config, count: int) -> Floats:
@@ -46,10 +49,17 @@ def squared_errors_of(tallies: Floats) -> Floats:
     return np.maximum(tallies[:, SQUARES] - tallies[:, SUM] * offsets, 0.0)
 
 
+def tally_classes(labels: Array, weights: Floats | None, n_classes: int) -> Floats:
+    """The weight of each class among some rows."""
+    if weights is None and n_classes <= _FEW_CLASSES:
+        return np.array([np.count_nonzero(labels == label) for label in range(n_classes)], float)
+    return np.bincount(labels, weights, n_classes).astype(np.float64)
+
+
 def tally_of(config: Config, targets: Array, weights: Floats | None) -> Floats:
     """The tally of some rows."""
     if config.n_classes:
-        return np.bincount(targets, weights, config.n_classes).astype(np.float64)
+        return tally_classes(targets, weights, config.n_classes)
     has_origin = len(targets) and not config.is_rate
     origin = targets[0 if weights is None else weights.argmax()] if has_origin else 0.0
     offsets = targets - origin
@@ -64,6 +74,28 @@ def clear(numbers: Floats) -> None:
     """Set a short array to zero."""
     for position in range(len(numbers)):
         numbers[position] = 0.0
+
+
+def _pair_intrinsic() -> object:
+    from llvmlite import ir
+    from numba import extending, float64, void
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> None:  # noqa: ANN401
+        pair = ir.VectorType(ir.DoubleType(), 2)
+        numbers = context.make_array(signature.args[0])(context, builder, arguments[0])
+        pointer, added = builder.bitcast(numbers.data, pair.as_pointer()), pair(None)
+        for at, number in enumerate(arguments[1:]):
+            added = builder.insert_element(added, number, ir.IntType(32)(at))
+        builder.store(builder.fadd(builder.load(pointer, align=8), added), pointer, align=8)
+
+    signature = void(float64[::1], float64, float64)
+    return extending.intrinsic(lambda _context, _numbers, _first, _second: (signature, lower))
+
+
+@compiled_as(_pair_intrinsic)
+def add_to_first_two(numbers: Floats, first: float, second: float) -> None:
+    """Add to two neighbours in one instruction, which Numba would not. Stores limit counting."""
+    numbers[:2] += first, second
 
 
 @inlined

@@ -16,7 +16,7 @@ from gaintree.learn.growth.histogram.bins import SAMPLE_ROWS, Bins, make_bins
 from gaintree.learn.growth.histogram.builder import Frontier, HistogramBuilder
 from gaintree.learn.growth.histogram.partition import Partition
 from gaintree.learn.growth.histogram.search import HistogramSearch
-from gaintree.learn.growth.histogram.slices import merge_ruled_out_rows
+from gaintree.learn.growth.histogram.thinning import thin
 from gaintree.learn.growth.presorted.builder import DepthFirstBuilder, run_builders
 from gaintree.learn.growth.presorted.kernel import NodeRows
 from gaintree.learn.tallies import tally_of
@@ -31,8 +31,6 @@ ROWS_PER_BIN = 16
 LEAST_BINNED_ROWS = 2048
 # Rows that a thread fetches and searches at a time: few enough to stay in its cache.
 _FETCH_ROWS = 60_000
-# Fetched rows per request from which slicing them is cheaper than sorting them all.
-LEAST_SLICED_ROWS = 20_000
 _BUILDERS_PER_THREAD = 8
 _BUILDER_CELLS = 100_000
 
@@ -82,8 +80,8 @@ class LocalPartition(Partition):
             some, wanted = run
             nodes, columns = some.T.copy()
             fetched = self.fetch(frontier.segments[nodes], columns, wanted, frontier.centres[nodes])
-            if len(fetched.rows) > LEAST_SLICED_ROWS * len(some):
-                fetched = merge_ruled_out_rows(search, config, some, frontier.n_rows, fetched)
+            if not config.c45_thresholds:
+                thin(search, config, some, fetched)
             search.score(config, some, fetched)
 
         self.threads.map(score, list(search.rounds(requests, frontier.n_rows, _FETCH_ROWS)))

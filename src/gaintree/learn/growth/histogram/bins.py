@@ -6,6 +6,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from gaintree.arrays import Array, Flags, Floats, Floats2D, Ints, Layout, Longs, Record
+from gaintree.compiler import inlined
 
 # How a column's cells become bins: by search among its edges, as their own codes, or, with too
 # many levels for a byte, by reading the code from the table each time.
@@ -63,6 +64,26 @@ def make_bins(columns: Array, sample: Callable[[int], Array]) -> Bins:
             singles.append(np.ones(n_levels[column] + 1, np.bool_))
     first_slot = np.cumsum([0, *map(len, singles)], dtype=np.int64)
     return Bins(coding, first_slot, edges, np.concatenate(singles), guides)
+
+
+@inlined
+def find_bins(bins: Bins, column: int, values: Floats, codes: Array) -> None:
+    """Give each value of a searched column its bin: the number of edges below it."""
+    edges, guide = bins.edges[column], bins.guides[column]
+    lowest, scale, start = guide["lowest"], guide["scale"], guide["start"]
+    for place in range(len(values)):
+        codes[place] = start[grid_cell((values[place] - lowest) * scale, GRID_CELLS - 1.0)]
+    # Each step is taken for all, without a branch.
+    for power in range(guide["steps"] - 1, -1, -1):
+        ahead = edges[(1 << power) - 1 :]
+        for place in range(len(values)):
+            codes[place] += int(ahead[codes[place]] < values[place]) << power
+
+
+@inlined
+def grid_cell(along: float, last: float) -> np.uint32:
+    """The whole part of a number, kept from 0 to `last`; 0 for NaN."""
+    return np.uint32(min(along if along > 0 else 0.0, last))
 
 
 def _fill_guide(guide: Record, edges: Floats) -> None:

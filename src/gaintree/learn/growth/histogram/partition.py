@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from gaintree.arrays import Flags, Floats, Floats2D, Ints, Longs, ranges
+from gaintree.arrays import Flags, Floats, Floats2D, Longs, ranges
 from gaintree.learn.config import Config
 from gaintree.learn.draft import Draft
 from gaintree.learn.features import Features
@@ -23,6 +23,9 @@ from gaintree.threads import Threads
 # Blocks have a fixed size, so sums are rounded alike on any number of threads.
 _BLOCK_CELLS = 1_300_000
 _LEAST_BLOCK_ROWS = 8192
+# Rows that a kernel takes at a time. Binning a few keeps every column's reading ahead of need, but
+# pays only while all the columns' edges stay in the cache: for records of up to so many words.
+_TILE, _SHORT_TILE, _SHORT_RECORD = 1024, 64, 10
 
 
 class Fetched(NamedTuple):
@@ -90,12 +93,12 @@ class Partition:
         blocks = partition._blocks(partition.starts[:1], partition.starts[1:])
 
         def work(run: slice) -> None:
-            values, found = np.empty(kernels.ROW_TILE), np.empty(kernels.ROW_TILE, np.uint32)
+            tile = kernels.new_tile(_SHORT_TILE if width <= _SHORT_RECORD else _TILE)
             for _, start, stop in blocks[run]:
                 records.rows[start:stop] = rows[start:stop]
                 if weights is not None:
                     records.weights[start:stop] = weights[start:stop]
-                kernels.encode(features, bins, records, start, stop, values, found)
+                kernels.encode(features, bins, records, start, stop, tile)
 
         threads.map_ranges(work, partition._cells(blocks))
         return partition
@@ -131,28 +134,18 @@ class Partition:
         blocks = self._blocks(self.starts[segments], self.starts[segments + 1])
         sizes = blocks[:, STOP] - blocks[:, START]
 
-        def search(run: slice) -> tuple[slice, Ints]:
-            found = np.empty(sizes[run].sum(), np.int32)
-            kernels.find(self.records, blocks[run], columns, wanted, found)
-            return run, found[: blocks[run, STOP].sum()].copy()
-
-        runs = self.threads.map_ranges(search, 4 * sizes)
-        starts = np.concatenate(([0], np.cumsum(blocks[:, STOP])))
-        rows = np.empty((starts[-1], 3))
-
-        def read(part: tuple[slice, Ints]) -> None:
-            run, found = part
+        def work(run: slice) -> Floats:
+            rows, tile = np.empty((sizes[run].sum(), 3)), kernels.new_tile(_TILE)
             kernels.fetch(
-                self.features,
-                self.records,
-                blocks[run],
-                columns,
-                centres,
-                found,
-                rows[starts[run.start] :],
+                self.features, self.records, blocks[run], columns, wanted, centres, tile, rows
             )
+            found = rows[: blocks[run, STOP].sum()]
+            # A view would keep all the room alive.
+            return found.copy() if 4 * len(found) < len(rows) else found
 
-        self.threads.map(read, runs)
+        parts = self.threads.map_ranges(work, 4 * sizes)
+        rows = parts[0] if len(parts) == 1 else np.concatenate(parts)
+        starts = np.concatenate(([0], np.cumsum(blocks[:, STOP])))
         return Fetched(
             starts[np.searchsorted(blocks[:, OWNER], np.arange(len(segments) + 1))], rows
         )
@@ -182,6 +175,7 @@ class Partition:
                 splits,
                 own,
                 branch_of,
+                kernels.new_tile(_TILE),
             )
 
         self.threads.map_ranges(work, 4 * (blocks[:, STOP] - blocks[:, START]))

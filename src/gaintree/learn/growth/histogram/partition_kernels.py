@@ -28,13 +28,13 @@ from gaintree.compiler import Kernel, inlined
 from gaintree.learn.config import Config
 from gaintree.learn.draft import Draft, NodeRecords
 from gaintree.learn.features import Features, read_target, read_value
-from gaintree.learn.growth.histogram.bins import CODED, GRID_CELLS, SEARCHED, WIDE, Bins
-from gaintree.learn.tallies import SQUARES, SUM, WEIGHT, clear, tally_row
+from gaintree.learn.growth.histogram.bins import CODED, SEARCHED, WIDE, Bins, find_bins
+from gaintree.learn.tallies import SQUARES, add_to_first_two, clear, tally_row
 from gaintree.tree.nodes import PRESENCE, THRESHOLD
 
 OWNER, START, STOP = range(3)
-# Rows binned, and columns counted, at a time: as many as stay in the first-level cache.
-ROW_TILE, _COLUMN_TILE = 512, 24
+# Columns counted at a time: as many as stay in the cache.
+_COLUMN_TILE = 24
 _COMPARE_VALUE = -1
 
 
@@ -47,6 +47,18 @@ class Records(NamedTuple):
     targets: StridedFloats
     weights: StridedFloats
     weighted: bool
+
+
+class Tile(NamedTuple):
+    """Room for a value and an index for each of the rows that are taken at a time."""
+
+    values: Floats
+    places: Annotated[Array, Layout(np.uint32)]
+
+
+def new_tile(n_rows: int) -> Tile:
+    """Room for one thread."""
+    return Tile(np.empty(n_rows), np.empty(n_rows, np.uint32))
 
 
 def record_words(n_columns: int, *, weighted: bool) -> int:
@@ -67,19 +79,6 @@ def _weight(records: Records, place: int) -> float:
 
 
 @inlined
-def _search_edges(edges: Floats, guide: Record, values: Floats, found: Array) -> None:
-    """The number of edges below each value. Each step is taken for all, without a branch."""
-    lowest, scale, start = guide["lowest"], guide["scale"], guide["start"]
-    for place in range(len(values)):
-        cell = (values[place] - lowest) * scale
-        found[place] = start[np.uint32(min(cell, GRID_CELLS - 1.0) if cell > 0 else 0.0)]
-    for power in range(guide["steps"] - 1, -1, -1):
-        ahead = edges[(1 << power) - 1 :]
-        for place in range(len(values)):
-            found[place] += int(ahead[found[place]] < values[place]) << power
-
-
-@inlined
 def _wide_bin(features: Features, column: int, row: int) -> int:
     code = read_value(features, column, row)
     return int(features.columns[column]["n_levels"] if math.isnan(code) else code)
@@ -92,12 +91,12 @@ def encode(
     records: Records,
     start: int,
     stop: int,
-    values: Floats,
-    found: Annotated[Array, Layout(np.uint32)],
+    tile: Tile,
 ) -> None:
     """Fill in the bins and targets of records whose rows are known."""
-    for tile in range(start, stop, ROW_TILE):
-        tiled = slice(tile, min(tile + ROW_TILE, stop))
+    values, found = tile
+    for first in range(start, stop, len(values)):
+        tiled = slice(first, min(first + len(values), stop))
         rows, codes, targets = records.rows[tiled], records.bins[tiled], records.targets[tiled]
         for place in range(len(rows)):
             targets[place] = read_target(features, rows[place])
@@ -105,7 +104,7 @@ def encode(
             read_cells(features.places, column, rows, values)
             blank = bins.first_slot[column + 1] - bins.first_slot[column] - 1
             if bins.coding[column] == SEARCHED:
-                _search_edges(bins.edges[column], bins.guides[column], values[: len(rows)], found)
+                find_bins(bins, column, values[: len(rows)], found)
                 least = 0.0 if features.columns[column]["n_levels"] else -math.inf
                 for place in range(len(rows)):
                     codes[place, column] = found[place] if values[place] >= least else blank
@@ -162,25 +161,8 @@ def count_cell(config: Config, tally: Floats, target: float, weight: float) -> N
     if config.n_classes:
         tally[np.uint64(target)] += weight
     else:
-        tally[WEIGHT] += weight
-        tally[SUM] += weight * target
+        add_to_first_two(tally, weight, weight * target)
         tally[SQUARES] += weight * target * target
-
-
-@Kernel
-def find(records: Records, blocks: Longs2D, columns: Longs, wanted: Flags2D, found: Ints) -> None:
-    """List the places of each block's records whose bin in its owner's column is wanted.
-
-    The lists follow one another in `found`, and each block's `STOP` becomes its list's length.
-    """
-    for block in blocks:
-        bins = records.bins[block[START] : block[STOP], columns[block[OWNER]]]
-        start, is_wanted, count = block[START], wanted[block[OWNER]], 0
-        for place in range(len(bins)):
-            found[np.uint64(count)] = start + place
-            count += int(is_wanted[bins[place]])
-        found = found[count:]
-        block[STOP] = count
 
 
 @Kernel
@@ -189,23 +171,32 @@ def fetch(
     records: Records,
     blocks: Longs2D,
     columns: Longs,
+    wanted: Flags2D,
     centres: Floats,
-    found: Ints,
+    tile: Tile,
     fetched: Floats2D,
 ) -> None:
-    """Read the value, target and weight of each record that `_find` listed."""
-    start = 0
+    """List the value, target and weight of each record whose bin in its owner's column is wanted.
+
+    The blocks' lists follow one another, and each block's `STOP` becomes its list's length.
+    """
     for block in blocks:
-        places, rows = found[start : start + block[STOP]], fetched[start:]
-        column, centre = columns[block[OWNER]], centres[block[OWNER]]
-        for index, place in enumerate(places):
-            rows[index, 1], rows[index, 2] = (
-                records.targets[place] - centre,
-                _weight(records, place),
-            )
-            places[index] = records.rows[place]
-        read_cells(features.places, column, places, rows[:, 0])
-        start += block[STOP]
+        owner, total = block[OWNER], 0
+        column, is_wanted, centre = columns[owner], wanted[owner], centres[owner]
+        for start in range(block[START], block[STOP], len(tile.places)):
+            bins = records.bins[start : min(start + len(tile.places), block[STOP]), column]
+            count = 0
+            for place in range(len(bins)):
+                tile.places[np.uint64(count)] = start + place
+                count += int(is_wanted[bins[place]])
+            places, rows = tile.places[:count], fetched[total:]
+            for at in range(count):
+                rows[at, 1] = records.targets[places[at]] - centre
+                rows[at, 2] = _weight(records, places[at])
+                places[at] = records.rows[places[at]]
+            read_cells(features.places, column, places, rows[:, 0])
+            total += count
+        fetched, block[STOP] = fetched[total:], total
 
 
 class Lanes(NamedTuple):
@@ -225,7 +216,7 @@ class Lanes(NamedTuple):
 
 
 @Kernel
-def route(
+def route(  # noqa: PLR0913, PLR0917
     config: Config,
     features: Features,
     bins: Bins,
@@ -234,26 +225,51 @@ def route(
     splits: Draft,
     lanes: Lanes,
     branch_of: Ints,
+    tile: Tile,
 ) -> None:
     """Find each record's branch under its owner's split, and tally the lanes."""
     for index, block in enumerate(blocks):
         node = splits.nodes[block[OWNER]]
         column, low = node["column"], node["low"]
         _tabulate_branches(bins, node, splits.levels, branch_of)
-        placed = slice(block[START], block[STOP])
-        codes, rows = records.bins[placed, column], records.rows[placed]
-        targets, branches = records.targets[placed], lanes.branch[placed]
         tallies, n_rows = lanes.tallies[lanes.first[index] :], lanes.rows[lanes.first[index] :]
         is_wide = bins.coding[column] == WIDE
-        for place in range(len(codes)):
-            code = _wide_bin(features, column, rows[place]) if is_wide else int(codes[place])
-            branch = branch_of[np.uint64(code)]
-            if branch == _COMPARE_VALUE:
-                branch = int(read_value(features, column, rows[place]) > low)
-            branches[place] = branch
-            n_rows[np.uint32(branch)] += 1
-            weight = _weight(records, placed.start + place)
-            tally_row(config, tallies[np.uint32(branch)], targets[place], weight)
+        for start in range(block[START], block[STOP], len(tile.places)):
+            n_unsure = 0
+            for place in range(start, min(start + len(tile.places), block[STOP])):
+                code = int(records.bins[np.uint64(place), column])
+                if is_wide:
+                    code = _wide_bin(features, column, records.rows[place])
+                branch = branch_of[np.uint64(code)]
+                if branch == _COMPARE_VALUE:
+                    tile.places[n_unsure] = place
+                    n_unsure += 1
+                else:
+                    _enter(config, records, place, branch, lanes.branch, tallies, n_rows)
+            # The values in the threshold's own bin are read together, so that misses overlap.
+            unsure = tile.places[:n_unsure]
+            for nth, at in enumerate(unsure):
+                tile.values[nth] = read_value(features, column, records.rows[at])
+            for nth, at in enumerate(unsure):
+                branch = int(tile.values[nth] > low)
+                _enter(config, records, at, branch, lanes.branch, tallies, n_rows)
+
+
+@inlined
+def _enter(
+    config: Config,
+    records: Records,
+    place: int,
+    branch: int,
+    branches: Ints,
+    tallies: Floats,
+    n_rows: Longs,
+) -> None:
+    """Note a record's branch, and count it there."""
+    at, lane = np.uint64(place), np.uint32(branch)
+    branches[at] = branch
+    n_rows[lane] += 1
+    tally_row(config, tallies[lane], records.targets[at], _weight(records, place))
 
 
 @inlined
@@ -308,6 +324,7 @@ def _copy_record(record: Longs, words: Longs, cursors: Longs, branch: int) -> bo
     if cursor < 0:
         return False
     cursors[np.uint32(branch)] = cursor + 1
+    copy = words[np.uint64(cursor)]
     for word in range(len(record)):
-        words[cursor, word] = record[word]
+        copy[word] = record[word]
     return True

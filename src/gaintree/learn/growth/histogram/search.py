@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from gaintree.arrays import Flags, Floats, Longs
+from gaintree.arrays import Flags, Floats, Longs, ranges
 from gaintree.learn.config import BY_RATIO, NO_LIMIT, Config
-from gaintree.learn.draft import Draft, no_levels
+from gaintree.learn.draft import Draft
 from gaintree.learn.features import Features
 from gaintree.learn.growth.histogram import search_kernels as kernels
 from gaintree.learn.growth.histogram.bins import MOST_BINS, SEARCHED, Bins
@@ -137,12 +137,12 @@ class HistogramSearch:
         return winners
 
     def _with_levels(self) -> Draft:
-        nodes, listed, count = self.layer.nodes, [no_levels()], 0
-        for index in np.flatnonzero((nodes["split"] == GROUPS) | (nodes["split"] == VALUES)):
-            column = nodes["column"][index]
-            branches = self.layer.level_branch[index, slice(*self.bins.first_slot[column:][:2])]
-            codes = np.flatnonzero(branches >= 0)
-            listed.append(np.stack((codes, branches[codes]), axis=1, dtype=np.int32))
-            nodes["level_start"][index], nodes["level_stop"][index] = count, count + len(codes)
-            count += len(codes)
-        return Draft(nodes, self.nodes.tallies, np.concatenate(listed))
+        nodes, first_slot = self.layer.nodes, self.bins.first_slot
+        n_slots = self._slots[nodes["column"]] * np.isin(nodes["split"], (GROUPS, VALUES))
+        owners, codes = np.repeat(np.arange(len(nodes)), n_slots), ranges(0 * n_slots, n_slots)
+        branches = self.layer.level_branch[owners, first_slot[nodes["column"]][owners] + codes]
+        present = branches >= 0
+        starts = np.searchsorted(owners[present], np.arange(len(nodes) + 1))
+        nodes["level_start"], nodes["level_stop"] = starts[:-1], starts[1:]
+        levels = np.stack((codes[present], branches[present]), axis=1, dtype=np.int32)
+        return Draft(nodes, self.nodes.tallies, levels)

@@ -10,7 +10,7 @@ from gaintree.learn.config import Config
 from gaintree.learn.features import Features
 from gaintree.learn.growth.histogram.bounds import mark_bins
 from gaintree.learn.growth.histogram.partition import Fetched
-from gaintree.learn.growth.histogram.partition_kernels import ROW_TILE, count_cell
+from gaintree.learn.growth.histogram.partition_kernels import count_cell
 from gaintree.learn.growth.histogram.search_kernels import (
     COLUMN_INDEX,
     FETCHED_WEIGHT,
@@ -24,6 +24,8 @@ from gaintree.learn.splitter.sums import Scratch
 
 # A slice's summary: its lowest and highest values, its rows, and then its tally.
 LOW, HIGH, ROWS, TALLY = range(4)
+# Rows taken at a time: as many as stay in the first-level cache.
+_TILE = 512
 
 
 class Slicing(NamedTuple):
@@ -48,8 +50,8 @@ def summarise(
     for request in range(len(slicing.first_span) - 1):
         first, stop = slicing.first_span[request], slicing.first_span[request + 1]
         lows, end = slicing.low[first:stop], fetched.starts[request + 1]
-        for tile in range(fetched.starts[request], end, ROW_TILE):
-            tiled = slice(tile, min(tile + ROW_TILE, end))
+        for tile in range(fetched.starts[request], end, _TILE):
+            tiled = slice(tile, min(tile + _TILE, end))
             rows, found = fetched.rows[tiled], slices[tiled]
             _find_spans(lows, rows, found)
             for place, row in enumerate(rows):

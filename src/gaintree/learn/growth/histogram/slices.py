@@ -1,13 +1,7 @@
-"""Rules out most of a wide bin's rows without sorting them.
+"""The spans by which a cluster narrows its search, while the rows stay on the workers.
 
-A bin holds a fixed share of the rows, so sorting it costs more with every row. Instead it is cut
-into slices, which are counted, and bounded as a bin is:
-
-    bins     |         |#########|#########|         |
-    slices             | | | | |#|#| | | | |
-    rows                       ...
-
-The search then takes each slice that was ruled out as one row per class, as it takes a bin.
+As in `thinning`, a wanted bin is cut into slices, which are counted, and bounded as a bin is. Here
+each slice also notes its lowest and highest values, so that it can be cut again.
 """
 
 from typing import NamedTuple
@@ -23,8 +17,6 @@ from gaintree.learn.growth.histogram.slice_kernels import HIGH, LOW, ROWS, TALLY
 from gaintree.learn.splitter.sums import new_scratch
 from gaintree.learn.tallies import SUM, WEIGHT, weights_of
 
-_SLICE_ROWS = 128
-
 
 class Spans(NamedTuple):
     """The whole range of each request, in order.
@@ -39,22 +31,6 @@ class Spans(NamedTuple):
     summaries: Floats
     wanted: Flags
     in_histogram: Flags
-
-
-def merge_ruled_out_rows(
-    search: HistogramSearch, config: Config, requests: Longs, n_rows: Longs, fetched: Fetched
-) -> Fetched:
-    """The fetched rows, with those of each slice that is ruled out made into one per class."""
-    spans = spans_from_bins(search, requests, n_rows)
-    n_slices = 1 + spans.summaries[spans.wanted, ROWS].astype(np.int64) // _SLICE_ROWS
-    slices, summaries = slice_rows(config, slicing_of(spans, n_slices), fetched)
-    spans = mark_spans(search, config, requests, split_spans(spans, n_slices, summaries))
-    is_wanted = np.zeros(len(summaries), np.bool_)
-    is_wanted[summaries[:, ROWS] > 0] = spans.wanted[~spans.in_histogram]
-    kept = np.flatnonzero(is_wanted.take(slices))
-    owners = np.searchsorted(fetched.starts, kept, side="right") - 1
-    others = spans_as_rows(config, spans, ~spans.in_histogram & ~spans.wanted)
-    return group_by_request([others, (owners, fetched.rows.take(kept, axis=0))], spans)
 
 
 def spans_from_bins(search: HistogramSearch, requests: Longs, n_rows: Longs) -> Spans:
