@@ -113,12 +113,24 @@ def compare_real_tables():
             )
 
 
+def compare_defaults():
+    """The default tree, against one LightGBM tree of as many leaves."""
+    for shape in ("mixed", "regression"):
+        X, y = generated(shape, 10**6)
+        fit = partial(ours, X, y, None, "auto")
+        leaves = fit().get_n_leaves()
+        theirs = {"LightGBM": best_time(partial(peers.light, X, y, None, leaves))}
+        report(f"auto, 1M {shape}, {leaves:,} leaves", best_time(fit), theirs)
+
+
 def main(words):
     for name, case in CASES.items():
         if not words or any(word in name for word in words):
             report(
                 name, seconds(name, "gaintree"), {peer: seconds(name, peer) for peer in case.peers}
             )
+    if not words or "default" in words:
+        compare_defaults()
     if SHARED.is_dir() and (not words or "real" in words):
         compare_real_tables()
 

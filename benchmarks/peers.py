@@ -41,11 +41,11 @@ def ydf_cart(X, y, depth):
     ).train(X.assign(y=y))
 
 
-def light(X, y, depth):
+def light(X, y, depth, leaves=LIGHTGBM_MOST_LEAVES):
     options = {
         "objective": "regression" if is_regression(y) else "binary",
         "max_depth": depth or -1,
-        "num_leaves": min(2**depth if depth else LIGHTGBM_MOST_LEAVES, len(X)),
+        "num_leaves": min(2**depth if depth else leaves, len(X)),
         "min_data_in_leaf": 1,
         "min_sum_hessian_in_leaf": 0,
         "min_data_per_group": 1,
