@@ -36,11 +36,19 @@ def read_cell(places: Longs, column: int, row: int) -> float:
 @inlined
 def read_cells(places: Longs, column: int, rows: Array, cells: Floats) -> None:
     """Read some rows of a column into `cells`. Nothing else is in the loop, so misses overlap."""
-    address, stride, dtype = (
-        places[column, _ADDRESS],
-        places[column, _STRIDE],
-        dtype_of(places, column),
-    )
+    address, stride = places[column, _ADDRESS], places[column, _STRIDE]
+    # The compiler would test the type for every cell, so the commonest have a loop each.
+    dtype = dtype_of(places, column)
+    if dtype == _FLOAT64:
+        _read_rows(address, stride, _FLOAT64, rows, cells)
+    elif dtype == _INT8:
+        _read_rows(address, stride, _INT8, rows, cells)
+    else:
+        _read_rows(address, stride, dtype, rows, cells)
+
+
+@inlined
+def _read_rows(address: int, stride: int, dtype: int, rows: Array, cells: Floats) -> None:
     for place in range(len(rows)):
         cells[place] = _read(address + rows[place] * stride, dtype)
 

@@ -110,7 +110,7 @@ def _move_origin(tally: Floats, origin: float) -> None:
 def tally_row(config: Config, tally: Floats, target: float, weight: float) -> None:
     """Add one row."""
     if config.n_classes:
-        tally[np.uint64(target)] += weight
+        tally[np.uint32(target)] += weight
         return
     if config.is_rate:
         tally[LOGS] += weight * target * math.log(target) if target > 0 else 0.0

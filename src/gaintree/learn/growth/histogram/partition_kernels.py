@@ -27,7 +27,7 @@ from gaintree.cells import read_cells
 from gaintree.compiler import Kernel, inlined
 from gaintree.learn.config import Config
 from gaintree.learn.draft import Draft, NodeRecords
-from gaintree.learn.features import Features, read_target, read_value
+from gaintree.learn.features import Features, read_value
 from gaintree.learn.growth.histogram.bins import CODED, SEARCHED, WIDE, Bins, find_bins
 from gaintree.learn.tallies import SQUARES, add_to_first_two, clear, tally_row
 from gaintree.tree.nodes import PRESENCE, THRESHOLD
@@ -98,8 +98,7 @@ def encode(
     for first in range(start, stop, len(values)):
         tiled = slice(first, min(first + len(values), stop))
         rows, codes, targets = records.rows[tiled], records.bins[tiled], records.targets[tiled]
-        for place in range(len(rows)):
-            targets[place] = read_target(features, rows[place])
+        read_cells(features.places, len(features.columns), rows, targets)
         for column in range(len(features.columns)):
             read_cells(features.places, column, rows, values)
             blank = bins.first_slot[column + 1] - bins.first_slot[column] - 1
@@ -159,7 +158,7 @@ def _count_row(
 def count_cell(config: Config, tally: Floats, target: float, weight: float) -> None:
     """Add a row to a histogram's tally. A regression target is taken about the centre."""
     if config.n_classes:
-        tally[np.uint64(target)] += weight
+        tally[np.uint32(target)] += weight
     else:
         add_to_first_two(tally, weight, weight * target)
         tally[SQUARES] += weight * target * target
