@@ -77,7 +77,9 @@ def types_of(field: dataclasses.Field[Any]) -> tuple[Any, ...]:
 def check_options(options: object, group: Any) -> None:  # noqa: ANN401
     """Raise a `ParameterError` for a field of `group` that is out of range."""
     for field in dataclasses.fields(group):
-        value, types = getattr(options, field.name), types_of(field)
+        if (value := getattr(options, field.name)) is field.default:
+            continue
+        types = types_of(field)
         if value is None and NoneType in types:
             continue
         if check := field.metadata.get("check"):

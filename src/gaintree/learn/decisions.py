@@ -24,7 +24,7 @@ class DecisionTerms(TypedDict):
 def decision_terms(settings: Settings, schema: Schema, class_weights: Floats) -> DecisionTerms:
     """The settings' event and costs by position, and the class weights unless they are equal."""
     event, costs = settings.event, settings.costs
-    is_weighted = not np.allclose(class_weights, class_weights[0], rtol=1e-12, atol=0)
+    is_weighted = abs(class_weights - class_weights[0]).max() > 1e-12 * class_weights[0]
     return DecisionTerms(
         named_event=None if event is None else class_position(event, schema, Option("event")),
         costs=cost_matrix(costs, schema) if costs else None,

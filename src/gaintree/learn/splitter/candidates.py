@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from gaintree.arrays import Array, Floats, Longs, Record
-from gaintree.compiler import inlined, jitable
+from gaintree.compiler import inlined
 from gaintree.learn.config import BY_RATIO, Config
 from gaintree.learn.criteria.entropy import entropy_term, log2
 from gaintree.learn.splitter.cuts import Scan, count_cuts, rows_needed, scan_cuts
@@ -65,7 +65,7 @@ def threshold_cost(config: Config, parent: ParentInfo, column: Record) -> float:
     return parent.bit_cost * log2(max(1.0, n_values - 1))
 
 
-@jitable
+@inlined
 def find_best_split(
     config: Config,
     parent: ParentInfo,

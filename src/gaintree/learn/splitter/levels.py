@@ -7,7 +7,7 @@ With one amount, a level has a whole sums vector. With more, it has a `WEIGHT`, 
 import numpy as np
 
 from gaintree.arrays import Floats, Longs
-from gaintree.compiler import inlined, jitable
+from gaintree.compiler import inlined
 from gaintree.learn.criteria import term
 from gaintree.learn.sorting import sort_keys
 from gaintree.learn.splitter.sums import (
@@ -17,7 +17,6 @@ from gaintree.learn.splitter.sums import (
     WEIGHT,
     ParentInfo,
     Scratch,
-    add_row,
     key_of,
     position_of,
     purity,
@@ -44,27 +43,29 @@ def sum_levels(parent: ParentInfo, entries: Longs, scratch: Scratch) -> int:
     return level + 1
 
 
-@jitable
+@inlined
 def _count_classes(parent: ParentInfo, entries: Longs, scratch: Scratch) -> int:
     sums, met, starts = scratch.sums[LEFT], scratch.sorter.keys, scratch.level_start
     clear(sums[: AMOUNTS + parent.n_amounts])
     level = n_met = starts[0] = 0
+    weight = size = 0.0
     for place, packed in enumerate(entries):
         row = scratch.rows[position_of(packed)]
         met[np.uint64(n_met)] = row["amount_at"]
         n_met += int(sums[row["amount_at"]] == 0)
-        add_row(sums, row)
+        sums[row["amount_at"]] += row["amount"]
+        weight, size = weight + row["weight"], size + row["size"]
         if place + 1 < len(entries) and key_of(entries[place + 1]) == key_of(packed):
             continue
         # In the classes' order, so that rounding does not depend on that of the rows.
-        sort_keys(scratch.sorter, n_met)
+        if n_met > 1:
+            sort_keys(scratch.sorter, n_met)
         scratch.level_key[level], starts[level + 1] = key_of(packed), starts[level] + n_met
         for index, count in enumerate(scratch.counts[span_of(scratch, level)]):
             count["at"], count["amount"] = met[index], sums[met[index]]
             sums[met[index]] = 0.0
-        for at in range(AMOUNTS):
-            scratch.level_sums[level, at], sums[at] = sums[at], 0.0
-        level, n_met = level + 1, 0
+        scratch.level_sums[level, WEIGHT], scratch.level_sums[level, SIZE] = weight, size
+        level, n_met, weight, size = level + 1, 0, 0.0, 0.0
     return level
 
 
