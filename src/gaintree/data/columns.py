@@ -19,7 +19,7 @@ from gaintree.data.raw import (
 )
 from gaintree.data.values import EXACT_INTEGERS, as_levels, kind_of
 from gaintree.errors import DataError
-from gaintree.tree.schema import BLANK_CODE, Column, Label
+from gaintree.tree.schema import BLANK_CODE, Column, Kind, Label
 
 _CLOCK = Notation(clock=True).text()
 
@@ -40,9 +40,9 @@ def training_column(
     else:
         coded = as_coded(cells, name)
         kind = coded.kind or ("category" if categorical else kind_of(coded.distinct))
+        if kind in {"category", "ordered"}:
+            return _category(coded, name, kind)
         column = Column(name, kind)
-        if column.is_categorical:
-            return _category(coded, column)
         values = numbers_of(coded, column)
     if not finite and values.dtype.kind == "f" and np.isinf(values).any():
         raise DataError(
@@ -78,16 +78,16 @@ def refuse_merging(integers: Array, name: str) -> None:
         )
 
 
-def _category(coded: Coded, column: Column) -> tuple[Column, Array]:
+def _category(coded: Coded, name: str, kind: Kind) -> tuple[Column, Array]:
     # An ordered level that no row has still has a place in the order, and so a side of each split.
-    labels = as_levels(coded.distinct if column.kind == "ordered" else used_values(coded))
+    labels = as_levels(coded.distinct if kind == "ordered" else used_values(coded))
     levels = [label for label in dict.fromkeys(labels) if label is not None]
     if not levels:
-        return Column(column.name), np.broadcast_to(np.nan, len(coded.codes))
-    check_levels(column.name, len(levels))
-    if column.kind != "ordered":
+        return Column(name), np.broadcast_to(np.nan, len(coded.codes))
+    check_levels(name, len(levels))
+    if kind != "ordered":
         levels.sort()
     code_of: dict[Label | None, int] = dict(zip(levels, range(len(levels)), strict=True))
     code_of[None] = BLANK_CODE
     codes = recode(coded.codes, list(map(code_of.__getitem__, labels)), len(levels))
-    return Column(column.name, column.kind, tuple(levels)), codes
+    return Column(name, kind, tuple(levels)), codes

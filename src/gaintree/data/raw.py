@@ -97,7 +97,7 @@ def numbers_of(coded: Coded, column: Column) -> Array:
 def used_values(coded: Coded) -> Sequence[Value]:
     """The distinct values, with None in place of each that no cell has."""
     used = occurring(coded.codes, len(coded.distinct))
-    if used.all():
+    if np.count_nonzero(used) == len(used):
         return coded.distinct
     return [value if is_used else None for value, is_used in zip(coded.distinct, used, strict=True)]
 

@@ -34,6 +34,7 @@ Native = Any
 
 # Reading this many unused levels costs less than finding out that they are unused.
 _FEW_LEVELS = 256
+_SAMPLE_STEP = 16
 _DATE_UNITS = {"Y", "M", "W", "D"}
 
 
@@ -116,15 +117,24 @@ def _convert_array(array: Array, name: str) -> Cells:
             return Numbers(array.astype(np.float64))
         case "M" | "m":
             return _read_times(array)
-        case "U" if len(array) > GLANCE_ROWS:
-            # Searching for the few levels of the first rows spares making a string of each cell.
-            distinct = np.unique(array[:GLANCE_ROWS])
-            codes = np.searchsorted(distinct[:-1], array)
-            if np.array_equal(distinct.take(codes), array):
-                return Coded(codes, distinct.tolist(), "category")
+        case "U" if len(array) > _FEW_LEVELS and (coded := _search_text(array)):
+            return coded
         case "c":
             raise DataError(f"Complex data not supported: give {name!r} as real numbers.")
     return _read_objects(array.tolist(), name)
+
+
+def _search_text(array: Array) -> Coded | None:
+    """Searching for a sample's levels, if they are few, spares making a string of each cell."""
+    distinct = np.unique(array[:: max(_SAMPLE_STEP, len(array) // GLANCE_ROWS)])
+    codes = distinct[:-1].searchsorted(array)
+    missed = np.flatnonzero(distinct.take(codes) != array)
+    if 2 * len(missed) > len(array):
+        return None
+    if len(missed):
+        others, places = np.unique(array[missed], return_inverse=True)
+        codes[missed], distinct = len(distinct) + places, np.concatenate((distinct, others))
+    return Coded(codes, distinct.tolist(), "category")
 
 
 def _read_times(array: Array) -> Numbers:

@@ -118,12 +118,14 @@ def _real_numbers(cells: Cells, subject: str) -> Floats:
 
 
 def _refuse_non_finite(values: Floats, name: str) -> None:
-    _refuse_blanks(np.isnan(values), name)
-    _refuse_rows(np.isinf(values), Message("The target {name!r} is infinity", name=name))
+    if not np.isfinite(values).all():
+        _refuse_blanks(np.isnan(values), name)
+        _refuse_rows(np.isinf(values), Message("The target {name!r} is infinity", name=name))
 
 
 def _refuse_blanks(blank: Array, name: str) -> None:
-    _refuse_rows(blank, Message("The target {name!r} is blank (NaN)", name=name))
+    if blank.any():
+        _refuse_rows(blank, Message("The target {name!r} is blank (NaN)", name=name))
 
 
 def _refuse_rows(faulty: Array, fault: Message) -> None:

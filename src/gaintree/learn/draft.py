@@ -101,8 +101,8 @@ def join(top: Draft, below: Sequence[Subtrees]) -> Draft:
     parts = [top, *(subtrees.draft for subtrees in below)]
     # As bytes: NumPy compares record types field by field, which is slow for many small parts.
     nodes = np.concatenate([part.nodes.view(np.uint8) for part in parts]).view(NODE)
-    starts, start, level_start = [], 0, 0
-    for part in parts:
+    starts, start, level_start = [0], len(top.nodes), len(top.levels)
+    for part in parts[1:]:
         moved = nodes[start : start + len(part.nodes)]
         moved["first_child"] += start
         moved["level_start"] += level_start

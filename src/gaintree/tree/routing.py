@@ -177,15 +177,16 @@ def routes_of(model: Model) -> Routes:
 def _lay_out(model: Model) -> Routes:
     nodes = model.nodes
     is_test = nodes.split != LEAF
-    tested = np.unique(nodes.column[is_test])
-    slot = np.searchsorted(tested, nodes.column)
+    tested = np.flatnonzero(np.bincount(nodes.column[is_test]))
+    slot = tested.searchsorted(nodes.column)
     columns = [model.schema.columns[position] for position in tested]
     # Leaves have slot 0, which a bare root lacks.
     n_levels = np.array([*(len(column.levels) for column in columns), 0])[slot]
     by_level = is_test & np.array([*(column.is_categorical for column in columns), False])[slot]
-    other_branch = np.select(
-        [nodes.split == GROUPS, nodes.split == VALUES], [nodes.heavier_branch, STAY]
+    other_branch = np.where(
+        nodes.split == GROUPS, nodes.heavier_branch, STAY * (nodes.split == VALUES)
     )
+    method = np.where(by_level, BY_SEARCH, BY_THRESHOLD)
 
     n_listed = np.diff(nodes.level_start)
     by_table = by_level & (n_levels <= _TABLE_SLACK + 8 * n_listed)
@@ -207,9 +208,7 @@ def _lay_out(model: Model) -> Routes:
         first_child=nodes.first_child.astype(np.int32),
         n_children=nodes.n_children.astype(np.int32),
         share=nodes.share.astype(np.float64),
-        method=np.select([by_table, by_level], [BY_TABLE, BY_SEARCH], BY_THRESHOLD).astype(
-            np.int32
-        ),
+        method=np.where(by_table, BY_TABLE, method).astype(np.int32),
         threshold=np.where(nodes.split == PRESENCE, np.inf, nodes.threshold),
         start=np.where(by_table, code_zero, nodes.level_start[:-1]).astype(np.int64),
         stop=nodes.level_start[1:].astype(np.int64),

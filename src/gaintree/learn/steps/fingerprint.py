@@ -26,10 +26,14 @@ _CLOSE = 1e-7
 def fingerprint(table: TrainingTable) -> int:
     """A checksum of a table's cells, whatever types they are stored as."""
     step, checksum = table.n_rows // _PRINTED_ROWS + 1, table.n_rows
-    weights = np.broadcast_to(1.0, table.n_rows) if table.weights is None else table.weights
-    for cells in (*table.columns, table.target, weights):
-        # Blanks have many bit patterns, and no cell is infinite.
-        checksum = zlib.crc32(np.fmin(cells[::step], np.inf, dtype=np.float64).data, checksum)
+    columns = (*table.schema.columns, table.schema.target)
+    for column, cells in zip(columns, (*table.columns, table.target), strict=True):
+        some = cells[::step]
+        # A code's type follows from its levels. Blanks have many bit patterns; no cell is infinite.
+        some = some if column.levels else np.fmin(some, np.inf, dtype=np.float64)
+        checksum = zlib.crc32(some.tobytes(), checksum)
+    if table.weights is not None and (table.weights[::step] != 1).any():
+        checksum = zlib.crc32(table.weights[::step].tobytes(), checksum)
     return checksum
 
 

@@ -72,7 +72,7 @@ class DepthFirstBuilder:
             # A forced split is the only one, and its draft is kept with those of other columns.
             spare = 0 if self.config.forced else min(2 * len(self.batch.rows), 4096)
             n_children = n_branches if self.config.branch_per_level else 2
-            self._draft = self._draft.with_capacity(spare + n_children + 1, spare + n_branches)
+            self._draft = self._draft.with_capacity(spare + n_children + 1, 4 * spare + n_branches)
         status = grow_subtrees(
             self.config,
             self.features,
