@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import pairwise
@@ -39,7 +40,8 @@ class Threads:
     """
 
     def __init__(self, count: int) -> None:
-        self._count, self._owner = count, threading.get_ident()
+        self._count = count
+        self._owner: int | None = threading.get_ident()
         self._pool = ThreadPoolExecutor(count, "gaintree") if count > 1 else None
 
     @property
@@ -48,10 +50,35 @@ class Threads:
         return self._count if threading.get_ident() == self._owner else 1
 
     def map(self, work: Callable[[Task], R], tasks: Sequence[Task]) -> list[R]:
-        """The result of `work` on each task, in order."""
+        """The result of `work` on each task, in order; or the error of the first that fails."""
         if self._pool is None or min(self.count, len(tasks)) < 2:
             return [work(task) for task in tasks]
-        return list(self._pool.map(work, tasks))
+        waiting = iter(range(len(tasks)))
+        results: dict[int, R] = {}
+        errors: dict[int, Exception] = {}
+
+        def take_tasks() -> None:
+            try:
+                for at in waiting:
+                    results[at] = work(tasks[at])
+            except Exception as error:  # noqa: BLE001
+                errors[at] = error
+            finally:
+                deque(waiting, maxlen=0)  # after an error or Ctrl-C, no task is begun
+
+        # The caller works too, which saves waking one thread and then being woken.
+        owner, n_helpers = self._owner, min(self.count, len(tasks)) - 1
+        try:
+            self._owner = None
+            helpers = [self._pool.submit(take_tasks) for _ in range(n_helpers)]
+            take_tasks()
+        finally:
+            self._owner = owner
+        for helper in helpers:
+            helper.result()
+        if errors:
+            raise errors[min(errors)]
+        return [results[at] for at in range(len(tasks))]
 
     def map_ranges(self, work: Callable[[slice], R], cells: Array) -> list[R]:
         """The result of `work` on runs of items, given the table cells in each item."""
