@@ -72,8 +72,10 @@ def find_bins(bins: Bins, column: int, values: Floats, codes: Array) -> None:
     edges, guide = bins.edges[column], bins.guides[column]
     lowest, scale, start = guide["lowest"], guide["scale"], guide["start"]
     for place in range(len(values)):
-        codes[place] = start[grid_cell((values[place] - lowest) * scale, GRID_CELLS - 1.0)]
-    # Each step is taken for all, without a branch.
+        value = values[place]
+        first = start[grid_cell((value - lowest) * scale, GRID_CELLS - 1.0)]
+        codes[place] = first + np.uint8(edges[first] < value)
+    # Where a cell has more edges than one, each further step is taken for all, without a branch.
     for power in range(guide["steps"] - 1, -1, -1):
         ahead = edges[(1 << power) - 1 :]
         for place in range(len(values)):
@@ -93,7 +95,8 @@ def _fill_guide(guide: Record, edges: Floats) -> None:
             guide["lowest"], guide["scale"] = edges[0], scale
     cells = ((edges - guide["lowest"]) * guide["scale"]).astype(np.int64)
     in_cell = np.bincount(cells, minlength=GRID_CELLS)
-    guide["start"], guide["steps"] = np.cumsum(in_cell) - in_cell, int(in_cell.max()).bit_length()
+    guide["start"] = np.cumsum(in_cell) - in_cell
+    guide["steps"] = max(0, int(in_cell.max()) - 1).bit_length()
 
 
 def _edges(sample: Array) -> Floats:

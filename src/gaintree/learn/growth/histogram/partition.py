@@ -25,7 +25,7 @@ _BLOCK_CELLS = 1_300_000
 _LEAST_BLOCK_ROWS = 8192
 # Rows that a kernel takes at a time. Binning a few keeps every column's reading ahead of need, but
 # pays only while all the columns' edges stay in the cache: for records of up to so many words.
-_TILE, _SHORT_TILE, _SHORT_RECORD = 1024, 64, 10
+_TILE, _SHORT_TILE, _SHORT_RECORD = 4096, 64, 10
 
 
 class Fetched(NamedTuple):
