@@ -42,7 +42,8 @@ class _Notice(event.Listener):  # type: ignore[misc]
         if not _Notice.given:
             _Notice.given = True
             logging.getLogger("gaintree").warning(
-                "Compiling the kernels that this needs, each once per installation."
+                "Compiling the kernels that this needs, each once per installation. "
+                "Install gaintree again where there is a C compiler, and it will never wait."
             )
 
     def on_end(self, _event: object) -> None:
