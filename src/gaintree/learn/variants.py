@@ -18,9 +18,9 @@ from gaintree.learn.teacher.rows import TaughtRows, taught_costs, taught_values
 from gaintree.learn.teacher.teaching import teach
 from gaintree.tree.results import PruningPath
 
-# A smaller table has nothing to teach, and its tree can be checked by hand. For a plain number,
-# the labels of a larger one teach as well.
-LEAST_TAUGHT_ROWS, MOST_TAUGHT_NUMBERS = 100, 50_000
+# A smaller table has nothing to teach, and its tree can be checked by hand. In a larger one the
+# teacher takes most of the time, and repays it only for a rate or an event as rare as this.
+LEAST_TAUGHT_ROWS, MOST_TAUGHT_ROWS, RARE_EVENT = 100, 50_000, 0.25
 # From this many observations, the tree that is validated is the one that is kept.
 HUGE_TABLE, HUGE_HOLD_OUT = 200_000, Fold(0, 10)
 # The fewest observations in a leaf; in a table of less than this many, fewer in proportion.
@@ -49,10 +49,7 @@ def variants(learner: Learner, distinct: LocalRows | None) -> list[Learner]:
             criterion=CRITERION_IDS["gini"], ranking=BY_GAIN, patience=NO_LIMIT
         )
         return [own, replace(own, recipe=replace(own.recipe, criterion="gini", config=config))]
-    most = np.inf if own.config.n_classes or own.config.is_rate else MOST_TAUGHT_NUMBERS
-    if own.n_observations < LEAST_TAUGHT_ROWS or distinct.table.n_rows > most:
-        return [own]
-    if np.ptp(distinct.table.target) == 0:
+    if not _gains_by_teacher(own, distinct):
         return [own]
     own = replace(own, rows=distinct, recipe=replace(own.recipe, most_repeats=1))
     recipe = replace(
@@ -65,6 +62,14 @@ def variants(learner: Learner, distinct: LocalRows | None) -> list[Learner]:
     )
     taught = teach(distinct, own.row_weight, folds(own), own.threads)
     return [replace(own, rows=taught, recipe=recipe), own]
+
+
+def _gains_by_teacher(learner: Learner, distinct: LocalRows) -> bool:
+    if learner.n_observations < LEAST_TAUGHT_ROWS or np.ptp(distinct.table.target) == 0:
+        return False
+    totals, config = distinct.prepared.class_totals, learner.config
+    is_rare = config.n_classes and totals.max() > (1 - RARE_EVENT) * totals.sum()
+    return bool(distinct.table.n_rows <= MOST_TAUGHT_ROWS or is_rare or config.is_rate)
 
 
 def _scaled_recipe(learner: Learner, *, is_large: bool) -> Recipe:
