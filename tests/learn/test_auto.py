@@ -331,3 +331,11 @@ def test_a_huge_tables_held_out_rows_are_counted_too(kind, signal):
     assert (tree.nodes.n_leaves > 4) == signal
     assert tree.rows[ends].tolist() == np.bincount(ends)[ends].tolist()
     assert "Held out for pruning" in str(model.steps(X, y, node=0))
+
+
+def test_steps_say_why_a_minor_node_stops():
+    random = np.random.default_rng(0)
+    X = random.standard_normal((12_000, 2))
+    y = X[:, 0] + random.standard_normal(len(X)) > 0
+    steps = TreeClassifier(criterion="entropy").fit(X, y).steps(X, y, max_depth=8)
+    assert "a split must beat its search cost by 2 bits" in str(steps)

@@ -39,6 +39,7 @@ def best_splits(
         max_depth=1,
         min_gain=0.0,
         patience=NO_LIMIT,
+        minor_weight=0.0,
         max_features=NO_LIMIT,
     )
     root = single_leaf(chosen.tally(config, rows.table), 0)
