@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from gaintree.arrays import Array, Floats
 from gaintree.tree.schema import Schema
 
@@ -28,6 +30,10 @@ class TrainingTable:
     def n_rows(self) -> int:
         """The number of rows, whatever their weights."""
         return len(self.target)
+
+    def row_weights(self) -> Floats:
+        """Each row's weight, which is 1 if none was given."""
+        return np.ones(self.n_rows) if self.weights is None else self.weights
 
     def only(self, names: Sequence[str]) -> "TrainingTable":
         """The table with just these columns."""

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from gaintree.arrays import Array
+from gaintree.data.units import row_place
 from gaintree.errors import DataError
 from gaintree.messages import Message
 
@@ -13,12 +14,12 @@ from gaintree.messages import Message
 Place = Callable[[int], Message]
 
 
-def _row(row: int) -> Message:
-    return Message("row {n}", n=row + 1)
-
-
 def with_rates(
-    frame: pl.DataFrame, target: str, exposure: str, weight: str | None = None, place: Place = _row
+    frame: pl.DataFrame,
+    target: str,
+    exposure: str,
+    weight: str | None = None,
+    place: Place = row_place,
 ) -> pl.DataFrame:
     """The frame with `target` as a rate, and `exposure` as its weight, times any other `weight`.
 
@@ -31,7 +32,7 @@ def with_rates(
 
 
 def check_counts(
-    counts: Array | None, exposed: Array, target: str, exposure: str, place: Place = _row
+    counts: Array | None, exposed: Array, target: str, exposure: str, place: Place = row_place
 ) -> None:
     """Refuse counts and exposures that give no rate. A blank is NaN."""
     counts = np.zeros(1) if counts is None else counts

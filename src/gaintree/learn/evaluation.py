@@ -10,7 +10,6 @@ from gaintree.arrays import Array, Floats, Longs
 from gaintree.data.encoded import TrainingTable
 from gaintree.errors import DataError
 from gaintree.learn import fitting, preparation
-from gaintree.learn.holdouts import weights_of
 from gaintree.learn.settings import Settings
 from gaintree.tree.batch import Batch, BatchPredictor
 from gaintree.tree.nodes import Model
@@ -41,7 +40,7 @@ class Answered(NamedTuple):
 
 def score(model: Model, table: TrainingTable, n_jobs: int | None = None) -> Scores:
     """How well `model` answers a table that has the columns it tests, and its classes first."""
-    answered = _answered(model, model.event, table, weights_of(table), n_jobs)
+    answered = _answered(model, model.event, table, table.row_weights(), n_jobs)
     return scores_of(model, table.schema.classes, [answered])
 
 
@@ -59,7 +58,7 @@ def answer_holdouts(
     table: TrainingTable, settings: Settings, holdouts: Iterable[Floats], event: int | None
 ) -> Iterator[Answered]:
     """Each holdout's answers, from a tree that is learned without it."""
-    weights = weights_of(table)
+    weights = table.row_weights()
     by_class = preparation.class_weights(settings, table.schema, preparation.class_totals(table))
     teaches = True if table.schema.is_regression else (by_class > 0)[table.target]
     for held in holdouts:

@@ -11,10 +11,7 @@ from gaintree.compiler import inlined, jitable
 COLUMN = np.dtype(
     [
         ("n_levels", "i8"),  # zero for numbers
-        (
-            "n_values",
-            "f8",
-        ),  # distinct values in the table, up to a cap: what a search costs; 0 if free
+        ("n_values", "f8"),  # distinct values, up to a cap, that a search is charged for
         ("by_threshold", "?"),  # or split by levels
         ("averaged", "?"),  # counts towards C4.5's average gain
     ],

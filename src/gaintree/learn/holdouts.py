@@ -11,11 +11,6 @@ from gaintree.learn.copies import count_cases, is_frequency_table
 from gaintree.learn.folds import hash_with_target
 
 
-def weights_of(table: TrainingTable) -> Floats:
-    """Each row's weight, which is 1 if none was given."""
-    return np.ones(table.n_rows) if table.weights is None else table.weights
-
-
 def strata_of(table: TrainingTable, *, is_rate: bool) -> Array:
     """Each row's class; for rates, whether it has events. Other numbers are all one class."""
     if table.schema.is_regression:
@@ -28,7 +23,7 @@ def later_rows(table: TrainingTable, times: Array, n_parts: int) -> Floats:
 
     The rows that have weight must have at least two `times`.
     """
-    weights = weights_of(table)
+    weights = table.row_weights()
     distinct, time_of = np.unique(times[weights > 0], return_inverse=True)
     earlier = np.bincount(time_of, weights[weights > 0]).cumsum()
     last = np.abs(earlier[:-1] / earlier[-1] - (1 - 1 / n_parts)).argmin()
@@ -49,7 +44,7 @@ def deal(
     do, or a tree would be tested on what it remembers. A frequency table lists the same inputs for
     several classes, so its cases are dealt instead.
     """
-    random, weights = np.random.default_rng(seed), weights_of(table)
+    random, weights = np.random.default_rng(seed), table.row_weights()
     strata = strata_of(table, is_rate=is_rate)
     if groups is not None:
         # A group is dealt as a row of its rarest class, so that few folds lack that class.
@@ -98,7 +93,7 @@ def _are_counts(cases: Floats, copies: Longs) -> bool:
 
 def _cases(table: TrainingTable, rows: Longs, originals: Longs, *, is_rate: bool) -> Floats | None:
     """The cases of each distinct row, if it is a frequency table in which any repeat."""
-    (first, copies), weights = np.unique(originals, return_counts=True), weights_of(table)
+    (first, copies), weights = np.unique(originals, return_counts=True), table.row_weights()
     if weights.max() >= 2**53 or (
         copies.max() == 1 and ((weights % 1).any() or weights.max() <= 1)
     ):
@@ -111,7 +106,7 @@ def _cases(table: TrainingTable, rows: Longs, originals: Longs, *, is_rate: bool
 
 def _originals(table: TrainingTable, *, is_rate: bool) -> tuple[Longs, Longs]:
     """The rows that have weight, and for each, the first of them that is the same."""
-    weights, hashes = weights_of(table), hash_with_target(table, preparation.class_totals(table))
+    weights, hashes = table.row_weights(), hash_with_target(table, preparation.class_totals(table))
     rows = np.flatnonzero(weights)
     # Many rows have no events, and those of another exposure are no copies.
     return rows, _first_alike(rows, hashes ^ weights.view(np.int64) if is_rate else hashes)

@@ -7,7 +7,7 @@ import numpy as np
 from gaintree.data.encoded import TrainingTable
 from gaintree.learn.evaluation import answer_holdouts, scores_of
 from gaintree.learn.fitting import fit_table
-from gaintree.learn.holdouts import deal, strata_of, weights_of
+from gaintree.learn.holdouts import deal, strata_of
 from gaintree.learn.settings import Settings
 from gaintree.tree.nodes import LEAF, VARIANCE, Model
 from gaintree.tree.schema import Column
@@ -60,7 +60,7 @@ def leaking_columns(model: Model, table: TrainingTable) -> list[str]:
 def sample(table: TrainingTable, *, is_rate: bool) -> TrainingTable:
     """Some of the rows that have weight, without it. A rare class keeps more of its own."""
     rows, most = (
-        np.flatnonzero(weights_of(table)),
+        np.flatnonzero(table.row_weights()),
         min(_MOST_ROWS, _MOST_CELLS // len(table.columns)),
     )
     if len(rows) > most:

@@ -54,7 +54,7 @@ def _rows_at(model: Model, node: int, table: TrainingTable) -> TrainingTable:
     while path[-1]:
         path.append(int(nodes.parent[path[-1]]))
     rows = np.arange(table.n_rows)
-    weights = np.ones(table.n_rows) if table.weights is None else table.weights
+    weights = table.row_weights()
     for child in reversed(path[:-1]):
         cells = table.columns[nodes.column[nodes.parent[child]]][rows]
         [(rows, weights)] = split_rows(model, [child], cells, rows, weights)

@@ -101,7 +101,7 @@ class LocalRows:
 
     def weights_outside(self, fold: Fold | None) -> Floats:
         """Every row's weight, less what is in a fold, and without class weights."""
-        whole = np.ones(self.table.n_rows) if self.table.weights is None else self.table.weights
+        whole = self.table.row_weights()
         return whole if fold is None else whole - self._in_fold(fold)
 
     @cached_property

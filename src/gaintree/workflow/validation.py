@@ -9,7 +9,7 @@ from gaintree.arrays import Array, Floats
 from gaintree.data.encoded import TrainingTable
 from gaintree.errors import DataError
 from gaintree.learn.evaluation import answer_holdouts, scores_of
-from gaintree.learn.holdouts import deal, later_rows, weights_are_counts, weights_of
+from gaintree.learn.holdouts import deal, later_rows, weights_are_counts
 from gaintree.learn.preparation import seed_of
 from gaintree.learn.rows import Progress
 from gaintree.learn.settings import Settings
@@ -85,7 +85,7 @@ def grouped(folds: Folds, column: Column, cells: Array) -> Folds:
             "Learned without {column!r}, which names the groups. Give {option} to fit so too."
         )
         notices.append(Message(template, column=name, option=Option("ignore", name)))
-    cells_in_use = cells[weights_of(table) > 0]
+    cells_in_use = cells[table.row_weights() > 0]
     _refuse_constant(column, cells_in_use, Option("group"))
     is_blank = cells_in_use < 0 if column.is_categorical else np.isnan(cells_in_use)
     if n_blank := np.count_nonzero(is_blank):
@@ -98,7 +98,7 @@ def later(
     table: TrainingTable, settings: Settings, column: Column, cells: Array, n_parts: int | None
 ) -> Later:
     """The last of some parts of the rows, in the order of a column."""
-    times, weights, notices = times_of(column, cells), weights_of(table), []
+    times, weights, notices = times_of(column, cells), table.row_weights(), []
     is_blank = np.isnan(times)
     _refuse_constant(column, times[(weights > 0) & ~is_blank], Option("split_by"))
     if n_blank := np.count_nonzero(weights[is_blank]):

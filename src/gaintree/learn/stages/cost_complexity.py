@@ -63,14 +63,14 @@ def _validated_path(draft: Draft, learner: Learner, alphas: Floats) -> PruningPa
     # A fold's tree has other critical values, so it is pruned at an alpha inside each interval.
     tried = np.append(np.sqrt(critical[:-1]) * np.sqrt(critical[1:]), np.inf)
     held_out = folds(learner)
-    # Many folds run side by side, on a table so small that none needs to report.
-    progress = part_of(learner.progress, 0.5, 1.0) if len(held_out) == 1 else None
-    learners = [
-        replace(learner, held_out=fold, is_cv_fold=True, progress=progress) for fold in held_out
-    ]
     if learner.held_out:
         scored = [_score(tried, learner, draft)]
     else:
+        # Many folds run side by side, on a table so small that none needs to report.
+        progress = part_of(learner.progress, 0.5, 1.0) if len(held_out) == 1 else None
+        learners = [
+            replace(learner, held_out=fold, is_cv_fold=True, progress=progress) for fold in held_out
+        ]
         scored = learner.threads.map(partial(_validate, tried), learners)
     if not (results := list(filter(None, scored))):
         return None

@@ -8,6 +8,7 @@ import numpy as np
 from gaintree.arrays import Bytes, Bytes2D, Floats, Floats2D, Floats3D, Longs, Longs2D
 from gaintree.compiler import Kernel, inlined, jitable
 from gaintree.learn.hashing import mix
+from gaintree.learn.tallies import add_to_first_two
 from gaintree.learn.teacher.bins import N_BINS
 
 DEPTH = 3
@@ -116,7 +117,8 @@ def _add_trees(booster: Booster, workspace: _Workspace, seed: int, count: int) -
             _draw_columns(booster.bins.shape[1], columns, mix(tree, depth))
             _split_layer(booster.bins, workspace, 1 << depth)
         for place, row in enumerate(rows):
-            _add(sums[nodes[np.uint64(row)]], slopes[place, _GRADIENT], slopes[place, _HESSIAN])
+            leaf = sums[nodes[np.uint64(row)]]
+            add_to_first_two(leaf, slopes[place, _GRADIENT], slopes[place, _HESSIAN])
         for leaf in sums:
             step = leaf[_GRADIENT] / (leaf[_HESSIAN] + RIDGE)
             # Newton's step overshoots a high rate, whose best step is known exactly.
@@ -145,7 +147,7 @@ def _split_layer(bins: Bytes2D, workspace: _Workspace, first: int) -> None:
         codes = bins[np.uint64(row)]
         gradient, hessian = slopes[place, _GRADIENT], slopes[place, _HESSIAN]
         for at, column in enumerate(columns):
-            _add(own[at, codes[np.uint64(column)]], gradient, hessian)
+            add_to_first_two(own[at, codes[np.uint64(column)]], gradient, hessian)
     for node in range(first, 2 * first):
         best, splits[node, _COLUMN], splits[node, _CUT] = 0.0, 0, N_BINS
         for at, column in enumerate(columns):
@@ -154,11 +156,6 @@ def _split_layer(bins: Bytes2D, workspace: _Workspace, first: int) -> None:
                 best, splits[node, _COLUMN], splits[node, _CUT] = gain, column, cut
     for row, node in enumerate(nodes):
         nodes[row] = 2 * node + (bins[row, np.uint64(splits[node, _COLUMN])] > splits[node, _CUT])
-
-
-@inlined
-def _add(sums: Floats, gradient: float, hessian: float) -> None:
-    sums[_GRADIENT], sums[_HESSIAN] = sums[_GRADIENT] + gradient, sums[_HESSIAN] + hessian
 
 
 @jitable

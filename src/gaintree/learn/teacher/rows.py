@@ -128,10 +128,10 @@ class TaughtRows:
             table = replace(table, target=targets, weights=np.resize(weights, len(targets)))
             return tally_nodes(LocalRows(table, prepared), model).reached
 
-        predictions = 1 / (1 + np.exp(-scores)) if config.n_classes else scores
         if config.is_rate:
             taught = tally(self.scored, np.exp(scores), self.prepared)
         else:
+            predictions = 1 / (1 + np.exp(-scores)) if config.n_classes else scores
             taught = tally(self.scored, predictions, student.prepared)
         draft.nodes["taught_value"] = means_of(taught)
         draft.nodes["taught_loss"] = (
