@@ -16,6 +16,7 @@ from gaintree.errors import (
 if TYPE_CHECKING:
     from gaintree.data.reading import read_table
     from gaintree.estimators import TreeClassifier, TreeRegressor
+    from gaintree.examples import example
     from gaintree.measures import entropy, gini
     from gaintree.public import Tree, load
     from gaintree.show.scores import Evaluation, Evaluations
@@ -52,6 +53,7 @@ __all__ = [
     "UnseenValueWarning",
     "entropy",
     "evaluate",
+    "example",
     "fit",
     "gains",
     "gini",
@@ -63,6 +65,7 @@ __all__ = [
 _LAZY = {
     "data.reading": ("read_table",),
     "estimators": ("TreeClassifier", "TreeRegressor"),
+    "examples": ("example",),
     "measures": ("entropy", "gini"),
     "public": ("Tree", "load"),
     "show.scores": ("Evaluation", "Evaluations"),

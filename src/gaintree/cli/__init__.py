@@ -24,6 +24,7 @@ COMMANDS = (
     "plot",
     "report",
     "export",
+    "example",
 )
 
 
