@@ -8,10 +8,9 @@ import re
 from pathlib import Path
 
 import pytest
-from typer.main import get_command
 
 import gaintree
-from gaintree.cli import COMMANDS, _application, main
+from gaintree.cli import application, main
 from gaintree.errors import DataError
 from gaintree.messages import Cell, Message, Option, Variants
 from gaintree.show.picture.options import PlotOptions
@@ -123,7 +122,7 @@ def named_options(node, side=None):
 
 
 def test_every_option_that_is_named_exists():
-    commands = get_command(_application(COMMANDS)).commands.values()
+    commands = application().commands.values()
     flags = {flag for each in commands for option in each.params for flag in option.opts}
     public = [getattr(gaintree, name) for name in gaintree.__all__]
     methods = [each for cls in public for _, each in inspect.getmembers(cls, inspect.isfunction)]

@@ -10,6 +10,8 @@ from babel.messages import Catalog
 from babel.messages.pofile import read_po, write_po
 
 from gaintree.catalogues import FOLDER
+from gaintree.cli import application
+from gaintree.cli.language import help_texts
 from gaintree.show.phrases import PHRASES
 from gaintree.show.report.words import CONTEXT, WORDS
 
@@ -21,14 +23,17 @@ def phrases() -> Iterator[tuple[str, str]]:
 
 
 def templates() -> Iterator[str]:
-    """The English of each notice and error."""
+    """The English of each notice, error and text of the help."""
     for path in sorted(FOLDER.parent.rglob("*.py")):
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             match node:
                 case ast.Call(ast.Name(name), [first, *_]) if is_message(name):
                     yield from literals(first)
+                case ast.Call(ast.Name("Check"), [_, wanted]):
+                    yield from literals(wanted)
                 case ast.Assign([ast.Name("template")], value):
                     yield from literals(value)
+    yield from (english for _, _, english in help_texts(application()))
 
 
 def literals(node: ast.expr) -> list[str]:
@@ -41,7 +46,7 @@ def literals(node: ast.expr) -> list[str]:
 def is_message(name: str) -> bool:
     """Whether what has this name takes a template first."""
     is_own_error = name.endswith("Error") and not hasattr(builtins, name)
-    return is_own_error or name in {"Message", "assumption"}
+    return is_own_error or name in {"Message", "assumption", "notice", "log", "progress_bar"}
 
 
 def update(path: Path) -> None:

@@ -41,7 +41,7 @@ class MissingExtraError(GaintreeError, ImportError):
         super().__init__(
             "{purpose} needs the '{extra}' extra. "
             'In the gaintree folder, run: pip install ".[{extra}]"',
-            purpose=purpose,
+            purpose=Message.of(purpose),
             extra=extra,
         )
 

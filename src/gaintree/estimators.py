@@ -104,7 +104,7 @@ class _TreeEstimator(BaseEstimator, Parameters):  # type: ignore[misc]
         feature_names: Iterable[Any] | None = None,
         max_depth: int | None = None,
         node: int | None = None,
-        lang: Language = "en",
+        lang: Language = None,
     ) -> WorkedSteps:
         """Why each node is what it is: every gain, tie, stop and pruning decision.
 
@@ -116,7 +116,7 @@ class _TreeEstimator(BaseEstimator, Parameters):  # type: ignore[misc]
             max_depth: The deepest level to show; by default all of a small tree, and the top of
                 a large one. With `node`, the levels below that node; by default none.
             node: One node, numbered as `apply` numbers them.
-            lang: `"en"` or `"zh"`.
+            lang: `"en"` or `"zh"`. By default, what `GAINTREE_LANG` says.
         """
         model = self._tree.model
         table = training_table(X, y, **self._encoding(sample_weight, feature_names))

@@ -47,7 +47,7 @@ class Joined(NamedTuple):
 
 
 class Message(str):  # noqa: SLOT000 - a subclass of str can have no slots that hold anything
-    """A notice or an error. As a string it is Python's wording, in English.
+    """A notice or an error. As a string it is Python's wording, in the user's language.
 
     Attributes:
         kind: The English template, for `str.format`. Without values, it is the text as it is.
@@ -66,15 +66,15 @@ class Message(str):  # noqa: SLOT000 - a subclass of str can have no slots that 
 
     @classmethod
     def of(cls, text: str) -> "Message":
-        """A message as it is, or plain text as a message."""
-        return text if isinstance(text, Message) else cls(text)
+        """A message in the present language, or plain text as a message."""
+        return text.but() if isinstance(text, Message) else cls(text)
 
     @property
     def options(self) -> tuple[Option, ...]:
         """The options that it names, in either wording."""
         return tuple(_options(self))
 
-    def text(self, *, command: bool = False, lang: str = "en", private: bool = False) -> str:
+    def text(self, *, command: bool = False, lang: str | None = None, private: bool = False) -> str:
         """The wording for Python or the `command`, and with no cell if it is `private`."""
         return _Wording(command, lang).fill(self.kind, (self.private() if private else self).values)
 
@@ -90,7 +90,7 @@ class Message(str):  # noqa: SLOT000 - a subclass of str can have no slots that 
 def log(*notices: str) -> None:
     """Tell the `gaintree` logger what was assumed or left out."""
     for notice in notices:
-        logging.getLogger("gaintree").warning(notice)
+        logging.getLogger("gaintree").warning(Message.of(notice))
 
 
 def _private(value: object) -> object:
@@ -119,7 +119,7 @@ def _options(value: object) -> Iterator[Option]:
 
 class _Wording(NamedTuple):
     command: bool = False
-    lang: str = "en"
+    lang: str | None = None
 
     def fill(self, template: str, values: Mapping[str, object]) -> str:
         template = translate(template, self.lang)

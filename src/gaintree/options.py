@@ -25,7 +25,7 @@ from typing import (
 )
 
 from gaintree.errors import ParameterError
-from gaintree.messages import Option
+from gaintree.messages import Joined, Message, Option
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -42,7 +42,8 @@ class Check(NamedTuple):
         """Raise a `ParameterError` if the option `name` cannot have this value."""
         if not self.accepts(value):
             template = "{option} must be {wanted}, not {value!r}."
-            raise ParameterError(template, option=Option(name), wanted=self.wanted, value=value)
+            wanted = Message.of(self.wanted)
+            raise ParameterError(template, option=Option(name), wanted=wanted, value=value)
 
 
 def whole(least: int) -> Check:
@@ -51,7 +52,7 @@ def whole(least: int) -> Check:
         lambda value: (
             type(value) is not bool and isinstance(value, Integral) and int(value) >= least
         ),
-        f"a whole number from {least} up",
+        Message("a whole number from {least} up", least=least),
     )
 
 
@@ -89,7 +90,7 @@ def check_options(options: object, group: Any) -> None:  # noqa: ANN401
 
 
 def _one_of(choices: tuple[str, ...]) -> Check:
-    wanted = " or ".join(map(repr, choices))
+    wanted = Message("{it}", it=Joined([*map(repr, choices)], Message(" or ")))
     return Check(lambda value: isinstance(value, str) and value in choices, wanted)
 
 

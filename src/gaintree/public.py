@@ -124,7 +124,7 @@ class Tree:
         merge: bool = False,
         max_depth: int | None = None,
         all_blanks: bool = False,
-        lang: Language = "en",
+        lang: Language = None,
     ) -> Rules:
         """A rule for each leaf, with its conditions merged."""
         return rules(
@@ -137,7 +137,7 @@ class Tree:
             lang=lang,
         )
 
-    def node_rules(self, *, lang: Language = "en") -> dict[int, str]:
+    def node_rules(self, *, lang: Language = None) -> dict[int, str]:
         """The conditions that lead to each node that `apply` can give, by its number."""
         return dict(self._node_rules(lang))
 
@@ -149,7 +149,7 @@ class Tree:
         weight: Native = None,
         exposure: Native = None,
         event: Label | None = None,
-        lang: Language = "en",
+        lang: Language = None,
         n_jobs: int | None = None,
         **reading: Any,  # noqa: ANN401
     ) -> "pl.DataFrame":
@@ -179,7 +179,7 @@ class Tree:
         )
         return segments(model, outcomes, self._node_rules(lang), n_jobs, is_survey=not are_counts)
 
-    def explain(self, row: Row, *, lang: Language = "en") -> Explanation:
+    def explain(self, row: Row, *, lang: Language = None) -> Explanation:
         """The path that one row takes, and how it leads to the answer."""
         return explain(self.model, row, lang=lang)
 

@@ -1,15 +1,22 @@
 """A gettext catalogue for each language but English. Every `.po` file here adds one."""
 
+import os
 from functools import cache
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
 LANGUAGES = ("en", *sorted(path.stem for path in FOLDER.glob("*.po")))
+VARIABLE = "GAINTREE_LANG"
 
 
-def translate(english: str, lang: str, context: str | None = None) -> str:
+def language(lang: str | None = None) -> str:
+    """`lang`, or else the language of the environment, which `--lang` sets for a command."""
+    return lang or os.environ.get(VARIABLE) or "en"
+
+
+def translate(english: str, lang: str | None = None, context: str | None = None) -> str:
     """A template in `lang`, or in English if it has no translation."""
-    return translations(lang).get((context, english), english)
+    return translations(language(lang)).get((context, english), english)
 
 
 @cache

@@ -2,15 +2,18 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import ExitStack
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from gaintree.cli.console import emit, notice, session
 from gaintree.cli.groups import spread_groups
+from gaintree.cli.language import Lang, speaking, take_language, translate_help
 from gaintree.errors import GaintreeError
 from gaintree.messages import Message
+from gaintree.show.checks import checked_language
 
 COMMANDS = (
     "fit",
@@ -30,12 +33,14 @@ COMMANDS = (
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and give its exit status."""
-    arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    lang, arguments = take_language(sys.argv[1:] if arguments is None else arguments)
+    arguments = arguments or ["--help"]
     # Loading only the command that is asked for keeps the start quick.
     chosen = arguments[:1] if arguments[0] in COMMANDS else []
-    with session():
+    with session(), ExitStack() as stack:
         try:
-            app = _application(chosen or COMMANDS)
+            stack.enter_context(speaking(checked_language(lang)))
+            translate_help(app := application(chosen or COMMANDS))
             return app(arguments, prog_name="gaintree", standalone_mode=False) or 0
         except (KeyboardInterrupt, typer.Abort):
             return 130
@@ -53,7 +58,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 1
 
 
-def _application(commands: Sequence[str]) -> typer.Typer:
+def application(commands: Sequence[str] = COMMANDS) -> Any:  # noqa: ANN401 - Click is private to Typer
+    """The group of these commands, in English."""
     app = typer.Typer(
         add_completion=False,
         pretty_exceptions_enable=False,
@@ -63,7 +69,7 @@ def _application(commands: Sequence[str]) -> typer.Typer:
     for name in commands:
         command = getattr(import_module(f"gaintree.cli.{name}"), name)
         app.command(name)(spread_groups(command))
-    return app
+    return typer.main.get_command(app)
 
 
 def _print_version(wanted: bool) -> None:  # noqa: FBT001 - Typer passes it by position
@@ -79,6 +85,7 @@ def _about(
     _version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
+    _lang: Lang = None,
 ) -> None:
     """Learn one decision tree that a person can read, check and ship.
 

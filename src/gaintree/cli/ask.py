@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from gaintree.cli.console import aside, emit, guard_input, notice
 from gaintree.cli.options import ModelFile
-from gaintree.cli.show import Lang
 from gaintree.errors import DataError, UnseenValueWarning
 from gaintree.show.phrases import Phrases
 from gaintree.tree.conditions import label_text, levels_text
@@ -20,7 +19,7 @@ _DONT_KNOW = {"?", "？", "don't know", "dont know", "不知道"}
 _MOST_CHOICES = 50
 
 
-def ask(model: ModelFile, *, lang: Lang = "en") -> None:
+def ask(model: ModelFile) -> None:
     """Ask a saved tree's questions one at a time, then give its answer.
 
     Reply ? or press Enter if you don't know.
@@ -29,7 +28,7 @@ def ask(model: ModelFile, *, lang: Lang = "en") -> None:
     from gaintree.tree.storage import load
 
     guard_input(model, Path("-"))
-    tree, say = load(model), Phrases(lang)
+    tree, say = load(model), Phrases()
     notice(say["how to answer"])
     row: dict[str, object] = {}
     with warnings.catch_warnings():
@@ -38,7 +37,7 @@ def ask(model: ModelFile, *, lang: Lang = "en") -> None:
         while column := _next_question(tree, row):
             row[column.name] = _put(tree.schema, column, say)
         aside("\n")
-        emit(str(explain(tree, row, lang=lang)))
+        emit(str(explain(tree, row)))
 
 
 def _next_question(model: "Model", row: dict[str, object]) -> Column | None:

@@ -6,7 +6,6 @@ import typer
 
 from gaintree.cli.console import emit
 from gaintree.cli.options import ModelFile
-from gaintree.cli.show import Lang
 from gaintree.errors import ParameterError
 from gaintree.tree.nodes import Model
 
@@ -17,15 +16,13 @@ def explain(
         list[str] | None,
         typer.Argument(metavar="COL=VALUE...", help="The row. A column that is left out is blank."),
     ] = None,
-    *,
-    lang: Lang = "en",
 ) -> None:
     """Show one row's way through a saved tree. The last line gives the answer."""
     from gaintree.show import explanation
     from gaintree.tree.storage import load
 
     tree = load(model)
-    emit(str(explanation.explain(tree, typed_row(tree, cells or []), lang=lang)))
+    emit(str(explanation.explain(tree, typed_row(tree, cells or []))))
 
 
 def typed_row(model: Model, cells: list[str]) -> dict[str, object]:

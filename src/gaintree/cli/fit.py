@@ -20,7 +20,6 @@ from gaintree.cli.console import (
     shows_progress,
 )
 from gaintree.cli.options import DataFile, Scheduler
-from gaintree.cli.show import Lang
 from gaintree.errors import ParameterError
 from gaintree.messages import Message
 from gaintree.options import check_options, option, whole
@@ -65,7 +64,6 @@ def fit(
         ),
     ] = None,
     ascii_only: Annotated[bool, typer.Option("--ascii", help="Draw lines in ASCII.")] = False,
-    lang: Lang = "en",
     steps: StepsOptions,
     options: LearningOptions,
 ) -> None:
@@ -83,10 +81,10 @@ def fit(
     # Saved first, so that a reader who closes the pipe early still gets the file.
     if output is not None:
         fitted.tree.save(output)
-    top, is_folded = top_text(fitted.tree.model, show_depth, ascii_only=ascii_only, lang=lang)
-    result = f"{top}\n\n{fitted.summary(lang=lang)}"
+    top, is_folded = top_text(fitted.tree.model, show_depth, ascii_only=ascii_only)
+    result = f"{top}\n\n{fitted.summary()}"
     if steps != StepsOptions():
-        worked = fitted.steps(node=steps.steps_node, max_depth=steps.steps_depth, lang=lang)
+        worked = fitted.steps(node=steps.steps_node, max_depth=steps.steps_depth)
         if steps.steps_format == "markdown":
             result = f"{worked.to_markdown()}\n{indent(result, ' ' * 4)}"
         else:

@@ -14,12 +14,13 @@ from typing import Annotated, Any
 
 import typer
 
+from gaintree.cli.language import Lang
 from gaintree.messages import Option
 from gaintree.options import types_of
 
 
 def spread_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """`command` as Typer must see it: with a parameter for each field of its groups."""
+    """`command` as Typer must see it: with `--lang`, and a parameter for each field of a group."""
     groups: dict[str, Any] = {}
     parameters: list[inspect.Parameter] = []
     for name, parameter in inspect.signature(command, eval_str=True).parameters.items():
@@ -28,9 +29,12 @@ def spread_groups(command: Callable[..., None]) -> Callable[..., None]:
             parameters += map(_parameter, dataclasses.fields(groups[name]))
         else:
             parameters.append(parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY))
+    parameters.append(
+        inspect.Parameter("_lang", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Lang)
+    )
 
     @functools.wraps(command)
-    def gathered(**values: object) -> None:
+    def gathered(_lang: None = None, **values: object) -> None:
         for name, group in groups.items():
             typed = {field: values.pop(field.name) for field in dataclasses.fields(group)}
             given = {

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from gaintree.cli.console import is_standard_output
-from gaintree.show.phrases import Language
 
 
 def _file_or_none(output: Path | None) -> Path | None:
@@ -55,7 +54,6 @@ TableFile = Annotated[
         callback=_file_or_none,
     ),
 ]
-RuleLang = Annotated[Language, typer.Option(help="The language of the rules.")]
 Raw = Annotated[
     bool,
     typer.Option(

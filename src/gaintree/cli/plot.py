@@ -9,7 +9,6 @@ import typer
 from gaintree.cli.console import emit, guard_input, guard_output, is_standard_output, notice
 from gaintree.cli.explain import typed_row
 from gaintree.cli.options import ModelFile
-from gaintree.cli.show import Lang
 from gaintree.data.reading.options import FileOptions
 from gaintree.options import option
 
@@ -46,7 +45,6 @@ def plot(
         Path | None,
         typer.Option(metavar="FILE", help="Show this table's distribution at each test."),
     ] = None,
-    lang: Lang = "en",
     size: Size,
     file: FileOptions,
 ) -> None:
@@ -63,7 +61,7 @@ def plot(
     tree = load(model)
     row = typed_row(tree, highlight) if highlight else None
     tree, X, y = read_distributions(tree, data, file) if data else (tree, None, None)
-    options = Options(direction=direction, highlight=row, X=X, y=y, lang=lang, **asdict(size))
+    options = Options(direction=direction, highlight=row, X=X, y=y, **asdict(size))
     picture = Picture(tree, options)
     if prints_svg:
         emit(picture.svg)

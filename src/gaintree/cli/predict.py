@@ -5,13 +5,13 @@ from typing import Annotated
 import typer
 
 from gaintree.cli.console import guard_input, notice
-from gaintree.cli.options import DataFile, ModelFile, Raw, RuleLang, Scheduler, TableFile
+from gaintree.cli.options import DataFile, ModelFile, Raw, Scheduler, TableFile
 from gaintree.data.reading.options import FileOptions
 from gaintree.errors import ParameterError
 from gaintree.messages import Message
 
 
-def predict(  # noqa: PLR0913
+def predict(
     model: ModelFile,
     data: DataFile,
     *,
@@ -19,7 +19,6 @@ def predict(  # noqa: PLR0913
     leaf: Annotated[
         bool, typer.Option("--leaf", help="Add the node where each row ends, and its rule.")
     ] = False,
-    lang: RuleLang = "en",
     raw: Raw = False,
     output: TableFile = None,
     scheduler: Scheduler = None,
@@ -46,7 +45,7 @@ def predict(  # noqa: PLR0913
     schema = tree.schema
     if proba and schema.is_regression:
         raise ParameterError("--proba needs classes, and this tree predicts numbers.")
-    rules = node_rules(tree, lang) if leaf else {}
+    rules = node_rules(tree) if leaf else {}
     if scheduler is not None:
         from gaintree.workflow.cluster.scoring import predict_on_cluster
 

@@ -9,7 +9,6 @@ import gaintree
 from gaintree.cli.console import guard_output, is_standard_output, notice, shows_progress
 from gaintree.cli.evaluate import Folds
 from gaintree.cli.options import DataFile
-from gaintree.cli.show import Lang
 from gaintree.messages import Message
 from gaintree.workflow.options import LearningOptions
 
@@ -24,7 +23,6 @@ def report(
         ),
     ],
     folds: Folds = None,
-    lang: Lang = "en",
     options: LearningOptions,
 ) -> None:
     """Learn a tree, and write one offline page to explore it.
@@ -36,6 +34,6 @@ def report(
     guard_output(output, data)
     check_report_name(output)
     fitted = gaintree.fit(data, verbose=shows_progress(), **vars(options))
-    fitted.report(output, folds=folds, lang=lang)
+    fitted.report(output, folds=folds)
     if not is_standard_output(output):
         notice(Message("Wrote the report to {path}.", path=output))

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from gaintree.cli.console import emit, guard_input, notice
-from gaintree.cli.options import DataFile, ModelFile, Raw, RuleLang, TableFile
+from gaintree.cli.options import DataFile, ModelFile, Raw, TableFile
 from gaintree.data.reading.options import FileOptions
 from gaintree.options import values_of
 
@@ -29,7 +29,6 @@ def segments(  # noqa: PLR0913
     event: Annotated[
         str | None, typer.Option(metavar="CLASS", help="The class of interest, if not the tree's.")
     ] = None,
-    lang: RuleLang = "en",
     raw: Raw = False,
     output: TableFile = None,
     file: FileOptions,
@@ -49,9 +48,7 @@ def segments(  # noqa: PLR0913
     guard_table_output(output, model, data)
     tree = with_event(load(model), event)
     reading = values_of(file, FileOptions)
-    frame = Tree(tree).segments(
-        data, target, weight=weight, exposure=exposure, lang=lang, **reading
-    )
+    frame = Tree(tree).segments(data, target, weight=weight, exposure=exposure, **reading)
     if output is None and sys.stdout.isatty():
         emit(text.table_text(tree, frame))
         return

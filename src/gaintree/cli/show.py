@@ -9,9 +9,6 @@ from gaintree.cli.console import emit
 from gaintree.cli.options import ModelFile
 from gaintree.errors import ParameterError
 from gaintree.options import option
-from gaintree.show.phrases import Language
-
-Lang = Annotated[Language, typer.Option(help="The language of the words.")]
 
 _PANEL = "With --format rules"
 
@@ -44,7 +41,6 @@ def show(
         int | None, typer.Option(min=0, metavar="N", help="Show only the first N tests of a path.")
     ] = None,
     ascii_only: Annotated[bool, typer.Option("--ascii", help="Draw lines in ASCII.")] = False,
-    lang: Lang = "en",
     options: RuleOptions,
 ) -> None:
     """Print a saved tree as text, as a dict or as rules."""
@@ -57,7 +53,7 @@ def show(
         raise ParameterError("--class, --sort, --merge and --all-blanks need --format rules.")
     tree = load(model)
     if form == "text":
-        for line in tree_lines(tree, max_depth, ascii_only=ascii_only, lang=lang):
+        for line in tree_lines(tree, max_depth, ascii_only=ascii_only):
             emit(line)
     elif form == "dict":
         emit(dict_text(to_dict(tree, max_depth)))
@@ -69,6 +65,5 @@ def show(
             merge=options.merge,
             max_depth=max_depth,
             all_blanks=options.all_blanks,
-            lang=lang,
         )
         emit(str(found))

@@ -122,7 +122,7 @@ class Explanation:
         ]
 
 
-def explain(model: Model, row: Row, *, lang: Language = "en") -> Explanation:
+def explain(model: Model, row: Row, *, lang: Language = None) -> Explanation:
     """The path of one row, given as a dict or as a list in column order."""
     say, schema = Phrases(lang), model.schema
     cells = row_cells(model, row)

@@ -8,7 +8,7 @@ from gaintree.tree.nodes import VALUES, Model
 from gaintree.tree.views import Decision, node_at
 
 
-def node_rules(model: Model, lang: Language = "en") -> dict[int, str]:
+def node_rules(model: Model, lang: Language = None) -> dict[int, str]:
     """The conditions of each leaf, and of each test that keeps a value which has no branch."""
     say = Phrases(lang)
     writer, texts = RuleWriter(say), {}

@@ -3,13 +3,13 @@
 from typing import TYPE_CHECKING, Literal
 
 from gaintree.catalogues import LANGUAGES, translate
-from gaintree.messages import Option
-from gaintree.show.checks import check_choice
+from gaintree.show.checks import checked_language
 
+# None is the language of the command, or of `GAINTREE_LANG`.
 if TYPE_CHECKING:
-    Language = str
+    Language = str | None
 else:
-    Language = Literal[LANGUAGES]
+    Language = Literal[LANGUAGES] | None
 
 # Templates for `str.format`. A key is its entry's context in the catalogues.
 PHRASES = {
@@ -268,9 +268,8 @@ PHRASES = {
 class Phrases:
     """The phrases of one language: `say = Phrases("zh")`, then `say("rows", n=3)`."""
 
-    def __init__(self, lang: Language = "en") -> None:
-        check_choice(Option("lang"), lang, LANGUAGES)
-        self.lang = lang
+    def __init__(self, lang: Language = None) -> None:
+        self.lang = checked_language(lang)
 
     def __getitem__(self, key: str) -> str:
         return translate(PHRASES[key], self.lang, key)

@@ -4,6 +4,8 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
+from gaintree.catalogues import translate
+
 QUIET_SECONDS = 1.0
 
 
@@ -36,7 +38,7 @@ class _Bar:
             transient=console.is_terminal,
             redirect_stdout=False,
         )
-        task = bar.add_task(self._description, total=1.0)
+        task = bar.add_task(translate(self._description), total=1.0)
         self._draw = lambda fraction: bar.update(task, completed=fraction)
         self._draw(self._fraction)
         self._stack.enter_context(bar)

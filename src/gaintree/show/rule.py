@@ -83,7 +83,7 @@ class Rule:
         cells = encode_columns(schema, X, positions)
         return np.asarray(np.logical_and.reduce(list(map(_passes, self.conditions, cells))))
 
-    def text(self, lang: Language = "en") -> str:
+    def text(self, lang: Language = None) -> str:
         """The rule on one line."""
         writer = RuleWriter(Phrases(lang))
         return f"{writer.premise(self)} {writer.conclusion(self)}"

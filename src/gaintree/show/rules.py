@@ -130,7 +130,7 @@ def rules(
     merge: bool = False,
     max_depth: int | None = None,
     all_blanks: bool = False,
-    lang: Language = "en",
+    lang: Language = None,
 ) -> Rules:
     """A rule for each leaf.
 

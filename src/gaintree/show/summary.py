@@ -46,7 +46,7 @@ class Errors(NamedTuple):
 
 
 def top_text(
-    model: Model, depth: int | None = None, *, ascii_only: bool = False, lang: Language = "en"
+    model: Model, depth: int | None = None, *, ascii_only: bool = False, lang: Language = None
 ) -> tuple[str, bool]:
     """The tree down to `depth`, and whether it was folded for its size because none was given."""
     is_folded = depth is None and len(model.nodes) > _MOST_NODES
@@ -58,7 +58,7 @@ def top_text(
     return "\n".join(lines), is_folded
 
 
-def summary_text(model: Model, sizing: Sizing, score: float | Errors, lang: Language = "en") -> str:
+def summary_text(model: Model, sizing: Sizing, score: float | Errors, lang: Language = None) -> str:
     """The tree's size, how it was pruned, which columns matter, and its training score."""
     say, path = Phrases(lang), sizing.pruning_path
     n_leaves, depth = model.nodes.n_leaves, model.nodes.height

@@ -40,7 +40,7 @@ _PAGE_LINES = 10_000
 
 
 def tree_text(
-    model: Model, max_depth: int | None = None, *, ascii_only: bool = False, lang: Language = "en"
+    model: Model, max_depth: int | None = None, *, ascii_only: bool = False, lang: Language = None
 ) -> str:
     """The lines of `tree_lines`, as one text."""
     return "\n".join(tree_lines(model, max_depth, ascii_only=ascii_only, lang=lang))
@@ -52,7 +52,7 @@ def tree_lines(
     *,
     max_lines: int | None = None,
     ascii_only: bool = False,
-    lang: Language = "en",
+    lang: Language = None,
 ) -> Iterator[str]:
     """A line for each node: its condition, a leaf's answer and its figures. Then any notes.
 

@@ -69,7 +69,7 @@ class Fit:
         self._learned = (experiment, result) if experiment else None
 
     def steps(
-        self, *, node: int | None = None, max_depth: int | None = None, lang: Language = "en"
+        self, *, node: int | None = None, max_depth: int | None = None, lang: Language = None
     ) -> "WorkedSteps":
         """Why each node is what it is: every gain, tie, stop and pruning decision.
 
@@ -77,7 +77,7 @@ class Fit:
             node: One node, numbered as `Tree.apply` numbers them.
             max_depth: The deepest level to show; by default all of a small tree, and the top of
                 a large one. With `node`, the levels below that node; by default none.
-            lang: `"en"` or `"zh"`.
+            lang: `"en"` or `"zh"`. By default, what `GAINTREE_LANG` says.
         """
         from gaintree.learn.steps import work_out
         from gaintree.show.steps import WorkedSteps
@@ -128,7 +128,7 @@ class Fit:
             return experiment.compare(folds, split_by, group)
         return experiment.evaluate(folds, result.model, split_by, group)
 
-    def report(self, path: PathLike, *, folds: int | None = None, lang: Language = "en") -> None:
+    def report(self, path: PathLike, *, folds: int | None = None, lang: Language = None) -> None:
         """Write one offline HTML page to explore the tree. It holds counts, not the rows."""
         from gaintree.workflow.report import check_report_name, report_page
 
@@ -137,7 +137,7 @@ class Fit:
         with atomic_writer(path) as stream:
             stream.write(page.encode())
 
-    def summary(self, *, lang: Language = "en") -> str:
+    def summary(self, *, lang: Language = None) -> str:
         """The tree's size, how it was pruned, which columns matter, and its training score."""
         sizing = Sizing(self._grown_leaves, self.pruning_path, self._leaf_limit, self._is_taught)
         return summary_text(self.tree.model, sizing, self._training_score, lang)

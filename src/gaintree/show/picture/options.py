@@ -49,7 +49,7 @@ class Options:
     highlight: Row | None = None
     X: TableLike = None
     y: Native = None
-    lang: Language = "en"
+    lang: Language = None
 
     def __post_init__(self) -> None:
         check_limit(Option("max_depth"), self.max_depth, 0)

@@ -23,7 +23,7 @@ _SCRIPTS = ("page", "layout", "cards", "diagram", "selection", "row", "rules", "
 _MOST_IMPORTANCES = 15
 
 
-def report_html(contents: Contents, lang: Language = "en") -> str:
+def report_html(contents: Contents, lang: Language = None) -> str:
     """The page. It names no other file or address, and its policy lets it fetch none."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__name__, "assets"),
@@ -44,7 +44,7 @@ def report_html(contents: Contents, lang: Language = "en") -> str:
     ranked = wording.by_importance(model)
     return environment.get_template("page.html").render(
         vars(contents),
-        lang=lang,
+        lang=say.lang,
         say=say,
         scoring=scores,
         palette=palette,

@@ -123,7 +123,7 @@ _OPTIONS = {
 class Words(Phrases):
     """The shared phrases, and the report's own."""
 
-    def __init__(self, lang: Language = "en") -> None:
+    def __init__(self, lang: Language = None) -> None:
         super().__init__(lang)
         self._own = {key: translate(text, lang, CONTEXT + key) for key, text in WORDS.items()}
         for key, option in _OPTIONS.items():

@@ -14,7 +14,7 @@ from gaintree.tree.steps import NodeSteps, Working
 class WorkedSteps:
     """Why a tree's nodes are what they are. It prints itself, and shows itself in a notebook."""
 
-    def __init__(self, working: Working, lang: Language = "en") -> None:
+    def __init__(self, working: Working, lang: Language = None) -> None:
         self._working, self._say = working, Phrases(lang)
 
     @property
@@ -37,7 +37,7 @@ class WorkedSteps:
         return self.to_html()
 
 
-def html_by_node(working: Working, lang: Language = "en") -> dict[int, str]:
+def html_by_node(working: Working, lang: Language = None) -> dict[int, str]:
     """A fragment for each worked node of the final tree, after any split that it replaced."""
     say, by_node = Phrases(lang), defaultdict(list)
     for steps in working.nodes:
