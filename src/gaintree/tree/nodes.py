@@ -1,7 +1,9 @@
 """A tree as flat arrays: the storage that learning, routing, showing and exporting share."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -24,6 +26,9 @@ CLASS_TIE = 1e-12
 
 # What `counts` holds for regression.
 WEIGHT, MEAN, VARIANCE = range(3)
+
+# What a person did at a node: chose its test, made it a leaf, or had the recipe grow below it.
+Edit = Literal["split", "cut", "grow"]
 
 
 def winning_class(probabilities: Array) -> Array:
@@ -145,6 +150,9 @@ class Model:
         named_event: The position of the class that the user gave as the event.
         costs: What each answer costs, as [actual class, answer]. None if all mistakes are alike.
         class_weights: Those that the nodes' values include and their counts do not, if any.
+        edits: The nodes that were edited by hand, by number.
+        refitted: Whether its counts and values are of other rows than chose its tests.
+        options: The learning options that were given and that no other field holds.
     """
 
     schema: Schema
@@ -155,6 +163,9 @@ class Model:
     named_event: int | None = None
     costs: Floats | None = None
     class_weights: Floats | None = None
+    edits: Mapping[int, Edit] = field(default_factory=dict)
+    refitted: bool = False
+    options: Mapping[str, Label | None] = field(default_factory=dict)
 
     @property
     def event(self) -> int | None:

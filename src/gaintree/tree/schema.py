@@ -95,12 +95,14 @@ class Schema:
         target: A `category` whose levels are the sorted classes, or a `number` for regression.
         named: Whether the columns' names came from the user.
         exposure: The column that a table's counts of the target are divided by, to give rates.
+        weight: The column that weighed the training rows.
     """
 
     columns: tuple[Column, ...]
     target: Column
     named: bool = True
     exposure: Column | None = None
+    weight: Column | None = None
 
     @property
     def is_regression(self) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 
 from gaintree.arrays import Floats
 from gaintree.collector import collector_paused
-from gaintree.errors import ModelFileError
+from gaintree.errors import Edit, ModelFileError
 from gaintree.files import PathLike, atomic_writer
 from gaintree.messages import Message, Option, Variants
 from gaintree.tree.checks import check_figures, check_schema
@@ -70,6 +70,10 @@ class _File(_Header, forbid_unknown_fields=True):
     costs: list[list[float]] | None = None
     class_weights: list[float] | None = None
     exposure: _Column | None = None
+    weight: _Column | None = None
+    options: dict[str, Label | None] | None = None
+    edits: dict[int, Edit] | None = None
+    refitted: bool | None = None
 
 
 class _Threshold1(ThresholdRecord, tag="threshold"):
@@ -123,6 +127,10 @@ def dumps(model: Model) -> bytes:
         None if model.costs is None else model.costs.tolist(),
         None if model.class_weights is None else model.class_weights.tolist(),
         _Column.of(schema.exposure) if schema.exposure else None,
+        weight=_Column.of(schema.weight) if schema.weight else None,
+        options=dict(model.options) or None,
+        edits=dict(sorted(model.edits.items())) or None,
+        refitted=model.refitted or None,
     )
     # The nodes come last, so that all the rest is on the first screen.
     entries = sorted(msgspec.structs.asdict(file).items(), key=lambda entry: entry[0] == "nodes")
@@ -215,14 +223,16 @@ def _format_of(data: bytes | str, name: str) -> int:
 
 def _checked_model(file: _File) -> Model:
     columns = tuple(each.column() for each in file.columns)
-    exposure = file.exposure.column() if file.exposure else None
-    schema = Schema(columns, file.target.column(), file.named, exposure)
+    exposure, weight = (each.column() if each else None for each in (file.exposure, file.weight))
+    schema = Schema(columns, file.target.column(), file.named, exposure, weight)
     check_schema(schema)
     if len(file.importances) != len(file.columns):
         raise TreeFaultError("there must be one importance for each column")
     nodes, importances = to_nodes(schema, file.nodes), np.array(file.importances, np.float64)
     if file.event is not None and file.event not in schema.classes:
         raise TreeFaultError("the event is none of the classes")
+    if not all(0 <= node < len(nodes) for node in file.edits or ()):
+        raise TreeFaultError("an edit is of no node")
     n_classes = len(schema.classes)
     model = Model(
         schema,
@@ -233,6 +243,9 @@ def _checked_model(file: _File) -> Model:
         None if file.event is None else schema.classes.index(file.event),
         _by_class(file.costs, (n_classes, n_classes), "costs"),
         _by_class(file.class_weights, (n_classes,), "class weights"),
+        edits=file.edits or {},
+        refitted=bool(file.refitted),
+        options=file.options or {},
     )
     check_figures(model)
     return model
