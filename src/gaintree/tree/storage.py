@@ -10,12 +10,12 @@ import numpy as np
 
 from gaintree.arrays import Floats
 from gaintree.collector import collector_paused
-from gaintree.errors import Edit, ModelFileError
+from gaintree.errors import ModelFileError
 from gaintree.files import PathLike, atomic_writer
 from gaintree.messages import Message, Option, Variants
 from gaintree.tree.checks import check_figures, check_schema
 from gaintree.tree.conditions import label_text
-from gaintree.tree.nodes import Model
+from gaintree.tree.nodes import Edit, Model
 from gaintree.tree.records import (
     GroupsRecord,
     LeafRecord,
