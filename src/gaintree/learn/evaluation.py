@@ -15,7 +15,7 @@ from gaintree.tree.batch import Batch, BatchPredictor
 from gaintree.tree.nodes import Model
 from gaintree.tree.routing import routes_of
 from gaintree.tree.schema import BLANK_CODE, UNSEEN_CODE, Column, Label
-from gaintree.tree.scores import ClassScores, Figure, Ranking, RegressionScores, Scores
+from gaintree.tree.scores import ClassScores, Figure, Ranking, RegressionScores, Scores, Tiers
 
 # Probabilities are held for no more rows at a time than have this many.
 _MOST_PROBABILITIES = 1 << 23
@@ -77,7 +77,8 @@ def scores_of(model: Model, classes: tuple[Label, ...], folds: Sequence[Answered
     """The scores of some folds together, by the event, the costs and the criterion of `model`."""
     actual, answers, weights = map(np.concatenate, zip(*(fold[:3] for fold in folds), strict=True))
     if not classes:
-        return _errors(model, actual, answers, weights)
+        tiers = tuple(Tiers.of(it.answers, it.weights, it.weights * it.actual) for it in folds)
+        return replace(_errors(model, actual, answers, weights), tiers=tiers)
     count, costs = len(classes), None
     pairs = np.bincount(actual.astype(np.int64) * count + answers, weights, count**2)
     given = np.concatenate([fold.of_actual for fold in folds if fold.of_actual is not None])

@@ -1,6 +1,6 @@
 """Plain records of how well a tree answers. Every count is by weight."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple
 
@@ -36,6 +36,36 @@ class Gain(NamedTuple):
     captured: float
 
 
+class Tiers(NamedTuple):
+    """The rows at each prediction that one tree gave, the highest first.
+
+    Attributes:
+        rows: Their weight, or their exposure.
+        totals: Their events, or the sum of their targets.
+    """
+
+    predicted: Floats
+    rows: Floats
+    totals: Floats
+
+    @classmethod
+    def of(cls, predicted: Floats, rows: Floats, totals: Floats) -> "Tiers":
+        """Sorted, with equal predictions pooled."""
+        negated, tier = np.unique(-predicted, return_inverse=True)
+        return cls(-negated, *(np.bincount(tier, each).astype(float) for each in (rows, totals)))
+
+    @property
+    def tops(self) -> Floats:
+        """The share of the rows that are in each tier or above it."""
+        running = self.rows.cumsum()
+        return np.asarray(running / running[-1])
+
+    def totals_in_top(self, shares: Floats) -> Floats:
+        """The total in each top share of the rows. Tied rows share theirs evenly."""
+        running = np.append(0.0, self.totals.cumsum())
+        return np.asarray(np.interp(shares, np.append(0.0, self.tops), running))
+
+
 class Ranking(NamedTuple):
     """The events and the other rows at each probability that one tree gave, the highest first."""
 
@@ -66,11 +96,6 @@ class Ranking(NamedTuple):
         """That of the probabilities, summed over the rows."""
         chances = self.probabilities
         return float(self.events @ (1 - chances) ** 2 + self.others @ chances**2)
-
-    def events_in_top(self, shares: Floats) -> Floats:
-        """The events in each top share of the rows. Tied rows share their events evenly."""
-        rows = np.append(0.0, (self.events + self.others).cumsum())
-        return np.asarray(np.interp(shares * rows[-1], rows, np.append(0.0, self.events.cumsum())))
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,6 +187,11 @@ class ClassScores:
         return figures
 
     @property
+    def tiers(self) -> tuple[Tiers, ...]:
+        """Each fold's rows by the event's probability."""
+        return tuple(Tiers(at, events + others, events) for at, events, others in self.rankings)
+
+    @property
     def gains(self) -> list[Gain]:
         """Each tenth of the rows, likeliest first; none if no fold has both events and others.
 
@@ -170,7 +200,7 @@ class ClassScores:
         if not any(fold.has_both for fold in self.rankings):
             return []
         tops = np.arange(_N_BANDS + 1) / _N_BANDS
-        found = np.sum([fold.events_in_top(tops) for fold in self.rankings], axis=0)
+        found = np.sum([fold.totals_in_top(tops) for fold in self.tiers], axis=0)
         rows, total = self.rows / _N_BANDS, float(found[-1])
         bands = zip(tops[1:].tolist(), np.diff(found).tolist(), found[1:].tolist(), strict=True)
         return [
@@ -190,6 +220,7 @@ class RegressionScores:
     Attributes:
         exposure: For rates, the rows' weight. `rows` then counts each row once.
         deviance: For rates, the mean Poisson deviance; None where it would be infinite.
+        tiers: Each fold's rows by their predicted number.
     """
 
     rows: float
@@ -199,6 +230,7 @@ class RegressionScores:
     baseline_mae: float
     exposure: float | None = None
     deviance: Figure | None = None
+    tiers: tuple[Tiers, ...] = field(default=(), compare=False, repr=False)
 
     @property
     def r2(self) -> float | None:

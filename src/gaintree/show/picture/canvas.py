@@ -18,7 +18,7 @@ from matplotlib.text import Text
 from gaintree.errors import ParameterError
 from gaintree.show.picture import fonts
 from gaintree.show.picture.palette import PAPER
-from gaintree.show.picture.shapes import ANCHORS, Box, Scene, Words
+from gaintree.show.picture.shapes import ANCHORS, Box, Line, Scene, Words
 
 _PIXELS_PER_INCH = 96
 _SHARPEST = 2.5  # PNG pixels to each of the scene's
@@ -68,22 +68,25 @@ def paint(scene: Scene, ax: Axes) -> None:
     ax.set(xlim=(0, scene.width), ylim=(scene.height, 0), aspect="equal")
     ax.set_axis_off()
     marks = [mark for part in scene.parts for mark in part.block.at(part.x, part.y)]
-    boxes = [(x, y, shape) for x, y, shape in marks if isinstance(shape, Box)]
+    outlines = [_outline(x, y, shape) for x, y, shape in marks if not isinstance(shape, Words)]
     edges = _ScaledPaths(
         [Path(edge.points, _EDGE_CODES) for edge in scene.edges],
         [edge.thickness for edge in scene.edges],
         facecolors="none",
         edgecolors=[edge.colour for edge in scene.edges],
     )
-    rectangles = _ScaledPaths(
-        [_outline(x, y, box) for x, y, box in boxes],
-        [box.thickness if box.outline else 0 for _, _, box in boxes],
-        facecolors=[box.fill for _, _, box in boxes],
-        edgecolors=[box.outline or "none" for _, _, box in boxes],
-        linestyles=[(0, (4, 3)) if box.dashed else "solid" for _, _, box in boxes],
+    shapes = _ScaledPaths(
+        [path for path, _ in outlines],
+        [box.thickness if box.outline else 0 for _, box in outlines],
+        facecolors=[box.fill for _, box in outlines],
+        edgecolors=[box.outline or "none" for _, box in outlines],
+        linestyles=[
+            (0, (4 / box.thickness, 3 / box.thickness)) if box.dashed else "solid"
+            for _, box in outlines
+        ],
     )
     ax.add_collection(edges, autolim=False)
-    ax.add_collection(rectangles, autolim=False)
+    ax.add_collection(shapes, autolim=False)
     for x, y, shape in marks:
         if isinstance(shape, Words):
             for text in _texts(x, y, shape):
@@ -101,8 +104,15 @@ def _texts(x: float, y: float, words: Words) -> Iterator[Text]:
         x += width
 
 
-def _outline(x: float, y: float, box: Box) -> Path:
-    return BoxStyle.Round(pad=0, rounding_size=box.radius)(x, y, box.width, box.height, 1)
+def _outline(x: float, y: float, shape: Box | Line) -> tuple[Path, Box]:
+    """A shape's path, and a box in the style to draw it in."""
+    if isinstance(shape, Line):
+        path = Path([(x + across, y + down) for across, down in shape.points])
+        return path, Box(0, 0, "none", 0, shape.colour, shape.thickness, shape.dashed)
+    if shape.width == shape.height == 2 * shape.radius:
+        return Path.circle((x + shape.radius, y + shape.radius), shape.radius), shape
+    rounded = BoxStyle.Round(pad=0, rounding_size=shape.radius)
+    return rounded(x, y, shape.width, shape.height, 1), shape
 
 
 def _points_per_unit(ax: Any) -> float:  # noqa: ANN401 - an artist's axes are typed as optional

@@ -7,6 +7,7 @@ import numpy as np
 from gaintree.show.figures import model_notes
 from gaintree.show.phrases import Phrases
 from gaintree.show.picture import palette
+from gaintree.show.picture.axes import flowed, key_entry
 from gaintree.show.picture.cards import BODY, DETAIL, FOLDED_FRAME, HEADING, Cards
 from gaintree.show.picture.labels import folded_text, rate_key
 from gaintree.show.picture.palette import INK, MUTED, Colours, RateScale, TargetScale
@@ -19,7 +20,6 @@ from gaintree.tree.nodes import Model
 _MOST_CLASSES = 40
 _RAMP_STEPS = 12
 _RATE_STEPS = 19
-_GAP = 16
 
 
 def legend(cards: Cards, width: float) -> Block:
@@ -36,21 +36,16 @@ def legend(cards: Cards, width: float) -> Block:
     if answer := cards.highlight.answer:
         text = f"{say['this row']} → {shorten(answer, 24)}"
         entries.append(_entry(solid(Box(20, 4, INK)), text, bold=True))
-    lines: list[list[Block]] = [[]]
-    for entry in entries:
-        if lines[-1] and sum(each.width + _GAP for each in lines[-1]) + entry.width > width:
-            lines.append([])
-        lines[-1].append(entry)
     notes = [
         words(line, DETAIL, MUTED, anchor="start")
         for note in model_notes(model, say)
         for line in wrap(note, width / DETAIL)
     ]
-    return stack([*(beside(line, _GAP) for line in lines), *notes], gap=5, align=0)
+    return stack([flowed(entries, width), *notes], gap=5, align=0)
 
 
 def _entry(swatch: Block, text: str, *, bold: bool = False) -> Block:
-    return beside([swatch, words(text, BODY, bold=bold, anchor="start")], gap=5)
+    return key_entry(swatch, text, BODY, bold=bold)
 
 
 def _classes(model: Model, say: Phrases, colours: Colours) -> list[Block]:

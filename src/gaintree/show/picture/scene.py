@@ -9,13 +9,12 @@ from gaintree.show.picture.cards import Cards, ringed
 from gaintree.show.picture.layout import Slot, arrange
 from gaintree.show.picture.legend import legend
 from gaintree.show.picture.palette import EDGE, INK, PAPER, mix
-from gaintree.show.picture.shapes import Block, Edge, Part, Role, Scene, faded
+from gaintree.show.picture.shapes import MARGIN, Block, Edge, Part, Role, Scene, faded
 from gaintree.show.wording import leaves_text
 from gaintree.tree.conditions import label_text
 from gaintree.tree.constraints import Path
 from gaintree.tree.views import Decision, Leaf, node_at
 
-_MARGIN = 16
 _THINNEST, _THICKEST = 1.2, 20
 _LEAST_LEGEND_WIDTH = 480
 _LEGEND_GAP = 22
@@ -52,8 +51,8 @@ def build_scene(cards: Cards) -> Scene:
     ]
     layout = arrange(slots, sideways=cards.sideways)
     key = legend(cards, max(layout.size[0], _LEAST_LEGEND_WIDTH))
-    width = max(layout.size[0], key.width) + 2 * _MARGIN
-    left, top = (width - layout.size[0]) / 2, _MARGIN
+    width = max(layout.size[0], key.width) + 2 * MARGIN
+    left, top = (width - layout.size[0]) / 2, MARGIN
 
     parts, edges = [], []
     for at, item in enumerate(items):
@@ -70,7 +69,7 @@ def build_scene(cards: Cards) -> Scene:
     parts.append(Part("legend", (width - key.width) / 2, below, key))
     leaves = leaves_text(model.nodes.n_leaves, cards.say)
     title = f"{label_text(model.schema.target.name)}{cards.say['comma']}{leaves}"
-    return Scene(round(width), round(below + key.height + _MARGIN), edges, parts, title)
+    return Scene(round(width), round(below + key.height + MARGIN), edges, parts, title)
 
 
 def _items(cards: Cards) -> list[_Item]:

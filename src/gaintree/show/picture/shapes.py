@@ -8,10 +8,12 @@ from gaintree.show.picture.fonts import text_width
 from gaintree.show.picture.palette import INK, PAPER, mix
 
 Point = tuple[float, float]
-Role = Literal["test", "leaf", "folded", "condition", "legend"]
+Role = Literal["test", "leaf", "folded", "condition", "legend", "chart"]
 
 # How far along a line of text each anchor lies.
 ANCHORS = {"start": 0.0, "middle": 0.5, "end": 1.0}
+
+MARGIN = 16
 
 _LINE_HEIGHT = 1.3
 _BASELINE = 1.0
@@ -41,7 +43,17 @@ class Words:
     anchor: Literal["start", "middle", "end"] = "middle"
 
 
-Mark = tuple[float, float, Box | Words]
+@dataclass(frozen=True, slots=True)
+class Line:
+    """Straight strokes through points, which are measured from its place."""
+
+    points: Sequence[Point]
+    colour: str
+    thickness: float = 1
+    dashed: bool = False
+
+
+Mark = tuple[float, float, Box | Line | Words]
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +110,12 @@ class Scene:
     edges: list[Edge]
     parts: list[Part]
     title: str
+
+    @classmethod
+    def of(cls, chart: Block, title: str) -> "Scene":
+        """One block, with a margin."""
+        width, height = (round(each + 2 * MARGIN) for each in chart.size)
+        return cls(width, height, [], [Part("chart", MARGIN, MARGIN, chart)], title)
 
     @property
     def text(self) -> str:
@@ -162,6 +180,6 @@ def _paler(marks: Iterable[Mark]) -> Iterable[Mark]:
             # Light letters lay on a dark colour, which is now pale.
             fill = INK if shape.fill == PAPER else shape.fill
             yield x, y, replace(shape, fill=mix(fill, PAPER, 0.3))
-        else:
+        elif isinstance(shape, Box):
             outline = shape.outline and mix(shape.outline, PAPER, 0.6)
             yield x, y, replace(shape, fill=mix(shape.fill, PAPER, 0.6), outline=outline)

@@ -4,7 +4,9 @@ from html import escape
 
 from gaintree.show.picture.fonts import BASE, runs
 from gaintree.show.picture.palette import PAPER
-from gaintree.show.picture.shapes import Box, Edge, Part, Scene, Words
+from gaintree.show.picture.shapes import Box, Edge, Line, Part, Scene, Words
+
+_DASHES = ' stroke-dasharray="4 3"'
 
 
 def svg_text(scene: Scene) -> str:
@@ -37,10 +39,7 @@ def _edge(edge: Edge) -> str:
 
 def _part(part: Part) -> str:
     tip = f"<title>{escape(part.tip)}</title>" if part.tip else ""
-    shapes = "".join(
-        _box(x, y, shape) if isinstance(shape, Box) else _words(x, y, shape)
-        for x, y, shape in part.block.at(part.x, part.y)
-    )
+    shapes = "".join(_shape(*mark) for mark in part.block.at(part.x, part.y))
     return f'<g class="{part.role}"{_node(part.node)}>{tip}{shapes}</g>'
 
 
@@ -48,12 +47,21 @@ def _node(node: int | None) -> str:
     return "" if node is None else f' data-node="{node}"'
 
 
+def _shape(x: float, y: float, shape: Box | Line | Words) -> str:
+    if not isinstance(shape, Line):
+        return _box(x, y, shape) if isinstance(shape, Box) else _words(x, y, shape)
+    points = " ".join(f"{x + across:.1f},{y + down:.1f}" for across, down in shape.points)
+    return (
+        f'<polyline points="{points}" fill="none" stroke="{shape.colour}" stroke-linejoin="round" '
+        f'stroke-width="{shape.thickness:g}"{_DASHES * shape.dashed}/>'
+    )
+
+
 def _box(x: float, y: float, box: Box) -> str:
     style = f' rx="{box.radius:g}"' if box.radius else ""
     if box.outline:
         style += f' stroke="{box.outline}" stroke-width="{box.thickness:g}"'
-    if box.dashed:
-        style += ' stroke-dasharray="4 3"'
+    style += _DASHES * box.dashed
     return (
         f'<rect x="{x:.2f}" y="{y:.2f}" width="{box.width:.2f}" height="{box.height:.2f}" '
         f'fill="{box.fill}"{style}/>'
