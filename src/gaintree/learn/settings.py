@@ -64,6 +64,12 @@ class Parameters:
         "NAME",
         "gini, entropy, gain_ratio, squared_error or poisson, in place of the algorithm's own.",
     )
+    textbook: bool = _learning(
+        False,
+        "",
+        "Follow the books: the table's own order, empty branches, plain gain ratio and their ties.",
+        Check(lambda value: isinstance(value, bool | np.bool_), "True or False"),
+    )
     prune: Prune | None = _size(
         "default",
         "NAME",
