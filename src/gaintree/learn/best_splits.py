@@ -34,7 +34,7 @@ def best_splits(
     # Ranking by ratio is what has split information worked out.
     ranking = BY_RATIO if config.branch_per_level else config.ranking
     config = config._replace(
-        forced=True,
+        first_column=0,
         ranking=ranking,
         max_depth=1,
         min_gain=0.0,

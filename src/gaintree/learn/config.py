@@ -31,7 +31,6 @@ class Config(NamedTuple):
     best_first: bool = False  # a limit on leaves will keep the two-way splits that gain most
     patience: int = NO_LIMIT  # the splits in a row that may fail to repay their search cost
     avoids_negligible: bool = False  # a split that gains next to nothing is only the last resort
-    forced: bool = False  # split on the only column, at its best, even where that could not win
 
     # The small conventions in which programs of one algorithm differ.
     tie: float = TIE
@@ -56,6 +55,7 @@ class Config(NamedTuple):
     min_class_size: float = 0.0  # a node is searched only if one of its classes has this size
     min_gain: float = 0.0  # the least fall in weighted impurity
     max_features: int = NO_LIMIT  # the columns that each node draws to choose from
+    first_column: int = -1  # the root splits on it, at its best, even where that could not win
 
 
 def with_limits(

@@ -12,6 +12,7 @@ COLUMN = np.dtype(
     [
         ("n_levels", "i8"),  # zero for numbers
         ("n_values", "f8"),  # distinct values, up to a cap, that a search is charged for
+        ("direction", "i1"),  # 1 if the mean or the second class must rise with it; -1 to fall
         ("by_threshold", "?"),  # or split by levels
         ("averaged", "?"),  # counts towards C4.5's average gain
     ],

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from gaintree.arrays import Array, Floats, Longs
 from gaintree.data.encoded import TrainingTable
 from gaintree.learn.algorithms import RECIPES, recipe_for
+from gaintree.learn.constraints import check_first
 from gaintree.learn.copies import Observations, count_observations
 from gaintree.learn.decisions import decision_terms
 from gaintree.learn.draft import Draft
@@ -78,6 +79,7 @@ def fit_rows(
             drafts.append(learner.run())
     at = best_variant(learners, [pruned for _, pruned in drafts])
     best, (grown, pruned) = learners[at], drafts[at]
+    check_first(settings, rows.schema, pruned)
     if best.held_out and best.recipe.prune == "cost_complexity":
         pruned = _with_held_out_rows(pruned, best)
     return FitResult(

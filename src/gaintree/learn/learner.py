@@ -177,6 +177,7 @@ class Learner:
         as_subtree: Floats | float = np.nan,
     ) -> Draft:
         """The draft with only some of its splits, noting the figures that decided it."""
+        keeps[0] |= self.config.first_column >= 0
         if not self.is_cv_fold:
             self.verdicts.append(verdicts_of(draft, measure, keeps, as_leaf, as_subtree))
         return draft.pruned(keeps)

@@ -12,6 +12,7 @@ from gaintree.data.encoded import TrainingTable
 from gaintree.data.limits import MAX_LEVELS
 from gaintree.errors import DataError, ParameterError
 from gaintree.learn.config import BY_NET_GAIN, Config, with_limits
+from gaintree.learn.constraints import first_column
 from gaintree.learn.features import COLUMN
 from gaintree.learn.settings import Settings
 from gaintree.learn.tallies import tally_classes
@@ -116,7 +117,8 @@ def prepare(parts: P, settings: Settings, config: Config) -> tuple[P, Prepared]:
     values = number_values(parts, MANY_VALUES) if config.ranking == BY_NET_GAIN else None
     columns = _describe_columns(parts.schema, config, weight, values)
     config = with_limits(config, settings, len(columns), weight, float(lightest))
-    config = config._replace(n_classes=len(parts.schema.classes))
+    first = first_column(settings, parts.schema)
+    config = config._replace(n_classes=len(parts.schema.classes), first_column=first)
     return parts, Prepared(config, columns, by_class, totals, float(scale), seed_of(settings))
 
 

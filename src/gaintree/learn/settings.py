@@ -75,6 +75,9 @@ class Parameters:
         "NAME",
         "none, pessimistic, cost_complexity or reduced_error, in place of the algorithm's own.",
     )
+    first: str | int | None = _learning(
+        None, "COL", "The column that the root tests.", Check(np.isscalar, "a column")
+    )
     max_depth: int | None = _size(None, "N", "The most tests on a path.", whole(1))
     max_leaf_nodes: int | None = _size(None, "N", "The most leaves.", whole(2))
     min_samples_split: int | float = _size(

@@ -146,8 +146,8 @@ def read_dataset(data: TableLike, options: OptionsT) -> tuple[Dataset, OptionsT]
 def with_exact_names(options: OptionsT, names: list[str]) -> OptionsT:
     """The options with each column spelt as the table spells it, and lists in the table's order."""
     exact = copy(options)
-    for role in ("target", "weight", "exposure"):
-        if (given := getattr(options, role)) is not None:
+    for role in ("target", "weight", "exposure", "first"):
+        if (given := getattr(options, role, None)) is not None:
             setattr(exact, role, _named(given, names, role))
     for role in _COLUMN_LISTS:
         found = find_columns(getattr(options, role), names, Option(role))

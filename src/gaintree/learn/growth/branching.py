@@ -5,7 +5,7 @@ from gaintree.compiler import inlined, jitable
 from gaintree.learn.config import Config
 from gaintree.learn.criteria import weighted_impurity
 from gaintree.learn.hashing import mix
-from gaintree.learn.splitter.choice import net_gain
+from gaintree.learn.splitter.choice import is_given, net_gain
 from gaintree.learn.splitter.sums import ParentInfo
 from gaintree.learn.tallies import merge_tally, tally_errors, tally_size, tally_weight
 from gaintree.tree.nodes import CLASS_TIE, LEAF
@@ -43,6 +43,8 @@ def _largest_class(tally: Floats, size_per_weight: Floats) -> float:
 @inlined
 def stop_after_search(config: Config, parent: ParentInfo, node: Record, winner: Record) -> int:
     """What makes a node a leaf although a candidate has won."""
+    if is_given(config, node):
+        return OPEN
     if winner["gain"] < config.min_gain - parent.tolerance:
         return SMALL_GAIN
     if node["n_unprofitable"] >= config.patience and net_gain(winner) <= parent.tolerance:

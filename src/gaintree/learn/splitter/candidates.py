@@ -101,8 +101,10 @@ def find_best_split(
         _score_c45_threshold(config, parent, entries[:n_known], rows, sums, candidate)
     else:
         candidate["cost"] = threshold_cost(config, parent, column)
-        needed = max(NO_GAIN, floor + candidate["cost"])
-        _score_threshold(config, parent, entries[:n_known], rows, sums, needed, candidate)
+        # Rounding alone would give the direction of a cut that gains nothing.
+        least = parent.tolerance if column["direction"] else NO_GAIN
+        needed = max(least, floor + candidate["cost"])
+        _score_threshold(config, parent, column, entries[:n_known], rows, sums, needed, candidate)
     if candidate["status"] == NO_SPLIT and candidate["gain"] >= 0:
         candidate["status"] = VALID
     if config.blends_blanks:
@@ -165,6 +167,7 @@ def _score_groups(
 def _score_threshold(
     config: Config,
     parent: ParentInfo,
+    column: Record,
     known: Longs,
     rows: Array,
     sums: Floats,
@@ -175,19 +178,19 @@ def _score_threshold(
     blank, left, tolerance = sums[BLANK], sums[LEFT], parent.tolerance
     total = sums[KNOWN] if config.blends_blanks else sums[TOTAL]
     places_blanks = blank[WEIGHT] > 0 and not config.blends_blanks
-    candidate["split"] = THRESHOLD
+    candidate["split"], direction = THRESHOLD, int(column["direction"])
     for on_left in range(1 + places_blanks):
         first, stop = _allowed_cuts(
             known, rows, parent.min_size, parent.min_weight, blank, on_left, places_blanks - on_left
         )
-        scan = Scan(first, stop, floor, 0.0, math.inf)
+        scan = Scan(first, stop, floor, 0.0, math.inf, direction)
         while True:
             set_sums(parent, left, blank, float(on_left))
             gain, cut, displaced = scan_cuts(parent, known, rows, left, total, scan)
             if cut < 0 or displaced < 0 or gain - displaced > tolerance or scan.enough < math.inf:
                 break
             # An earlier cut may be tied with this one: go back for the first that is.
-            scan = Scan(first, stop, gain - tolerance, 0.0, gain - tolerance)
+            scan = Scan(first, stop, gain - tolerance, 0.0, gain - tolerance, direction)
         best = candidate["gain"]
         earlier_tie = gain >= best - tolerance and cut < candidate["cut"]
         if cut >= 0 and (best < 0 or gain > best + tolerance or earlier_tie):
@@ -228,10 +231,10 @@ def _score_c45_threshold(
     candidate["split"], candidate["cost"], candidate["status"] = THRESHOLD, cost, NOT_WORTH_COST
     # J48's margin makes its choice depend on every cut before, so a scan from a floor can only
     # tell whether the full scan is worth making.
-    for full in range(int(config.forced), 2):
-        scan = Scan(first, stop, cost, 0.0, cost)
+    for full in range(int(config.first_column >= 0), 2):
+        scan = Scan(first, stop, cost, 0.0, cost, 0)
         if full:
-            scan = Scan(first, stop, 0.0, parent.tolerance, math.inf)
+            scan = Scan(first, stop, 0.0, parent.tolerance, math.inf, 0)
         set_sums(parent, sums[LEFT], sums[BLANK], 0.0)
         gain, cut, _ = scan_cuts(parent, known, rows, sums[LEFT], sums[KNOWN], scan)
         if cut < 0:

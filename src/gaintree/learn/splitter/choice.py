@@ -20,6 +20,30 @@ def draw_columns(seed: int, max_features: int, drawn: Flags) -> None:
 
 
 @inlined
+def is_given(config: Config, node: Record) -> bool:
+    """Whether the user has chosen a node's column."""
+    return config.first_column >= 0 and int(node["depth"]) == 0
+
+
+@inlined
+def allow_columns(config: Config, node: Record, max_features: int, drawn: Flags) -> None:
+    """Mark the columns that a node may use."""
+    draw_columns(node["seed"], 0 if is_given(config, node) else max_features, drawn)
+    if is_given(config, node):
+        drawn[config.first_column] = True
+
+
+@inlined
+def winning_column(
+    config: Config, parent: ParentInfo, node: Record, columns: Array, candidates: Array
+) -> int:
+    """The column that was given, if it can split the node at all, or else the best."""
+    if is_given(config, node):
+        return config.first_column if candidates[config.first_column]["gain"] >= 0 else -1
+    return choose_column(config, parent, columns, candidates)
+
+
+@inlined
 def net_gain(candidate: Record) -> float:
     """A candidate's gain less its search cost."""
     return float(candidate["gain"] - candidate["cost"])

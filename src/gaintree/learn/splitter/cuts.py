@@ -36,6 +36,7 @@ class Scan(NamedTuple):
         floor: A cut must gain more than this.
         margin: A cut must beat the best so far by more than this.
         enough: The scan ends at a cut that gains this much.
+        direction: 1 if the mean amount must be greater on the right; -1 if on the left.
     """
 
     first: int
@@ -43,6 +44,7 @@ class Scan(NamedTuple):
     floor: float
     margin: float
     enough: float
+    direction: int
 
 
 @inlined
@@ -83,7 +85,8 @@ def scan_cuts(
     while cut < scan.stop:
         ahead = entries[cut : scan.stop + 1]
         if parent.n_amounts == 1:
-            cut += _screen_one_amount(parent, ahead, rows, left, total, best + scan.margin)
+            wanted = best + scan.margin
+            cut += _screen_one_amount(parent, ahead, rows, left, total, wanted, scan.direction)
         else:
             needed = total_purity + best + scan.margin
             cut += _screen_many_amounts(parent, ahead, rows, left, total, needed)
@@ -102,7 +105,13 @@ def scan_cuts(
 
 @inlined
 def _screen_one_amount(
-    parent: ParentInfo, entries: Longs, rows: Array, left: Floats, total: Floats, wanted: float
+    parent: ParentInfo,
+    entries: Longs,
+    rows: Array,
+    left: Floats,
+    total: Floats,
+    wanted: float,
+    direction: int,
 ) -> int:
     """Move rows into `left` up to the next cut that may gain more than `wanted`."""
     weight, amount = total[WEIGHT], total[AMOUNTS]
@@ -116,6 +125,8 @@ def _screen_one_amount(
         excess = left_amount - rate * left_weight
         promising = excess * excess >= needed * left_weight * (weight - left_weight)
         if promising and key_of(entries[cut]) != key_of(entries[cut + 1]):
+            if direction * excess > 0:
+                continue
             left[WEIGHT], left[AMOUNTS] = left_weight, left_amount
             return cut
     return len(entries) - 1

@@ -55,6 +55,10 @@ def _alphas(draft: Draft, learner: Learner) -> Floats:
     """The alpha from which each split is pruned, for each unit of the table's weight."""
     as_leaf = learner.recipe.costs(learner.config, draft)
     alphas, weight = weakest_links(draft, as_leaf), weights_of(learner.config, draft.tallies[:1])
+    if learner.config.first_column >= 0:
+        # A given root stays, so it takes no split below with it, and is the path's last step.
+        below = weakest_links(draft, np.append(np.inf, as_leaf[1:]))[1:]
+        alphas = np.append(max(alphas[0], below.max(initial=0.0) * (1 + 1e-6)), below)
     return np.asarray(alphas * (alphas > TIE * as_leaf[0]) / weight)
 
 
@@ -82,7 +86,9 @@ def _validated_path(draft: Draft, learner: Learner, alphas: Floats) -> PruningPa
     risks = errors + alpha_selection.log_loss_weight(config, draft.tallies[0]) * bits
     log_losses = bits * math.log(2) if config.n_classes else None
     path = PruningPath(leaves.round().astype(int), critical, errors, risks, 0, n_folds, log_losses)
-    return replace(path, chosen=_choose(learner, path, weight / repeats / config.row_weight))
+    chosen = _choose(learner, path, weight / repeats / config.row_weight)
+    smallest = max(0, len(leaves) - 1 - (config.first_column >= 0))
+    return replace(path, chosen=min(chosen, smallest))
 
 
 def _choose(learner: Learner, path: PruningPath, n_tested: float) -> int:

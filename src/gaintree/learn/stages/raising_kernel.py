@@ -133,7 +133,8 @@ def _judge(
         )
         if math.isnan(as_raised):
             return False
-    outcome = outcome_of(as_leaf, as_subtree, as_raised)
+    is_fixed = index == 0 and config.first_column >= 0
+    outcome = KEPT if is_fixed else outcome_of(as_leaf, as_subtree, as_raised)
     if heaviest >= 0:
         if used[_VERDICTS] == len(stack.verdicts):
             return False

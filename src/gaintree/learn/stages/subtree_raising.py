@@ -16,7 +16,7 @@ from gaintree.learn.rows import LocalRows
 from gaintree.learn.stages.pessimistic import estimates_of
 from gaintree.learn.stages.raising_kernel import heaviest_child, outcome_of, prune_in_memory
 from gaintree.learn.stages.subtrees import cheapest_subtree
-from gaintree.learn.verdicts import PRUNED, RAISED
+from gaintree.learn.verdicts import KEPT, PRUNED, RAISED
 from gaintree.tree.nodes import LEAF
 
 
@@ -56,6 +56,7 @@ def prune_by_passes(draft: Draft, learner: Learner) -> Draft:
             places = {origin: at for at, origin in enumerate(trial.nodes["origin"].tolist())}
             as_raised = below[[places[origin] for origin in nodes["origin"][heaviest].tolist()]]
         outcomes = np.array(list(map(outcome_of, as_leaf[ready], as_subtree[ready], as_raised)))
+        outcomes[(ready == 0) & (learner.config.first_column >= 0)] = KEPT
         nodes["estimate"][ready] = as_subtree[ready]
         nodes["split"][ready[outcomes == PRUNED]] = LEAF
         raises = outcomes == RAISED

@@ -268,7 +268,7 @@ class _Replay:
         if stop != branching.OPEN:
             return None, _STOPS[stop]
         parent = searcher.parent(tally)
-        search, winner = searcher.search(parent, rows, int(node["seed"]), printed)
+        search, winner = searcher.search(parent, rows, node, printed)
         if node["split"] != LEAF:
             if (
                 winner is None

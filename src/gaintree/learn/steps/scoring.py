@@ -21,7 +21,9 @@ from gaintree.learn.splitter.choice import (
     choose_column,
     draw_columns,
     gain_ratio,
+    is_given,
     net_gain,
+    winning_column,
 )
 from gaintree.learn.splitter.sums import ParentInfo, describe_parent, new_scratch
 from gaintree.learn.tallies import means_of, tally_weight
@@ -93,7 +95,7 @@ class Scorer:
         return describe_parent(config, features.size_per_weight, tally, scratch.sums, scratch.rank)
 
     def search(
-        self, parent: ParentInfo, rows: WeightedRows, seed: int, printed: tuple[Turn, ...]
+        self, parent: ParentInfo, rows: WeightedRows, node: Record, printed: tuple[Turn, ...]
     ) -> tuple[Search, Record | None]:
         """A node's search, and its winner's `CANDIDATE`, whose branches read as `printed`."""
         config, columns = self.learner.config, self.rows.features.columns
@@ -101,9 +103,10 @@ class Scorer:
         scored = np.array([best.candidate for best in splits], statuses.CANDIDATE)
         found, drawn = scored.copy(), np.empty(len(columns), np.bool_)
         with np.errstate(over="ignore"):  # its hash wraps around
-            draw_columns(seed, min(config.max_features, len(columns)), drawn)
+            draw_columns(int(node["seed"]), min(config.max_features, len(columns)), drawn)
+        drawn |= is_given(config, node)
         found["status"][~drawn] = statuses.NOT_DRAWN
-        winner = choose_column(config, parent, columns, found)
+        winner = winning_column(config, parent, node, columns, found)
         if redrawn := winner < 0 and not drawn.all():
             found = scored
             winner = choose_column(config, parent, columns, found)
@@ -114,9 +117,10 @@ class Scorer:
                 split = self._split(parent, best, printed if at == winner else ())
             candidates.append(Candidate(column, status, split, bool(columns[at]["averaged"])))
         average = average_gain(columns, found) / parent.weight
+        rivals = candidates[winner : winner + 1 if is_given(config, node) else None]
         search = Search(
             tuple(candidates),
-            self._tied(parent, candidates[winner:]) if winner >= 0 else (),
+            self._tied(parent, rivals) if winner >= 0 else (),
             float(average) if config.ranking == BY_RATIO and math.isfinite(average) else None,
             redrawn,
         )
@@ -129,7 +133,7 @@ class Scorer:
         scores = [
             (each, each.split.score)
             for each in from_winner
-            if each.split and each.status == "valid"
+            if each.split and (each.status == "valid" or each is from_winner[0])
         ]
         return tuple(each for each, score in scores if score >= scores[0][1] - margin)
 

@@ -32,7 +32,7 @@ from gaintree.learn.growth.branching import (
     stop_before_search,
 )
 from gaintree.learn.growth.histogram.bins import Bins
-from gaintree.learn.growth.histogram.bounds import mark_bins
+from gaintree.learn.growth.histogram.bounds import Needed, mark_bins
 from gaintree.learn.growth.histogram.partition import Fetched
 from gaintree.learn.sorting import sort_key, sort_keys
 from gaintree.learn.splitter.candidates import (
@@ -42,7 +42,7 @@ from gaintree.learn.splitter.candidates import (
     find_best_split,
     threshold_cost,
 )
-from gaintree.learn.splitter.choice import choose_column, draw_columns, floor_set_by
+from gaintree.learn.splitter.choice import allow_columns, floor_set_by, winning_column
 from gaintree.learn.splitter.sums import (
     BLANK_KEY,
     ParentInfo,
@@ -109,7 +109,7 @@ def score(
         )
         if index != previous:
             previous, floor = index, layer.floors[index]
-            draw_columns(layer.nodes[index]["seed"], config.max_features, scratch.drawn)
+            allow_columns(config, layer.nodes[index], config.max_features, scratch.drawn)
         candidate = layer.candidates[index, column]
         candidate["status"] = NOT_DRAWN
         if not scratch.drawn[column]:
@@ -125,9 +125,9 @@ def score(
             floor,
             candidate,
         )
-        if candidate["status"] != VALID:
+        if candidate["gain"] < 0:
             continue
-        if config.ranking != BY_RATIO:
+        if config.ranking != BY_RATIO and candidate["status"] == VALID:
             floor = max(floor, floor_set_by(parent, candidate) - 2 * parent.tolerance)
         if candidate["split"] == THRESHOLD:
             candidate["low"] = listing.values[position_of(listing.entries[candidate["cut"]])]
@@ -204,16 +204,17 @@ def mark(
 @inlined
 def gain_needed(
     config: Config, features: Features, layer: Layer, index: int, column: int, scratch: Scratch
-) -> float:
+) -> Needed:
     """The gain from which a node's cut in a column could matter, given the candidates so far."""
     parent = describe_parent(
         config, features.size_per_weight, layer.tallies[index], scratch.sums, scratch.rank
     )
+    gain = layer.floors[index] + threshold_cost(config, parent, features.columns[column])
     if config.c45_thresholds:
-        return -math.inf  # it charges for the number of distinct values
-    if config.ranking == BY_RATIO:
-        return float(layer.candidates[index, column]["gain"] - 2 * parent.tolerance)
-    return float(layer.floors[index] + threshold_cost(config, parent, features.columns[column]))
+        gain = -math.inf  # it charges for the number of distinct values
+    elif config.ranking == BY_RATIO:
+        gain = layer.candidates[index, column]["gain"] - 2 * parent.tolerance
+    return Needed(gain, int(features.columns[column]["direction"]))
 
 
 @Kernel
@@ -225,9 +226,10 @@ def choose(
         parent = describe_parent(
             config, features.size_per_weight, layer.tallies[index], scratch.sums, scratch.rank
         )
-        winners[index] = choose_column(config, parent, features.columns, layer.candidates[index])
+        node, candidates = layer.nodes[index], layer.candidates[index]
+        winners[index] = winning_column(config, parent, node, features.columns, candidates)
         if winners[index] >= 0:
-            winner = layer.candidates[index, winners[index]]
+            winner = candidates[winners[index]]
             layer.floors[index] = floor_set_by(parent, winner) - 2 * parent.tolerance
 
 

@@ -69,8 +69,8 @@ class DepthFirstBuilder:
             room = n_rows * (2 if self.config.blends_blanks else 1)
             presorted = new_presorted(n_columns, n_rows, room, n_branches)
             self._workspace = presorted, new_scratch(self.config, self.features, n_rows)
-            # A forced split is the only one, and its draft is kept with those of other columns.
-            spare = 0 if self.config.forced else min(2 * len(self.batch.rows), 4096)
+            # A stump's draft may be kept with those of many other columns.
+            spare = 0 if self.config.max_depth == 1 else min(2 * len(self.batch.rows), 4096)
             n_children = n_branches if self.config.branch_per_level else 2
             self._draft = self._draft.with_capacity(spare + n_children + 1, 4 * spare + n_branches)
         status = grow_subtrees(

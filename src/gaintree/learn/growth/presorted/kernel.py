@@ -26,7 +26,7 @@ from gaintree.learn.growth.presorted.lists import (
     partition,
 )
 from gaintree.learn.splitter.candidates import CANDIDATE, NOT_DRAWN, VALID, find_best_split
-from gaintree.learn.splitter.choice import choose_column, draw_columns, floor_set_by
+from gaintree.learn.splitter.choice import allow_columns, floor_set_by, winning_column
 from gaintree.learn.splitter.sums import (
     BLANK_KEY,
     ParentInfo,
@@ -155,7 +155,7 @@ def _search(
     max_features = min(config.max_features, len(candidates))
     races, in_scratch = config.ranking != BY_RATIO, -1
     while True:
-        draw_columns(node["seed"], max_features, scratch.drawn)
+        allow_columns(config, node, max_features, scratch.drawn)
         floor = -math.inf
         for column, candidate in enumerate(candidates):
             candidate["status"] = NOT_DRAWN
@@ -171,10 +171,7 @@ def _search(
                 if races and candidate["status"] == VALID:
                     # A later column loses a tie, so it need not be scored for one.
                     floor = max(floor, floor_set_by(parent, candidate) + parent.tolerance / 128)
-        if config.forced:
-            column = 0 if candidates[0]["gain"] >= 0 else -1
-        else:
-            column = choose_column(config, parent, features.columns, candidates)
+        column = winning_column(config, parent, node, features.columns, candidates)
         if column >= 0 or max_features == len(candidates):
             break
         max_features = len(candidates)
