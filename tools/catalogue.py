@@ -12,8 +12,10 @@ from babel.messages.pofile import read_po, write_po
 from gaintree.catalogues import FOLDER
 from gaintree.cli import application
 from gaintree.cli.language import help_texts
+from gaintree.show import scores
 from gaintree.show.phrases import PHRASES
 from gaintree.show.report.words import CONTEXT, WORDS
+from gaintree.show.segments import text as segments
 
 
 def phrases() -> Iterator[tuple[str, str]]:
@@ -33,6 +35,8 @@ def templates() -> Iterator[str]:
                     yield from literals(wanted)
                 case ast.Assign([ast.Name("template")], value):
                     yield from literals(value)
+    yield from (*scores.HEADINGS.values(), *scores.GAINS_HEADINGS, *scores.CLASS_HEADINGS)
+    yield from segments.HEADINGS
     yield from (english for _, _, english in help_texts(application()))
 
 
@@ -46,7 +50,15 @@ def literals(node: ast.expr) -> list[str]:
 def is_message(name: str) -> bool:
     """Whether what has this name takes a template first."""
     is_own_error = name.endswith("Error") and not hasattr(builtins, name)
-    return is_own_error or name in {"Message", "assumption", "notice", "log", "progress_bar"}
+    return is_own_error or name in {
+        "Message",
+        "english",
+        "translate",
+        "assumption",
+        "notice",
+        "log",
+        "progress_bar",
+    }
 
 
 def update(path: Path) -> None:

@@ -20,6 +20,7 @@ from gaintree.learn.fitting import FitResult, fit_table
 from gaintree.learn.settings import ClassifierParameters, Parameters, Settings
 from gaintree.learn.steps import work_out
 from gaintree.learn.steps.fingerprint import OTHER_ROWS, check_refit, fingerprint, in_fitted_order
+from gaintree.messages import Message
 from gaintree.options import documented, values_of
 from gaintree.public import Tree
 from gaintree.show.phrases import Language
@@ -70,8 +71,8 @@ class _TreeEstimator(BaseEstimator, Parameters):  # type: ignore[misc]
         """
         settings, encoding = self._settings(), self._encoding(sample_weight, feature_names)
         if _is_column_vector(y):
-            message = "A column-vector y was passed when a 1d array was expected. Use y.ravel()."
-            warnings.warn(message, DataConversionWarning, stacklevel=2)
+            template = "A column-vector y was passed when a 1d array was expected. Use y.ravel()."
+            warnings.warn(Message(template), DataConversionWarning, stacklevel=2)
         with progress_bar("Learning", bool(self.verbose)) as progress:
             if is_dask(X):
                 from gaintree.cluster import fitting, partitions

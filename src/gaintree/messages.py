@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from typing import NamedTuple, Self
 
-from gaintree.catalogues import translate
+from gaintree.catalogues import english, translate
 
 
 class Cell(NamedTuple):
@@ -43,7 +43,7 @@ class Joined(NamedTuple):
     """Several values in one field."""
 
     parts: Sequence[object]
-    separator: str = ", "
+    separator: str = english(", ")
 
 
 class Message(str):  # noqa: SLOT000 - a subclass of str can have no slots that hold anything
@@ -133,7 +133,8 @@ class _Wording(NamedTuple):
             case Variants():
                 return self._word(value.command if self.command else value.python)
             case Joined(parts, separator):
-                return str(self._word(separator)).join(str(self._word(each)) for each in parts)
+                between = translate(getattr(separator, "kind", separator), self.lang)
+                return between.join(str(self._word(each)) for each in parts)
             case Option():
                 return self._option(value)
             case Cell(cell):
@@ -151,7 +152,7 @@ class _Wording(NamedTuple):
         else:
             # After a space, a cell such as -999 would look like another option.
             start = option.flag + ("=" if isinstance(first, Cell) else " ")
-        return start + Message(" or ").text(lang=self.lang).join(map(self._argument, option.values))
+        return start + translate(" or ", self.lang).join(map(self._argument, option.values))
 
     def _argument(self, value: object) -> str:
         if isinstance(value, Cell):

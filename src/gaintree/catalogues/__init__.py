@@ -14,9 +14,14 @@ def language(lang: str | None = None) -> str:
     return lang or os.environ.get(VARIABLE) or "en"
 
 
-def translate(english: str, lang: str | None = None, context: str | None = None) -> str:
+def english(text: str) -> str:
+    """Marks for the catalogues a text that is kept in English, and translated where it is used."""
+    return text
+
+
+def translate(text: str, lang: str | None = None, context: str | None = None) -> str:
     """A template in `lang`, or in English if it has no translation."""
-    return translations(language(lang)).get((context, english), english)
+    return translations(language(lang)).get((context, text), text)
 
 
 @cache

@@ -6,10 +6,23 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from gaintree.catalogues import english, translate
 from gaintree.cli.console import emit
 from gaintree.cli.options import DataFile
+from gaintree.messages import Message
 from gaintree.tree.conditions import label_text
 from gaintree.workflow.options import DataOptions
+
+_HEADINGS = {
+    "column": english("column"),
+    "gain": english("gain"),
+    "gain_ratio": english("gain ratio"),
+    "gini_index": english("gini index"),
+    "conditional_entropy": english("conditional entropy"),
+    "split_information": english("split information"),
+    "variance_reduction": english("variance reduction"),
+    "poisson_gain": english("poisson gain"),
+}
 
 
 def gains(
@@ -33,11 +46,12 @@ def gains(
     if form == "json":
         emit(json.dumps(scores, ensure_ascii=False, indent=2, default=str))
         return
-    heading = f"{label_text(dataset.y.name)}: {len(dataset.y):,} rows"
+    heading = Message("{target}: {n:,} rows", target=label_text(dataset.y.name), n=len(dataset.y))
     if not dataset.regression:
         entropy = measures.entropy(dataset.y, sample_weight=dataset.weights)
         gini = measures.gini(dataset.y, sample_weight=dataset.weights)
-        heading += f", entropy {entropy:.4f}, Gini {gini:.4f}"
+        template = "{start}, entropy {entropy:.4f}, Gini {gini:.4f}"
+        heading = Message(template, start=heading, entropy=entropy, gini=gini)
     emit(f"{heading}\n\n{_table(scores, regression=dataset.regression)}")
 
 
@@ -48,7 +62,8 @@ def _table(scores: Sequence[Mapping[str, Any]], *, regression: bool) -> str:
     keys = [key for key in scores[0] if key not in {"column", "threshold"}]
     figure = measure_text if regression else "{:.4f}".format
     has_cuts = any(each["threshold"] is not None for each in scores)
-    rows = [["column", *(key.replace("_", " ") for key in keys), "threshold" * has_cuts]]
+    rows = [[translate(_HEADINGS[key]) for key in ("column", *keys)]]
+    rows[0].append(translate("threshold") * has_cuts)
     rows += [
         [label_text(each["column"]), *(figure(each[key]) for key in keys), _cut(each["threshold"])]
         for each in scores

@@ -155,15 +155,18 @@ class Partitions:
 def _aligned(vector: Native, X: Native, name: str) -> Native:
     if not isinstance(vector, dd.Series | dd.DataFrame):
         raise DataError(
-            f"X is a Dask DataFrame, so {name} must be a Dask Series with the same partitions, "
-            "such as another column of its table."
+            "X is a Dask DataFrame, so {name} must be a Dask Series with the same partitions, such "
+            "as another column of its table.",
+            name=name,
         )
     if X.known_divisions and vector.known_divisions and X.divisions != vector.divisions:
         return vector.repartition(divisions=X.divisions, force=True)
     if vector.npartitions != X.npartitions:
         raise DataError(
-            f"X has {X.npartitions:,} partitions, but {name} has {vector.npartitions:,}. "
-            "Take both from one table."
+            "X has {wanted:,} partitions, but {name} has {n:,}. Take both from one table.",
+            wanted=X.npartitions,
+            name=name,
+            n=vector.npartitions,
         )
     return vector
 

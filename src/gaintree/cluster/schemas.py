@@ -11,6 +11,7 @@ from gaintree.data.raw import Coded, recode
 from gaintree.data.target import encode_target
 from gaintree.data.values import KIND_WORDS, as_code
 from gaintree.errors import DataError
+from gaintree.messages import Message
 from gaintree.tree.schema import BLANK_CODE, Column, Label, Schema
 
 
@@ -71,15 +72,22 @@ def _merge_column(parts: tuple[Seen, ...]) -> Seen:
     name, kind = first.column.name, first.column.kind
     for seen in others:
         if seen.column.kind != kind:
-            words = {**KIND_WORDS, "category": "categories", "ordered": "ordered categories"}
+            words = KIND_WORDS | {
+                "category": Message("categories"),
+                "ordered": Message("ordered categories"),
+            }
             raise DataError(
-                f"Column {name!r} holds {words[kind]} in one partition and "
-                f"{words[seen.column.kind]} in another. Give it one type with astype."
+                "Column {name!r} holds {one} in one partition and {other} in another. Give it one "
+                "type with astype.",
+                name=name,
+                one=words[kind],
+                other=words[seen.column.kind],
             )
         if seen.order != first.order:
             raise DataError(
-                f"The ordered column {name!r} has different categories in different partitions. "
-                "Give them one list with cat.set_categories."
+                "The ordered column {name!r} has different categories in different partitions. "
+                "Give them one list with cat.set_categories.",
+                name=name,
             )
     if not first.column.is_categorical:
         return first

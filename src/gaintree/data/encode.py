@@ -40,7 +40,9 @@ def training_table(
     _check_shape(table)
     target_column, target = encode_target(y, regression=regression)
     if len(target) != table.n_rows:
-        raise DataError(f"X has {table.n_rows:,} rows, but y has {len(target):,} values.")
+        raise DataError(
+            "X has {rows:,} rows, but y has {n:,} values.", rows=table.n_rows, n=len(target)
+        )
     weights = encode_weights(sample_weight, table.n_rows)
     given = _given_names(table, feature_names)
     names = given or [f"x{position}" for position in range(table.n_columns)]
@@ -72,8 +74,9 @@ def _check_shape(table: Table) -> None:
         raise DataError("The table has no rows to learn from.")
     if table.n_columns == 0:
         raise DataError(
-            f"The table has no columns to learn from: 0 feature(s) (shape=({table.n_rows}, 0)) "
-            "while a minimum of 1 is required."
+            "The table has no columns to learn from: 0 feature(s) (shape=({rows}, 0)) while a "
+            "minimum of 1 is required.",
+            rows=table.n_rows,
         )
     check_width(table.n_columns)
 
@@ -84,7 +87,9 @@ def _given_names(table: Table, feature_names: Iterable[Any] | None) -> list[str]
         names = [str(name) for name in _listed(feature_names, "feature_names")]
         if len(names) != table.n_columns:
             raise DataError(
-                f"feature_names has {len(names):,} names, but X has {table.n_columns:,} columns."
+                "feature_names has {n:,} names, but X has {columns:,} columns.",
+                n=len(names),
+                columns=table.n_columns,
             )
         if table.names not in (None, names):
             raise DataError("X names its own columns. Rename them there, without feature_names.")
@@ -100,7 +105,9 @@ def _chosen(choice: ColumnChoice | None, names: list[str]) -> set[int]:
     if picks and all(isinstance(pick, bool) for pick in picks):
         if len(picks) != len(names):
             raise ParameterError(
-                f"categorical_features has {len(picks):,} flags, but X has {len(names):,} columns."
+                "categorical_features has {flags:,} flags, but X has {n:,} columns.",
+                flags=len(picks),
+                n=len(names),
             )
         return {position for position, flag in enumerate(picks) if flag}
     count = len(names)
@@ -108,13 +115,18 @@ def _chosen(choice: ColumnChoice | None, names: list[str]) -> set[int]:
     positions.update(zip(names, range(count), strict=True))
     if unknown := [pick for pick in picks if pick not in positions]:
         raise ParameterError(
-            f"categorical_features lists {some_names(unknown)}, but the {count:,} columns of X "
-            f"are {some_names(names)}. Give names, positions or a flag for each column."
+            "categorical_features lists {unknown}, but the {count:,} columns of X are {names}. "
+            "Give names, positions or a flag for each column.",
+            unknown=some_names(unknown),
+            count=count,
+            names=some_names(names),
         )
     return {positions[pick] for pick in picks}
 
 
 def _listed(items: Iterable[Any], parameter: str) -> list[Any]:
     if isinstance(items, str) or not isinstance(items, Iterable):
-        raise ParameterError(f"{parameter} must be a list, such as [{items!r}].")
+        raise ParameterError(
+            "{parameter} must be a list, such as [{items!r}].", parameter=parameter, items=items
+        )
     return [plain(item, parameter) for item in items]

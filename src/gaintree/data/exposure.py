@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from gaintree.arrays import Array
+from gaintree.catalogues import english
 from gaintree.data.units import row_place
 from gaintree.errors import DataError
 from gaintree.messages import Message
@@ -37,11 +38,16 @@ def check_counts(
     """Refuse counts and exposures that give no rate. A blank is NaN."""
     counts = np.zeros(1) if counts is None else counts
     faults = {
-        "The count {target!r} is negative in {place}. Give counts of 0 or more.": counts < 0,
-        "The exposure {exposure!r} is blank, negative or infinite in {place}. "
-        "Give every row an exposure of 0 or more.": ~((exposed >= 0) & (exposed < np.inf)),
-        "The exposure {exposure!r} is 0 in {place}, yet {target!r} has events there. "
-        "Give such rows their exposure, or drop them.": (exposed == 0) & (counts > 0),
+        english("The count {target!r} is negative in {place}. Give counts of 0 or more."): counts
+        < 0,
+        english(
+            "The exposure {exposure!r} is blank, negative or infinite in {place}. "
+            "Give every row an exposure of 0 or more."
+        ): ~((exposed >= 0) & (exposed < np.inf)),
+        english(
+            "The exposure {exposure!r} is 0 in {place}, yet {target!r} has events there. "
+            "Give such rows their exposure, or drop them."
+        ): (exposed == 0) & (counts > 0),
     }
     for template, is_faulty in faults.items():
         if n_faulty := np.count_nonzero(is_faulty):

@@ -94,14 +94,17 @@ def _sources(schema: Schema, table: Table, positions: Sequence[int]) -> Sequence
             refuse_repeats(list(filter(set(wanted).__contains__, names)))
         if lacking := [name for name in wanted if name not in found]:
             raise DataError(
-                f"The tree tests {some_names(lacking)}, which the table lacks. "
-                f"Its columns are {some_names(names)}."
+                "The tree tests {lacking}, which the table lacks. Its columns are {names}.",
+                lacking=some_names(lacking),
+                names=some_names(names),
             )
         return [found[name] for name in wanted]
     if table.n_columns != len(schema.columns):
         raise DataError(
-            f"X has {table.n_columns} features, but gaintree is expecting {len(schema.columns)} "
-            "features as input. Columns without names go by position, so give them all."
+            "X has {columns} features, but gaintree is expecting {wanted} features as input. "
+            "Columns without names go by position, so give them all.",
+            columns=table.n_columns,
+            wanted=len(schema.columns),
         )
     return positions
 

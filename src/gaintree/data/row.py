@@ -98,16 +98,22 @@ def row_cells(model: Model, row: Any) -> Sequence[Any]:  # noqa: ANN401
             # An absent column is a blank, unless another key may be a slip for it.
             if strangers and (lacking := [name for name in tested if name not in named]):
                 raise DataError(
-                    f"The tree has no column {some_names(strangers)}, and the row lacks "
-                    f"{some_names(lacking)}. Mend the name, or write None for a blank."
+                    "The tree has no column {unknown}, and the row lacks {lacking}. Mend the name, "
+                    "or write None for a blank.",
+                    unknown=some_names(strangers),
+                    lacking=some_names(lacking),
                 )
         return [named.get(name) for name in schema.positions]
     if isinstance(row, str | bytes) or not isinstance(row, Iterable) or hasattr(row, "columns"):
-        raise DataError(f"A row is a dict, or a list in column order, not a {type(row).__name__}.")
+        raise DataError(
+            "A row is a dict, or a list in column order, not a {type}.", type=type(row).__name__
+        )
     cells = list(row)
     if len(cells) != len(schema.columns):
         raise DataError(
-            f"The row has {len(cells):,} values, but the tree was trained on "
-            f"{len(schema.columns):,} columns. Write None for a blank, or give a dict."
+            "The row has {n:,} values, but the tree was trained on {wanted:,} columns. Write None "
+            "for a blank, or give a dict.",
+            n=len(cells),
+            wanted=len(schema.columns),
         )
     return cells

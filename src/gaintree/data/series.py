@@ -67,7 +67,11 @@ def read_series(series: Native, name: str) -> Cells:
 def read_vector(vector: Native, name: str) -> Cells:
     """Like `read_series`, for a target or weights, which may be any sequence or a lone column."""
     if isinstance(vector, str | bytes | Mapping | set):
-        raise DataError(f"{name} is a {type(vector).__name__}. Give it one value for each row.")
+        raise DataError(
+            "{name} is a {type}. Give it one value for each row.",
+            name=name,
+            type=type(vector).__name__,
+        )
     if is_instance(vector, "pyarrow", "Array"):
         vector = sys.modules["pyarrow"].chunked_array([vector])
     if (
@@ -81,7 +85,11 @@ def read_vector(vector: Native, name: str) -> Cells:
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
     if array.ndim != 1:
-        raise DataError(f"{name} has the shape {array.shape}. Give it one value for each row.")
+        raise DataError(
+            "{name} has the shape {shape}. Give it one value for each row.",
+            name=name,
+            shape=array.shape,
+        )
     return _read_array(array, name)
 
 
@@ -120,7 +128,7 @@ def _convert_array(array: Array, name: str) -> Cells:
         case "U" if len(array) > _FEW_LEVELS and (coded := _search_text(array)):
             return coded
         case "c":
-            raise DataError(f"Complex data not supported: give {name!r} as real numbers.")
+            raise DataError("Complex data not supported: give {name!r} as real numbers.", name=name)
     return _read_objects(array.tolist(), name)
 
 

@@ -74,7 +74,9 @@ def refuse_repeats(names: Sequence[str]) -> None:
     """Raise a `DataError` if a name is given to two columns."""
     if len(set(names)) < len(names):
         repeated = [name for name, count in Counter(names).items() if count > 1]
-        raise DataError(f"More than one column is named {some_names(repeated)}. Rename them.")
+        raise DataError(
+            "More than one column is named {names}. Rename them.", names=some_names(repeated)
+        )
 
 
 def _open_array(array: Array, names: list[str] | None = None) -> Table:
@@ -82,8 +84,9 @@ def _open_array(array: Array, names: list[str] | None = None) -> Table:
         return _open_columns({field: array[field] for field in fields})
     if array.ndim != 2:
         raise DataError(
-            f"X has the shape {array.shape}, but a table has rows and columns. Reshape your data: "
-            "X.reshape(-1, 1) makes one column, and X.reshape(1, -1) one row."
+            "X has the shape {shape}, but a table has rows and columns. Reshape your data: "
+            "X.reshape(-1, 1) makes one column, and X.reshape(1, -1) one row.",
+            shape=array.shape,
         )
     masked = np.ma.is_masked(array)
     cells = array if masked else np.asarray(array)
@@ -129,8 +132,10 @@ def _open_rows(rows: Sequence[Any]) -> Table:
     if len(set(map(len, rows))) > 1:
         odd = next(at for at, row in enumerate(rows) if len(row) != width)
         raise DataError(
-            f"Row {odd} of X has {len(rows[odd])} values, but row 0 has {width}. "
-            "Write None for a blank."
+            "Row {odd} of X has {n} values, but row 0 has {width}. Write None for a blank.",
+            odd=odd,
+            n=len(rows[odd]),
+            width=width,
         )
     rows = rows if row_types <= {list, tuple} else list(map(list, rows))
     return Table(
@@ -144,7 +149,9 @@ def _open_columns(by_name: Mapping[Any, Any]) -> Table:
         raise DataError("X is a single row. Put it in a list, or give it to tree_.predict_one.")
     lengths = sorted(set(map(len, columns))) or [0]
     if len(lengths) > 1:
-        raise DataError(f"The columns of X have different lengths: {some_names(lengths)}.")
+        raise DataError(
+            "The columns of X have different lengths: {lengths}.", lengths=some_names(lengths)
+        )
     names = list(map(str, by_name))
     return Table(lengths[0], len(names), names, lambda at, name: read_vector(columns[at], name))
 
@@ -152,8 +159,10 @@ def _open_columns(by_name: Mapping[Any, Any]) -> Table:
 def _open_sparse(matrix: Native) -> Table:
     if np.prod(matrix.shape, dtype=float) > MAX_SPARSE_CELLS:
         raise DataError(
-            f"The sparse matrix of shape {matrix.shape} has over {MAX_SPARSE_CELLS:,} cells. "
-            "Give categories as they are, with no one-hot encoding, or select fewer columns."
+            "The sparse matrix of shape {shape} has over {most:,} cells. Give categories as they "
+            "are, with no one-hot encoding, or select fewer columns.",
+            shape=matrix.shape,
+            most=MAX_SPARSE_CELLS,
         )
     return _open_array(matrix.toarray())
 

@@ -54,7 +54,9 @@ def encode_weights(sample_weight: Native, n_rows: int) -> Floats | None:
         sample_weight = np.full(n_rows, sample_weight)
     weights = _real_numbers(read_vector(sample_weight, "sample_weight"), "sample_weight")
     if len(weights) != n_rows:
-        raise DataError(f"X has {n_rows:,} rows, but sample_weight has {len(weights):,} values.")
+        raise DataError(
+            "X has {rows:,} rows, but sample_weight has {n:,} values.", rows=n_rows, n=len(weights)
+        )
     _refuse_rows(~np.isfinite(weights), Message("{weight} is blank or infinite", weight=_WEIGHT))
     _refuse_rows(weights < 0, Message("{weight} is negative", weight=_WEIGHT))
     if not weights.any():

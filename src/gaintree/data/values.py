@@ -51,8 +51,10 @@ def plain(value: Any, name: str) -> Value:  # noqa: ANN401
         return number
     if isinstance(value, complex | Collection) and not isinstance(value, str | bytes):
         raise CellTypeError(
-            f"Column {name!r} holds a {type(value).__name__}. "
-            "Each cell of the argument must be a string, a number, a boolean or a date."
+            "Column {name!r} holds a {type}. Each cell of the argument must be a string, a number, "
+            "a boolean or a date.",
+            name=name,
+            type=type(value).__name__,
         )
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
@@ -181,7 +183,7 @@ def warn_unseen(unseen: Mapping[str, Sequence[Value]]) -> None:
         Message("{cells} in column '{name}'", cells=some_names(values, Cell), name=label_text(name))
         for name, values in unseen.items()
     )
-    warn_unusual(Message("Never seen in training: {parts}.", parts=Joined(parts, "; ")))
+    warn_unusual(Message("Never seen in training: {parts}.", parts=Joined(parts, Message("; "))))
 
 
 def warn_unusual(message: Message) -> None:

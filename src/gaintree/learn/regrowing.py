@@ -43,7 +43,9 @@ def _with_schema(model: Model, schema: Schema) -> Model:
     pairs = [(own, columns.get(own.name)) for own in model.schema.columns]
     for own, given in [*pairs, (model.schema.target, schema.target)]:
         if given is None or own.kind != given.kind or own.levels not in (given.levels, ()):
-            raise DataError(f"{own.name!r} differs from the column that the tree was learned from.")
+            raise DataError(
+                "{name!r} differs from the column that the tree was learned from.", name=own.name
+            )
     positions = np.array([*map(schema.positions.get, model.schema.positions), -1], np.int32)
     nodes = replace(model.nodes, column=positions[model.nodes.column])
     return replace(model, schema=schema, nodes=nodes)

@@ -9,6 +9,7 @@ from typing import Literal
 
 import numpy as np
 
+from gaintree.messages import Joined, Message
 from gaintree.options import Check, check_options, option, whole
 from gaintree.tree.schema import Label
 
@@ -28,11 +29,12 @@ def _fraction(value: object, most: float = 1.0) -> bool:
     return not isinstance(value, Integral) and _between(value, math.ulp(0), math.nextafter(most, 2))
 
 
-def _count_or_fraction(least: int, of: str, most: float = 1.0, *words: str) -> Check:
+def _count_or_fraction(least: int, of: Message, most: float = 1.0, *words: str) -> Check:
     is_count, count = whole(least)
+    others = Joined([Message("a fraction of the {of}", of=of), *map(repr, words)], Message(" or "))
     return Check(
         lambda value: is_count(value) or _fraction(value, most) or str(value) in words,
-        " or ".join([f"{count},", f"a fraction of the {of}", *map(repr, words)]),
+        Message("{count}, or {others}", count=count, others=others),
     )
 
 
@@ -81,13 +83,16 @@ class Parameters:
     max_depth: int | None = _size(None, "N", "The most tests on a path.", whole(1))
     max_leaf_nodes: int | None = _size(None, "N", "The most leaves.", whole(2))
     min_samples_split: int | float = _size(
-        2, "N", "The fewest rows to split: a count or a fraction.", _count_or_fraction(2, "rows")
+        2,
+        "N",
+        "The fewest rows to split: a count or a fraction.",
+        _count_or_fraction(2, Message("rows")),
     )
     min_samples_leaf: int | float | None = _size(
         None,
         "N",
         "The fewest rows in a leaf: a count or a fraction. Else the algorithm's own.",
-        _count_or_fraction(1, "rows", math.nextafter(1, 0)),
+        _count_or_fraction(1, Message("rows"), math.nextafter(1, 0)),
     )
     min_weight_fraction_leaf: float = _size(
         0.0,
@@ -102,7 +107,7 @@ class Parameters:
         None,
         "N",
         "Columns tried at each node: a count, a fraction, sqrt or log2; all unless given.",
-        _count_or_fraction(1, "columns", 1.0, "sqrt", "log2"),
+        _count_or_fraction(1, Message("columns"), 1.0, "sqrt", "log2"),
     )
     ccp_alpha: float | None = _size(
         None,

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from rich.cells import cell_len
 
+from gaintree.catalogues import translate
 from gaintree.messages import Message, Option
 from gaintree.show.columns import aligned, for_notebook, html_table
 from gaintree.show.phrases import Phrases
@@ -42,6 +43,7 @@ HEADINGS = {
 _PERCENTAGES = {"accuracy", "balanced_accuracy", "deviance_explained"}
 _AMOUNTS = {"cost", "deviance", "rmse", "mae"}
 GAINS_HEADINGS = ("top", "events", "rate", "lift", "captured")
+CLASS_HEADINGS = ("class", "precision", "recall", "rows")
 
 
 class Shown(NamedTuple):
@@ -203,11 +205,11 @@ class Evaluation:
     def _tables(self) -> list["_Table"]:
         tables = [_headline([self])]
         if isinstance(self.scores, ClassScores):
-            by_class = [["class", "precision", "recall", "rows"], *class_rows(self.scores)]
+            by_class = [[*map(translate, CLASS_HEADINGS)], *class_rows(self.scores)]
             tables += [_confusion(self.scores), _Table("", by_class)]
             if bands := gains_rows(self.scores):
-                title = "Gains by tenths, likeliest rows first"
-                tables.append(_Table(title, [GAINS_HEADINGS, *bands], n_texts=0))
+                title = translate("Gains by tenths, likeliest rows first")
+                tables.append(_Table(title, [[*map(translate, GAINS_HEADINGS)], *bands], n_texts=0))
         return tables
 
     def __repr__(self) -> str:
@@ -271,29 +273,38 @@ class _Table(NamedTuple):
 def _headline(evaluations: Sequence[Evaluation]) -> _Table:
     """Lines for each algorithm, and one for the baseline. All were scored on the same rows."""
     scores, shown = evaluations[0].scores, figures(evaluations[0])
-    lines = [["", *shown, "leaves"]]
+    lines = [["", *map(translate, shown), translate("leaves")]]
     for each in evaluations:
         own, _, spread = zip(*figures(each).values(), strict=True)
-        lines.append([label_text(each.algorithm or "tree"), *own, f"{each.leaves:,}"])
+        lines.append([label_text(each.algorithm or translate("tree")), *own, f"{each.leaves:,}"])
         if each.by_fold:
-            lines.append(["  sd over folds", *spread, ""])
+            lines.append(["  " + translate("sd over folds"), *spread, ""])
         if each.later:
-            lines.append(["  on later rows", *(it.own for it in figures(each.later).values()), ""])
-    answer = label_text(scores.majority) if isinstance(scores, ClassScores) else "the mean"
-    lines.append([f"baseline (always {answer})", *(it.baseline for it in shown.values()), "1"])
+            later = (it.own for it in figures(each.later).values())
+            lines.append(["  " + translate("on later rows"), *later, ""])
+    answer = label_text(scores.majority) if isinstance(scores, ClassScores) else Message("the mean")
+    baseline = Message("baseline (always {answer})", answer=answer)
+    lines.append([baseline, *(it.baseline for it in shown.values()), "1"])
     return _Table(f"{_method(evaluations[0])}\n", lines, notes=notes(scores, Phrases()))
 
 
 def _method(evaluation: Evaluation) -> str:
     rows = rows_text(evaluation.scores.rows, Phrases())
     if split := evaluation.split:
-        start = f"{label_text(split.column)} from {label_text(split.first)} on"
-        earlier = rows_text(split.earlier_rows, Phrases())
-        return f"Tested on {rows} with {start}, after learning from the {earlier} before"
+        return Message(
+            "Tested on {rows} with {column} from {first} on, after learning from the {earlier} "
+            "before",
+            rows=rows,
+            column=label_text(split.column),
+            first=label_text(split.first),
+            earlier=rows_text(split.earlier_rows, Phrases()),
+        )
     if not evaluation.n_folds:
-        return f"Tested on {rows}"
-    grouped = f", grouped by {label_text(evaluation.group)}" if evaluation.group else ""
-    return f"{evaluation.n_folds}-fold cross-validation on {rows}{grouped}"
+        return Message("Tested on {rows}", rows=rows)
+    method = Message("{n}-fold cross-validation on {rows}", n=evaluation.n_folds, rows=rows)
+    if group := evaluation.group:
+        return Message("{method}, grouped by {group}", method=method, group=label_text(group))
+    return method
 
 
 def notes(scores: Scores, say: Phrases) -> list[str]:
@@ -309,12 +320,14 @@ def notes(scores: Scores, say: Phrases) -> list[str]:
 
 def _confusion(scores: ClassScores) -> _Table:
     if len(scores.classes) > MOST_IN_MATRIX:
-        title = "Commonest mistakes (the JSON has the whole confusion matrix)"
-        return _Table(title, [["actual", "predicted", "rows"], *mistake_rows(scores)], n_texts=2)
+        title = translate("Commonest mistakes (the JSON has the whole confusion matrix)")
+        headings = [translate("actual"), translate("predicted"), translate("rows")]
+        return _Table(title, [headings, *mistake_rows(scores)], n_texts=2)
     names = headings = list(map(label_text, scores.classes))
     if needs_numbers(scores):
         headings = [str(number) for number in range(1, len(names) + 1)]
         names = [f"{number:>2} {name}" for number, name in enumerate(names, 1)]
     rows = zip(names, scores.confusion.tolist(), strict=True)
     body = [[name, *map(count_text, counts)] for name, counts in rows]
-    return _Table("Confusion matrix", [["actual \\ predicted", *headings], *body])
+    corner = translate("actual \\ predicted")
+    return _Table(translate("Confusion matrix"), [[corner, *headings], *body])

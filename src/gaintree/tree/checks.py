@@ -6,6 +6,7 @@ import operator
 import numpy as np
 
 from gaintree.arrays import Flags, Floats
+from gaintree.messages import Message
 from gaintree.tree.nodes import LEAF, MEAN, THRESHOLD, VARIANCE, WEIGHT, Model, Nodes
 from gaintree.tree.records import TreeFaultError
 from gaintree.tree.schema import EPOCH, Column, Schema
@@ -33,24 +34,26 @@ def check_schema(schema: Schema) -> None:
 def _check_levels(column: Column) -> None:
     levels, distinct = column.levels, set(column.levels)
     if levels and not column.is_categorical:
-        raise TreeFaultError(f"the {column.kind} column {column.name!r} has levels")
+        raise TreeFaultError(
+            "the {kind} column {name!r} has levels", kind=column.kind, name=column.name
+        )
     if len(distinct) != len(levels):
-        raise TreeFaultError(f"the column {column.name!r} has the same level twice")
+        raise TreeFaultError("the column {name!r} has the same level twice", name=column.name)
     if not distinct.issuperset(column.spellings.values()):
-        raise TreeFaultError(f"a spelling in the column {column.name!r} is of no level")
+        raise TreeFaultError("a spelling in the column {name!r} is of no level", name=column.name)
     types = set(map(type, levels))
     if float in types and not np.isfinite([each for each in levels if type(each) is float]).all():
-        raise TreeFaultError(f"a level of the column {column.name!r} is not finite")
+        raise TreeFaultError("a level of the column {name!r} is not finite", name=column.name)
     comparable = str not in types or len(types) == 1
     if column.kind == "category" and comparable and any(map(operator.gt, levels, levels[1:])):
-        raise TreeFaultError(f"the levels of the column {column.name!r} are not sorted")
+        raise TreeFaultError("the levels of the column {name!r} are not sorted", name=column.name)
 
 
 def check_figures(model: Model) -> None:
     """Raise `TreeFaultError` unless thresholds, shares, counts and values are possible."""
     nodes = model.nodes
     figures = np.column_stack((nodes.threshold, nodes.share, nodes.counts, nodes.value))
-    _require(np.isfinite(figures).all(axis=1), "has a number that is not finite")
+    _require(np.isfinite(figures).all(axis=1), Message("has a number that is not finite"))
     importances = model.importances
     if not ((importances >= 0).all() and importances.max(initial=0) <= 1 + _OF_NODE):
         raise TreeFaultError("an importance is not between 0 and 1")
@@ -59,10 +62,10 @@ def check_figures(model: Model) -> None:
     _check_thresholds(model.schema, nodes)
     # An absurd figure may overflow, and then fails its comparison.
     with np.errstate(over="ignore", invalid="ignore"):
-        _require(nodes.share >= 0, "has a negative share")
-        _require(nodes.share[:1] == 1, "is the root, so its share must be 1")
-        _require_sum(nodes, nodes.share, np.ones(len(nodes)), _OF_NODE, "shares")
-        _require(np.isfinite(model.rows[:1]), "has too many rows to count")
+        _require(nodes.share >= 0, Message("has a negative share"))
+        _require(nodes.share[:1] == 1, Message("is the root, so its share must be 1"))
+        _require_sum(nodes, nodes.share, np.ones(len(nodes)), _OF_NODE, Message("shares"))
+        _require(np.isfinite(model.rows[:1]), Message("has too many rows to count"))
         slack = _OF_NODE * model.rows + _OF_ROOT * model.rows[0]
         if model.schema.is_regression:
             _check_moments(nodes, slack)
@@ -78,34 +81,34 @@ def _check_thresholds(schema: Schema, nodes: Nodes) -> None:
         latest = (dt.datetime.max - EPOCH) // step  # noqa: DTZ901
         possible = (threshold % 1 == 0) & (earliest <= threshold) & (threshold < latest + 1)
         tested = (nodes.split == THRESHOLD) & np.isin(nodes.column, positions)
-        _require(possible | ~tested, f"has a threshold that is no {kind}")
+        _require(possible | ~tested, Message("has a threshold that is no {kind}", kind=kind))
 
 
 def _check_classes(nodes: Nodes, slack: Floats) -> None:
-    _require((nodes.counts >= 0).all(axis=1), "has a negative count")
+    _require((nodes.counts >= 0).all(axis=1), Message("has a negative count"))
     for counts in nodes.counts.T:
-        _require_sum(nodes, counts, counts, slack, "counts")
+        _require_sum(nodes, counts, counts, slack, Message("counts"))
     probable = (nodes.value >= 0).all(axis=1) & (abs(nodes.value.sum(axis=1) - 1) <= _OF_NODE)
-    _require(probable, "has values that are not probabilities adding up to 1")
+    _require(probable, Message("has values that are not probabilities adding up to 1"))
 
 
 def _check_moments(nodes: Nodes, slack: Floats) -> None:
     weight, mean, variance = nodes.counts[:, [WEIGHT, MEAN, VARIANCE]].T
-    _require((weight >= 0) & (variance >= 0), "has a negative weight or variance")
-    _require_sum(nodes, weight, weight, slack, "counts")
+    _require((weight >= 0) & (variance >= 0), Message("has a negative weight or variance"))
+    _require_sum(nodes, weight, weight, slack, Message("counts"))
     total = weight[0] or 1.0
     part, scale = weight / total, (abs(mean) + np.sqrt(variance)).max()
-    _require_sum(nodes, part * mean, part * mean, slack / total * scale, "means")
+    _require_sum(nodes, part * mean, part * mean, slack / total * scale, Message("means"))
 
 
 def _require_sum(
-    nodes: Nodes, parts: Floats, whole: Floats, slack: Floats | float, what: str
+    nodes: Nodes, parts: Floats, whole: Floats, slack: Floats | float, what: Message
 ) -> None:
     sums = np.bincount(nodes.parent[1:], parts[1:], len(nodes))
     agrees = (nodes.split == LEAF) | (abs(sums - whole) <= slack)
-    _require(agrees, f"has children whose {what} do not add up")
+    _require(agrees, Message("has children whose {what} do not add up", what=what))
 
 
-def _require(holds: Flags | np.bool_, fault: str) -> None:
+def _require(holds: Flags | np.bool_, fault: Message) -> None:
     if not holds.all():
-        raise TreeFaultError(f"node {holds.argmin()} {fault}")
+        raise TreeFaultError("node {node} {fault}", node=holds.argmin(), fault=fault)

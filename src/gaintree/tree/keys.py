@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from gaintree.errors import DataError
+from gaintree.messages import Message
 from gaintree.tree.records import (
     DecisionRecord,
     GroupsRecord,
@@ -57,19 +58,21 @@ class Split:
         return self.blank is None and self.record is not GroupsRecord
 
 
-def read_label(value: object, role: str) -> Label:
+def read_label(value: object, role: Message) -> Label:
     """A level or a leaf as a plain Python value."""
     label = value.item() if isinstance(value, np.generic) else value
     if isinstance(label, str | int) or (isinstance(label, float) and math.isfinite(label)):
         return label
     raise DataError(
-        f"{role} must be text, a boolean or a finite number, but one is {reprlib.repr(value)}."
+        "{role} must be text, a boolean or a finite number, but one is {value}.",
+        role=role,
+        value=reprlib.repr(value),
     )
 
 
 def read_split(name: str, keys: Sequence[Any]) -> Split:
     """The test that `keys` make of the column `name`."""
-    role = f"A value of the column {name!r}"
+    role = Message("A value of the column {name!r}", name=name)
     if split := read_condition(keys):
         return split
     if not any(isinstance(key, tuple) for key in keys):
@@ -82,8 +85,10 @@ def read_split(name: str, keys: Sequence[Any]) -> Split:
     levels = [level for group in groups for level in group]
     if len(groups) != 2 or not all(groups) or len(blanks) > 1 or len(set(levels)) < len(levels):
         raise DataError(
-            f"The column {name!r} has the groups {reprlib.repr(keys)}. "
-            "Give exactly two, each with a level, and with nothing in both."
+            "The column {name!r} has the groups {groups}. Give exactly two, each with a level, and "
+            "with nothing in both.",
+            name=name,
+            groups=reprlib.repr(keys),
         )
     return Split(GroupsRecord, (tuple(groups),), keys, "category", levels, next(iter(blanks), None))
 
@@ -116,8 +121,11 @@ def looks_like_threshold(keys: Sequence[Any]) -> bool:
 def _refuse_broken_threshold(name: str, keys: Sequence[Any]) -> None:
     if looks_like_threshold(keys):
         raise DataError(
-            f"The column {name!r} has the conditions {keys[0]!r} and {keys[1]!r}. "
-            "Give both the same threshold, and blanks to one at most."
+            "The column {name!r} has the conditions {first!r} and {second!r}. Give both the same "
+            "threshold, and blanks to one at most.",
+            name=name,
+            first=keys[0],
+            second=keys[1],
         )
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from gaintree.collector import collector_paused
 from gaintree.errors import DataError
+from gaintree.messages import Message
 from gaintree.tree.conditions import Comparison, Presence
 from gaintree.tree.constraints import Path, paths_below
 from gaintree.tree.keys import (
@@ -101,7 +102,7 @@ def from_dict(nested: object, *, regression: bool | None = None) -> Model:
     queue = [nested]
     for node, subtree in enumerate(queue):
         if not isinstance(subtree, Mapping):
-            labels[node] = read_label(subtree, "A leaf")
+            labels[node] = read_label(subtree, Message("A leaf"))
             records.append(LeafRecord(node, 1.0, [], []))
             continue
         name, branches = _only_test(subtree)
@@ -124,12 +125,20 @@ def from_dict(nested: object, *, regression: bool | None = None) -> Model:
 def _only_test(subtree: Mapping[Any, Any]) -> tuple[str, Mapping[Any, Any]]:
     form = "{column: {value: subtree or label}}"
     if len(subtree) != 1:
-        raise DataError(f"A subtree tests one column, as {form}, but one has {len(subtree)} keys.")
+        raise DataError(
+            "A subtree tests one column, as {form}, but one has {n} keys.",
+            form=form,
+            n=len(subtree),
+        )
     [(name, branches)] = subtree.items()
     if not isinstance(name, str):
-        raise DataError(f"A column's name must be text, as in {form}, but one is {name!r}.")
+        raise DataError(
+            "A column's name must be text, as in {form}, but one is {name!r}.", form=form, name=name
+        )
     if not isinstance(branches, Mapping) or not branches:
-        raise DataError(f"The column {name!r} has no branches. Write it as {form}.")
+        raise DataError(
+            "The column {name!r} has no branches. Write it as {form}.", name=name, form=form
+        )
     return str(name), branches
 
 
@@ -149,7 +158,7 @@ def _check_size(nested: object) -> None:
             sizes[each] = 1 + sum(sizes[child] for child in inside.get(each, ()))
             if sizes[each] > MOST_NODES:
                 raise DataError(
-                    f"The dict describes over {MOST_NODES:,} nodes, which is the limit."
+                    "The dict describes over {most:,} nodes, which is the limit.", most=MOST_NODES
                 )
     except graphlib.CycleError:
         raise DataError("The dict contains itself, so it is no tree.") from None
@@ -162,7 +171,10 @@ def _columns(splits: Collection[tuple[str, Split]]) -> tuple[Column, ...]:
         kind = kinds[name] = kinds.get(name) or split.kind
         if split.kind not in {None, kind}:
             raise DataError(
-                f"The column {name!r} is tested as a {kind} and as a {split.kind}. Choose one."
+                "The column {name!r} is tested as a {kind} and as a {other}. Choose one.",
+                name=name,
+                kind=kind,
+                other=split.kind,
             )
         tests[name].append(split)
     # A column that is only asked whether it is blank may hold anything, as a category may.
@@ -171,7 +183,8 @@ def _columns(splits: Collection[tuple[str, Split]]) -> tuple[Column, ...]:
 
 def _column(name: str, kind: Kind, splits: list[Split]) -> Column:
     """The column is ordered if its groups list their levels in one order that is not sorted."""
-    levels = _distinct([each for split in splits for each in split.levels], f"The column {name!r}")
+    owner = Message("The column {name!r}", name=name)
+    levels = _distinct([each for split in splits for each in split.levels], owner)
     grouped = [split for split in splits if split.record is GroupsRecord]
     if any(group != sorted(group) for split in grouped for group in split.fields[0]):
         order = graphlib.TopologicalSorter[Label](dict.fromkeys(levels, ()))
@@ -187,16 +200,18 @@ def _target(labels: Collection[Label], *, regression: bool | None) -> Column:
     if regression is None:
         regression = all(isinstance(label, float) for label in labels)
     if not regression:
-        return Column("class", "category", _distinct(labels, "The target"))
+        return Column("class", "category", _distinct(labels, Message("The target")))
     if any(isinstance(label, str) for label in labels):
         raise DataError("A regression tree's leaves must be numbers, but some are text.")
     return Column("value")
 
 
-def _distinct(labels: Collection[Label], owner: str) -> tuple[Label, ...]:
+def _distinct(labels: Collection[Label], owner: Message) -> tuple[Label, ...]:
     kinds = {float if type(label) is int else type(label) for label in labels}
     if len(kinds) > 1:
-        raise DataError(f"{owner} mixes text, numbers or booleans. Give its values one type.")
+        raise DataError(
+            "{owner} mixes text, numbers or booleans. Give its values one type.", owner=owner
+        )
     return tuple(sorted(set(labels)))
 
 

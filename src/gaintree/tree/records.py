@@ -9,11 +9,12 @@ from typing import ClassVar, Literal
 import msgspec
 import numpy as np
 
+from gaintree.errors import ModelFileError
 from gaintree.tree.nodes import BLEND, GROUPS, LEAF, PRESENCE, THRESHOLD, VALUES, Model, Nodes
 from gaintree.tree.schema import Column, Label, Schema
 
 
-class TreeFaultError(ValueError):
+class TreeFaultError(ModelFileError):
     """Parts of a tree that contradict each other."""
 
 
@@ -159,34 +160,53 @@ def _check_shape(records: Sequence[Record], n_counts: int, n_values: int) -> Non
     unclaimed = 1
     for node, record in enumerate(records):
         if record.node != node:
-            raise TreeFaultError(f"node {node} is numbered {record.node}")
+            raise TreeFaultError("node {node} is numbered {number}", node=node, number=record.node)
         if node >= unclaimed:
-            raise TreeFaultError(f"no branch leads to node {node}")
+            raise TreeFaultError("no branch leads to node {node}", node=node)
         if (len(record.counts), len(record.value)) != (n_counts, n_values):
-            raise TreeFaultError(f"node {node} needs {n_counts} counts and {n_values} values")
+            raise TreeFaultError(
+                "node {node} needs {n_counts} counts and {n_values} values",
+                node=node,
+                n_counts=n_counts,
+                n_values=n_values,
+            )
         if isinstance(record, LeafRecord):
             continue
         n_branches = len(record.levels) if isinstance(record, ValuesRecord) else 2
         if len(record.children) != n_branches or not n_branches:
-            raise TreeFaultError(f"node {node} does not have one child for each branch")
+            raise TreeFaultError("node {node} does not have one child for each branch", node=node)
         if min(record.children) in range(node + 1):
-            raise TreeFaultError(f"node {node} leads back to node {min(record.children)}, a cycle")
+            raise TreeFaultError(
+                "node {node} leads back to node {child}, a cycle",
+                node=node,
+                child=min(record.children),
+            )
         if record.children != list(range(unclaimed, unclaimed + n_branches)):
-            raise TreeFaultError(f"the children of node {node} must count up from {unclaimed}")
+            raise TreeFaultError(
+                "the children of node {node} must count up from {unclaimed}",
+                node=node,
+                unclaimed=unclaimed,
+            )
         unclaimed += n_branches
     if unclaimed != len(records):
-        raise TreeFaultError(f"node {len(records)} is missing")
+        raise TreeFaultError("node {node} is missing", node=len(records))
 
 
 def _tested_column(schema: Schema, record: DecisionRecord) -> int:
     position = schema.positions.get(record.column)
     if position is None:
-        raise TreeFaultError(f"node {record.node} tests an unknown column, {record.column!r}")
+        raise TreeFaultError(
+            "node {node} tests an unknown column, {column!r}",
+            node=record.node,
+            column=record.column,
+        )
     column = schema.columns[position]
     if record.code != PRESENCE and column.is_categorical == (record.code == THRESHOLD):
         raise TreeFaultError(
-            f"node {record.node} has the wrong kind of split for the {column.kind} "
-            f"column {column.name!r}"
+            "node {node} has the wrong kind of split for the {kind} column {name!r}",
+            node=record.node,
+            kind=column.kind,
+            name=column.name,
         )
     return position
 
@@ -194,24 +214,31 @@ def _tested_column(schema: Schema, record: DecisionRecord) -> int:
 def _blank_branch(record: DecisionRecord) -> int:
     allowed = (1,) if record.code == PRESENCE else ("blend", *range(len(record.children)))
     if record.blank not in allowed:
-        raise TreeFaultError(f"node {record.node} cannot send blanks to branch {record.blank}")
+        raise TreeFaultError(
+            "node {node} cannot send blanks to branch {blank}", node=record.node, blank=record.blank
+        )
     return BLEND if record.blank == "blend" else record.blank
 
 
 def _branch_of_codes(column: Column, record: GroupsRecord | ValuesRecord) -> dict[int, int]:
     groups = record.groups if isinstance(record, GroupsRecord) else list(zip(record.levels))
     if not all(groups):
-        raise TreeFaultError(f"node {record.node} has a group with no levels")
+        raise TreeFaultError("node {node} has a group with no levels", node=record.node)
     codes, branch_of = column.codes, {}
     for branch, group in enumerate(groups):
         for level in group:
             code = codes.get(level)
             if code is None:
                 raise TreeFaultError(
-                    f"node {record.node} lists {level!r}, which is no level of {column.name!r}"
+                    "node {node} lists {level!r}, which is no level of {name!r}",
+                    node=record.node,
+                    level=level,
+                    name=column.name,
                 )
             if code in branch_of:
-                raise TreeFaultError(f"node {record.node} lists the level {level!r} twice")
+                raise TreeFaultError(
+                    "node {node} lists the level {level!r} twice", node=record.node, level=level
+                )
             branch_of[code] = branch
     return branch_of
 

@@ -102,7 +102,7 @@ def save(model: Model, path: PathLike) -> None:
 def load(path: PathLike) -> Model:
     """Read and check a model file; `-` is standard input."""
     if os.fspath(path) == "-":
-        return loads(sys.stdin.buffer.read(MOST_BYTES + 1), "Standard input")
+        return loads(sys.stdin.buffer.read(MOST_BYTES + 1), Message("Standard input"))
     name = repr(os.fspath(path))
     with Path(path).open("rb") as stream:
         _check_size(os.fstat(stream.fileno()).st_size, name)
@@ -145,7 +145,7 @@ def dumps(model: Model) -> bytes:
 
 
 @collector_paused()
-def loads(data: bytes | str, name: str = "The model") -> Model:
+def loads(data: bytes | str, name: str = Message("The model")) -> Model:
     """The model that `dumps` wrote. Errors call it `name`."""
     _check_size(len(data), name)
     try:
@@ -241,8 +241,8 @@ def _checked_model(file: _File) -> Model:
         file.criterion,
         importances,
         None if file.event is None else schema.classes.index(file.event),
-        _by_class(file.costs, (n_classes, n_classes), "costs"),
-        _by_class(file.class_weights, (n_classes,), "class weights"),
+        _by_class(file.costs, (n_classes, n_classes), Message("costs")),
+        _by_class(file.class_weights, (n_classes,), Message("class weights")),
         edits=file.edits or {},
         refitted=bool(file.refitted),
         options=file.options or {},
@@ -251,12 +251,14 @@ def _checked_model(file: _File) -> Model:
     return model
 
 
-def _by_class(figures: Sequence[object] | None, shape: tuple[int, ...], what: str) -> Floats | None:
+def _by_class(
+    figures: Sequence[object] | None, shape: tuple[int, ...], what: Message
+) -> Floats | None:
     if figures is None:
         return None
     if not figures or np.array(figures, object).shape != shape:
-        raise TreeFaultError(f"the {what} do not match the classes")
+        raise TreeFaultError("the {what} do not match the classes", what=what)
     array = np.array(figures, np.float64)
     if not (np.isfinite(array).all() and array.min() >= 0):
-        raise TreeFaultError(f"the {what} must be numbers from 0 up")
+        raise TreeFaultError("the {what} must be numbers from 0 up", what=what)
     return array

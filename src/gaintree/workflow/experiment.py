@@ -64,7 +64,7 @@ class Experiment:
             table,
             settings,
             notices,
-            name="standard input" if name == "-" else name,
+            name=Message("standard input") if name == "-" else name,
             blanks=dataset.X.null_count().row(0),
             options=tuple(options.listed(settings)),
             verbose=verbose,
@@ -148,7 +148,8 @@ class Experiment:
     ) -> Evaluation:
         """With a word on what may flatter the scores."""
         table = method.table if isinstance(method, Folds) else self.table
-        with progress_bar(f"Validating {settings.algorithm}", self.verbose) as progress:
+        task = Message("Validating {algorithm}", algorithm=settings.algorithm)
+        with progress_bar(task, self.verbose) as progress:
             if model is None or table is not self.table:
                 model = fitting.fit_table(table, settings).model
             found = validated(method, settings, model, progress)

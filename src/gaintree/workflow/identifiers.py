@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 import polars as pl
 
+from gaintree.catalogues import english
 from gaintree.data.raw import GLANCE_ROWS
 from gaintree.data.values import plain, some_names
 from gaintree.messages import Message, Option
@@ -46,10 +47,10 @@ _FEWEST_CODES, _MOST_CODES = 15, 50
 class Reason(StrEnum):
     """What gives an identifier away."""
 
-    DISTINCT = "different on every row"
-    NEARLY_DISTINCT = "different on nearly every row"
-    INDEX = "a numbering of the rows"
-    MANY_VALUES = "named as a label, with many values"
+    DISTINCT = english("different on every row")
+    NEARLY_DISTINCT = english("different on nearly every row")
+    INDEX = english("a numbering of the rows")
+    MANY_VALUES = english("named as a label, with many values")
 
 
 class WholeColumn(Protocol):

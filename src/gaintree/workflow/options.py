@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, fields
 from typing import Any, Literal
 
+from gaintree.catalogues import english
 from gaintree.data.classes import class_position
 from gaintree.data.reading.options import ReadOptions, column_option
 from gaintree.errors import ParameterError
@@ -69,7 +70,7 @@ class LearningOptions(ClassifierParameters, DataOptions):
         if self.class_weight is not None:
             given["class_weight"] = _class_weights(self.class_weight, schema)
         if self.costs is not None:
-            misspelt = "{option} takes CLASS=COST, not {text!r}."
+            misspelt = english("{option} takes CLASS=COST, not {text!r}.")
             given["costs"] = _by_class(self.costs, schema, Option("costs"), misspelt)
         if self.exposure is not None:
             self._check_exposure()
@@ -138,7 +139,7 @@ def _class_weights(given: Any, schema: Schema) -> object:  # noqa: ANN401
     if given in ("balanced", ["balanced"], ("balanced",)):
         return "balanced"
     return _by_class(
-        given, schema, option, "{option} takes balanced or CLASS=WEIGHT, not {text!r}."
+        given, schema, option, english("{option} takes balanced or CLASS=WEIGHT, not {text!r}.")
     )
 
 

@@ -42,7 +42,10 @@ def report_page(
         name=experiment.name,
         n_rows=table.n_rows,
         blanks=experiment.blanks,
-        notices=[each.text(command=True, private=True) for each in (*experiment.notices, *remarks)],
+        notices=[
+            each.text(command=True, lang=lang, private=True)
+            for each in (*experiment.notices, *remarks)
+        ],
         options=[
             Message("{option}", option=each).text(command=True) for each in experiment.options
         ],

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from gaintree.catalogues import english
 from gaintree.data.reading.grid import Expected, Grid, is_expected
 from gaintree.data.reading.headers import is_figure, says_nothing
 from gaintree.data.reading.layout import NOTE
@@ -105,8 +106,14 @@ def _without(grid: Grid, rows: pl.Series, unwanted: list[int]) -> Grid:
     notices = [
         Message(template, row=_named(grid, some))
         for template, some in (
-            ("Skipped the row {row}, within the table.", [row for row in unwanted if row < end]),
-            ("Skipped the row {row}, below the table.", [row for row in unwanted if row > end]),
+            (
+                english("Skipped the row {row}, within the table."),
+                [row for row in unwanted if row < end],
+            ),
+            (
+                english("Skipped the row {row}, below the table."),
+                [row for row in unwanted if row > end],
+            ),
         )
         if some
     ]

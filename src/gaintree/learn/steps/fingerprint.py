@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from gaintree.arrays import Floats
+from gaintree.catalogues import english
 from gaintree.data.encoded import TrainingTable
 from gaintree.errors import DataError
 from gaintree.learn.config import Config
@@ -14,7 +15,7 @@ from gaintree.learn.tallies import WEIGHT, means_of, squared_errors_of
 from gaintree.tree.nodes import THRESHOLD, Model
 from gaintree.tree.schema import Schema
 
-OTHER_ROWS = (
+OTHER_ROWS = english(
     "These are not the rows that the tree was fitted on. Give steps the same X, y and "
     "sample_weight as fit, in the same order, or fit again."
 )

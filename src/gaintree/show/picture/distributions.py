@@ -64,7 +64,7 @@ def distributions(
     columns = dict(zip(positions, encode_columns(schema, X, positions), strict=True))
     target = _encoded_target(schema, y)
     if (n_rows := match_table(schema, X, []).n_rows) != len(target):
-        raise DataError(f"X has {n_rows:,} rows, but y has {len(target):,} values.")
+        raise DataError("X has {rows:,} rows, but y has {n:,} values.", rows=n_rows, n=len(target))
 
     found: dict[int, Distribution] = {}
     reaching = {0: (np.arange(n_rows), _exposures(schema, X, n_rows))}

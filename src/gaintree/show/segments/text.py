@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from gaintree.catalogues import translate
 from gaintree.messages import Message
 from gaintree.show.columns import aligned
 from gaintree.show.wording import count_text, lift_text, measure_text, percent_text
@@ -14,6 +15,9 @@ from gaintree.tree.nodes import Model
 
 RATES = ("train_rate", "train_mean", "rate", "mean", "low", "high")
 SHARES = ("share", "train_share", "captured")
+
+# The names of the columns, which the text translates and a file does not.
+HEADINGS = (*RATES, *SHARES, "node", "prediction", "rows", "exposure", "events", "lift", "rule")
 
 _BLANK = "-"
 # The bounds that credit scoring customarily puts on the population stability index.
@@ -58,7 +62,7 @@ def table_text(model: Model, frame: pl.DataFrame) -> str:
         **dict.fromkeys(SHARES, percent_text),
         **dict.fromkeys(["rows", "exposure", "events"], count_text),
         "lift": lift_text,
-        "moved": lambda moved: "moved" * moved,
+        "moved": lambda moved: translate("moved") * moved,
         "prediction": label_text,
     }
     names = [*(name for name in frame.columns if name not in {"rule", "psi"}), "rule"]
@@ -66,5 +70,5 @@ def table_text(model: Model, frame: pl.DataFrame) -> str:
         [_BLANK if cell is None else wordings.get(name, str)(cell) for name, cell in row.items()]
         for row in frame.select(names).iter_rows(named=True)
     ]
-    lines = aligned([names, *rows], right=range(len(names) - 1))
+    lines = aligned([[*map(translate, names)], *rows], right=range(len(names) - 1))
     return "\n".join([title(model, frame), "", *lines, "", *findings(frame)])
