@@ -132,7 +132,10 @@ class _TreeEstimator(BaseEstimator, Parameters):  # type: ignore[misc]
             check_refit(refitted, model)
             learned = replace(refitted, model=model)
         nodes = None if node is None else [node]
-        working = work_out(table, settings, learned, max_depth=max_depth, nodes=nodes)
+        numbers = np.arange(1, table.n_rows + 1)
+        working = work_out(
+            table, settings, learned, max_depth=max_depth, nodes=nodes, row_numbers=numbers
+        )
         return WorkedSteps(working, lang)
 
     def get_depth(self) -> int:

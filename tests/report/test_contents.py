@@ -91,3 +91,13 @@ def test_a_wide_table_has_its_best_columns_worked_out(write):
     assert len(worked) == 100
     assert min(map(gains.pop, worked)) >= max(gains.values()) - 1e-12
     assert "are not listed: 30." in root
+
+
+def test_steps_name_a_tested_columns_values_but_no_rows(write):
+    page = write(EXAMPLES / "watermelon.csv", "-a", "id3").read_text("utf-8")
+    steps = "".join(
+        json.JSONDecoder().raw_decode(page[page.index('{"words":') :])[0]["steps"].values()
+    )
+    assert set(re.findall(r"(\w+) = \(group", steps)) == {"敲声", "脐部"}
+    assert "浊响" not in page
+    assert "D = {" not in steps

@@ -159,7 +159,7 @@ def test_winners_are_the_trees_splits(algorithm, options):
 
 @given(st.integers(0, 999), st.sampled_from(["cart", "auto"]), st.sampled_from(OPTIONS[:3]))
 def test_regression_winners_are_the_trees_splits(seed, algorithm, options):
-    X, y = mixed(seed, 25, regression=True)
+    X, y = mixed(seed, 41, regression=True)
     weights = np.random.default_rng(seed).integers(1, 4, len(y)) if seed % 2 else None
     model = TreeRegressor(algorithm=algorithm, **options).fit(X, y, weights)
     worked = model.steps(X, y, weights, max_depth=EVERY_LEVEL)

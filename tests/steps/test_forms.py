@@ -92,7 +92,7 @@ def test_a_close_second_gets_more_digits():
 def test_figures_line_up_under_a_long_branch():
     table = pl.DataFrame({"a": ["p" * 70, "晴"], "y": ["no", "yes"]})
     lines = str(worked(TreeClassifier(algorithm="id3"), table, node=0)).splitlines()
-    ends = [line for line in lines if line.endswith(("  entropy", "  0.000"))]
+    ends = [at[0] for line in lines if (at := re.match(".*  (entropy|0.000)  (?=row|{)", line))]
     assert len(ends) == 3
     assert len(set(map(cell_len, ends))) == 1
     assert f"  a = {'p' * 70}" in lines

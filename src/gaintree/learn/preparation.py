@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
-from gaintree.arrays import Array, Floats
+from gaintree.arrays import Array, Flags, Floats
 from gaintree.data.encoded import TrainingTable
 from gaintree.data.limits import MAX_LEVELS
 from gaintree.errors import DataError, ParameterError
@@ -212,11 +212,14 @@ def _with_scaled_weights(table: TrainingTable, scale: float | None) -> TrainingT
     return replace(table, weights=None if scale is None else table.weights * scale)
 
 
+def has_weight(table: TrainingTable, by_class: Floats) -> Flags:
+    """Whether each row's weight, and its class's, is above zero. Others are not learned from."""
+    kept = table.row_weights() > 0
+    return kept if by_class.all() else kept & (by_class > 0)[table.target]
+
+
 def _without_weightless(table: TrainingTable, by_class: Floats) -> TrainingTable:
-    """The table without the rows whose weight, or whose class's weight, is zero."""
-    kept = np.ones(table.n_rows, np.bool_) if table.weights is None else table.weights > 0
-    if not by_class.all():
-        kept &= (by_class > 0)[table.target]
+    kept = has_weight(table, by_class)
     weights = None if table.weights is None else table.weights[kept]
     columns = [cells[kept] for cells in table.columns]
     return replace(table, columns=columns, target=table.target[kept], weights=weights)

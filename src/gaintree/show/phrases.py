@@ -196,6 +196,9 @@ PHRASES = {
     "about rates": (
         "A row has exposure w and rate y. Poisson impurity is half the deviance per unit of w."
     ),
+    "about not allowed": (
+        "A split that is not allowed breaks a limit, such as the least rows in a branch."
+    ),
     "about weights": "Rows are counted by their weights.",
     "about held out": "Held out for pruning, and not counted below: {rows}.",
     "alpha by folds": "Pruning's price of a leaf, α, was chosen by {n}-fold cross-validation.",
@@ -211,9 +214,19 @@ PHRASES = {
     "root": "the root",
     "column working": "Column {column}",
     "best cut": "The best cut is between {low} and {high}, at {threshold}.",
-    "shared blanks": "Blank in {rows}: left out of this table, then shared among the branches.",
+    "best grouping": "The best grouping gives these branches.",
+    "shared blanks": "Blank in {rows}: left out of these counts, then shared among the branches.",
     "branches left out": "Branches not listed: {n:,}.",
     "columns left out": "Columns that did no better, and are not listed: {n:,}.",
+    "redacted": (
+        "This page leaves out the values of untested columns, and thresholds that are not in the "
+        "tree. gaintree fit --steps prints them."
+    ),
+    "row numbers": "row numbers",
+    "threshold": "threshold",
+    "grouping": "grouping",
+    "squared error": "squared error",
+    "not allowed": "not allowed",
     "winner": "best",
     "tied": "tied",
     "ruled out": "Ruled out, {reason}: {columns}.",
@@ -281,6 +294,24 @@ PHRASES = {
     "cut": "it becomes a leaf",
     "raised": "that branch takes its place",
     "within slack": "the simpler tree wins within 0.1",
+    "by chance": (
+        "No size of tree beat one leaf on held-out rows by more than chance might, so α was raised "
+        "until every split was pruned."
+    ),
+    "subtrees": "Cost-complexity pruning",
+    "about subtrees": "From its α up, each subtree has the least R(T) + α·leaves. R(T) is {cost}.",
+    "cost: impurity": "its leaves' mean {impurity}",
+    "cost: estimated": "its estimated error, plus a part of its log loss",
+    "cost: taught": "what the teacher expects it to lose",
+    "leaves heading": "leaves",
+    "in training": "training {measure}",
+    "validated": "validated {measure}",
+    "kept subtree": "kept",
+    "given alpha": "α was given as {alpha}.",
+    "best validated": (
+        "The one kept loses least on held-out rows, with a small price on each doubling of leaves."
+    ),
+    "largest validated": "The one kept is the largest that no smaller one clearly beats.",
     "heir": "Node {n} now stands here.",
     "moved": (
         "Subtree raising moved it here, where it has {now}. It was grown at {path}, as follows."

@@ -104,12 +104,18 @@ def _about_size(model: Model, sizing: Sizing, say: Phrases) -> Iterator[str]:
             yield f"  {leaves_text(path.leaves[at], say)}{say['colon']}{say['comma'].join(figures)}"
 
 
-def _error_text(model: Model, error: float, say: Phrases) -> str:
+def error_figure(model: Model, error: float) -> tuple[str, str]:
+    """The key of the phrase for an error of a `PruningPath`, and its figure."""
     if model.is_rate:
-        return say("mean deviance", figure=measure_text(2 * error))
+        return "mean deviance", measure_text(2 * error)
     if model.schema.is_regression:
-        return say("rmse", figure=measure_text(math.sqrt(error)))
-    return say("error rate", figure=percent_text(error))
+        return "rmse", measure_text(math.sqrt(error))
+    return "error rate", percent_text(error)
+
+
+def _error_text(model: Model, error: float, say: Phrases) -> str:
+    key, figure = error_figure(model, error)
+    return say(key, figure=figure)
 
 
 def _importances(model: Model, say: Phrases) -> str:

@@ -17,6 +17,7 @@ class PruningPath:
         chosen: The position of the one that was kept.
         n_folds: The folds that it was validated on; 1 for a single hold-out.
         log_losses: For classes, each one's validated log loss.
+        is_chance: Whether the bare root was kept because no size beat it by more than noise might.
     """
 
     leaves: Longs
@@ -26,3 +27,4 @@ class PruningPath:
     chosen: int
     n_folds: int
     log_losses: Floats | None = None
+    is_chance: bool = False

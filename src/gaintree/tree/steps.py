@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from gaintree.tree.conditions import Condition
 from gaintree.tree.nodes import Model
 from gaintree.tree.schema import Column, Label
 from gaintree.tree.views import Branch
@@ -28,6 +29,9 @@ Measure = Literal[
     "leaf limit", "training errors", "estimated errors", "held-out errors", "alpha", "gain"
 ]
 Outcome = Literal["kept", "cut", "raised"]
+Standing = Literal["best", "tied", "worse", "not allowed"]
+# In a small table, the weight of each of some rows by its number. Otherwise None.
+Members = dict[int, float] | None
 
 
 class Part(NamedTuple):
@@ -37,6 +41,7 @@ class Part(NamedTuple):
     counts: tuple[float, ...]
     mean: float
     impurity: float
+    members: Members = None
 
 
 class Turn(NamedTuple):
@@ -44,6 +49,17 @@ class Turn(NamedTuple):
 
     branch: Branch
     saw_blank: bool
+
+
+class Alternative(NamedTuple):
+    """One threshold or two-way grouping. Its figures are as in a `Split`."""
+
+    conditions: tuple[Condition, Condition]
+    blank_side: int | None
+    parts: tuple[Part, ...]
+    remainder: float
+    gain: float
+    standing: Standing
 
 
 @dataclass(frozen=True)
@@ -59,6 +75,8 @@ class Split:
         cost: What is charged against the gain for the number of splits tried.
         split_information: Zero, like `gain_ratio`, unless `Method.has_ratios`.
         score: The figure on which columns are compared.
+        shared_members: The rows whose blanks are shared.
+        alternatives: In a small table, all the column's two-way splits, with this one.
     """
 
     turns: tuple[Turn, ...]
@@ -72,6 +90,8 @@ class Split:
     split_information: float
     gain_ratio: float
     score: float
+    shared_members: Members = None
+    alternatives: tuple[Alternative, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -94,6 +114,7 @@ class Search:
         average_gain: What a gain had to reach before its ratio counted, if ratios decided.
         redrawn: None of the columns drawn would do, so all were tried.
         n_left_out: The columns that were searched, but dropped from `candidates` for brevity.
+        is_redacted: Whether some of the splits' values were taken out, for a report.
     """
 
     candidates: tuple[Candidate, ...]
@@ -101,6 +122,7 @@ class Search:
     average_gain: float | None
     redrawn: bool
     n_left_out: int = 0
+    is_redacted: bool = False
 
 
 class Verdict(NamedTuple):
@@ -145,6 +167,20 @@ class NodeSteps:
     answer: Label
 
 
+class Subtree(NamedTuple):
+    """A tree on the pruning path: from `alpha` up, it has the least `cost + alpha * leaves`.
+
+    Its errors, in training and in any validation, are as in `PruningPath`.
+    """
+
+    alpha: float
+    leaves: int
+    cost: float
+    error: float
+    validated_error: float | None
+    log_loss: float | None
+
+
 @dataclass(frozen=True)
 class Method:
     """How the tree was learned.
@@ -155,6 +191,9 @@ class Method:
         held_out: The weight that was kept back from growing, to prune with.
         n_folds: The folds that chose alpha; 1 for a single hold-out, and 0 if none did.
         taught: Whether the tree was grown on a teacher's predictions.
+        ccp_alpha: The alpha that was given, if any.
+        is_chance: Whether it is one leaf because no size beat that by more than noise might.
+        fills_limit: Whether it stays as large as validation allows, within `max_leaf_nodes`.
     """
 
     impurity: Impurity
@@ -164,6 +203,9 @@ class Method:
     held_out: float
     n_folds: int
     taught: bool
+    ccp_alpha: float | None
+    is_chance: bool
+    fills_limit: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,6 +217,7 @@ class Working:
         classes: In the order that the table first has them, as one would count them by hand.
         nodes: Depth first.
         n_removed_unshown: The nodes that pruning removed, and that are not among `nodes`.
+        subtrees: Those of cost-complexity pruning, the smallest first, unless nodes were chosen.
     """
 
     model: Model
@@ -183,6 +226,7 @@ class Working:
     classes: tuple[Label, ...]
     nodes: tuple[NodeSteps, ...]
     n_removed_unshown: int
+    subtrees: tuple[Subtree, ...]
 
     @property
     def splits(self) -> list[Split]:

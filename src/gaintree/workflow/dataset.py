@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import polars as pl
 
-from gaintree.arrays import Array
+from gaintree.arrays import Array, Longs
 from gaintree.data.columns import training_column
 from gaintree.data.encode import training_table
 from gaintree.data.encoded import TrainingTable
@@ -49,6 +49,23 @@ class SetAside:
     def exact_name(self, given: object, role: str) -> str:
         """The column of the table that the option `role` names."""
         return _named(given, self.names, role)
+
+    def row_numbers(self) -> Longs:
+        """The dataset's rows counted from 1 in the whole table, unless that numbers them itself.
+
+        It does so by a first column that is set aside, and rises from 1, perhaps with gaps.
+        """
+        numbers = pl.int_range(1, len(self.has_target) + 1, eager=True)
+        if self.names[0] in self.grid.cells.columns:
+            own = self.grid.cells[self.names[0]]
+            own = (
+                own.cast(pl.Int64, strict=False)
+                if own.dtype == pl.String or is_whole(own)
+                else numbers
+            )
+            if not own.has_nulls() and own[0] == 1 and (own.diff() > 0).all():
+                numbers = own
+        return numbers.filter(self.has_target).to_numpy()
 
     def encoded(self, name: str, *, categorical: bool) -> tuple[Column, Array]:
         """One of them as the learner would have had it. What was assumed is logged."""

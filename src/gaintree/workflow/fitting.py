@@ -85,7 +85,12 @@ class Fit:
         experiment, result = self._with_rows()
         nodes = None if node is None else [node]
         working = work_out(
-            experiment.table, experiment.settings, result, max_depth=max_depth, nodes=nodes
+            experiment.table,
+            experiment.settings,
+            result,
+            max_depth=max_depth,
+            nodes=nodes,
+            row_numbers=experiment.aside.row_numbers(),
         )
         return WorkedSteps(working, lang)
 

@@ -31,7 +31,7 @@ def prune(draft: Draft, learner: Learner) -> Draft:
     """Prune at the alpha that was given, or else the one that validates best."""
     if (alpha := learner.settings.ccp_alpha) == 0:
         return draft
-    alphas = _alphas(draft, learner)
+    alphas = alphas_of(draft, learner)
     if alpha is None:
         if (path := _validated_path(draft, learner, alphas)) is None:
             return draft
@@ -51,7 +51,7 @@ def folds(learner: Learner) -> list[Fold]:
     return [Fold(fold, N_FOLDS, repeat) for repeat in range(repeats) for fold in range(N_FOLDS)]
 
 
-def _alphas(draft: Draft, learner: Learner) -> Floats:
+def alphas_of(draft: Draft, learner: Learner) -> Floats:
     """The alpha from which each split is pruned, for each unit of the table's weight."""
     as_leaf = learner.recipe.costs(learner.config, draft)
     alphas, weight = weakest_links(draft, as_leaf), weights_of(learner.config, draft.tallies[:1])
@@ -86,18 +86,17 @@ def _validated_path(draft: Draft, learner: Learner, alphas: Floats) -> PruningPa
     risks = errors + alpha_selection.log_loss_weight(config, draft.tallies[0]) * bits
     log_losses = bits * math.log(2) if config.n_classes else None
     path = PruningPath(leaves.round().astype(int), critical, errors, risks, 0, n_folds, log_losses)
-    chosen = _choose(learner, path, weight / repeats / config.row_weight)
+    needed = learner.recipe.chance_bits / (weight / repeats / config.row_weight)
+    is_chance = bool(needed) and alpha_selection.is_chance(config, path, needed)
     smallest = max(0, len(leaves) - 1 - (config.first_column >= 0))
-    return replace(path, chosen=min(chosen, smallest))
+    chosen = smallest if is_chance else min(_choose(learner, path), smallest)
+    return replace(path, chosen=chosen, is_chance=is_chance)
 
 
-def _choose(learner: Learner, path: PruningPath, n_tested: float) -> int:
+def _choose(learner: Learner, path: PruningPath) -> int:
     recipe = learner.recipe
-    if bits := recipe.chance_bits:
-        if alpha_selection.is_chance(learner.config, path, bits / n_tested):
-            return len(path.leaves) - 1
-        if learner.settings.max_leaf_nodes:
-            return alpha_selection.nearest_size(path, 0)
+    if recipe.chance_bits and learner.settings.max_leaf_nodes:
+        return alpha_selection.nearest_size(path, 0)
     if recipe.own_size:
         return recipe.own_size(path, learner.n_observations)
     return alpha_selection.best_size(path)
@@ -122,6 +121,6 @@ def _score(alphas: Floats, learner: Learner, draft: Draft) -> tuple[Floats, floa
         return None
     as_leaf, as_split = (alpha_selection.losses(config, each, values) for each in (reached, ended))
     totals = alpha_selection.sum_along_path(
-        draft, _alphas(draft, learner), as_leaf, as_split, alphas
+        draft, alphas_of(draft, learner), as_leaf, as_split, alphas
     )
     return totals, weights_of(config, reached[:1])[0]

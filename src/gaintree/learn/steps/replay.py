@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaintree.arrays import Floats
+from gaintree.arrays import Floats, Longs
 from gaintree.data.encoded import TrainingTable
 from gaintree.errors import DataError
 from gaintree.learn import verdicts as codes
@@ -17,11 +17,13 @@ from gaintree.learn.fitting import FitResult, observations_of, prepare_rows
 from gaintree.learn.growth import branching
 from gaintree.learn.growth.grower import WeightedRows
 from gaintree.learn.learner import Learner
+from gaintree.learn.preparation import has_weight
 from gaintree.learn.rows import LocalRows
 from gaintree.learn.settings import Settings
 from gaintree.learn.steps.fingerprint import OTHER_ROWS, check_tally, matching_schema
 from gaintree.learn.steps.scoring import Scorer, class_order, turns_of
 from gaintree.learn.steps.selection import select
+from gaintree.learn.steps.subtrees import subtrees_of
 from gaintree.learn.teacher.rows import student_columns, student_rows
 from gaintree.threads import Threads, thread_count
 from gaintree.tree.nodes import LEAF, Model
@@ -35,11 +37,15 @@ from gaintree.tree.steps import (
     Score,
     Search,
     Stop,
+    Subtree,
     Turn,
     Verdict,
     Working,
 )
 from gaintree.tree.views import Decision, node_at
+
+# A table is small, and worked in full, up to these rows and these cells.
+SMALL_ROWS, SMALL_CELLS = 40, 400
 
 _IMPURITIES: dict[str, Impurity] = {
     "entropy": "entropy",
@@ -75,6 +81,7 @@ def work_out(
     *,
     max_depth: int | None = None,
     nodes: Iterable[int] | None = None,
+    row_numbers: Longs | None = None,
 ) -> Working:
     """The worked steps of a fit.
 
@@ -85,8 +92,11 @@ def work_out(
         max_depth: The deepest level to work; by default all of a small tree, and the top of a
             large one. With `nodes`, the levels below each of them; by default none.
         nodes: Numbers of nodes in the final tree.
+        row_numbers: Given these, a small table's steps list rows, thresholds and groupings, from
+            which the table could be rebuilt.
     """
     rows, recipe = prepare_rows(table, settings)[0], fitted.recipe
+    row_numbers = _listed_numbers(table, rows, row_numbers)
     table = replace(rows.table, schema=matching_schema(rows.schema, fitted.model))
     # Without a `random_state`, only the root knows which seed was drawn.
     rows = LocalRows(table, rows.prepared._replace(seed=int(fitted.grown.nodes["seed"][0])))
@@ -94,10 +104,10 @@ def work_out(
     order = class_order(rows)
     deals_cases = distinct and recipe.held_out and distinct.case_weight is not None
     if distinct and (fitted.taught is not None or deals_cases):
-        rows = distinct
+        rows, row_numbers = distinct, None  # copies are merged
     with Threads(thread_count(settings.n_jobs)) as threads:
         scorer = searcher = Scorer(
-            rows, Learner(rows, recipe, settings, threads, row_weight), order
+            rows, Learner(rows, recipe, settings, threads, row_weight), order, row_numbers
         )
         if fitted.taught is not None:
             if len(fitted.taught) != rows.table.n_rows:
@@ -108,9 +118,18 @@ def work_out(
             learner = replace(scorer.learner, rows=student, recipe=recipe)
             searcher = Scorer(student, learner, order[:0])
         is_weighted = table.weights is not None or (rows.prepared.class_weights != 1).any()
+        subtrees = subtrees_of(fitted, scorer.learner) if nodes is None else ()
         return _Replay(scorer, searcher, fitted, max_depth, nodes).run(
-            is_weighted=bool(is_weighted)
+            subtrees, is_weighted=bool(is_weighted)
         )
+
+
+def _listed_numbers(given: TrainingTable, rows: LocalRows, numbers: Longs | None) -> Longs | None:
+    """The numbers of the rows that have weight, if the table is small."""
+    n_rows = rows.table.n_rows
+    if numbers is None or n_rows > SMALL_ROWS or n_rows * len(given.columns) > SMALL_CELLS:
+        return None
+    return numbers[has_weight(given, rows.prepared.class_weights)]
 
 
 class _Paths:
@@ -159,7 +178,7 @@ class _Replay:
         self.numbers[origins[origins >= 0]] = np.flatnonzero(origins >= 0)
         self.verdicts = self._verdicts()
 
-    def run(self, *, is_weighted: bool) -> Working:
+    def run(self, subtrees: tuple[Subtree, ...], *, is_weighted: bool) -> Working:
         config, path, schema = (
             self.searcher.learner.config,
             self.fitted.pruning_path,
@@ -179,6 +198,9 @@ class _Replay:
             float(held_out) / self.scale,
             path.n_folds if path else 0,
             self.is_taught,
+            self.settings.ccp_alpha,
+            bool(path and path.is_chance),
+            bool(self.fitted.recipe.chance_bits and self.settings.max_leaf_nodes),
         )
         return Working(
             self.fitted.model,
@@ -187,6 +209,7 @@ class _Replay:
             tuple(schema.classes[at] for at in self.scorer.class_order),
             (*self._walk(rows), *map(self._added_leaf, self.chosen.added)),
             int(np.count_nonzero((self.numbers < 0) & ~self.chosen.shown)),
+            subtrees,
         )
 
     def _verdicts(self) -> dict[int, list[Verdict]]:
@@ -232,12 +255,12 @@ class _Replay:
         if len(paths.out_of(at)) == len(printed):
             printed = paths.out_of(at)
         tally, searcher = self.grown.tallies[place], self.searcher
-        own = self.scorer.part(tally)
+        own = self.scorer.part(tally)._replace(members=self.scorer.members(rows))
         if self.is_taught:
             rows = WeightedRows(rows.indices, searcher.rows.weights_outside(None)[rows.indices])
             tally = rows.tally(searcher.learner.config, searcher.rows.table)
         search, stop = self._decide(place, rows, tally, printed)
-        part = searcher.part(tally)
+        part = searcher.part(tally) if self.is_taught else own
         return NodeSteps(
             index=number if number >= 0 else None,
             heir=self.chosen.heirs.get(place),

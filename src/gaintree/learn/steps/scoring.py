@@ -1,11 +1,12 @@
 """Asks the learner to score and compare every column at one node, and records its answers."""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gaintree.arrays import Floats, Longs, Record
+from gaintree.arrays import Flags, Floats, Longs, Record
 from gaintree.learn.best_splits import BestSplit, best_splits
 from gaintree.learn.config import BY_RATIO
 from gaintree.learn.conversion import to_model
@@ -25,10 +26,22 @@ from gaintree.learn.splitter.choice import (
     net_gain,
     winning_column,
 )
-from gaintree.learn.splitter.sums import ParentInfo, describe_parent, new_scratch
-from gaintree.learn.tallies import means_of, tally_weight
-from gaintree.tree.nodes import THRESHOLD, Model
-from gaintree.tree.steps import Candidate, Part, Search, Split, Status, Turn
+from gaintree.learn.splitter.sums import ParentInfo, describe_parent, large_enough, new_scratch
+from gaintree.learn.steps.alternatives import two_way_splits
+from gaintree.learn.tallies import SUM, means_of, tally_size, tally_weight
+from gaintree.tree.nodes import BLEND, THRESHOLD, Model
+from gaintree.tree.routing import branches_of
+from gaintree.tree.steps import (
+    Alternative,
+    Candidate,
+    Members,
+    Part,
+    Search,
+    Split,
+    Standing,
+    Status,
+    Turn,
+)
 from gaintree.tree.views import Decision
 
 _STATUSES: dict[int, Status] = {
@@ -61,11 +74,12 @@ def class_order(rows: LocalRows) -> Longs:
 
 @dataclass(frozen=True)
 class Scorer:
-    """Scores the nodes of one learner."""
+    """Scores the nodes of one learner. Given each row's number, it lists rows and alternatives."""
 
     rows: LocalRows
     learner: Learner
     class_order: Longs
+    row_numbers: Longs | None = None
 
     @property
     def has_ratios(self) -> bool:
@@ -87,6 +101,13 @@ class Scorer:
         counts = tuple((tally[self.class_order] / scale).tolist())
         impurity = weighted_impurities(config, tally[None]).item() / weight if weight else 0.0
         return Part(weight / scale, counts, mean, impurity)
+
+    def members(self, rows: WeightedRows) -> Members:
+        """The weight of each of some rows, by its number."""
+        if self.row_numbers is None:
+            return None
+        weights = rows.batch().weights / self.rows.prepared.weight_scale
+        return dict(zip(self.row_numbers[rows.indices].tolist(), weights.tolist(), strict=True))
 
     def parent(self, tally: Floats) -> ParentInfo:
         """What the learner holds fixed while it searches a node."""
@@ -115,6 +136,8 @@ class Scorer:
             status, split = _STATUSES[int(found[at]["status"])], None
             if status != "not drawn" and len(best.stump.nodes) > 1:
                 split = self._split(parent, best, printed if at == winner else ())
+                if self.row_numbers is not None:
+                    split = self._in_full(split, parent, best.stump, rows)
             candidates.append(Candidate(column, status, split, bool(columns[at]["averaged"])))
         average = average_gain(columns, found) / parent.weight
         rivals = candidates[winner : winner + 1 if is_given(config, node) else None]
@@ -137,15 +160,14 @@ class Scorer:
         ]
         return tuple(each for each, score in scores if score >= scores[0][1] - margin)
 
-    def _turns(self, stump: Draft) -> tuple[Turn, ...]:
-        """The branches, from a model of the one column: a wide table has a stump for each."""
+    def _stump_model(self, stump: Draft) -> Model:
+        """A model of the one column, since a wide table has a stump for each."""
         schema, nodes = self.rows.schema, stump.nodes.copy()
         schema = replace(schema, columns=(schema.columns[nodes["column"][0]],))
         nodes["column"] = 0
         values, placement = plain_values(self.learner.config, stump), self.learner.recipe.placement
         stump = stump._replace(nodes=nodes)
-        model = to_model(stump, schema, self.rows.prepared, values, placement, ("", ""))
-        return turns_of(Decision(model, 0))
+        return to_model(stump, schema, self.rows.prepared, values, placement, ("", ""))
 
     def _split(self, parent: ParentInfo, best: BestSplit, printed: tuple[Turn, ...]) -> Split:
         config, found, weight = self.learner.config, best.candidate, float(parent.weight)
@@ -159,17 +181,74 @@ class Scorer:
         is_number = not self.rows.schema.columns[root["column"]].is_categorical
         ratio = gain_ratio(parent, found) if self.has_ratios else 0.0
         return Split(
-            turns=printed or self._turns(best.stump),
+            turns=printed or turns_of(Decision(self._stump_model(best.stump), 0)),
             parts=tuple(parts),
             known=whole,
             shared=shared / self.rows.prepared.weight_scale,
             gap=(float(root["low"]), float(root["high"]))
             if is_number and root["split"] == THRESHOLD
             else None,
-            remainder=sum(part.weight * part.impurity for part in parts) / whole.weight,
+            remainder=_remainder(parts),
             gain=float(found["gain"]) / weight,
             cost=float(found["cost"]) / weight,
             split_information=float(found["split_information"]) / weight * self.has_ratios,
             gain_ratio=ratio,
             score=ratio if config.ranking == BY_RATIO else net_gain(found) / weight,
         )
+
+    def _in_full(self, split: Split, parent: ParentInfo, stump: Draft, rows: WeightedRows) -> Split:
+        """The split with its branches' rows, and the other ways to part its column in two."""
+        column = int(stump.nodes["column"][0])
+        cells = self.rows.table.columns[column][rows.indices]
+        branches = branches_of(self._stump_model(stump), 0, cells)
+        parts = [
+            part._replace(members=self.members(_some(rows, branches == at)))
+            for at, part in enumerate(split.parts)
+        ]
+        shared, alternatives = _some(rows, branches == BLEND), []
+        if not self.learner.config.branch_per_level or split.gap:
+            known = _some(rows, branches != BLEND)
+            is_first = branches[branches != BLEND] == 0
+            alternatives = list(self._alternatives(split, parent, column, known, is_first))
+        return replace(
+            split,
+            parts=tuple(parts),
+            shared_members=self.members(shared),
+            alternatives=tuple(alternatives),
+        )
+
+    def _alternatives(
+        self, best: Split, parent: ParentInfo, column: int, rows: WeightedRows, is_first: Flags
+    ) -> Iterator[Alternative]:
+        """Every two-way split of the `rows` that are not shared, of which `is_first` is `best`."""
+        config, table, share = self.learner.config, self.rows.table, best.known.weight
+        share /= share + best.shared
+        cells, margin = table.columns[column][rows.indices], parent.tolerance / parent.weight
+        ways = two_way_splits(table.schema.columns[column], cells, self.learner.recipe.placement)
+        printed = best.turns[0].branch.condition, best.turns[1].branch.condition
+        for conditions, blank_side, side in ways:
+            tallies = [_some(rows, each).tally(config, table) for each in (side, ~side)]
+            parts = tuple(map(self.part, tallies))
+            gain = max(0.0, share * (best.known.impurity - _remainder(parts)))
+            standing: Standing = "tied" if gain >= best.gain - margin else "worse"
+            if (side == is_first).all():
+                standing = "best"
+            elif gain > best.gain + margin or not all(self._suffices(parent, it) for it in tallies):
+                standing = "not allowed"
+            # C4.5 may have moved the best threshold.
+            said = printed if standing == "best" and best.gap else conditions
+            yield Alternative(said, blank_side, parts, _remainder(parts), gain, standing)
+
+    def _suffices(self, parent: ParentInfo, tally: Floats) -> bool:
+        config = self.learner.config
+        size = tally_size(config, tally, self.rows.features.size_per_weight)
+        size = tally[SUM] if config.is_rate else size
+        return large_enough(parent, size, tally_weight(config, tally))
+
+
+def _some(rows: WeightedRows, chosen: Flags) -> WeightedRows:
+    return WeightedRows(rows.indices[chosen], rows.batch().weights[chosen])
+
+
+def _remainder(parts: Sequence[Part]) -> float:
+    return sum(part.weight * part.impurity for part in parts) / sum(part.weight for part in parts)

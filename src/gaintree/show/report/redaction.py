@@ -1,7 +1,8 @@
 """Takes the user's cells out of worked steps, since a report is passed around.
 
 A step names the cells on either side of every column's best cut. At a node of two rows, that is
-both rows in full. So a split that is not in the tree keeps its counts, but not its conditions.
+both rows in full. So a split that is not in the tree keeps its counts, but not its conditions,
+unless they are levels that the page names anyway.
 """
 
 from dataclasses import replace
@@ -13,8 +14,6 @@ from gaintree.tree.steps import Candidate, NodeSteps, Turn, Working
 
 # A tested column with no more levels than this has them all named. Longer lists are of people.
 MOST_LEVELS_NAMED = 50
-# In a smaller node, each column's counts by level would add up to its rows.
-_FEWEST_ROWS = 6
 
 
 def redacted_steps(working: Working, say: Words) -> Working:
@@ -28,7 +27,7 @@ def _node(working: Working, steps: NodeSteps, named: set[str], say: Words) -> No
     def redacted(turns: tuple[Turn, ...], *, numbered: bool = False) -> tuple[Turn, ...]:
         return tuple(
             turn
-            if turn.branch.condition.column.name in named and steps.rows.weight >= _FEWEST_ROWS
+            if turn.branch.condition.column.name in named
             else _without_values(turn, str(number) if numbered else "…", say)
             for number, turn in enumerate(turns, 1)
         )
@@ -41,14 +40,17 @@ def _node(working: Working, steps: NodeSteps, named: set[str], say: Words) -> No
         return steps
     is_test = steps.index is not None and working.model.nodes.n_children[steps.index] > 0
     candidates: dict[str, Candidate] = {}
+    is_redacted = False
     for each in search.candidates:
         if split := each.split:
             is_drawn = is_test and each.column.name == search.best[0].column.name
             turns = split.turns if is_drawn else redacted(split.turns, numbered=True)
+            is_redacted |= turns != split.turns
             split = replace(split, turns=turns, gap=None)
         candidates[each.column.name] = replace(each, split=split)
     best = tuple(candidates[each.column.name] for each in search.best)
-    return replace(steps, search=replace(search, candidates=(*candidates.values(),), best=best))
+    search = replace(search, candidates=(*candidates.values(),), best=best, is_redacted=is_redacted)
+    return replace(steps, search=search)
 
 
 def _without_values(turn: Turn, number: str, say: Words) -> Turn:

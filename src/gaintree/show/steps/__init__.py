@@ -8,7 +8,7 @@ from gaintree.show.steps.content import node_section, sections
 from gaintree.show.steps.markdown import as_markdown
 from gaintree.show.steps.page import as_html
 from gaintree.show.steps.terminal import as_text
-from gaintree.tree.steps import NodeSteps, Working
+from gaintree.tree.steps import NodeSteps, Subtree, Working
 
 
 class WorkedSteps:
@@ -21,6 +21,11 @@ class WorkedSteps:
     def nodes(self) -> tuple[NodeSteps, ...]:
         """The figures behind the printout, a record for each node, depth first."""
         return self._working.nodes
+
+    @property
+    def subtrees(self) -> tuple[Subtree, ...]:
+        """The table of cost-complexity pruning, whole: a record for each size, the root first."""
+        return self._working.subtrees
 
     def to_markdown(self) -> str:
         """Markdown, with formulas in LaTeX."""

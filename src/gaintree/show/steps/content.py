@@ -8,8 +8,10 @@ from gaintree.messages import Option
 from gaintree.show.figures import Rate, size_text
 from gaintree.show.phrases import Phrases
 from gaintree.show.steps.blocks import Block, Conclusion, Section
+from gaintree.show.steps.column import members_text, turn_text
 from gaintree.show.steps.formulas import Formulas
-from gaintree.show.steps.search import score_term, search_blocks, turn_text, with_enough_digits
+from gaintree.show.steps.pruning import subtree_blocks
+from gaintree.show.steps.search import score_term, search_blocks, with_enough_digits
 from gaintree.show.wording import (
     answer_text,
     classes_text,
@@ -28,10 +30,12 @@ _WITHOUT_FIGURES = {"leaf limit", "gain"}
 
 
 def sections(working: Working, say: Phrases) -> Iterator[Section]:
-    """The method, the nodes, and what was left out."""
+    """The method, the nodes, the subtrees that pruning compared, and what was left out."""
     yield Section("", list(_method(working, say)))
     for steps in working.nodes:
         yield node_section(working, steps, say)
+    if working.subtrees:
+        yield Section(say["subtrees"], list(subtree_blocks(working, say)))
     total = len(working.model.nodes)
     hidden = total - sum(steps.index is not None for steps in working.nodes)
     left_out: list[Block] = [say("nodes left out", n=hidden, total=total)] if hidden else []
@@ -62,12 +66,7 @@ def _method(working: Working, say: Phrases) -> Iterator[Block]:
     if method.taught:
         kind = "classes" if working.classes else "rates" if model.is_rate else "numbers"
         yield say(f"about teacher: {kind}", it=_event(working))
-    if any(split.shared for split in working.splits):
-        yield from [say["about blanks"]] * method.has_ratios
-    elif method.impurity == "gini" and method.score == "gain":
-        yield say["least gini index"]
-    if any(split.cost for split in working.splits):
-        yield say["about cost"]
+    yield from _about_splits(working, say)
     if method.weighted or method.impurity == "poisson":
         yield say["about rates" if method.impurity == "poisson" else "about weights"]
     if method.held_out:
@@ -76,6 +75,18 @@ def _method(working: Working, say: Phrases) -> Iterator[Block]:
         yield say["taught alpha"]
     elif method.n_folds:
         yield say("alpha by folds" if method.n_folds > 1 else "alpha by hold-out", n=method.n_folds)
+
+
+def _about_splits(working: Working, say: Phrases) -> Iterator[Block]:
+    method, splits = working.method, working.splits
+    if any(split.shared for split in splits):
+        yield from [say["about blanks"]] * method.has_ratios
+    elif method.impurity == "gini" and method.score == "gain":
+        yield say["least gini index"]
+    if any(split.cost for split in splits):
+        yield say["about cost"]
+    if any(each.standing == "not allowed" for split in splits for each in split.alternatives):
+        yield say["about not allowed"]
 
 
 def _event(working: Working) -> str:
@@ -113,6 +124,7 @@ def _node_blocks(working: Working, steps: NodeSteps, say: Phrases) -> Iterator[B
         if verdict.measure not in _WITHOUT_FIGURES or verdict.outcome != "kept":
             is_last = verdict is steps.verdicts[-1]
             yield _verdict_text(working, verdict, say, is_last=is_last)
+    yield from [say["by chance"]] * (working.method.is_chance and not steps.path)
     if steps.heir is not None:
         yield say("heir", n=steps.heir)
     if steps.stop or isinstance(final, Leaf):
@@ -122,11 +134,13 @@ def _node_blocks(working: Working, steps: NodeSteps, say: Phrases) -> Iterator[B
 def _rows_blocks(working: Working, steps: NodeSteps, write: Formulas) -> Iterator[Block]:
     say, own = write.say, _targets_text(working.classes, replace(write, node=steps.rows))
     if working.model.is_rate:
-        exposure, _, rate, _ = steps.rows
+        exposure, rate = steps.rows.weight, steps.rows.mean
         figures = Rate(None, rate, rate * exposure, exposure, None)
         yield say["comma"].join(figures.counts(say)) + say["colon"] + figures.headline(say)
     else:
         yield rows_text(steps.rows.weight, say) + say["colon"] + own
+    if steps.rows.members:
+        yield f"D = {members_text(steps.rows.members)}"
     if working.method.taught:
         yield say["teacher"] + say["colon"] + _targets_text((), write)
     yield write.impurity(steps.searched)

@@ -5,20 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from gaintree.show.phrases import Phrases
-from gaintree.show.steps.blocks import Aside, Block, Name, Table
-from gaintree.show.steps.formulas import MOST_TERMS, Formulas
-from gaintree.show.wording import branch_text, count_text, rows_text
-from gaintree.tree.conditions import Comparison, label_text, value_text
+from gaintree.show.steps.blocks import Aside, Block, Table
+from gaintree.show.steps.column import column_blocks, table_of
+from gaintree.show.steps.formulas import Formulas
+from gaintree.tree.conditions import (
+    label_text,
+)
 from gaintree.tree.schema import Label
-from gaintree.tree.steps import Candidate, Part, Search, Split, Turn
+from gaintree.tree.steps import Candidate, Search, Split
 
 _MOST_EXTRA_DIGITS = 9
-_MOST_CLASS_COLUMNS = 10
-
-
-def turn_text(turn: Turn, say: Phrases) -> str:
-    """A branch as the printed tree has it."""
-    return branch_text(turn.branch, say, saw_blank=turn.saw_blank)
 
 
 def score_term(write: Formulas) -> str:
@@ -49,12 +45,13 @@ def search_blocks(search: Search, classes: Sequence[Label], write: Formulas) -> 
     say = write.say
     scored = [(each, each.split) for each in search.candidates if each.split]
     for candidate, split in scored:
-        blocks = list(_working(candidate, split, classes, write))
+        blocks = list(column_blocks(candidate.column, split, classes, write))
         is_winner = bool(search.best) and candidate is search.best[0]
         yield Aside(say("column working", column=_name(candidate)), blocks, is_winner)
     if scored:
         yield _scores(search, scored, write)
     yield from [say("columns left out", n=search.n_left_out)] * bool(search.n_left_out)
+    yield from [say["redacted"]] * search.is_redacted
     if search.redrawn:
         yield say["redrawn"]
     unscored = defaultdict(list)
@@ -89,37 +86,6 @@ def _names(candidates: Sequence[Candidate], say: Phrases) -> str:
     return say("last of list", others=say["list"].join(others), last=last) if others else last
 
 
-def _working(
-    candidate: Candidate, split: Split, classes: Sequence[Label], write: Formulas
-) -> Iterator[Block]:
-    say, column = write.say, candidate.column
-    if split.gap and isinstance(cut := split.turns[0].branch.condition, Comparison):
-        low, high, threshold = (value_text(column, each) for each in (*split.gap, cut.threshold))
-        yield say("best cut", low=low, high=high, threshold=threshold)
-    if split.shared:
-        yield say("shared blanks", rows=rows_text(split.shared, say))
-    shown = list(zip(split.turns, split.parts, strict=True))[:MOST_TERMS]
-    present = [at for at, count in enumerate(write.node.counts) if count > 0]
-    if len(present) > _MOST_CLASS_COLUMNS:
-        present = []
-
-    def targets(part: Part) -> list[str]:
-        return [count_text(part.counts[at]) for at in present] if classes else [write.mean(part)]
-
-    headings = [label_text(classes[at]) for at in present] if classes else [say["mean"]]
-    headings = [say["branch"], say["rows heading"], *headings]
-    if write.method.impurity == "poisson":
-        headings[1:] = say["exposure heading"], say["rate"]
-    rows = [
-        [turn_text(turn, say), count_text(part.weight), *targets(part), write.figure(part.impurity)]
-        for turn, part in shown
-    ]
-    yield Table([*headings, say[write.method.impurity]], rows, range(1, len(headings) + 1))
-    if hidden := len(split.parts) - len(shown):
-        yield say("branches left out", n=hidden)
-    yield from write.of_split(split, Name(_name(candidate)))
-
-
 def _scores(search: Search, scored: list[tuple[Candidate, Split]], write: Formulas) -> Table:
     say, kind, splits = write.say, write.method.impurity, [split for _, split in scored]
     figures = {
@@ -133,9 +99,10 @@ def _scores(search: Search, scored: list[tuple[Candidate, Split]], write: Formul
         figures["split information"] = [each.split_information for each in splits]
         figures["gain ratio"] = [each.gain_ratio for each in splits]
     marks = {each.column.name: "tied" if at else "winner" for at, each in enumerate(search.best)}
-    rows = []
-    for (candidate, _), *numbers in zip(scored, *figures.values(), strict=True):
-        mark = marks.get(candidate.column.name, candidate.status)
-        remark = "" if mark == "valid" else say[mark]
-        rows.append([_name(candidate), *map(write.figure, numbers), remark])
-    return Table([say["column"], *map(say, figures), ""], rows, range(1, len(figures) + 1))
+    standings = (marks.get(each.column.name, each.status) for each, _ in scored)
+    columns = [
+        [say["column"], *(_name(each) for each, _ in scored)],
+        *([say[key], *map(write.figure, numbers)] for key, numbers in figures.items()),
+        ["", *("" if each == "valid" else say[each] for each in standings)],
+    ]
+    return table_of(columns, len(figures))
