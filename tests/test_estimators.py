@@ -22,7 +22,7 @@ from tests.support import EXAMPLES
 
 ESTIMATORS = [
     *(TreeClassifier(algorithm=algorithm) for algorithm in ("auto", "id3", "c45", "cart")),
-    *(TreeRegressor(algorithm=algorithm) for algorithm in ("auto", "cart")),
+    *(TreeRegressor(algorithm=algorithm) for algorithm in ("auto", "id3", "cart")),
 ]
 
 

@@ -213,11 +213,17 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator, ClassifierParameters):  # 
     @property
     def classes_(self) -> Array:
         """The classes in sorted order."""
-        return label_array(self._tree.classes)
+        return label_array(tuple(sorted(self._tree.classes)))
 
     def predict_proba(self, X: TableLike) -> Floats:
         """The probability of each of `classes_`, for each row."""
-        return self._tree.predict_proba(X, n_jobs=self.n_jobs)
+        tree = self._tree
+        chances = tree.predict_proba(X, n_jobs=self.n_jobs)
+        if not tree.model.schema.table_order:
+            return chances
+        # scikit-learn's scores take the columns to be in sorted order, whatever `classes_` says.
+        columns = [tree.classes.index(label) for label in sorted(tree.classes)]
+        return getattr(chances, "iloc", chances)[:, columns]
 
     def predict_log_proba(self, X: TableLike) -> Floats:
         """The natural logarithm of `predict_proba`."""
@@ -228,7 +234,7 @@ class TreeClassifier(ClassifierMixin, _TreeEstimator, ClassifierParameters):  # 
 class TreeRegressor(RegressorMixin, _TreeEstimator):  # type: ignore[misc]
     """A decision tree for a number, learned from numbers, text and blanks as they are.
 
-    The attributes are those of `TreeClassifier`. `algorithm` is auto or cart.
+    The attributes are those of `TreeClassifier`. `algorithm` is auto, id3 or cart.
     """
 
 

@@ -72,7 +72,7 @@ class Tree:
 
     @property
     def classes(self) -> tuple[Label, ...]:
-        """The classes in sorted order; none for regression."""
+        """The classes, sorted unless it was learned with `textbook`; none for regression."""
         return self.model.schema.classes
 
     @property

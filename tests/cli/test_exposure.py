@@ -88,7 +88,7 @@ def test_a_few_whole_counts_are_not_taken_for_classes(run):
         ("b,1,0", "", "'years' is 0 in line 3, yet 'claims' has events"),
         ("b,0,2", "", "needs some events"),
         ("b,many,2", "", "'many'"),
-        ("b,1,2", "--algorithm id3", "learns classes only"),
+        ("b,1,2", "--algorithm c45", "learns classes only"),
         ("b,1,2", "--task classification", "does not suit --task classification"),
         ("b,1,2", "--criterion squared_error", "does not suit --criterion squared_error"),
         ("b,1,2", "--target years", "so --exposure cannot name it"),

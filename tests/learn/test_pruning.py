@@ -189,7 +189,7 @@ def test_progress_rises_to_the_end(algorithm):
     "options",
     [
         {"algorithm": "c50"},
-        {"algorithm": "id3"},
+        {"algorithm": "c45"},
         {"criterion": "gini"},
         {"prune": "pessimistic"},
         {"prune": "yes"},

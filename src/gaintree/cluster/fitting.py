@@ -13,6 +13,7 @@ from gaintree.learn import fitting
 from gaintree.learn.distributed.rows import Capacity, fit_parts
 from gaintree.learn.distributed.workers import Part
 from gaintree.learn.settings import Settings
+from gaintree.learn.table_order import codes_met, in_order_met
 from gaintree.tree.schema import Schema
 
 # The rows given to one thread take this part of its memory, and a few times that while it works.
@@ -26,6 +27,8 @@ def fit_partitions(
     partitions: Partitions, settings: Settings, progress: Callable[[float], None] | None = None
 ) -> fitting.FitResult:
     """The fit that the rows would give in memory. This uses the partitions up."""
+    if fitting.needs_table_order(partitions.schema, settings):
+        partitions = partitions.map(partial(in_order_met, by_part=partitions.of_each(codes_met)))
     capacity = _capacity(partitions)
     if partitions.n_rows > capacity.task_rows:
         return fit_parts(partitions, settings, capacity, progress)

@@ -126,6 +126,11 @@ class Partitions:
         """A measure of the whole table, merged from those of its partitions."""
         return self.workers.total(self._then(measure), merge, self.reads)
 
+    def of_each(self, measure: Callable[[TrainingTable], M]) -> list[M]:
+        """A measure of each partition, in the table's order."""
+        measured = self.workers.each_of(self._then(measure), [[read] for read in self.reads])
+        return [each.result() for each in measured]
+
     def store(self, most_rows: int) -> tuple[DaskWorkers, Futures]:
         """The changed rows as `Part`s, and the cluster set to find them. What was read is let go.
 

@@ -18,6 +18,7 @@ from gaintree.learn.stages import (
     subtree_raising,
 )
 from gaintree.learn.stages.snapping import snap_to_observed_values
+from gaintree.learn.textbook import by_the_book
 from gaintree.learn.thresholds import lower_values, round_numbers
 from gaintree.messages import Message, Option
 
@@ -44,7 +45,7 @@ _J48 = Config(
 RECIPES = {
     "id3": Recipe(
         config=Config(branch_per_level=True, blends_blanks=True, integer_categories=True),
-        criteria=("entropy", "gain_ratio", "gini"),
+        criteria=("entropy", "gain_ratio", "gini", "squared_error"),
         stages=(leaf_limit.keep_best_first,),
         prune=None,
     ),
@@ -82,6 +83,8 @@ RECIPES = {
 def recipe_for(settings: Settings, *, regression: bool) -> Recipe:
     """The recipe of the settings' algorithm, with their criterion and pruning."""
     recipe = RECIPES[settings.algorithm]
+    if settings.textbook:
+        recipe = by_the_book(recipe, settings)
     if regression:
         _check_regression(settings, recipe)
     prune = _pruning(settings, recipe)

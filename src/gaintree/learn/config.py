@@ -49,7 +49,7 @@ class Config(NamedTuple):
     minor_weight: float = 0.0  # in a lighter node, a split must clearly repay its search cost
     max_depth: int = NO_LIMIT
     max_splits: int = NO_LIMIT  # those that will be kept, so that few others need be grown
-    min_samples_split: float = 0.0  # the least size of a node that is searched
+    min_samples_split: float = 0.0  # the least size of a searched node; a recipe may give one
     min_samples_leaf: float = 0.0  # the least size of a branch; a recipe may give a default
     min_leaf_weight: float = 0.0  # likewise, with class weights
     min_class_size: float = 0.0  # a node is searched only if one of its classes has this size
@@ -71,7 +71,9 @@ def with_limits(
 
     # The least limits must hold back no whole row, whatever it weighs.
     min_split = size(settings.min_samples_split)
-    min_split = 2 * min(1.0, lightest) if min_split <= 2 else min_split
+    min_split = (
+        (config.min_samples_split or 2) * min(1.0, lightest) if min_split <= 2 else min_split
+    )
     min_leaf = (
         size(settings.min_samples_leaf) if settings.min_samples_leaf else config.min_samples_leaf
     )
@@ -80,7 +82,7 @@ def with_limits(
     return config._replace(
         max_depth=int(min(settings.max_depth or NO_LIMIT, max_splits)),
         max_splits=max_splits if config.best_first else NO_LIMIT,
-        min_samples_split=slackened(max(min_split, 2 * min_leaf)),
+        min_samples_split=slackened(max(min_split, min(2, config.min_large_branches) * min_leaf)),
         min_samples_leaf=slackened(min_leaf),
         min_leaf_weight=slackened(float(settings.min_weight_fraction_leaf * weight)),
         min_gain=float(settings.min_impurity_decrease * weight),

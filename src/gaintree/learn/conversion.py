@@ -82,7 +82,10 @@ def _counts(prepared: Prepared, tallies: Floats) -> Floats:
     count_per_weight = prepared.size_per_weight / prepared.weight_scale
     if prepared.config.n_classes == 0:
         weights = tallies[:, WEIGHT]
-        moments = means_of(tallies), squared_errors_of(tallies) / weights
+        moments = (
+            means_of(tallies),
+            squared_errors_of(tallies) / np.where(weights > 0, weights, 1.0),
+        )
         return np.stack((weights * count_per_weight, *moments), axis=1)
     if (count_per_weight == 1).all():
         return tallies

@@ -14,12 +14,15 @@ from gaintree.learn.preparation import LocalTable, prepare
 from gaintree.learn.routing import tally_nodes
 from gaintree.learn.rows import LocalRows, Progress, TrainingRows
 from gaintree.learn.settings import Settings
+from gaintree.learn.stages.empty_branches import leaf_count
+from gaintree.learn.table_order import codes_met, in_order_met
 from gaintree.learn.tallies import merge_alike
 from gaintree.learn.teacher.rows import TaughtRows
 from gaintree.learn.variants import best_variant, variants
 from gaintree.threads import Threads, thread_count
 from gaintree.tree.nodes import Model
 from gaintree.tree.results import PruningPath
+from gaintree.tree.schema import Schema
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,12 +31,13 @@ class FitResult:
 
     Attributes:
         grown: The tree before any pruning.
-        origins: The place in `grown` of each of the model's nodes; -1 for a leaf added by raising.
+        origins: The place in `grown` of each of the model's nodes; -1 for a leaf added since.
         verdicts: Arrays of `VERDICT` records, in the order that they were reached.
         pruning_path: The sizes that validation compared, if it did.
         leaf_limit: The most leaves that it was allowed.
         recipe: The variant that it was grown by.
         taught: What a teacher predicts for each distinct row, if the tree was grown on that.
+        grown_leaves: The number of leaves before pruning.
     """
 
     model: Model
@@ -44,11 +48,7 @@ class FitResult:
     leaf_limit: int | None
     recipe: Recipe
     taught: Floats | None
-
-    @property
-    def grown_leaves(self) -> int:
-        """The number of leaves before pruning."""
-        return self.grown.n_leaves
+    grown_leaves: int
 
 
 def fit_table(table: TrainingTable, settings: Settings, progress: Progress = None) -> FitResult:
@@ -59,8 +59,20 @@ def fit_table(table: TrainingTable, settings: Settings, progress: Progress = Non
 def prepare_rows(table: TrainingTable, settings: Settings) -> tuple[LocalRows, Recipe]:
     """The recipe that the settings ask for, and the table made ready for it."""
     recipe = recipe_for(settings, regression=table.schema.is_regression)
-    local, prepared = prepare(LocalTable(table), settings, recipe.config)
+    local, prepared = prepare(LocalTable(arranged(table, settings)), settings, recipe.config)
     return LocalRows(local.table, prepared), recipe
+
+
+def needs_table_order(schema: Schema, settings: Settings) -> bool:
+    """Whether the recipe lists levels and classes as the rows have them, and the schema not yet."""
+    recipe = recipe_for(settings, regression=schema.is_regression)
+    return recipe.table_order and not schema.table_order
+
+
+def arranged(table: TrainingTable, settings: Settings) -> TrainingTable:
+    """The table with its levels and classes in the order that its tree will have them."""
+    is_needed = needs_table_order(table.schema, settings)
+    return in_order_met(table, [codes_met(table)]) if is_needed else table
 
 
 def fit_rows(
@@ -91,6 +103,7 @@ def fit_rows(
         settings.max_leaf_nodes,
         best.recipe,
         best.rows.row_scores() if isinstance(best.rows, TaughtRows) else None,
+        leaf_count(grown, best),
     )
 
 

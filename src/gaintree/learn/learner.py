@@ -52,8 +52,11 @@ class Recipe:
         stages: What is done to the grown tree, in order, before it is pruned.
         prune: Its pruning, as the `prune` parameter names it.
         own_pruners: The stages that it has in place of the usual ones of these names.
+        table_order: Whether levels and classes are listed as the table first has them, or sorted.
+        tie_keeps_split: Whether reduced-error pruning keeps a split that only equals a leaf.
+        finisher: What is done to the pruned tree.
         criterion: The one in use. `recipe_for` sets this, and the two below.
-        pruner: The last stage.
+        pruner: The stage that prunes.
         held_out: The rows that its pruning needs kept back from growing.
         placement: Where in its gap a threshold lies.
     """
@@ -70,6 +73,9 @@ class Recipe:
     stages: tuple[Stage, ...]
     prune: str | None
     own_pruners: Mapping[str | None, Stage] = field(default_factory=dict)
+    table_order: bool = False
+    tie_keeps_split: bool = False
+    finisher: Stage | None = None
     criterion: str = ""
     pruner: Stage | None = None
     held_out: Fold | None = None
@@ -151,7 +157,7 @@ class Learner:
         if not (grown.tallies[0, SUM] if self.config.is_rate else grown.tallies.any()):
             self.held_out = None
             grown = self.grow(growing)
-        pruned = self.apply((*self.recipe.stages, self.recipe.pruner), grown)
+        pruned = self.apply((*self.recipe.stages, self.recipe.pruner, self.recipe.finisher), grown)
         if self.progress:
             self.progress(1.0)
         return grown, pruned

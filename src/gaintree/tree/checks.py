@@ -28,10 +28,10 @@ def check_schema(schema: Schema) -> None:
     if schema.exposure and {schema.exposure.kind, target.kind} != {"number"}:
         raise TreeFaultError("the exposure and its target must be numbers")
     for column in (*schema.columns, target):
-        _check_levels(column)
+        _check_levels(column, is_sorted=column.kind == "category" and not schema.table_order)
 
 
-def _check_levels(column: Column) -> None:
+def _check_levels(column: Column, *, is_sorted: bool) -> None:
     levels, distinct = column.levels, set(column.levels)
     if levels and not column.is_categorical:
         raise TreeFaultError(
@@ -45,7 +45,7 @@ def _check_levels(column: Column) -> None:
     if float in types and not np.isfinite([each for each in levels if type(each) is float]).all():
         raise TreeFaultError("a level of the column {name!r} is not finite", name=column.name)
     comparable = str not in types or len(types) == 1
-    if column.kind == "category" and comparable and any(map(operator.gt, levels, levels[1:])):
+    if is_sorted and comparable and any(map(operator.gt, levels, levels[1:])):
         raise TreeFaultError("the levels of the column {name!r} are not sorted", name=column.name)
 
 

@@ -171,11 +171,13 @@ class Model:
     def event(self) -> int | None:
         """The position of the class of interest: the one named, or else the rarer of two.
 
-        Of two that are equally common, it is the second, as `yes` and `1` are.
+        Of two that are equally common, it is the later in sorted order, as `yes` and `1` are.
         """
         if self.named_event is not None or len(self.schema.classes) != 2:
             return self.named_event
         first, second = self.nodes.counts[0]
+        if abs(second - first) <= first * CLASS_TIE and self.schema.table_order:
+            return int(np.argmax(np.array(self.schema.classes, object)))
         return int(second <= first * (1 + CLASS_TIE))
 
     @cached_property

@@ -96,6 +96,7 @@ class Schema:
         named: Whether the columns' names came from the user.
         exposure: The column that a table's counts of the target are divided by, to give rates.
         weight: The column that weighed the training rows.
+        table_order: Whether levels and classes are as the table first had them, not sorted.
     """
 
     columns: tuple[Column, ...]
@@ -103,6 +104,7 @@ class Schema:
     named: bool = True
     exposure: Column | None = None
     weight: Column | None = None
+    table_order: bool = False
 
     @property
     def is_regression(self) -> bool:
@@ -111,7 +113,7 @@ class Schema:
 
     @property
     def classes(self) -> tuple[Label, ...]:
-        """The classes in sorted order; none for regression."""
+        """The classes, in order; none for regression."""
         return self.target.levels
 
     @cached_property

@@ -74,6 +74,7 @@ class _File(_Header, forbid_unknown_fields=True):
     options: dict[str, Label | None] | None = None
     edits: dict[int, Edit] | None = None
     refitted: bool | None = None
+    table_order: bool | None = None
 
 
 class _Threshold1(ThresholdRecord, tag="threshold"):
@@ -131,6 +132,7 @@ def dumps(model: Model) -> bytes:
         options=dict(model.options) or None,
         edits=dict(sorted(model.edits.items())) or None,
         refitted=model.refitted or None,
+        table_order=schema.table_order or None,
     )
     # The nodes come last, so that all the rest is on the first screen.
     entries = sorted(msgspec.structs.asdict(file).items(), key=lambda entry: entry[0] == "nodes")
@@ -224,7 +226,9 @@ def _format_of(data: bytes | str, name: str) -> int:
 def _checked_model(file: _File) -> Model:
     columns = tuple(each.column() for each in file.columns)
     exposure, weight = (each.column() if each else None for each in (file.exposure, file.weight))
-    schema = Schema(columns, file.target.column(), file.named, exposure, weight)
+    schema = Schema(
+        columns, file.target.column(), file.named, exposure, weight, bool(file.table_order)
+    )
     check_schema(schema)
     if len(file.importances) != len(file.columns):
         raise TreeFaultError("there must be one importance for each column")

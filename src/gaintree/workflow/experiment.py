@@ -61,7 +61,7 @@ class Experiment:
         log(*notices)
         name = Path(data).name if is_path(data) else "data"
         return cls(
-            table,
+            fitting.arranged(table, settings),
             settings,
             notices,
             name=Message("standard input") if name == "-" else name,

@@ -78,10 +78,10 @@ class LearningOptions(ClassifierParameters, DataOptions):
         settings = Settings(**given, numeric=frozenset(self.numeric))
         if schema.is_regression and not RECIPES[self.algorithm].suits_regression:
             raise ParameterError(
-                "{name} learns classes only. Give {auto} or cart, or {task} if the numbers "
+                "{name} learns classes only. Give {others}, or {task} if the numbers "
                 "of {column!r} are classes.",
                 name=self.algorithm,
-                auto=Option("algorithm", "auto"),
+                others=Option("algorithm", "auto", "id3", "cart"),
                 task=Option("task", "classification"),
                 column=schema.target.name,
             )

@@ -7,14 +7,15 @@ import numpy as np
 from gaintree.arrays import Flags, Floats, Longs
 from gaintree.learn.draft import Draft
 from gaintree.learn.learner import Learner
+from gaintree.learn.stages.empty_branches import branch_counts, leaf_count
 from gaintree.learn.verdicts import LEAF_LIMIT
 
 
 def keep_best_first(draft: Draft, learner: Learner) -> Draft:
     """Meet `max_leaf_nodes` with the splits that gain most."""
-    if not (limit := learner.settings.max_leaf_nodes) or draft.n_leaves <= limit:
+    if not (limit := learner.settings.max_leaf_nodes) or leaf_count(draft, learner) <= limit:
         return draft
-    return learner.prune(draft, LEAF_LIMIT, best_first(draft, limit))
+    return learner.prune(draft, LEAF_LIMIT, best_first(draft, branch_counts(draft, learner), limit))
 
 
 def keep_least_risk(draft: Draft, learner: Learner) -> Draft:
@@ -25,7 +26,7 @@ def keep_least_risk(draft: Draft, learner: Learner) -> Draft:
     return learner.prune(draft, LEAF_LIMIT, best_of_size(draft, risks, limit))
 
 
-def best_first(draft: Draft, most_leaves: int) -> Flags:
+def best_first(draft: Draft, n_branches: Longs, most_leaves: int) -> Flags:
     """The splits made by always splitting the leaf that gains most, while there is room."""
     nodes, keeps = draft.nodes, np.zeros(len(draft.nodes), np.bool_)
     # Gains that differ by rounding alone are tied, and the node nearer the root goes first.
@@ -34,9 +35,9 @@ def best_first(draft: Draft, most_leaves: int) -> Flags:
     while queue and leaves < most_leaves:
         node = heapq.heappop(queue)[1]
         first, n_children = int(nodes["first_child"][node]), int(nodes["n_children"][node])
-        if 0 < n_children <= most_leaves - leaves + 1:
+        if 0 < n_branches[node] <= most_leaves - leaves + 1:
             keeps[node] = True
-            leaves += n_children - 1
+            leaves += n_branches[node] - 1
             for child in range(first, first + n_children):
                 heapq.heappush(queue, (-gains[child], child))
     return keeps
