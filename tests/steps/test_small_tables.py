@@ -13,11 +13,11 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 import gaintree
 from gaintree import TreeClassifier, TreeRegressor
 from tests.steps.test_figures import entropy, mixed
-from tests.support import dataset, shared
+from tests.support import dataset
 
 
 def book(name, **options):
-    return gaintree.fit(shared("textbooks") / f"{name}.csv", **options)
+    return gaintree.fit(gaintree.example(name), **options)
 
 
 def split_of(fit, column, node=0):
@@ -176,3 +176,13 @@ def test_the_root_says_when_chance_made_it_a_leaf():
     for algorithm in ("auto", "cart"):
         fit = book("playtennis", algorithm=algorithm)
         assert ("more than chance might" in str(fit.steps(node=0))) == (algorithm == "auto")
+
+
+@pytest.mark.parametrize("algorithm", ["id3", "c45", "cart", "auto"])
+def test_a_given_root_does_not_claim_to_win(algorithm):
+    worked = book("playtennis", algorithm=algorithm, first="Temperature").steps(max_depth=0)
+    text = str(worked)
+    assert "Temperature was given as the root's column" in text
+    assert "The highest" not in text
+    assert "Pruning:" not in text
+    assert all(each.leaves > 1 for each in worked.subtrees)

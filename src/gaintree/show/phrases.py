@@ -242,6 +242,8 @@ PHRASES = {
     "not averaged": "Left out of the average for having so many values: {columns}.",
     "best": "The highest {term} is {score}, for {column}.",
     "tie": "{columns} tie for the highest {term}, {score}. The earliest column wins: {column}.",
+    "given": "given",
+    "given root": "{column} was given as the root's column: it need not win, and is never pruned.",
     "split on": "Split on {column} into {n:,} branches",
     "children": "nodes {first}–{last}",
     # Worked steps: a leaf
@@ -296,7 +298,7 @@ PHRASES = {
     "within slack": "the simpler tree wins within 0.1",
     "by chance": (
         "No size of tree beat one leaf on held-out rows by more than chance might, so α was raised "
-        "until every split was pruned."
+        "until the smallest tree was left."
     ),
     "subtrees": "Cost-complexity pruning",
     "about subtrees": "From its α up, each subtree has the least R(T) + α·leaves. R(T) is {cost}.",
@@ -310,6 +312,10 @@ PHRASES = {
     "given alpha": "α was given as {alpha}.",
     "best validated": (
         "The one kept loses least on held-out rows, with a small price on each doubling of leaves."
+    ),
+    "teacher's size": (
+        "The one kept has the splits that the teacher expects to save enough, or fewer if fewer "
+        "clearly did better on held-out rows."
     ),
     "largest validated": "The one kept is the largest that no smaller one clearly beats.",
     "heir": "Node {n} now stands here.",

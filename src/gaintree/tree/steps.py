@@ -113,6 +113,7 @@ class Search:
         best: Those tied for the best score, the winner first; empty if none will do.
         average_gain: What a gain had to reach before its ratio counted, if ratios decided.
         redrawn: None of the columns drawn would do, so all were tried.
+        is_given: The user chose the column, which is alone in `best`, and is never pruned.
         n_left_out: The columns that were searched, but dropped from `candidates` for brevity.
         is_redacted: Whether some of the splits' values were taken out, for a report.
     """
@@ -121,6 +122,7 @@ class Search:
     best: tuple[Candidate, ...]
     average_gain: float | None
     redrawn: bool
+    is_given: bool
     n_left_out: int = 0
     is_redacted: bool = False
 

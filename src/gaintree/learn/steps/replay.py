@@ -271,7 +271,7 @@ class _Replay:
             search=search,
             stop=stop,
             limit=self._limit(stop, part.weight),
-            verdicts=tuple(self.verdicts.get(place, ())),
+            verdicts=() if search and search.is_given else tuple(self.verdicts.get(place, ())),
             answer=node_at(paths.model, at).prediction,
         )
 

@@ -125,7 +125,7 @@ class Scorer:
         found, drawn = scored.copy(), np.empty(len(columns), np.bool_)
         with np.errstate(over="ignore"):  # its hash wraps around
             draw_columns(int(node["seed"]), min(config.max_features, len(columns)), drawn)
-        drawn |= is_given(config, node)
+        drawn |= (given := is_given(config, node))
         found["status"][~drawn] = statuses.NOT_DRAWN
         winner = winning_column(config, parent, node, columns, found)
         if redrawn := winner < 0 and not drawn.all():
@@ -139,13 +139,14 @@ class Scorer:
                 if self.row_numbers is not None:
                     split = self._in_full(split, parent, best.stump, rows)
             candidates.append(Candidate(column, status, split, bool(columns[at]["averaged"])))
-        average = average_gain(columns, found) / parent.weight
-        rivals = candidates[winner : winner + 1 if is_given(config, node) else None]
+        average = math.inf if given else average_gain(columns, found) / parent.weight
+        rivals = candidates[winner : winner + 1 if given else None]
         search = Search(
             tuple(candidates),
             self._tied(parent, rivals) if winner >= 0 else (),
             float(average) if config.ranking == BY_RATIO and math.isfinite(average) else None,
             redrawn,
+            given,
         )
         return search, found[winner] if winner >= 0 else None
 

@@ -13,7 +13,7 @@ from gaintree.tree.steps import Subtree
 
 
 def subtrees_of(fitted: FitResult, learner: Learner) -> tuple[Subtree, ...]:
-    """From the bare root to the largest; none if the tree was pruned in another way."""
+    """From the smallest to the largest; none if the tree was pruned in another way."""
     recipe, config, path = learner.recipe, learner.config, fitted.pruning_path
     if recipe.prune != "cost_complexity" or len(fitted.grown.nodes) == 1:
         return ()
@@ -36,4 +36,5 @@ def subtrees_of(fitted: FitResult, learner: Learner) -> tuple[Subtree, ...]:
             path.log_losses.item(at) if path and path.log_losses is not None else None,
         )
         for at in reversed(range(len(critical)))
+        if round(leaves[at]) > 1 or config.first_column < 0
     )

@@ -25,8 +25,9 @@ def subtree_blocks(working: Working, say: Phrases) -> Iterator[Block]:
         yield say["by chance"]
     elif method.ccp_alpha is not None:
         yield say("given alpha", alpha=measure_text(method.ccp_alpha))
-    elif method.n_folds and not method.taught:
-        yield say["largest validated" if method.fills_limit else "best validated"]
+    elif method.n_folds:
+        chooser = "teacher's size" if method.taught else "best validated"
+        yield say["largest validated" if method.fills_limit else chooser]
 
 
 def _table(model: Model, subtrees: Sequence[Subtree], say: Phrases) -> Table:

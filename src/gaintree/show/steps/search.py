@@ -25,7 +25,7 @@ def score_term(write: Formulas) -> str:
 
 def with_enough_digits(write: Formulas, search: Search | None) -> Formulas:
     """Add digits until a score that lost reads differently from the one that won."""
-    if not search or not search.best or (won := search.best[0].split) is None:
+    if not search or search.is_given or not search.best or (won := search.best[0].split) is None:
         return write
     tied = {each.column.name for each in search.best}
     lost = [
@@ -69,7 +69,7 @@ def search_blocks(search: Search, classes: Sequence[Label], write: Formulas) -> 
             yield say("not averaged", columns=_names(apart, say))
     if search.best and (won := search.best[0].split):
         yield say(
-            "tie" if len(search.best) > 1 else "best",
+            "tie" if len(search.best) > 1 else "given root" if search.is_given else "best",
             columns=_names(search.best, say),
             column=_name(search.best[0]),
             term=score_term(write),
@@ -98,7 +98,8 @@ def _scores(search: Search, scored: list[tuple[Candidate, Split]], write: Formul
     if write.method.has_ratios:
         figures["split information"] = [each.split_information for each in splits]
         figures["gain ratio"] = [each.gain_ratio for each in splits]
-    marks = {each.column.name: "tied" if at else "winner" for at, each in enumerate(search.best)}
+    chosen = "given" if search.is_given else "winner"
+    marks = {each.column.name: "tied" if at else chosen for at, each in enumerate(search.best)}
     standings = (marks.get(each.column.name, each.status) for each, _ in scored)
     columns = [
         [say["column"], *(_name(each) for each, _ in scored)],
