@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+import typer
 from babel.messages import Catalog
 from babel.messages.pofile import read_po, write_po
 
@@ -31,13 +32,14 @@ def templates() -> Iterator[str]:
             match node:
                 case ast.Call(ast.Name(name), [first, *_]) if is_message(name):
                     yield from literals(first)
-                case ast.Call(ast.Name("Check"), [_, wanted]):
+                case ast.Call(ast.Name("Check"), [_, wanted]) if path.parent.name != "export":
                     yield from literals(wanted)
                 case ast.Assign([ast.Name("template")], value):
                     yield from literals(value)
     yield from (*scores.HEADINGS.values(), *scores.GAINS_HEADINGS, *scores.CLASS_HEADINGS)
     yield from segments.HEADINGS
-    yield from (english for _, _, english in help_texts(application()))
+    group = application()
+    yield from (english for _, _, english in help_texts(group, typer.Context(group)))
 
 
 def literals(node: ast.expr) -> list[str]:

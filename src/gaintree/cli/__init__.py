@@ -10,9 +10,10 @@ import typer
 
 from gaintree.cli.console import emit, notice, session
 from gaintree.cli.groups import spread_groups
-from gaintree.cli.language import Lang, speaking, take_language, translate_help
+from gaintree.cli.language import Command, Group, Lang, speaking, take_language
 from gaintree.errors import GaintreeError
 from gaintree.messages import Message
+from gaintree.quotations import quoted
 from gaintree.show.checks import checked_language
 
 COMMANDS = (
@@ -40,27 +41,32 @@ def main(arguments: Sequence[str] | None = None) -> int:
     with session(), ExitStack() as stack:
         try:
             stack.enter_context(speaking(checked_language(lang)))
-            translate_help(app := application(chosen or COMMANDS))
+            app = application(chosen or COMMANDS)
             return app(arguments, prog_name="gaintree", standalone_mode=False) or 0
         except (KeyboardInterrupt, typer.Abort):
             return 130
         except typer.TyperException as error:
-            notice(f"Error: {error.format_message()}")
-            notice(f"See: {' '.join(['gaintree', *chosen])} --help")
+            _fail(quoted(error.format_message()))
+            notice(Message("See: {command} --help", command=" ".join(["gaintree", *chosen])))
             return 2
         except GaintreeError as error:
-            notice(Message("Error: {cause}", cause=error.message))
+            _fail(error.message)
         except OSError as error:
-            place = f"{error.filename}: " if error.filename else ""
-            notice(f"Error: {place}{error.strerror or error}")
+            cause, path = quoted(error.strerror or str(error)), error.filename
+            _fail(Message("{path}: {cause}", path=path, cause=cause) if path else cause)
         except MemoryError:
             notice("Error: out of memory. Use fewer rows or columns, or a larger machine.")
         return 1
 
 
+def _fail(cause: str) -> None:
+    notice(Message("Error: {cause}", cause=cause))
+
+
 def application(commands: Sequence[str] = COMMANDS) -> Any:  # noqa: ANN401 - Click is private to Typer
     """The group of these commands, in English."""
     app = typer.Typer(
+        cls=Group,
         add_completion=False,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
@@ -68,7 +74,7 @@ def application(commands: Sequence[str] = COMMANDS) -> Any:  # noqa: ANN401 - Cl
     app.callback()(_about)
     for name in commands:
         command = getattr(import_module(f"gaintree.cli.{name}"), name)
-        app.command(name)(spread_groups(command))
+        app.command(name, cls=Command)(spread_groups(command))
     return typer.main.get_command(app)
 
 

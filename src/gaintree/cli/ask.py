@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from gaintree.cli.console import aside, emit, guard_input, notice
 from gaintree.cli.options import ModelFile
 from gaintree.errors import DataError, UnseenValueWarning
+from gaintree.messages import Message
 from gaintree.show.phrases import Phrases
 from gaintree.tree.conditions import label_text, levels_text
 from gaintree.tree.schema import UNSEEN_CODE, Column, Schema
@@ -82,7 +83,7 @@ def _introduce(column: Column, say: Phrases) -> dict[str, str]:
     name, levels = label_text(column.name), column.levels
     aside("\n")
     if not column.is_categorical:
-        notice(f"{name}? ({say[column.kind]})")
+        notice(Message("{name}? ({kind})", name=name, kind=say[column.kind]))
         return {}
     menu = {
         str(number): level
@@ -91,11 +92,12 @@ def _introduce(column: Column, say: Phrases) -> dict[str, str]:
     }
     # Numbers on a menu could be mistaken for levels that are numbers.
     if len(menu) < len(levels) or len(menu) > _MOST_CHOICES:
-        notice(f"{name}? {levels_text(levels, _MOST_CHOICES, say['more'])}")
+        choices = levels_text(levels, _MOST_CHOICES, say["more"])
+        notice(Message("{name}? {choices}", name=name, choices=choices))
         return {}
-    notice(f"{name}?")
+    notice(Message("{name}?", name=name))
     for number, level in menu.items():
-        notice(f"{number:>3}) {label_text(level)}")
+        aside(f"{number:>3}) {label_text(level)}\n")
     return menu
 
 

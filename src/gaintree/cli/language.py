@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
-from gaintree.catalogues import LANGUAGES, VARIABLE, translate
+from gaintree.catalogues import LANGUAGES, VARIABLE, english, translate
 
 # Only for the help: `take_language` has removed the option before Typer parses the rest.
 Lang = Annotated[
@@ -20,6 +21,17 @@ Lang = Annotated[
         expose_value=False,
     ),
 ]
+# Typer words these once, at import.
+_TYPER_WORDS = {
+    "ARGUMENTS_PANEL_TITLE": english("Arguments"),
+    "OPTIONS_PANEL_TITLE": english("Options"),
+    "COMMANDS_PANEL_TITLE": english("Commands"),
+    "DEFAULT_STRING": english("[default: {}]"),
+    "REQUIRED_LONG_STRING": english("[required]"),
+}
+# Rich breaks lines only at spaces, and cuts a longer word short. Chinese may break after any
+# character, but for the marks that cling to it.
+_WORD = re.compile(r"\s*[（“]*(?:[^\s\u3000-\u9fff（），：；]+|\S)[，。、：；）”]*\s*")
 
 
 def take_language(arguments: Sequence[str]) -> tuple[str | None, list[str]]:
@@ -49,16 +61,39 @@ def speaking(lang: str) -> Iterator[None]:
             os.environ[VARIABLE] = before
 
 
-def help_texts(group: Any) -> Iterator[tuple[object, str, str]]:  # noqa: ANN401 - Click is private to Typer
+def help_texts(top: Any, ctx: Any) -> Iterator[tuple[object, str, str]]:  # noqa: ANN401 - Click is private to Typer
     """Each text of the help: the command or option that has it, the attribute, and the English."""
-    for command in (group, *group.commands.values()):
-        for owner in (command, *command.params):
+    for command in (top, *getattr(top, "commands", {}).values()):
+        for owner in (command, *command.get_params(ctx)):
             for attribute in ("help", "rich_help_panel"):
                 if isinstance(text := getattr(owner, attribute, None), str) and text:
                     yield owner, attribute, re.sub(r"(?<!\n)\n(?=\S)", " ", text)
 
 
-def translate_help(group: object) -> None:
-    """Put the help of the commands into the user's language."""
-    for owner, attribute, english in help_texts(group):
-        setattr(owner, attribute, translate(english))
+class _Translated:
+    """A command that translates its help, when that is asked for."""
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:  # noqa: ANN401
+        """Print the help."""
+        from rich import _wrap
+        from typer import rich_utils
+
+        _wrap.re_word = _WORD
+        for name, text in _TYPER_WORDS.items():
+            setattr(rich_utils, name, translate(text))
+        for owner, attribute, text in help_texts(self, ctx):
+            setattr(owner, attribute, translate(text))
+        super().format_help(ctx, formatter)  # type: ignore[misc]
+
+    def get_usage(self, ctx: Any) -> str:  # noqa: ANN401
+        """The first line of the help."""
+        usage: str = super().get_usage(ctx)  # type: ignore[misc]
+        return usage.replace("Usage: ", translate("Usage: "), 1)
+
+
+class Command(_Translated, TyperCommand):
+    """One of the commands."""
+
+
+class Group(_Translated, TyperGroup):
+    """`gaintree` itself."""

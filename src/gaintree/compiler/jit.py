@@ -3,7 +3,6 @@
 import contextlib
 import dis
 import functools
-import logging
 from collections.abc import Callable
 from types import CellType, FunctionType
 from typing import Any
@@ -14,6 +13,7 @@ from numba.core import event
 from gaintree.arrays import Layout
 from gaintree.compiler.helpers import HELPERS, INTRINSICS
 from gaintree.compiler.signatures import ArgumentType, Fields, fields_of
+from gaintree.messages import log
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _SCALARS = {bool: numba.boolean, int: numba.int64, float: numba.float64}
@@ -41,7 +41,7 @@ class _Notice(event.Listener):  # type: ignore[misc]
     def on_start(self, _event: object) -> None:
         if not _Notice.given:
             _Notice.given = True
-            logging.getLogger("gaintree").warning(
+            log(
                 "Compiling the kernels that this needs, each once per installation. "
                 "Install gaintree again where there is a C compiler, and it will never wait."
             )

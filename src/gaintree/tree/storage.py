@@ -13,6 +13,7 @@ from gaintree.collector import collector_paused
 from gaintree.errors import ModelFileError
 from gaintree.files import PathLike, atomic_writer
 from gaintree.messages import Message, Option, Variants
+from gaintree.quotations import quoted
 from gaintree.tree.checks import check_figures, check_schema
 from gaintree.tree.conditions import label_text
 from gaintree.tree.nodes import Edit, Model
@@ -171,7 +172,7 @@ def loads(data: bytes | str, name: str = Message("The model")) -> Model:
         raise ModelFileError(
             "{name} is cut short, or is no gaintree model file ({fault}). {remedy}",
             name=name,
-            fault=str(fault),
+            fault=quoted(str(fault)),
             remedy=_REMEDY,
         ) from None
 
@@ -185,7 +186,7 @@ def _field(name: str, value: object) -> bytes:
 
 def _printable(fault: Exception) -> str:
     """A fault may quote the file, at any length and with control codes."""
-    return label_text(str(fault)[:300])
+    return quoted(label_text(str(fault)[:300]))
 
 
 def _check_size(n_bytes: int, name: str) -> None:

@@ -14,6 +14,7 @@ from gaintree.data.reading.limits import check_unpacked
 from gaintree.errors import DataError, ParameterError
 from gaintree.files import PathLike
 from gaintree.messages import Option
+from gaintree.quotations import quoted
 
 _GZIP_MARK = b"\x1f\x8b"
 _CHUNK_BYTES = 1 << 20
@@ -40,7 +41,7 @@ def _gunzip(packed: bytes) -> bytes:
             return stream.read()
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise DataError(
-            "The gzip file is damaged: {fault}. Fetch or pack it again.", fault=str(error)
+            "The gzip file is damaged: {fault}. Fetch or pack it again.", fault=quoted(str(error))
         ) from None
 
 
@@ -64,7 +65,7 @@ def as_utf8(data: bytes, given: str | None) -> tuple[bytes, str]:
         raise DataError(
             "The file is not {name} ({fault}). Name its {option}.",
             name=encoding,
-            fault=str(error),
+            fault=quoted(str(error)),
             option=_ENCODING,
         ) from None
     return data.removeprefix(codecs.BOM_UTF8), encoding
