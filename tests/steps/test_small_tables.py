@@ -12,6 +12,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import gaintree
 from gaintree import TreeClassifier, TreeRegressor
+from gaintree.tree.views import depth_first
 from tests.steps.test_figures import entropy, mixed
 from tests.support import dataset
 
@@ -186,3 +187,21 @@ def test_a_given_root_does_not_claim_to_win(algorithm):
     assert "The highest" not in text
     assert "Pruning:" not in text
     assert all(each.leaves > 1 for each in worked.subtrees)
+
+
+def test_sayads_standard_deviation_reduction():
+    fit = book("hours_played", algorithm="id3", task="regression", textbook=True)
+    assert round(split_of(fit, "Outlook").sd_reduction, 2) == 1.66
+    assert "SDR(D, Outlook) = 9.321 − (5/14·7.782 + 4/14·3.491 + 5/14·10.87) = 1.662" in str(
+        fit.steps()
+    )
+
+
+def test_an_empty_branch_is_worked_in_its_place():
+    fit = book("watermelon", algorithm="id3", textbook=True)
+    worked = fit.steps()
+    assert [each.index for each in worked.nodes[1:]] == [
+        branch.node.index for branch in depth_first(fit.tree.model)
+    ]
+    assert [each.answer for each in worked.nodes if each.stop == "empty"] == ["是"]
+    assert "Split on 色泽 into 3 branches" in str(worked)

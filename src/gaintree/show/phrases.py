@@ -157,6 +157,7 @@ PHRASES = {
     "poisson": "Poisson impurity",
     "poisson left": "remaining impurity",
     "poisson gain": "Poisson gain",
+    "sd reduction": "sd reduction",
     "split information": "split information",
     "gain ratio": "gain ratio",
     "search cost": "search cost",
@@ -199,6 +200,7 @@ PHRASES = {
     "about not allowed": (
         "A split that is not allowed breaks a limit, such as the least rows in a branch."
     ),
+    "about sds": "The reduction in standard deviation is shown too. It may rank columns otherwise.",
     "about weights": "Rows are counted by their weights.",
     "about held out": "Held out for pruning, and not counted below: {rows}.",
     "alpha by folds": "Pruning's price of a leaf, α, was chosen by {n}-fold cross-validation.",
@@ -268,8 +270,10 @@ PHRASES = {
     "stop: added by raising": (
         "Subtree raising added it, for a value that the raised split had no branch for."
     ),
+    "stop: empty": "No row has this value here, so it takes its parent's answer.",
     "leaf answers": "Leaf: {answer}",
     "classes tie": "The largest classes tie, and the first in sorted order is taken.",
+    "classes tie: as met": "The largest classes tie, and the first in the table is taken.",
     "by costs": "The costs choose the answer: it is the class of least expected cost.",
     "shrunk to teacher": (
         "The answer weighs the rows' own targets together with the teacher's mean."

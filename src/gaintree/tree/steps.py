@@ -1,5 +1,6 @@
 """Plain records of how each node was decided. Scores are per row of the node, as in textbooks."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -24,6 +25,7 @@ Stop = Literal[
     "unclear gain",
     "leaf limit",
     "added by raising",
+    "empty",
 ]
 Measure = Literal[
     "leaf limit", "training errors", "estimated errors", "held-out errors", "alpha", "gain"
@@ -42,6 +44,11 @@ class Part(NamedTuple):
     mean: float
     impurity: float
     members: Members = None
+
+    @property
+    def sd(self) -> float:
+        """The standard deviation, where `impurity` is a variance."""
+        return math.sqrt(self.impurity)
 
 
 class Turn(NamedTuple):
@@ -92,6 +99,12 @@ class Split:
     score: float
     shared_members: Members = None
     alternatives: tuple[Alternative, ...] = ()
+
+    @property
+    def sd_reduction(self) -> float:
+        """Like `gain`, with standard deviations in place of variances."""
+        fall = sum(part.weight * (self.known.sd - part.sd) for part in self.parts)
+        return fall / (self.known.weight + self.shared)
 
 
 @dataclass(frozen=True)
@@ -189,6 +202,7 @@ class Method:
 
     Attributes:
         has_ratios: Whether splits have a split information and a gain ratio.
+        has_sds: Whether their standard deviation reduction is shown, as for ID3's regression.
         weighted: Whether rows or classes have weights.
         held_out: The weight that was kept back from growing, to prune with.
         n_folds: The folds that chose alpha; 1 for a single hold-out, and 0 if none did.
@@ -201,6 +215,7 @@ class Method:
     impurity: Impurity
     score: Score
     has_ratios: bool
+    has_sds: bool
     weighted: bool
     held_out: float
     n_folds: int

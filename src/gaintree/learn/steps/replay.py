@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from operator import itemgetter
 
 import numpy as np
 
@@ -24,6 +25,7 @@ from gaintree.learn.steps.fingerprint import OTHER_ROWS, check_tally, matching_s
 from gaintree.learn.steps.scoring import Scorer, class_order, turns_of
 from gaintree.learn.steps.selection import select
 from gaintree.learn.steps.subtrees import subtrees_of
+from gaintree.learn.tallies import empty_tallies
 from gaintree.learn.teacher.rows import student_columns, student_rows
 from gaintree.threads import Threads, thread_count
 from gaintree.tree.nodes import LEAF, Model
@@ -194,6 +196,7 @@ class _Replay:
             _IMPURITIES[CRITERIA[config.criterion].name],
             _SCORES[config.ranking],
             self.scorer.has_ratios,
+            config.branch_per_level and not config.n_classes,
             is_weighted,
             float(held_out) / self.scale,
             path.n_folds if path else 0,
@@ -207,7 +210,7 @@ class _Replay:
             method,
             schema.columns,
             tuple(schema.classes[at] for at in self.scorer.class_order),
-            (*self._walk(rows), *map(self._added_leaf, self.chosen.added)),
+            self._with_added_leaves(tuple(self._walk(rows))),
             int(np.count_nonzero((self.numbers < 0) & ~self.chosen.shown)),
             subtrees,
         )
@@ -318,9 +321,20 @@ class _Replay:
         }
         return limits.get(stop)
 
+    def _with_added_leaves(self, walked: tuple[NodeSteps, ...]) -> tuple[NodeSteps, ...]:
+        """Each in its place, depth first. A removed node goes with its heir, or the one before."""
+        way: list[int] = []
+        placed = []
+        for steps in (*walked, *map(self._added_leaf, self.chosen.added)):
+            if (number := steps.heir if steps.index is None else steps.index) is not None:
+                way = [turn.branch.node.index for turn in self.after.to(number)]
+            placed.append((way, steps))
+        return tuple(steps for _, steps in sorted(placed, key=itemgetter(0)))
+
     def _added_leaf(self, number: int) -> NodeSteps:
-        model = self.fitted.model
-        tally: Floats = model.nodes.counts[number] * self.rows.prepared.class_weights * self.scale
+        model, tally = self.fitted.model, empty_tallies(self.config, 1)[0]
+        if model.rows[number]:
+            tally = model.nodes.counts[number] * self.rows.prepared.class_weights * self.scale
         return NodeSteps(
             index=number,
             heir=None,
@@ -329,7 +343,7 @@ class _Replay:
             rows=self.scorer.part(tally),
             searched=self.scorer.part(tally),
             search=None,
-            stop="added by raising",
+            stop="added by raising" if tally.any() else "empty",
             limit=None,
             verdicts=(),
             answer=node_at(model, number).prediction,

@@ -139,7 +139,8 @@ class Scorer:
                 if self.row_numbers is not None:
                     split = self._in_full(split, parent, best.stump, rows)
             candidates.append(Candidate(column, status, split, bool(columns[at]["averaged"])))
-        average = math.inf if given else average_gain(columns, found) / parent.weight
+        is_plain = given or math.isinf(config.average_slack)
+        average = math.inf if is_plain else average_gain(columns, found) / parent.weight
         rivals = candidates[winner : winner + 1 if given else None]
         search = Search(
             tuple(candidates),

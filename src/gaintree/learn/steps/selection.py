@@ -23,7 +23,7 @@ class Selection(NamedTuple):
         shown: A flag for each place.
         on_the_way: Likewise, with every ancestor of one that is shown.
         heirs: For a place that raising removed, the number of the node that took over.
-        added: The numbers of chosen leaves that raising made.
+        added: The numbers of chosen leaves that were not grown: raising's, and empty ones.
     """
 
     shown: Flags

@@ -63,6 +63,8 @@ def column_blocks(
     shown = split.parts[:MOST_TERMS]
     figures = _counts(shown, classes, write)
     figures.append([say[write.method.impurity], *(write.figure(part.impurity) for part in shown)])
+    if write.method.has_sds:
+        figures.append([say["sd"], *(write.figure(part.sd) for part in shown)])
     columns = [[say["branch"], *(turn_text(turn, say) for turn in split.turns[:MOST_TERMS])]]
     columns += figures
     if split.parts[0].members is not None:

@@ -83,6 +83,8 @@ def _about_splits(working: Working, say: Phrases) -> Iterator[Block]:
         yield from [say["about blanks"]] * method.has_ratios
     elif method.impurity == "gini" and method.score == "gain":
         yield say["least gini index"]
+    if method.has_sds:
+        yield say["about sds"]
     if any(split.cost for split in splits):
         yield say["about cost"]
     if any(each.standing == "not allowed" for split in splits for each in split.alternatives):
@@ -114,7 +116,8 @@ def _node_blocks(working: Working, steps: NodeSteps, say: Phrases) -> Iterator[B
     if steps.stop:
         yield _stop_text(steps, write)
     elif search and (split := search.best[0].split):
-        text = say("split on", column=label_text(search.best[0].column.name), n=len(split.parts))
+        n_branches = len(final.branches if isinstance(final, Decision) else split.parts)
+        text = say("split on", column=label_text(search.best[0].column.name), n=n_branches)
         if isinstance(final, Decision):
             children = model.nodes.children(final.index)
             numbers = say("children", first=children[0], last=children[-1])
@@ -132,6 +135,8 @@ def _node_blocks(working: Working, steps: NodeSteps, say: Phrases) -> Iterator[B
 
 
 def _rows_blocks(working: Working, steps: NodeSteps, write: Formulas) -> Iterator[Block]:
+    if not steps.rows.weight:
+        return
     say, own = write.say, _targets_text(working.classes, replace(write, node=steps.rows))
     if working.model.is_rate:
         exposure, rate = steps.rows.weight, steps.rows.mean
@@ -150,7 +155,7 @@ def _targets_text(classes: Sequence[Label], write: Formulas) -> str:
     say, rows = write.say, write.node
     if classes:
         return classes_text(classes, rows.counts, say, counted=True)
-    return say("moments", mean=write.mean(rows), sd=measure_text(math.sqrt(rows.impurity)))
+    return say("moments", mean=write.mean(rows), sd=measure_text(rows.sd))
 
 
 def _stop_text(steps: NodeSteps, write: Formulas) -> str:
@@ -168,6 +173,8 @@ def _stop_text(steps: NodeSteps, write: Formulas) -> str:
 def _answer(working: Working, steps: NodeSteps, write: Formulas) -> Iterator[Block]:
     say, rows, answer = write.say, steps.rows, answer_text(working.model, steps.answer)
     yield Conclusion(say("leaf answers", answer=answer))
+    if not rows.weight:
+        return
     if working.model.costs is not None and steps.index is not None:
         yield say["by costs"]
     elif working.method.taught:
@@ -178,7 +185,7 @@ def _answer(working: Working, steps: NodeSteps, write: Formulas) -> Iterator[Blo
     elif steps.grown_path is None:
         least = max(rows.counts) - CLASS_TIE * rows.weight
         if sum(count >= least for count in rows.counts) > 1:
-            yield say["classes tie"]
+            yield say["classes tie: as met" if working.model.schema.table_order else "classes tie"]
 
 
 def _verdict_text(working: Working, verdict: Verdict, say: Phrases, *, is_last: bool) -> str:

@@ -1,7 +1,7 @@
 """The textbook's formulas, with a node's numbers put in. Nothing is scored here."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from gaintree.show.phrases import Phrases
@@ -44,7 +44,7 @@ class Formulas:
         """A mean target, with digits enough to tell the node's branches apart."""
         if self.method.impurity == "poisson":
             return measure_text(part.mean)
-        return measure_text(part.mean, math.sqrt(self.node.impurity))
+        return measure_text(part.mean, self.node.sd)
 
     def impurity(self, part: Part, rows: str = "D") -> Formula:
         """Such as `Gini(D) = 1 - ((8/17)² + (9/17)²) = 0.498`."""
@@ -68,19 +68,27 @@ class Formulas:
         """From the impurity of a split's branches to its score."""
         kind, known, weight = self.method.impurity, split.known, self.node.weight
         rows, symbol = KNOWN if split.shared else "D", SYMBOLS[kind]
-        fall: list[Term] = [f"{self.figure(known.impurity)} {MINUS} {self.figure(split.remainder)}"]
+        share = _share(known.weight, weight)
+
+        def mean_of(figures: Iterable[float]) -> list[Term]:
+            pairs = zip(split.parts, map(self.figure, figures), strict=True)
+            return _sum([(_share(part.weight, known.weight), TIMES + it) for part, it in pairs])
+
+        def fall(before: float, *after: Term) -> list[Term]:
+            terms = [f"{self.figure(before)} {MINUS} ", *after]
+            return [share, f"{TIMES}(", *terms, ")"] if split.shared else terms
+
         if split.shared:
-            share = _share(known.weight, weight)
             yield self._equation("known share", [RHO], [share], known.weight / weight)
             yield self.impurity(known, KNOWN)
-            fall = [share, f"{TIMES}(", *fall, ")"]
-        weighted = [
-            (_share(part.weight, known.weight), TIMES + self.figure(part.impurity))
-            for part in split.parts
-        ]
+        weighted = mean_of(part.impurity for part in split.parts)
         left = f"Gini_index({rows}, " if kind == "gini" else f"{symbol}({rows} | "
-        yield self._equation(f"{kind} left", [left, name, ")"], _sum(weighted), split.remainder)
-        yield self._equation(f"{kind} gain", ["Gain(D, ", name, ")"], fall, split.gain)
+        yield self._equation(f"{kind} left", [left, name, ")"], weighted, split.remainder)
+        gain = fall(known.impurity, self.figure(split.remainder))
+        yield self._equation(f"{kind} gain", ["Gain(D, ", name, ")"], gain, split.gain)
+        if self.method.has_sds:
+            sdr = fall(known.sd, "(", *mean_of(part.sd for part in split.parts), ")")
+            yield self._equation("sd reduction", ["SDR(D, ", name, ")"], sdr, split.sd_reduction)
         net = split.gain - split.cost
         if split.cost:
             charged = f"{self.figure(split.gain)} {MINUS} {self.figure(split.cost)}"

@@ -31,7 +31,8 @@ def subtree_blocks(working: Working, say: Phrases) -> Iterator[Block]:
 
 
 def _table(model: Model, subtrees: Sequence[Subtree], say: Phrases) -> Table:
-    kept = [at for at, each in enumerate(subtrees) if each.leaves == model.nodes.n_leaves]
+    n_leaves = (model.rows[model.nodes.n_children == 0] > 0).sum()  # empty ones are added later
+    kept = [at for at, each in enumerate(subtrees) if each.leaves == n_leaves]
     headings, last = [*_figures(model, subtrees[0], say)], len(subtrees) - 1
     listed = {*range(_SMALLEST), last, *(at + by for at in kept for by in range(-_NEAR, _NEAR + 1))}
     rows = []

@@ -95,6 +95,8 @@ def _scores(search: Search, scored: list[tuple[Candidate, Split]], write: Formul
     if write.method.score == "net gain" or any(each.cost for each in splits):
         figures["search cost"] = [each.cost for each in splits]
         figures["net gain"] = [each.gain - each.cost for each in splits]
+    if write.method.has_sds:
+        figures["sd reduction"] = [each.sd_reduction for each in splits]
     if write.method.has_ratios:
         figures["split information"] = [each.split_information for each in splits]
         figures["gain ratio"] = [each.gain_ratio for each in splits]
