@@ -24,6 +24,7 @@ from gaintree.show.rules import Rules, Sort, rules
 from gaintree.show.text import tree_text
 from gaintree.tree import nested, storage
 from gaintree.tree.batch import Batch, BatchPredictor, End
+from gaintree.tree.binary import worded_for
 from gaintree.tree.nodes import Model
 from gaintree.tree.routing import answer, trace
 from gaintree.tree.schema import Column, Label
@@ -177,7 +178,9 @@ class Tree:
             and not (weights % 1).any()
             and weights_are_counts(outcomes.cases(model.schema), is_rate=model.is_rate)
         )
-        return segments(model, outcomes, self._node_rules(lang), n_jobs, is_survey=not are_counts)
+        worded = worded_for(model, zip(self._tables.tested, outcomes.batch.columns, strict=True))
+        texts = self._node_rules(lang) if worded is model else node_rules(worded, lang)
+        return segments(model, outcomes, texts, n_jobs, is_survey=not are_counts)
 
     def explain(self, row: Row, *, lang: Language = None) -> Explanation:
         """The path that one row takes, and how it leads to the answer."""

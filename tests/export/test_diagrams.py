@@ -40,7 +40,7 @@ def test_graphviz_draws_every_name_as_it_is():
 
 def test_graphviz_draws_every_node_and_edge():
     model = random_model(1, regression=True, n_leaves=30)
-    assert len(drawn_texts(model)) == 3 * len(model.nodes) - 1
+    assert len(drawn_texts(model)) == 4 * len(model.nodes) - 1
 
 
 def test_graphviz_reads_a_very_long_name():
@@ -52,17 +52,17 @@ def test_graphviz_reads_a_very_long_name():
 def test_mermaid_of_a_small_tree():
     assert export(counted({"x": {"<= 1.5": "low", "> 1.5 or blank": "high"}}), "mermaid") == (
         "flowchart TD\n"
-        '  n0["x<br>low 50#37;<br>1 of 2<br>lift 1.00"]\n'
+        '  n0["#35;0<br>x<br>low 50#37;<br>1 of 2<br>lift 1.00"]\n'
         '  n0 -->|"≤ 1.5"| n1\n'
         '  n0 -->|"#62; 1.5 or blank"| n2\n'
-        '  n1("low<br>low 100#37;<br>1 of 1<br>lift 2.00")\n'
-        '  n2("high<br>low 0#37;<br>0 of 1<br>lift 0.00")\n'
+        '  n1("#35;1<br>low<br>low 100#37;<br>1 of 1<br>lift 2.00")\n'
+        '  n2("#35;2<br>high<br>low 0#37;<br>0 of 1<br>lift 0.00")\n'
     )
 
 
 def test_a_tree_without_counts_shows_its_tests_and_answers_alone():
     model = from_dict({"x": {"<= 0.3815": "low", "> 0.3815": "high"}})
-    assert sorted(drawn_texts(model)) == ["> 0.3815", "high", "low", "x", "≤ 0.3815"]
+    assert set(drawn_texts(model)) == {"#0", "x", "≤ 0.3815", "#1", "low", "> 0.3815", "#2", "high"}
     assert "row" not in export(model, "mermaid")
 
 

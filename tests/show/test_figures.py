@@ -81,7 +81,7 @@ def test_costs_show_in_the_answers_and_in_a_note(costs, note):
     assert str(tree.explain(["c"])).endswith("Answer: bad")
     assert tree.to_dict()["grade"]["c"] == "bad"
     assert "bad" in tree.rules(merge=True).to_frame()["prediction"]
-    assert 'label="bad' in tree.export("dot")
+    assert r"\nbad\nbad" in tree.export("dot")
     assert '("bad' in tree.export("mermaid")
 
 
@@ -101,8 +101,11 @@ def test_the_headline_is_what_predict_proba_gives(classes):
         rate = probabilities[rows][0, tree.classes.index(rule.event)]
         count = f"{(y[rows] == rule.event).sum()} of {rows.sum()}"
         assert rule.rate == rate
-        for text in (str(tree), str(rule), "\n".join(boxes), str(tree.explain(X[rows][0]))):
+        for text in (str(tree), str(rule), str(tree.explain(X[rows][0]))):
             assert re.search(rf"{percent_text(rate)}\W+{count}", text)
+        # With no event, a percentage would be of another class in each box.
+        figure = f"{rule.event} {percent_text(rate)}" if len(classes) == 2 else rule.event
+        assert f"{figure} {count}" in "\n".join(boxes)
 
 
 def test_a_class_that_wins_no_leaf_still_has_rules():
@@ -126,11 +129,21 @@ def test_a_class_has_every_leaf_above_its_base_rate_or_that_answers_it(seed, mer
 
 def test_colour_darkens_with_the_rate_and_tells_small_rates_apart():
     words, fills = drawn(loans(), "leaf")
-    assert words[1] == ["good", "bad 8%", "8 of 100", "lift 0.82"]
+    assert words[1] == ["good", "bad 8%", "8 of 100", "lift 0.82", "#2"]
     one, eight, thirty, none = (lightness(box[1]) for box in fills)
     assert none > one > eight + 40 > thirty + 80
-    assert drawn(loans(), "test")[0] == [["grade", "bad 9.8%", "39 of 400", "lift 1.00"]]
+    assert drawn(loans(), "test")[0] == [["grade", "bad 9.8%", "39 of 400", "lift 1.00", "#0"]]
     assert {"rate of bad", "0%", "30%"} <= set(drawn(loans(), "legend")[0][0])
+
+
+@pytest.mark.parametrize("worst", [10, 300, 990])
+def test_a_tenth_of_a_percent_looks_unlike_four_tenths(worst):
+    X, y = {"grade": list("aabbcc")}, ["bad", "good"] * 3
+    weights = [1, 999, 4, 996, worst, 1000 - worst]
+    tree = TreeClassifier(algorithm="id3").fit(X, y, sample_weight=weights).tree_
+    words, fills = drawn(tree, "leaf")
+    assert [box[1] for box in words[:2]] == ["bad 0.1%", "bad 0.4%"]
+    assert lightness(fills[0][1]) > lightness(fills[1][1]) + 10
 
 
 def test_a_rate_tree_shows_events_exposure_and_rate():
@@ -143,9 +156,9 @@ def test_a_rate_tree_shows_events_exposure_and_rate():
     best = tree.rules(sort="rate")[0]
     assert str(best).endswith("claims = 0.75  [3 events, exposure 4, lift 3.75, support 20%]")
     assert "3 events   exposure 4" in str(tree.explain({"age": 20}))
-    assert '"0.75<br>3 events<br>exposure 4<br>lift 3.75"' in tree.export("mermaid")
+    assert '<br>0.75<br>3 events<br>exposure 4<br>lift 3.75"' in tree.export("mermaid")
     assert tree.rules().to_frame()["rate"].to_list() == [0.75, 0.0625]
-    assert drawn(tree, "leaf")[0][0] == ["0.75", "3 events", "exposure 4", "lift 3.75"]
+    assert drawn(tree, "leaf")[0][0] == ["0.75", "3 events", "exposure 4", "lift 3.75", "#1"]
     # The bar of the young holds their exposure, so it has the colour of their leaf.
     [test] = [part for part in tree.plot(data=table).scene.parts if part.role == "test"]
     assert drawn(tree, "leaf")[1][0][1] in {shape.fill for _, _, shape in test.block.marks}

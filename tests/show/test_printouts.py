@@ -51,6 +51,18 @@ def test_figures_line_up_beside_wide_characters():
     assert len({cell_len(line[: line.index("  lift")]) for line in lines}) == 1
 
 
+@pytest.mark.parametrize("long", ["long " * 20, "很长" * 25])
+def test_figures_stay_in_line_after_a_long_condition(long):
+    model = counted({"x": {long: {"z": {"a": "p", "b": "q"}}, "短": "p"}})
+    for text in tree_text(model), str(explain(model, {"x": long, "z": "a"})):
+        assert long.strip() in text
+        assert (
+            len({cell_len(line.split("lift")[0]) for line in text.splitlines() if "lift" in line})
+            == 1
+        )
+    assert tree_text(model).splitlines()[2].startswith("│  │  ")
+
+
 def test_rare_rates_differ_visibly():
     X, y = [[0], [0], [1], [1]], ["no", "yes", "no", "yes"]
     learner = gaintree.TreeClassifier(algorithm="cart", prune=None)
@@ -85,7 +97,8 @@ def test_ascii_only():
 @pytest.mark.parametrize("blend", [False, True])
 def test_awkward_names_stay_text(blend):
     model = random_model(3, blend=blend, n_leaves=80, names=[*AWKWARD_NAMES, "\x1b[2J{0}"])
-    assert len(tree_text(model).splitlines()) == len(model.nodes)
+    assert tree_text(model).count("─ ") == len(model.nodes) - 1
+    assert all(map(str.isprintable, tree_text(model).splitlines()))
     for shown in rules(model), explain(model, {}):
         assert "\x1b" not in str(shown)
         page = ET.fromstring(shown._repr_html_())

@@ -34,7 +34,7 @@ def predict(
     from gaintree.cli.outputs import PARQUET, WORKBOOK, guard_table_output, suffix_of, write_table
     from gaintree.cli.spreadsheet import PERCENT, OutputColumn, plain_wholes
     from gaintree.data.reading.tested import answer_names, read_batch
-    from gaintree.show.node_rules import node_rules
+    from gaintree.show.node_rules import RowRules
     from gaintree.tree.batch import BatchPredictor
     from gaintree.tree.storage import load
 
@@ -45,7 +45,7 @@ def predict(
     schema = tree.schema
     if proba and schema.is_regression:
         raise ParameterError("--proba needs classes, and this tree predicts numbers.")
-    rules = node_rules(tree) if leaf else {}
+    rules = RowRules(tree) if leaf else None
     if scheduler is not None:
         from gaintree.workflow.cluster.scoring import predict_on_cluster
 
@@ -81,9 +81,10 @@ def predict(
     if proba:
         shares = predictor.values(batch, None).T
         answers += [OutputColumn(pl.Series(each), number_format=PERCENT) for each in shares]
-    if leaf:
-        nodes = pl.Series(predictor.ends(batch, None))
-        answers += map(OutputColumn, [nodes, nodes.replace_strict(rules, return_dtype=pl.String)])
+    if rules:
+        nodes = predictor.ends(batch, None)
+        texts = pl.Series(rules.of(batch, nodes).tolist(), dtype=pl.String)
+        answers += map(OutputColumn, [pl.Series(nodes), texts])
     columns += [
         each._replace(cells=each.cells.alias(name))
         for name, each in zip(names, answers, strict=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gaintree.messages import Message, log
 from gaintree.show.figures import leads_with_rate, rate_of
 from gaintree.show.phrases import Phrases
-from gaintree.show.picture.labels import brief_figures
+from gaintree.show.picture.labels import brief_figures, node_number
 from gaintree.show.picture.palette import Colours, legible_on
 from gaintree.show.wording import answer_text, branch_text, rows_text
 from gaintree.tree.conditions import label_text
@@ -79,7 +79,7 @@ def _boxes(model: Model) -> Iterator[tuple[Leaf | Decision, list[str], list[tupl
             figures = [" · ".join(brief_figures(model, [index], say, is_leaf=True))]
         else:
             figures = [rows_text(node.rows, say)]
-        yield node, [title, *filter(None, figures)], edges
+        yield node, [node_number(index), title, *filter(None, figures)], edges
 
 
 def _edge_text(decision: Decision, branch: Branch, say: Phrases) -> str:

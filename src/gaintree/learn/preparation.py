@@ -17,13 +17,14 @@ from gaintree.learn.features import COLUMN
 from gaintree.learn.settings import Settings
 from gaintree.learn.tallies import tally_classes
 from gaintree.messages import Option
+from gaintree.tree.binary import is_other, with_binary
 from gaintree.tree.schema import BLANK_CODE, Column, Schema
 
 # Under ID3, a column of at most this many consecutive whole numbers holds codes, not amounts.
 FEW_VALUES = 10
 # A column with more distinct values costs no more to search than one with this many.
 MANY_VALUES = 256
-_GLANCE_ROWS = 2048
+_GLANCE_ROWS, _BLOCK_ROWS = 2048, 8192
 _LARGEST_TARGET, _LARGEST_WEIGHT = 1e140, 1e140
 
 
@@ -113,6 +114,9 @@ def prepare(parts: P, settings: Settings, config: Config) -> tuple[P, Prepared]:
         pairs = zip(parts.schema.columns, number_values(parts, FEW_VALUES), strict=True)
         codes = [few if _are_codes(column, few, settings) else None for column, few in pairs]
         parts = parts.map(partial(_with_levels, values=codes))
+    binary = parts.map_reduce(_binary_columns, _common)
+    if binary != {at for at, column in enumerate(parts.schema.columns) if column.is_binary}:
+        parts = parts.map(partial(_with_binary, positions=binary))
     weight = float(totals.sum())
     values = number_values(parts, MANY_VALUES) if config.ranking == BY_NET_GAIN else None
     columns = _describe_columns(parts.schema, config, weight, values)
@@ -264,6 +268,29 @@ def _with_levels(table: TrainingTable, values: list[Floats | None]) -> TrainingT
         )
         arrays[at] = codes.astype(cells.dtype if column.levels else np.int8)
     return replace(table, schema=replace(table.schema, columns=tuple(columns)), columns=arrays)
+
+
+def _binary_columns(table: TrainingTable) -> set[int]:
+    """The number columns that hold only 0, 1 and blanks. Most fail at their first cells."""
+    pairs = enumerate(zip(table.schema.columns, table.columns, strict=True))
+    left = [
+        at
+        for at, (column, cells) in pairs
+        if column.kind == "number" and not any(0 < abs(it) != 1 for it in cells[:4].tolist())
+    ]
+    # By blocks, since the columns may be views of one array of rows.
+    for start in range(0, table.n_rows if left else 0, _BLOCK_ROWS):
+        block = slice(start, start + _BLOCK_ROWS)
+        left = [at for at in left if not is_other(table.columns[at][block].copy()).any()]
+    return set(left)
+
+
+def _common(sets: list[set[int]]) -> set[int]:
+    return set.intersection(*sets)
+
+
+def _with_binary(table: TrainingTable, positions: set[int]) -> TrainingTable:
+    return replace(table, schema=with_binary(table.schema, positions))
 
 
 def number_values(parts: Parts, most: int) -> list[Floats | None]:

@@ -7,8 +7,7 @@ from rich.cells import cell_len
 
 # One long cell must not push every other line's figures off the screen.
 _WIDEST = 64
-# Even with accents as marks of their own, a longer cell is wider than that.
-_MEASURED = 4 * _WIDEST
+_GAP = "  "
 _WORDS = ' class="words"'
 TABLE_STYLE = (
     "table.gaintree :is(th,td){text-align:right;padding:.2em .6em;white-space:pre-wrap}"
@@ -16,18 +15,29 @@ TABLE_STYLE = (
 )
 
 
-def aligned(rows: Sequence[Sequence[str]], right: Collection[int] = ()) -> list[str]:
-    """Lines whose cells start in line, or end in line in the `right` columns."""
-    columns = []
-    for position, cells in enumerate(zip(*rows, strict=True)):
-        sizes = [len(cell) if cell.isascii() else cell_len(cell[:_MEASURED]) for cell in cells]
-        width = min(max(sizes), _WIDEST)
-        pads = (" " * (width - size) for size in sizes)
-        pairs = (
-            zip(pads, cells, strict=True) if position in right else zip(cells, pads, strict=True)
-        )
-        columns.append(list(map("".join, pairs)))
-    return ["  ".join(cells).rstrip(" ") for cells in zip(*columns, strict=True)]
+def aligned(
+    rows: Sequence[Sequence[str]], right: Collection[int] = (), margins: Sequence[str] = ()
+) -> list[str]:
+    """A text for each row, whose cells start in line, or end in line in the `right` columns.
+
+    After a very long cell, a row goes on in a second line, which starts with its margin.
+    """
+    sizes = [[len(cell) if cell.isascii() else cell_len(cell) for cell in row] for row in rows]
+    widest = max(_WIDEST, max(map(len, margins), default=0) + _WIDEST // 2)
+    widths = [
+        max((size for size in column if size <= widest), default=max(column))
+        for column in zip(*sizes, strict=True)
+    ]
+    texts = []
+    for row, row_sizes, margin in zip(rows, sizes, margins or [""] * len(rows), strict=True):
+        text, start = "", 0
+        for position, (cell, size, width) in enumerate(zip(row, row_sizes, widths, strict=True)):
+            pad, start = " " * (width - size), start + width + len(_GAP)
+            text += pad + cell + _GAP if position in right else cell + pad + _GAP
+            if size > width and any(row[position + 1 :]):
+                text = f"{text.rstrip(' ')}\n{margin:{start}}"
+        texts.append(text.rstrip(" "))
+    return texts
 
 
 def html_table(

@@ -19,6 +19,7 @@ from gaintree.show.wording import (
     count_text,
     percent_text,
 )
+from gaintree.tree.binary import worded_for
 from gaintree.tree.conditions import Membership, label_text, levels_text
 from gaintree.tree.constraints import listed_levels
 from gaintree.tree.nodes import Model
@@ -127,6 +128,7 @@ def explain(model: Model, row: Row, *, lang: Language = None) -> Explanation:
     say, schema = Phrases(lang), model.schema
     cells = row_cells(model, row)
     encoded = encode_row(model, cells)
+    model = worded_for(model, enumerate(encoded))
     visits = trace(model, encoded)
     values = answer(model, visits)
     steps = tuple(_steps(model, visits, cells, encoded))

@@ -163,7 +163,7 @@ class RuleWriter:
         if lower and upper:
             return f"{value_text(column, lower.threshold)} < {name} {upper.text()}"
         if bound := lower or upper:
-            return f"{name} {bound.text()}"
+            return f"{name} {bound.plain_text()}"
         if constraint.allowed is None:
             n_excluded = len(constraint.excluded)
             if not n_excluded:

@@ -68,7 +68,8 @@ def tree_lines(
     rows = _rows(model, max_depth, strokes, say)
     shown = islice(rows, max_lines)
     while page := list(islice(shown, _PAGE_LINES)):
-        yield from aligned(page, right={1 + at for at in count_cells(model)})
+        cells, margins = zip(*page, strict=True)
+        yield from aligned(cells, {1 + at for at in count_cells(model)}, margins)
     if next(rows, None):
         yield strokes.fold
     yield from model_notes(model, say)
@@ -76,10 +77,11 @@ def tree_lines(
 
 def _rows(
     model: Model, max_depth: int | None, strokes: Strokes, say: Phrases
-) -> Iterator[tuple[str, ...]]:
+) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Each node's cells, and the strokes that run on below its line."""
     nodes = model.nodes
 
-    def line(start: str, node: Node) -> tuple[str, ...]:
+    def line(start: str, node: Node, below: str) -> tuple[tuple[str, ...], str]:
         if isinstance(node, Leaf):
             # A rate is the first of the figures.
             answer = "" if model.is_rate and node.rows else answer_text(model, node.prediction)
@@ -87,12 +89,13 @@ def _rows(
         elif node.depth == max_depth:
             hidden = leaves_text(node.n_leaves, say)
             start += f" {strokes.fold} {hidden}"
+        else:
+            below += strokes.trunk
         # The space keeps the digits of `1 row` under those of `2 rows`.
-        return start, *(
-            cell + " " * cell.endswith(("1 row", "1 event")) for cell in node_cells(node, say)
-        )
+        cells = (cell + " " * cell.endswith(("1 row", "1 event")) for cell in node_cells(node, say))
+        return (start, *cells), below
 
-    yield line(label_text(model.schema.target.name), node_at(model, 0))
+    yield line(label_text(model.schema.target.name), node_at(model, 0), "")
     margins = [""]
     for branch in depth_first(model, max_depth):
         node = branch.node
@@ -102,6 +105,7 @@ def _rows(
         condition = branch_text(branch, say, saw_blank=nodes.saw_blank.item(parent))
         is_deep = node.depth > _MOST_INDENTS
         margin = f"{margins[-1]}[{node.depth}] " if is_deep else margins[-1]
-        yield line(margin + (strokes.last if is_last else strokes.fork) + condition, node)
         if not is_deep:
             margins.append(margin + (strokes.clear if is_last else strokes.trunk))
+        start = margin + (strokes.last if is_last else strokes.fork) + condition
+        yield line(start, node, margins[-1])

@@ -113,7 +113,7 @@ def branch_text(branch: Branch, say: Phrases, *, saw_blank: bool) -> str:
     if isinstance(condition, Presence):
         return say(condition.text(), column=name)
     if isinstance(condition, Comparison):
-        text = f"{name} {condition.text()}"
+        text = f"{name} {condition.plain_text()}"
     else:
         text = membership_text(name, condition.levels, say, MOST_LEVELS)
     return say("or blank", condition=text) if saw_blank and branch.takes_blank else text

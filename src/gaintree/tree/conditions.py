@@ -52,6 +52,15 @@ class Comparison:
         """Such as `<= 30`."""
         return f"{'>' if self.above else '<='} {value_text(self.column, self.threshold)}"
 
+    @property
+    def parts_binary(self) -> bool:
+        """Whether it only tells the 0 of a 0/1 column from the 1."""
+        return self.column.is_binary and 0 <= self.threshold < 1
+
+    def plain_text(self) -> str:
+        """`= 0` or `= 1` where that says the same of the training rows, and otherwise `text`."""
+        return f"= {self.above:d}" if self.parts_binary else self.text()
+
 
 @dataclass(frozen=True)
 class Membership:

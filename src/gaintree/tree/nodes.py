@@ -217,7 +217,7 @@ class Model:
         by_level = set(nodes.column[(nodes.split == GROUPS) | (nodes.split == VALUES)].tolist())
         columns = tuple(
             column
-            if at in by_level
+            if at in by_level or (at in tested and column.is_binary)
             else Column(column.name, column.kind, notation=column.notation * (at in tested))
             for at, column in enumerate(self.schema.columns)
         )

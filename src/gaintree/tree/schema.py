@@ -33,6 +33,7 @@ class Column:
             its position here. A model keeps them only if it splits on them.
         spellings: Other texts that meant a level in the training file, such as `YES` for `yes`.
         notation: How the training file wrote numbers or dates, so that another is read alike.
+        is_binary: Whether it is a number column in which training held only 0, 1 and blanks.
     """
 
     name: str
@@ -40,6 +41,7 @@ class Column:
     levels: tuple[Label, ...] = ()
     spellings: Mapping[str, Label] = field(default_factory=dict)
     notation: str = ""
+    is_binary: bool = field(default=False, compare=False, repr=False)
 
     @property
     def is_categorical(self) -> bool:

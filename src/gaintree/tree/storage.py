@@ -50,13 +50,17 @@ class _Column(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     levels: tuple[Label, ...] = ()
     spellings: dict[str, Label] = {}
     notation: str = ""
+    binary: bool = False
 
     @classmethod
     def of(cls, column: Column) -> "_Column":
-        return cls(column.name, column.kind, column.levels, dict(column.spellings), column.notation)
+        spellings = dict(column.spellings)
+        return cls(
+            column.name, column.kind, column.levels, spellings, column.notation, column.is_binary
+        )
 
     def column(self) -> Column:
-        return Column(self.name, self.kind, self.levels, self.spellings, self.notation)
+        return Column(self.name, self.kind, self.levels, self.spellings, self.notation, self.binary)
 
 
 class _File(_Header, forbid_unknown_fields=True):

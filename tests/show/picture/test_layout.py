@@ -91,6 +91,7 @@ def test_the_counts_drawn_are_the_models(model, options):
     scene = plot(model, **options).scene
     for part in parts(scene, "test", "leaf", "folded"):
         if part.node is not None:
+            assert lines(part)[-1] == f"#{part.node}"
             assert rows_drawn(part) == pytest.approx(model.rows[part.node], abs=0.005)
     ends = parts(scene, "leaf", "folded")
     assert sum(map(rows_drawn, ends)) == pytest.approx(model.rows[0], abs=0.005 * len(ends))
@@ -208,7 +209,7 @@ def test_many_classes_are_numbered_in_the_legend_and_the_bars():
     key = lines(scene.parts[-1])
     numbers = dict(zip(key[2::2], key[1::2], strict=True))
     assert len(set(numbers.values())) == 19
-    assert {lines(part)[0]: lines(part)[-1] for part in parts(scene, "leaf")} == numbers
+    assert {lines(part)[0]: lines(part)[-2] for part in parts(scene, "leaf")} == numbers
 
 
 @pytest.mark.parametrize("sight", ["deuteranomaly", "protanomaly", "tritanomaly"])

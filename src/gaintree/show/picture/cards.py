@@ -158,11 +158,9 @@ class Cards:
         if colours.rates:
             text = self._rate(nodes, is_leaf=is_leaf)
         elif is_leaf or colours.numbers:
-            figure, size = labels.brief_figures(model, nodes, self.say, is_leaf=is_leaf)
-            parts = [words(figure, DETAIL), words(size, DETAIL, MUTED)]
-            is_stacked = colours.numbers and not self.sideways
-            dotted = [parts[0], words("·", DETAIL, MUTED), parts[1]]
-            text = stack(parts) if is_stacked else beside(dotted, gap=3)
+            figure, *sizes = labels.brief_figures(model, nodes, self.say, is_leaf=is_leaf)
+            parts = [words(figure, DETAIL), *(words(each, DETAIL, MUTED) for each in sizes)]
+            text = beside(parts, gap=8) if self.sideways else stack(parts)
         else:
             text = self._rows(rows)
         if colours.numbers:
@@ -173,6 +171,13 @@ class Cards:
         else:
             return stack([least, text])
         return stack([text, bar], gap=2)
+
+
+def numbered(card: Block, node: int) -> Block:
+    """A box with its node's number on the corner, where it takes no room and joins no figure."""
+    text = words(labels.node_number(node), 8.5, MUTED)
+    tab = framed(text, Box(5, 0, PAPER, radius=3, outline=OUTLINE, thickness=0.6))
+    return replace(card, marks=[*card.marks, *tab.at(-2, -6)])
 
 
 def ringed(card: Block) -> Block:

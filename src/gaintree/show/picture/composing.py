@@ -9,6 +9,7 @@ from gaintree.show.picture.highlight import Highlight, follow
 from gaintree.show.picture.options import Options
 from gaintree.show.picture.scene import build_scene
 from gaintree.show.picture.shapes import Scene
+from gaintree.tree.binary import worded_for
 from gaintree.tree.nodes import Model
 
 SCREEN = 1920, 1080
@@ -23,6 +24,7 @@ _WORTH_TURNING = 1.3
 def compose(model: Model, options: Options) -> Scene:
     """The picture of a tree."""
     highlight = Highlight() if options.highlight is None else follow(model, options.highlight)
+    model = worded_for(model, enumerate(highlight.cells))
     is_limited = options.full or (options.max_depth, options.max_leaves) != (None, None)
     must_fit = not is_limited and model.nodes.n_leaves > NEVER_FOLDED
     max_leaves = MOST_LEAVES if must_fit else options.max_leaves

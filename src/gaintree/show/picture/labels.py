@@ -45,7 +45,7 @@ def edge_labels(test: Decision, path: Path, say: Phrases) -> Iterator[tuple[int,
         if isinstance(condition, Presence):
             items = [say(condition.text(), column="").strip()]
         elif isinstance(condition, Comparison):
-            items = [condition.text().replace("<=", "≤")]
+            items = [condition.plain_text().replace("<=", "≤")]
         else:
             reach = below[test.column.name]
             levels = [
@@ -59,10 +59,16 @@ def edge_labels(test: Decision, path: Path, say: Phrases) -> Iterator[tuple[int,
         yield branch.node.index, EdgeLabel(items, note, full), below
 
 
+def node_number(node: int) -> str:
+    """Such as `#3`: the number that `apply`, the segments and the worked steps give."""
+    return f"#{node}"
+
+
 def threshold_text(test: Decision) -> str:
     """A test's threshold as its edges give it; empty if it has none."""
     condition = test.branches[0].condition
-    return value_text(test.column, condition.threshold) if isinstance(condition, Comparison) else ""
+    has_one = isinstance(condition, Comparison) and not condition.parts_binary
+    return value_text(test.column, test.model.nodes.threshold[test.index]) if has_one else ""
 
 
 def pooled_counts(model: Model, nodes: Sequence[int]) -> Floats:
@@ -89,16 +95,16 @@ def boxed_rate(model: Model, nodes: Sequence[int]) -> Rate:
     return rate._replace(event=shorten(rate.event, 9)) if isinstance(rate.event, str) else rate
 
 
-def brief_figures(
-    model: Model, nodes: Sequence[int], say: Phrases, *, is_leaf: bool
-) -> tuple[str, str]:
-    """For a tree with no event: a spread or the answer's probability, and the rows behind it."""
+def brief_figures(model: Model, nodes: Sequence[int], say: Phrases, *, is_leaf: bool) -> list[str]:
+    """For a tree with no event: a spread and the rows, or how many of those are of the answer.
+
+    A percentage would be of another class in each box.
+    """
     rows = rows_text(float(model.rows[list(nodes)].sum()), say)
     if model.schema.is_regression:
         answer = answer_text(model, model.nodes.value.item(nodes[0], 0)) if is_leaf else ""
-        return spread_text(model, pooled_counts(model, nodes), answer), rows
-    rate = rate_of(model, nodes, model.node_class.item(nodes[0]))
-    return percent_text(rate.rate), rows if model.predicts_shares else rate.counts(say)[0]
+        return [spread_text(model, pooled_counts(model, nodes), answer), rows]
+    return rate_of(model, nodes, model.node_class.item(nodes[0])).counts(say)
 
 
 def rate_key(model: Model, scale: RateScale, say: Phrases) -> tuple[str, list[str]]:

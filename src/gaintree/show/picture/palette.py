@@ -28,6 +28,10 @@ MOST_UNNUMBERED = 7
 # Lightness falls all the way, so the order survives any colour blindness and a grey print.
 _RAMP = ("#f2d45c", "#8fc870", "#35a893", "#2775a8", "#33357f")
 _RATE_RAMP = ("#fff1c9", "#fdc576", "#f58a4b", "#c43f36", "#701a3c")
+# Where the lowest rate, the root's and the highest lie.
+_ON_RAMP = (0, 0.45, 1)
+# A little over 100%, whose odds are infinite.
+_ALL = 1.1
 # Of two classes, the one that is not the event, and the event.
 _TWO_CLASSES = ("#a9c3d9", "#c43f36")
 
@@ -84,27 +88,36 @@ class TargetScale:
 class RateScale:
     """Colours the rates of a whole tree, so that a node looks the same however it is folded.
 
-    The scale is logarithmic above half the base rate, where a small rate that is several times
-    another must look unlike it, and linear below, where it must reach zero.
+    The scale is that of log odds, or of the logarithm of a Poisson rate, so a small rate looks
+    unlike one that is several times as large. It is eased at each end, to reach none and all.
 
     Attributes:
         ends: The lowest and highest rates, which get the ends of the ramp.
     """
 
     def __init__(self, model: Model) -> None:
-        self._rates = model.nodes.value[:, model.event or 0]
-        self._unit = self._rates.item(0) / 2 or 1.0
-        self.ends = float(self._rates.min()), float(self._rates.max())
-        self._low, self._high = (math.log1p(end / self._unit) for end in self.ends)
+        rates = model.nodes.value[:, model.event or 0]
+        self._is_share = not model.is_rate
+        self._ease = max(rates.min(initial=1, where=rates > 0) / 2, rates.item(0) / 1000)
+        self.ends = float(rates.min()), float(rates.max())
+        self._marks = [*map(self._place, (self.ends[0], rates.item(0), self.ends[1]))]
 
     def colour(self, rate: float) -> str:
         """The colour of `rate`."""
-        fraction = _fraction(math.log1p(rate / self._unit), self._low, self._high)
-        return ramp_colour(fraction, _RATE_RAMP)
+        marks = self._marks
+        fraction = (
+            np.interp(self._place(rate), marks, _ON_RAMP) if marks[0] < marks[2] else _ON_RAMP[1]
+        )
+        return ramp_colour(float(fraction), _RATE_RAMP)
 
     def steps(self, count: int) -> list[float]:
         """Rates whose colours are evenly spaced, from end to end."""
-        return [self._unit * math.expm1(at) for at in np.linspace(self._low, self._high, count)]
+        odds = np.exp(np.interp(np.linspace(0, 1, count)[1:-1], _ON_RAMP, self._marks))
+        inner = (odds * _ALL - self._ease) / (1 + odds) if self._is_share else odds - self._ease
+        return [self.ends[0], *inner.clip(*self.ends).tolist(), self.ends[1]]
+
+    def _place(self, rate: float) -> float:
+        return math.log((max(rate, 0) + self._ease) / (_ALL - rate if self._is_share else 1))
 
 
 class Colours:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from gaintree.show.figures import node_cells
 from gaintree.show.picture import labels
-from gaintree.show.picture.cards import Cards, ringed
+from gaintree.show.picture.cards import Cards, numbered, ringed
 from gaintree.show.picture.layout import Slot, arrange
 from gaintree.show.picture.legend import legend
 from gaintree.show.picture.palette import EDGE, INK, PAPER, mix
@@ -108,8 +108,11 @@ def _item(cards: Cards, index: int, label: labels.EdgeLabel | None) -> _Item:
         tip += "\n" + say["comma" if cards.colours.rates else "colon"].join(
             filter(None, node_cells(node, say))
         )
+    role: Role
     if isinstance(node, Leaf):
-        return _Item("leaf", index, cards.leaf(node), tip, node.rows, label, on_path)
-    if index in cards.folding.opened:
-        return _Item("test", index, cards.test(node), tip, node.rows, label, on_path)
-    return _Item("folded", index, cards.folded([index]), tip, node.rows, label, on_path)
+        role, box = "leaf", cards.leaf(node)
+    elif index in cards.folding.opened:
+        role, box = "test", cards.test(node)
+    else:
+        role, box = "folded", cards.folded([index])
+    return _Item(role, index, numbered(box, index), tip, node.rows, label, on_path)

@@ -12,6 +12,7 @@ from gaintree.data.series import Native
 from gaintree.errors import ParameterError
 from gaintree.files import destination, draft_of
 from gaintree.public import Tree
+from gaintree.show.node_rules import RowRules
 from gaintree.tree.nodes import Model
 from gaintree.tree.schema import Column
 from gaintree.workflow.cluster.session import table_on_cluster
@@ -25,7 +26,7 @@ def predict_on_cluster(
     output: Path | None,
     *,
     proba: bool,
-    rules: dict[int, str],
+    rules: RowRules | None,
 ) -> None:
     """Write the folder `output` whole or not at all. With `rules`, each row gets its node."""
     folder = destination(output) if output else None
@@ -63,12 +64,12 @@ def _telling_rows(frame: Native, tested: tuple[Column, ...]) -> Native:
 
 
 def _with_answers(
-    tree: Tree, names: list[str], rules: dict[int, str], frame: Native, *, proba: bool
+    tree: Tree, names: list[str], rules: RowRules | None, frame: Native, *, proba: bool
 ) -> Native:
     answers = [as_column(tree.predict(frame, n_jobs=1))]
     if proba:
         answers.extend(tree.predict_proba(frame, n_jobs=1).T)
     if rules:
         nodes = tree.apply(frame, n_jobs=1)
-        answers += [nodes, as_column(np.array([*map(rules.get, nodes.tolist())], object))]
+        answers += [nodes, as_column(rules.of(tree._match(frame, {}), nodes))]  # noqa: SLF001
     return frame.assign(**dict(zip(names, answers, strict=True)))

@@ -1,0 +1,47 @@
+"""A 0/1 column reads `= 0` or `= 1`, wherever that is true of the rows in view."""
+
+import polars as pl
+import pytest
+
+import gaintree
+from gaintree.cli import main
+
+TABLE = pl.DataFrame({"flag": [0, 1] * 30, "y": ["no", "yes"] * 30})
+
+
+def views(tree, row):
+    drawings = tree.plot(highlight=row).scene.text, tree.export("dot")
+    return [*map(str, (tree, tree.rules(), tree.node_rules(), tree.explain(row))), *drawings]
+
+
+@pytest.mark.parametrize("algorithm", ["auto", "cart", "c45", "id3"])
+def test_every_view_of_a_saved_tree(algorithm, tmp_path):
+    gaintree.fit(TABLE, algorithm=algorithm, numeric=["flag"]).tree.save(tmp_path / "tree.json")
+    tree = gaintree.load(tmp_path / "tree.json")
+    for text in views(tree, {"flag": 0}):
+        assert "= 0" in text
+        assert "<=" not in text
+        assert "≤" not in text
+    rows = {"flag": [-1, 0, 0.7, 1, 2]}
+    assert list(gaintree.Tree.from_dict(tree.to_dict()).predict(rows)) == list(tree.predict(rows))
+
+
+@pytest.mark.parametrize(("last", "is_binary"), [(None, True), (2, False), (0.5, False)])
+def test_the_last_row_of_a_long_table_counts(last, is_binary):
+    table = pl.concat(
+        [TABLE] * 200 + [pl.DataFrame({"flag": [last], "y": "yes"})], how="vertical_relaxed"
+    )
+    assert ("flag = 0" in str(gaintree.fit(table, algorithm="cart").tree)) == is_binary
+
+
+def test_a_row_with_another_value_gets_the_threshold(tmp_path):
+    tree = gaintree.fit(TABLE, algorithm="cart").tree
+    assert "flag > 0.5" in str(tree.explain({"flag": 2}))
+    assert "> 0.5" in tree.plot(highlight={"flag": 2}).scene.text
+    assert tree.segments({"flag": [0, 2]})["rule"].to_list() == ["flag > 0.5", "flag <= 0.5"]
+    model, rows, scored = (tmp_path / name for name in ("tree.json", "rows.csv", "scored.csv"))
+    tree.save(model)
+    rows.write_text("flag\n0\n1\n2\n-1\n")
+    main(["predict", str(model), str(rows), "--leaf", "-o", str(scored)])
+    rules = pl.read_csv(scored)["rule"].to_list()
+    assert rules == ["flag = 0", "flag = 1", "flag > 0.5", "flag <= 0.5"]
