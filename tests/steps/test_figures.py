@@ -157,7 +157,7 @@ def test_winners_are_the_trees_splits(algorithm, options):
         assert "Node 0" in str(worked)
 
 
-@given(st.integers(0, 999), st.sampled_from(["cart", "auto"]), st.sampled_from(OPTIONS[:3]))
+@given(st.integers(0, 999), st.sampled_from(["id3", "cart", "auto"]), st.sampled_from(OPTIONS[:3]))
 def test_regression_winners_are_the_trees_splits(seed, algorithm, options):
     X, y = mixed(seed, 41, regression=True)
     weights = np.random.default_rng(seed).integers(1, 4, len(y)) if seed % 2 else None

@@ -51,6 +51,11 @@ class Part(NamedTuple):
         return math.sqrt(self.impurity)
 
 
+def mean_impurity(parts: tuple[Part, ...]) -> float:
+    """Weighted by their rows."""
+    return sum(part.weight * part.impurity for part in parts) / sum(part.weight for part in parts)
+
+
 class Turn(NamedTuple):
     """A branch, and whether its split met any blanks."""
 
@@ -78,7 +83,6 @@ class Split:
         known: All of `parts` together.
         shared: The weight of the blanks that are shared.
         gap: The values on either side of a number's cut.
-        remainder: The mean impurity of `parts`: the conditional entropy, or the Gini index.
         cost: What is charged against the gain for the number of splits tried.
         split_information: Zero, like `gain_ratio`, unless `Method.has_ratios`.
         score: The figure on which columns are compared.
@@ -91,7 +95,6 @@ class Split:
     known: Part
     shared: float
     gap: tuple[float, float] | None
-    remainder: float
     gain: float
     cost: float
     split_information: float
@@ -99,6 +102,11 @@ class Split:
     score: float
     shared_members: Members = None
     alternatives: tuple[Alternative, ...] = ()
+
+    @property
+    def remainder(self) -> float:
+        """The mean impurity of `parts`: the conditional entropy, or the Gini index."""
+        return mean_impurity(self.parts)
 
     @property
     def sd_reduction(self) -> float:

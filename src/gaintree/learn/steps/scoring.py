@@ -1,7 +1,7 @@
 """Asks the learner to score and compare every column at one node, and records its answers."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -41,6 +41,7 @@ from gaintree.tree.steps import (
     Standing,
     Status,
     Turn,
+    mean_impurity,
 )
 from gaintree.tree.views import Decision
 
@@ -53,8 +54,6 @@ _STATUSES: dict[int, Status] = {
     statuses.BELOW_AVERAGE: "below average",
     statuses.NEGLIGIBLE: "negligible",
 }
-# Less than this part of a count is what rounding leaves when shared blanks are taken back out.
-_NOISE = 1e-12
 
 
 def turns_of(decision: Decision) -> tuple[Turn, ...]:
@@ -127,17 +126,16 @@ class Scorer:
             draw_columns(int(node["seed"]), min(config.max_features, len(columns)), drawn)
         drawn |= (given := is_given(config, node))
         found["status"][~drawn] = statuses.NOT_DRAWN
-        winner = winning_column(config, parent, node, columns, found)
-        if redrawn := winner < 0 and not drawn.all():
-            found = scored
-            winner = choose_column(config, parent, columns, found)
+        with np.errstate(invalid="ignore"):  # no average, less an endless slack
+            winner = winning_column(config, parent, node, columns, found)
+            if redrawn := winner < 0 and not drawn.all():
+                found = scored
+                winner = choose_column(config, parent, columns, found)
         candidates = []
         for at, (column, best) in enumerate(zip(self.rows.schema.columns, splits, strict=True)):
             status, split = _STATUSES[int(found[at]["status"])], None
             if status != "not drawn" and len(best.stump.nodes) > 1:
-                split = self._split(parent, best, printed if at == winner else ())
-                if self.row_numbers is not None:
-                    split = self._in_full(split, parent, best.stump, rows)
+                split = self._split(parent, best, rows, printed if at == winner else ())
             candidates.append(Candidate(column, status, split, bool(columns[at]["averaged"])))
         is_plain = given or math.isinf(config.average_slack)
         average = math.inf if is_plain else average_gain(columns, found) / parent.weight
@@ -171,53 +169,50 @@ class Scorer:
         stump = stump._replace(nodes=nodes)
         return to_model(stump, schema, self.rows.prepared, values, placement, ("", ""))
 
-    def _split(self, parent: ParentInfo, best: BestSplit, printed: tuple[Turn, ...]) -> Split:
+    def _split(
+        self, parent: ParentInfo, best: BestSplit, rows: WeightedRows, printed: tuple[Turn, ...]
+    ) -> Split:
         config, found, weight = self.learner.config, best.candidate, float(parent.weight)
-        nodes, tallies, _ = best.stump
-        shared = float(best.blanks.sum()) if config.blends_blanks else 0.0
-        if shared:
-            known = tallies - nodes["share"][:, None] * best.blanks
-            tallies = np.where(known > _NOISE * tallies, known, 0.0)
-        whole, *parts = map(self.part, tallies)
-        root = nodes[0]
+        root, model = best.stump.nodes[0], self._stump_model(best.stump)
+        shared = float(tally_weight(config, best.blanks)) if config.blends_blanks else 0.0
+        whole, *parts = map(self.part, best.stump.tallies)
         is_number = not self.rows.schema.columns[root["column"]].is_categorical
         ratio = gain_ratio(parent, found) if self.has_ratios else 0.0
-        return Split(
-            turns=printed or turns_of(Decision(self._stump_model(best.stump), 0)),
+        split = Split(
+            turns=printed or turns_of(Decision(model, 0)),
             parts=tuple(parts),
             known=whole,
             shared=shared / self.rows.prepared.weight_scale,
             gap=(float(root["low"]), float(root["high"]))
             if is_number and root["split"] == THRESHOLD
             else None,
-            remainder=_remainder(parts),
             gain=float(found["gain"]) / weight,
             cost=float(found["cost"]) / weight,
             split_information=float(found["split_information"]) / weight * self.has_ratios,
             gain_ratio=ratio,
             score=ratio if config.ranking == BY_RATIO else net_gain(found) / weight,
         )
-
-    def _in_full(self, split: Split, parent: ParentInfo, stump: Draft, rows: WeightedRows) -> Split:
-        """The split with its branches' rows, and the other ways to part its column in two."""
-        column = int(stump.nodes["column"][0])
-        cells = self.rows.table.columns[column][rows.indices]
-        branches = branches_of(self._stump_model(stump), 0, cells)
-        parts = [
-            part._replace(members=self.members(_some(rows, branches == at)))
-            for at, part in enumerate(split.parts)
-        ]
-        shared, alternatives = _some(rows, branches == BLEND), []
-        if not self.learner.config.branch_per_level or split.gap:
-            known = _some(rows, branches != BLEND)
-            is_first = branches[branches != BLEND] == 0
-            alternatives = list(self._alternatives(split, parent, column, known, is_first))
-        return replace(
+        if not shared and self.row_numbers is None:
+            return split
+        # The stump's tallies include the shared blanks, and name no rows.
+        column = int(root["column"])
+        branches = branches_of(model, 0, self.rows.table.columns[column][rows.indices])
+        is_known, order = branches != BLEND, branches.argsort(kind="stable")
+        _, *by_branch = np.split(order, branches[order].searchsorted(range(len(parts))))
+        split = replace(
             split,
-            parts=tuple(parts),
-            shared_members=self.members(shared),
-            alternatives=tuple(alternatives),
+            parts=tuple(self._counted(_some(rows, each)) for each in by_branch),
+            known=self._counted(known := _some(rows, is_known)),
+            shared_members=self.members(_some(rows, ~is_known)),
         )
+        if self.row_numbers is None or (config.branch_per_level and not split.gap):
+            return split
+        others = self._alternatives(split, parent, column, known, branches[is_known] == 0)
+        return replace(split, alternatives=tuple(others))
+
+    def _counted(self, rows: WeightedRows) -> Part:
+        part = self.part(rows.tally(self.learner.config, self.rows.table))
+        return part._replace(members=self.members(rows))
 
     def _alternatives(
         self, best: Split, parent: ParentInfo, column: int, rows: WeightedRows, is_first: Flags
@@ -231,7 +226,7 @@ class Scorer:
         for conditions, blank_side, side in ways:
             tallies = [_some(rows, each).tally(config, table) for each in (side, ~side)]
             parts = tuple(map(self.part, tallies))
-            gain = max(0.0, share * (best.known.impurity - _remainder(parts)))
+            gain = max(0.0, share * (best.known.impurity - mean_impurity(parts)))
             standing: Standing = "tied" if gain >= best.gain - margin else "worse"
             if (side == is_first).all():
                 standing = "best"
@@ -239,7 +234,7 @@ class Scorer:
                 standing = "not allowed"
             # C4.5 may have moved the best threshold.
             said = printed if standing == "best" and best.gap else conditions
-            yield Alternative(said, blank_side, parts, _remainder(parts), gain, standing)
+            yield Alternative(said, blank_side, parts, mean_impurity(parts), gain, standing)
 
     def _suffices(self, parent: ParentInfo, tally: Floats) -> bool:
         config = self.learner.config
@@ -248,9 +243,7 @@ class Scorer:
         return large_enough(parent, size, tally_weight(config, tally))
 
 
-def _some(rows: WeightedRows, chosen: Flags) -> WeightedRows:
-    return WeightedRows(rows.indices[chosen], rows.batch().weights[chosen])
-
-
-def _remainder(parts: Sequence[Part]) -> float:
-    return sum(part.weight * part.impurity for part in parts) / sum(part.weight for part in parts)
+def _some(rows: WeightedRows, chosen: Flags | Longs) -> WeightedRows:
+    return WeightedRows(
+        rows.indices[chosen], None if rows.weights is None else rows.weights[chosen]
+    )
