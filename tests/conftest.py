@@ -1,7 +1,11 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support import library, program
+
+os.environ.pop("GAINTREE_LANG", None)
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 

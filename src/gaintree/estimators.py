@@ -155,7 +155,8 @@ class _TreeEstimator(BaseEstimator, Parameters):  # type: ignore[misc]
     def feature_names_in_(self) -> Array:
         """The names of the training columns, if they had any."""
         if not self._tree.model.schema.named:
-            raise AttributeError("The training columns had no names, so no feature_names_in_.")
+            template = "The training columns had no names, so no feature_names_in_."
+            raise AttributeError(Message(template))
         return np.array([column.name for column in self._tree.columns], object)
 
     @property

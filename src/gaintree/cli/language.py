@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from gaintree.catalogues import LANGUAGES, VARIABLE, english, translate
+from gaintree.catalogues import LANGUAGES, VARIABLE, translate
 
 # Only for the help: `take_language` has removed the option before Typer parses the rest.
 Lang = Annotated[
@@ -21,17 +21,6 @@ Lang = Annotated[
         expose_value=False,
     ),
 ]
-# Typer words these once, at import.
-_TYPER_WORDS = {
-    "ARGUMENTS_PANEL_TITLE": english("Arguments"),
-    "OPTIONS_PANEL_TITLE": english("Options"),
-    "COMMANDS_PANEL_TITLE": english("Commands"),
-    "DEFAULT_STRING": english("[default: {}]"),
-    "REQUIRED_LONG_STRING": english("[required]"),
-}
-# Rich breaks lines only at spaces, and cuts a longer word short. Chinese may break after any
-# character, but for the marks that cling to it.
-_WORD = re.compile(r"\s*[（“]*(?:[^\s\u3000-\u9fff（），：；]+|\S)[，。、：；）”]*\s*")
 
 
 def take_language(arguments: Sequence[str]) -> tuple[str | None, list[str]]:
@@ -70,17 +59,33 @@ def help_texts(top: Any, ctx: Any) -> Iterator[tuple[object, str, str]]:  # noqa
                     yield owner, attribute, re.sub(r"(?<!\n)\n(?=\S)", " ", text)
 
 
+def _adapt_typer() -> None:
+    """Translate the words that Typer fixes at import, and let its lines break within Chinese."""
+    from rich import _wrap
+    from rich.text import Text
+    from typer import rich_utils
+
+    class Folding(rich_utils.OptionHighlighter):
+        def highlight(self, text: Text) -> None:
+            text.overflow = "fold"  # or a line that ends in a space may lose its end to an ellipsis
+            super().highlight(text)
+
+    rich_utils.highlighter = Folding()
+    # Rich breaks only at spaces. Here each Chinese character is a word, with the marks beside it.
+    _wrap.re_word = re.compile(r"\s*[（“]*(?:[^\s\u3000-\u9fff（），：；]+|\S)[，。、：；）”]*\s*")
+    rich_utils.ARGUMENTS_PANEL_TITLE = translate("Arguments")
+    rich_utils.OPTIONS_PANEL_TITLE = translate("Options")
+    rich_utils.COMMANDS_PANEL_TITLE = translate("Commands")
+    rich_utils.DEFAULT_STRING = translate("[default: {}]")
+    rich_utils.REQUIRED_LONG_STRING = translate("[required]")
+
+
 class _Translated:
     """A command that translates its help, when that is asked for."""
 
     def format_help(self, ctx: Any, formatter: Any) -> None:  # noqa: ANN401
         """Print the help."""
-        from rich import _wrap
-        from typer import rich_utils
-
-        _wrap.re_word = _WORD
-        for name, text in _TYPER_WORDS.items():
-            setattr(rich_utils, name, translate(text))
+        _adapt_typer()
         for owner, attribute, text in help_texts(self, ctx):
             setattr(owner, attribute, translate(text))
         super().format_help(ctx, formatter)  # type: ignore[misc]
