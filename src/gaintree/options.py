@@ -63,9 +63,9 @@ def option(
     about: str,
     check: Check | None = None,
     *,
-    flags: str = "",
+    flags: str | None = "",
 ) -> Any:  # noqa: ANN401 - as `dataclasses.field`
-    """A field that `--help` lists under `group`, by its name or as `flags`."""
+    """A field that `--help` lists under `group`, by its name or as `flags`; None for Python's."""
     facts = {"group": group, "metavar": metavar, "help": about, "check": check, "flags": flags}
     return dataclasses.field(default=default, metadata=facts)
 

@@ -47,6 +47,8 @@ def test_sorted_rows_an_empty_partition_and_a_late_level_and_class(n_partitions)
         (0, True, {"algorithm": "auto"}),
         (5, True, {"algorithm": "cart", "class_weight": "balanced"}),
         (0, False, {"algorithm": "cart", "prune": "reduced_error"}),
+        (2, False, {"algorithm": "auto", "monotonic_cst": {"hint": 1, "smooth": -1}, "event": 1}),
+        (0, True, {**UNPRUNED, "max_depth": 5, "monotonic_cst": {"hint": 1}, "first": "noise"}),
         (3, False, {"algorithm": "id3"}),
         (2, True, {"algorithm": "id3", "criterion": "gain_ratio", "max_depth": 4}),
         (3, False, {**UNPRUNED, "max_leaf_nodes": 12, "min_samples_leaf": 40}),

@@ -26,7 +26,7 @@ def spread_groups(command: Callable[..., None]) -> Callable[..., None]:
     for name, parameter in inspect.signature(command, eval_str=True).parameters.items():
         if dataclasses.is_dataclass(parameter.annotation):
             groups[name] = parameter.annotation
-            parameters += map(_parameter, dataclasses.fields(groups[name]))
+            parameters += map(_parameter, _offered(groups[name]))
         else:
             parameters.append(parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY))
     parameters.append(
@@ -36,7 +36,7 @@ def spread_groups(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def gathered(_lang: None = None, **values: object) -> None:
         for name, group in groups.items():
-            typed = {field: values.pop(field.name) for field in dataclasses.fields(group)}
+            typed = {field: values.pop(field.name) for field in _offered(group)}
             given = {
                 field.name: _value(field, text) for field, text in typed.items() if text is not None
             }
@@ -46,6 +46,10 @@ def spread_groups(command: Callable[..., None]) -> Callable[..., None]:
     gathered.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     gathered.__annotations__ = {each.name: each.annotation for each in parameters}
     return gathered
+
+
+def _offered(group: Any) -> list[dataclasses.Field[Any]]:  # noqa: ANN401
+    return [each for each in dataclasses.fields(group) if each.metadata["flags"] is not None]
 
 
 def _parameter(field: dataclasses.Field[Any]) -> inspect.Parameter:

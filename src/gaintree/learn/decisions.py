@@ -8,6 +8,8 @@ import numpy as np
 from gaintree.arrays import Floats
 from gaintree.data.classes import class_position
 from gaintree.errors import ParameterError
+from gaintree.learn.constraints import monotone_terms
+from gaintree.learn.preparation import Prepared
 from gaintree.learn.settings import Costs, Settings
 from gaintree.messages import Option
 from gaintree.tree.schema import Schema
@@ -19,16 +21,21 @@ class DecisionTerms(TypedDict):
     named_event: int | None
     costs: Floats | None
     class_weights: Floats | None
+    monotone: Mapping[str, int]
 
 
-def decision_terms(settings: Settings, schema: Schema, class_weights: Floats) -> DecisionTerms:
+def decision_terms(settings: Settings, schema: Schema, prepared: Prepared) -> DecisionTerms:
     """The settings' event and costs by position, and the class weights unless they are equal."""
-    event, costs = settings.event, settings.costs
+    costs, class_weights = settings.costs, prepared.class_weights
+    monotone, event = monotone_terms(settings, schema, prepared.config, prepared.class_totals)
+    if settings.event is not None:
+        event = class_position(settings.event, schema, Option("event"))
     is_weighted = abs(class_weights - class_weights[0]).max() > 1e-12 * class_weights[0]
     return DecisionTerms(
-        named_event=None if event is None else class_position(event, schema, Option("event")),
+        named_event=event,
         costs=cost_matrix(costs, schema) if costs else None,
         class_weights=class_weights if is_weighted else None,
+        monotone=monotone,
     )
 
 

@@ -61,6 +61,9 @@ def answer_holdouts(
     weights = table.row_weights()
     by_class = preparation.class_weights(settings, table.schema, preparation.class_totals(table))
     teaches = True if table.schema.is_regression else (by_class > 0)[table.target]
+    if settings.monotonic_cst is not None and event is not None:
+        # In a fold, the other class may be the rarer.
+        settings = replace(settings, event=table.schema.classes[event])
     for held in holdouts:
         if not ((weights - held) * teaches).any():
             raise DataError("Validation needs at least 2 rows to learn from. Add rows.")

@@ -10,10 +10,12 @@ from gaintree.learn.copies import Observations, count_observations
 from gaintree.learn.decisions import decision_terms
 from gaintree.learn.draft import Draft
 from gaintree.learn.learner import Learner, Recipe, part_of
+from gaintree.learn.monotone import with_monotone_values
 from gaintree.learn.preparation import LocalTable, prepare
 from gaintree.learn.routing import tally_nodes
 from gaintree.learn.rows import LocalRows, Progress, TrainingRows
 from gaintree.learn.settings import Settings
+from gaintree.learn.stages.collapse import without_pooled_splits
 from gaintree.learn.stages.empty_branches import leaf_count
 from gaintree.learn.table_order import codes_met, in_order_met
 from gaintree.learn.tallies import merge_alike
@@ -79,7 +81,7 @@ def fit_rows(
     rows: TrainingRows, recipe: Recipe, settings: Settings, progress: Progress
 ) -> FitResult:
     """Learn from prepared rows, wherever they are."""
-    terms = decision_terms(settings, rows.schema, rows.prepared.class_weights)
+    terms = decision_terms(settings, rows.schema, rows.prepared)
     row_weight, distinct = observations_of(rows, recipe)
     if distinct and distinct.case_weight is not None:
         rows = distinct
@@ -94,8 +96,12 @@ def fit_rows(
     check_first(settings, rows.schema, pruned)
     if best.held_out and best.recipe.prune == "cost_complexity":
         pruned = _with_held_out_rows(pruned, best)
+    model = replace(best.model(pruned), **terms)
+    if model.monotone:
+        pruned, values = without_pooled_splits(pruned, best, with_monotone_values(model).nodes)
+        model = replace(best.model(pruned, values), **terms)
     return FitResult(
-        replace(best.model(pruned), **terms).without_unused_values(),
+        model.without_unused_values(),
         grown,
         pruned.nodes["origin"].copy(),
         best.verdicts,

@@ -12,7 +12,7 @@ from gaintree.data.encoded import TrainingTable
 from gaintree.data.limits import MAX_LEVELS
 from gaintree.errors import DataError, ParameterError
 from gaintree.learn.config import BY_NET_GAIN, Config, with_limits
-from gaintree.learn.constraints import first_column
+from gaintree.learn.constraints import first_column, monotone_terms
 from gaintree.learn.features import COLUMN
 from gaintree.learn.settings import Settings
 from gaintree.learn.tallies import tally_classes
@@ -120,6 +120,9 @@ def prepare(parts: P, settings: Settings, config: Config) -> tuple[P, Prepared]:
     weight = float(totals.sum())
     values = number_values(parts, MANY_VALUES) if config.ranking == BY_NET_GAIN else None
     columns = _describe_columns(parts.schema, config, weight, values)
+    monotone, event = monotone_terms(settings, parts.schema, config, totals)
+    for name, direction in monotone.items():
+        columns["direction"][parts.schema.positions[name]] = -direction if event == 0 else direction
     config = with_limits(config, settings, len(columns), weight, float(lightest))
     first = first_column(settings, parts.schema)
     config = config._replace(n_classes=len(parts.schema.classes), first_column=first)

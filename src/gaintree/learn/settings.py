@@ -1,7 +1,7 @@
 """The learner's parameters. The estimators, `gaintree.fit` and the commands take them from here."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from numbers import Integral, Real
@@ -51,6 +51,12 @@ def _costs(value: object) -> bool:
     )
 
 
+def _directions(value: object) -> bool:
+    given = list(value.values()) if isinstance(value, Mapping) else value
+    listed = np.array(given, object)
+    return listed.ndim == 1 and all(each in (-1, 0, 1) for each in listed)
+
+
 _NOT_NEGATIVE = Check(lambda value: _between(value, 0, math.inf), "a number from 0 up")
 
 
@@ -79,6 +85,13 @@ class Parameters:
     )
     first: str | int | None = _learning(
         None, "COL", "The column that the root tests.", Check(np.isscalar, "a column")
+    )
+    monotonic_cst: Mapping[str, int] | Sequence[int] | None = _learning(
+        None,
+        "",
+        "1 for each column with which the prediction may never fall, and -1 for never rise.",
+        Check(_directions, "1, -1 or 0 for each column, by name or in a list"),
+        flags=None,
     )
     max_depth: int | None = _size(None, "N", "The most tests on a path.", whole(1))
     max_leaf_nodes: int | None = _size(None, "N", "The most leaves.", whole(2))

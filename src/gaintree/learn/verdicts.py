@@ -8,8 +8,8 @@ from gaintree.learn.draft import Draft
 KEPT, PRUNED, RAISED = range(3)
 
 # What was compared. For `ALPHA`, `as_leaf` is the split's alpha and `as_subtree` the chosen one.
-# For `LEAF_LIMIT` and `GAIN` there are no figures.
-LEAF_LIMIT, TRAINING_ERRORS, ESTIMATED_ERRORS, HELD_OUT_ERRORS, ALPHA, GAIN = range(6)
+# For `LEAF_LIMIT`, `GAIN` and `POOLED` there are no figures.
+LEAF_LIMIT, TRAINING_ERRORS, ESTIMATED_ERRORS, HELD_OUT_ERRORS, ALPHA, GAIN, POOLED = range(7)
 
 VERDICT = np.dtype(
     [

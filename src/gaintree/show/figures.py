@@ -158,6 +158,7 @@ def is_smoothed(model: Model) -> bool:
 def model_notes(model: Model, say: Phrases) -> Iterator[str]:
     """What makes a tree's probabilities or answers differ from its counts."""
     classes = model.schema.classes
+    yield from _monotone_notes(model, say)
     if (weights := model.class_weights) is not None:
         relative = (weights / weights[weights > 0].min()).tolist()
         listed = [
@@ -174,6 +175,16 @@ def model_notes(model: Model, say: Phrases) -> Iterator[str]:
                 yield say("cut-off", costs=text, event=label_text(classes[event]), rate=least)
                 return
         yield say("costs in force", costs=text)
+
+
+def _monotone_notes(model: Model, say: Phrases) -> Iterator[str]:
+    schema, event = model.schema, model.event
+    target = label_text(schema.target.name if event is None else schema.classes[event])
+    for key, direction in {"increasing": 1, "decreasing": -1}.items():
+        if names := [label_text(name) for name, it in model.monotone.items() if it == direction]:
+            yield say(key, target=target, columns=say["comma"].join(names))
+    if model.monotone:
+        yield say["pooled"]
 
 
 def _costs_given(classes: Sequence[Label], costs: Floats, say: Phrases) -> Iterator[str]:

@@ -30,6 +30,9 @@ PHRASES = {
         "Class weights ({weights}) are in the percentages, but not in counts or lifts."
     ),
     "smoothed": "Predictions are smoothed, so they differ from the rows' own figures beside them",
+    "increasing": "The prediction of {target} never falls as these rise: {columns}.",
+    "decreasing": "The prediction of {target} never rises as these rise: {columns}.",
+    "pooled": "Leaves whose own figures would break that are pooled.",
     "costs in force": "Costs ({costs}) choose each answer: the one of least expected cost.",
     "cut-off": "Costs ({costs}) make the answer {event} where its rate is above {rate}.",
     "cost of missing": "{cost} for missing {actual}",
@@ -291,6 +294,7 @@ PHRASES = {
         "half the held-out deviance is {leaf} as a leaf, {kept} with the split"
     ),
     "pruning: alpha": "the split is worth keeping while α is under {leaf}, and α is {kept}",
+    "pruning: pooled": "to keep a column monotone, all its leaves would predict alike",
     "pruning: gain": "the split and those below it gain next to nothing",
     "pruning: leaf limit": "max_leaf_nodes is better spent on other splits",
     "as raised": ", {n} with its largest branch raised",

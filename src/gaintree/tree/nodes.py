@@ -37,6 +37,13 @@ def winning_class(probabilities: Array) -> Array:
     return np.asarray((probabilities >= highest - CLASS_TIE).argmax(axis=-1))
 
 
+def rarer_class(classes: tuple[Label, ...], counts: Floats) -> int:
+    """Its position among two. Of two equally common, it is the later, as `yes` and `1` are."""
+    if abs(counts[1] - counts[0]) <= counts[0] * CLASS_TIE:
+        return int(np.argmax(np.array(classes, object)))
+    return int(counts[1] < counts[0])
+
+
 @dataclass(frozen=True, eq=False)
 class Nodes:
     """One entry per node, breadth first: the root is 0, and siblings are neighbours.
@@ -150,6 +157,8 @@ class Model:
         named_event: The position of the class that the user gave as the event.
         costs: What each answer costs, as [actual class, answer]. None if all mistakes are alike.
         class_weights: Those that the nodes' values include and their counts do not, if any.
+        monotone: By column, 1 if the event's probability or the number never falls as it rises,
+            and -1 if it never rises.
         edits: The nodes that were edited by hand, by number.
         refitted: Whether its counts and values are of other rows than chose its tests.
         options: The learning options that were given and that no other field holds.
@@ -163,22 +172,17 @@ class Model:
     named_event: int | None = None
     costs: Floats | None = None
     class_weights: Floats | None = None
+    monotone: Mapping[str, int] = field(default_factory=dict)
     edits: Mapping[int, Edit] = field(default_factory=dict)
     refitted: bool = False
     options: Mapping[str, Label | None] = field(default_factory=dict)
 
     @property
     def event(self) -> int | None:
-        """The position of the class of interest: the one named, or else the rarer of two.
-
-        Of two that are equally common, it is the later in sorted order, as `yes` and `1` are.
-        """
+        """The position of the class of interest: the one named, or else the rarer of two."""
         if self.named_event is not None or len(self.schema.classes) != 2:
             return self.named_event
-        first, second = self.nodes.counts[0]
-        if abs(second - first) <= first * CLASS_TIE and self.schema.table_order:
-            return int(np.argmax(np.array(self.schema.classes, object)))
-        return int(second <= first * (1 + CLASS_TIE))
+        return rarer_class(self.schema.classes, self.nodes.counts[0])
 
     @cached_property
     def rows(self) -> Floats:

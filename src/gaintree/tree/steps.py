@@ -28,7 +28,13 @@ Stop = Literal[
     "empty",
 ]
 Measure = Literal[
-    "leaf limit", "training errors", "estimated errors", "held-out errors", "alpha", "gain"
+    "leaf limit",
+    "training errors",
+    "estimated errors",
+    "held-out errors",
+    "alpha",
+    "gain",
+    "pooled",
 ]
 Outcome = Literal["kept", "cut", "raised"]
 Standing = Literal["best", "tied", "worse", "not allowed"]

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 import numpy as np
@@ -77,6 +78,7 @@ class _File(_Header, forbid_unknown_fields=True):
     exposure: _Column | None = None
     weight: _Column | None = None
     options: dict[str, Label | None] | None = None
+    monotone: dict[str, Literal[-1, 1]] | None = None
     edits: dict[int, Edit] | None = None
     refitted: bool | None = None
     table_order: bool | None = None
@@ -135,6 +137,7 @@ def dumps(model: Model) -> bytes:
         _Column.of(schema.exposure) if schema.exposure else None,
         weight=_Column.of(schema.weight) if schema.weight else None,
         options=dict(model.options) or None,
+        monotone={name: 1 if it > 0 else -1 for name, it in model.monotone.items()} or None,
         edits=dict(sorted(model.edits.items())) or None,
         refitted=model.refitted or None,
         table_order=schema.table_order or None,
@@ -252,6 +255,7 @@ def _checked_model(file: _File) -> Model:
         None if file.event is None else schema.classes.index(file.event),
         _by_class(file.costs, (n_classes, n_classes), Message("costs")),
         _by_class(file.class_weights, (n_classes,), Message("class weights")),
+        monotone=file.monotone or {},
         edits=file.edits or {},
         refitted=bool(file.refitted),
         options=file.options or {},

@@ -166,9 +166,9 @@ def with_exact_names(options: OptionsT, names: list[str]) -> OptionsT:
     for role in ("target", "weight", "exposure", "first"):
         if (given := getattr(options, role, None)) is not None:
             setattr(exact, role, _named(given, names, role))
-    for role in _COLUMN_LISTS:
-        found = find_columns(getattr(options, role), names, Option(role))
-        setattr(exact, role, tuple(name for name in names if name in found))
+    for role in (*_COLUMN_LISTS, "increasing", "decreasing"):
+        if found := find_columns(getattr(options, role, ()), names, Option(role)):
+            setattr(exact, role, tuple(name for name in names if name in found))
     return exact
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, fields
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from gaintree.catalogues import english
 from gaintree.data.classes import class_position
 from gaintree.data.reading.options import ReadOptions, column_option
 from gaintree.errors import ParameterError
+from gaintree.learn.constraints import monotone_columns
 from gaintree.learn.settings import ClassifierParameters, Settings
 from gaintree.messages import Option
 from gaintree.options import check_options, option, types_of, values_of
@@ -49,6 +50,11 @@ class DataOptions(ReadOptions):
 class LearningOptions(ClassifierParameters, DataOptions):
     """All that shapes a tree."""
 
+    increasing: Sequence[str] = option(
+        "Learning", (), "COLS", "The event's probability, or the number, never falls as these rise."
+    )
+    decreasing: Sequence[str] = option("Learning", (), "COLS", "It never rises as these rise.")
+
     @property
     def wanted_task(self) -> Task | None:
         """Likewise. Counts with few values would otherwise be taken for classes."""
@@ -72,6 +78,8 @@ class LearningOptions(ClassifierParameters, DataOptions):
         if self.costs is not None:
             misspelt = english("{option} takes CLASS=COST, not {text!r}.")
             given["costs"] = _by_class(self.costs, schema, Option("costs"), misspelt)
+        if self.increasing or self.decreasing or self.monotonic_cst is not None:
+            given["monotonic_cst"] = self._directions(schema)
         if self.exposure is not None:
             self._check_exposure()
             given["criterion"] = "poisson"
@@ -87,6 +95,16 @@ class LearningOptions(ClassifierParameters, DataOptions):
             )
         return settings
 
+    def _directions(self, schema: Schema) -> dict[str, int]:
+        found = monotone_columns(self.monotonic_cst, schema, Option("monotonic_cst"))
+        for name, sign in {"increasing": 1, "decreasing": -1}.items():
+            given = dict.fromkeys(getattr(self, name), sign)
+            for column in monotone_columns(given, schema, Option(name)):
+                if found.setdefault(column, sign) != sign:
+                    template = "{column!r} cannot be both increasing and decreasing. Drop one."
+                    raise ParameterError(template, column=column)
+        return found
+
     def _check_exposure(self) -> None:
         for name, suited in {"criterion": "poisson", "task": "regression"}.items():
             if (value := getattr(self, name)) not in {None, suited}:
@@ -101,7 +119,11 @@ class LearningOptions(ClassifierParameters, DataOptions):
         for field in fields(LearningOptions):
             name = field.name
             value = getattr(settings if name in {"class_weight", "costs", "prune"} else self, name)
-            if name == "n_jobs" or value == field.default:
+            if name in {"increasing", "decreasing"}:
+                directions = cast("Mapping[str, int]", settings.monotonic_cst or {})
+                sign = 1 if name == "increasing" else -1
+                value = tuple(sorted(each for each in directions if directions[each] == sign))
+            if name in {"n_jobs", "monotonic_cst"} or value == field.default:
                 continue
             if isinstance(value, Mapping):
                 value = tuple(

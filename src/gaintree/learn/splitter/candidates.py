@@ -12,6 +12,7 @@ from gaintree.learn.splitter.cuts import Scan, count_cuts, rows_needed, scan_cut
 from gaintree.learn.splitter.groups import best_groups
 from gaintree.learn.splitter.levels import level_purity, sum_levels
 from gaintree.learn.splitter.sums import (
+    AMOUNTS,
     BLANK,
     BLANK_KEY,
     KNOWN,
@@ -155,6 +156,10 @@ def _score_groups(
         ceiling += level_purity(parent, scratch, level)
     if ceiling - candidate["cost"] < floor:
         return
+    if column["direction"] and candidate["n_levels"] == 2:  # false and true
+        no, yes = scratch.level_sums[0], scratch.level_sums[1]
+        if column["direction"] * (yes[AMOUNTS] / yes[WEIGHT] - no[AMOUNTS] / no[WEIGHT]) < 0:
+            return
     candidate["gain"] = best_groups(parent, scratch, n_levels)
     candidate["blank_branch"] = scratch.level_branch[n_levels - 1]
     candidate["split"] = PRESENCE

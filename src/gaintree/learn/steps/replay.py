@@ -73,6 +73,7 @@ _MEASURES: dict[int, Measure] = {
     codes.HELD_OUT_ERRORS: "held-out errors",
     codes.ALPHA: "alpha",
     codes.GAIN: "gain",
+    codes.POOLED: "pooled",
 }
 
 

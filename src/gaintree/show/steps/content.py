@@ -26,7 +26,7 @@ from gaintree.tree.steps import NodeSteps, Turn, Verdict, Working
 from gaintree.tree.views import Decision, Leaf, node_at
 
 _ALGORITHMS = {"id3": "ID3", "c45": "C4.5", "cart": "CART"}
-_WITHOUT_FIGURES = {"leaf limit", "gain"}
+_WITHOUT_FIGURES = {"leaf limit", "gain", "pooled"}
 
 
 def sections(working: Working, say: Phrases) -> Iterator[Section]:
