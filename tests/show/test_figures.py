@@ -82,7 +82,7 @@ def test_costs_show_in_the_answers_and_in_a_note(costs, note):
     assert tree.to_dict()["grade"]["c"] == "bad"
     assert "bad" in tree.rules(merge=True).to_frame()["prediction"]
     assert r"\nbad\nbad" in tree.export("dot")
-    assert '("bad' in tree.export("mermaid")
+    assert '("#35;3<br>bad' in tree.export("mermaid")
 
 
 @pytest.mark.parametrize("classes", ["ab", "abc"])
