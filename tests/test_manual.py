@@ -89,8 +89,9 @@ def test_the_reference_names_every_option(command, capsys, monkeypatch):
     assert offered <= set(option.findall((ROOT / "docs/commands.md").read_text("utf-8")))
 
 
-def test_the_notebook_runs_and_displays_its_results():
-    notebook = library("nbformat").read(EXAMPLES / "watermelon.ipynb", as_version=4)
+@pytest.mark.parametrize(("name", "lift"), [("watermelon", "lift"), ("watermelon.zh", "提升度")])
+def test_the_notebook_runs_and_displays_its_results(name, lift):
+    notebook = library("nbformat").read(EXAMPLES / f"{name}.ipynb", as_version=4)
     library("nbclient").execute(notebook, cwd=EXAMPLES, timeout=120)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert {output.output_type for output in outputs} == {"execute_result"}
@@ -98,5 +99,5 @@ def test_the_notebook_runs_and_displays_its_results():
     assert "纹理" in tree["image/svg+xml"]
     assert "0.458" in steps["text/html"]
     assert "<table" in rules["text/html"]
-    assert "提升度" in path["image/svg+xml"]
+    assert lift in path["image/svg+xml"]
     assert answer["text/plain"] == "'是'"

@@ -16,7 +16,7 @@ FIT = "fit melon.csv -a id3 -o melon.json"
 # Options, quoted text, file names, capitals, and the names of choices and formulas.
 NO_WORDS = re.compile(
     r"--?[a-z][\w-]*|'.*?'|[\w/]*\.[a-z]+|\b[A-Z]+\b|\w+_\w+|gaintree( [a-z]+)?"
-    r"|fit|auto|cart|none|Ent|Gain|Gini|log|Brier",
+    r"|fit|int|float|auto|cart|none|Ent|Gain|Gini|log|Brier",
     re.ASCII,
 )
 

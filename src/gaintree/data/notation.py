@@ -9,6 +9,7 @@ import msgspec
 
 from gaintree.errors import ModelFileError
 from gaintree.messages import Message, Option
+from gaintree.quotations import quoted
 
 Decimal = Literal["point", "comma"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
@@ -66,7 +67,7 @@ class Notation(msgspec.Struct, frozen=True, omit_defaults=True):
             return msgspec.convert(fields, Notation, strict=False)
         except msgspec.ValidationError as error:
             raise ModelFileError(
-                "The model's notation is damaged: {fault}. Fit it again.", fault=str(error)
+                "The model's notation is damaged: {fault}. Fit it again.", fault=quoted(str(error))
             ) from None
 
     def but(self, **changes: object) -> "Notation":
