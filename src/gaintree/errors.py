@@ -38,12 +38,11 @@ class MissingExtraError(GaintreeError, ImportError):
     """An optional dependency that is not installed."""
 
     def __init__(self, purpose: str, extra: str) -> None:
-        super().__init__(
+        template = (
             "{purpose} needs the '{extra}' extra. "
-            'In the gaintree folder, run: pip install ".[{extra}]"',
-            purpose=Message.of(purpose),
-            extra=extra,
+            'In the gaintree folder, run: pip install ".[{extra}]"'
         )
+        super().__init__(template, purpose=Message.of(purpose), extra=extra)
 
 
 class UnseenValueWarning(UserWarning):

@@ -16,6 +16,7 @@ from gaintree.errors import CellTypeError, ParameterError
 from gaintree.export import export
 from gaintree.files import PathLike
 from gaintree.options import refuse_unknown
+from gaintree.show.checks import checked_language
 from gaintree.show.explanation import Explanation, explain
 from gaintree.show.node_rules import node_rules
 from gaintree.show.phrases import Language
@@ -140,7 +141,7 @@ class Tree:
 
     def node_rules(self, *, lang: Language = None) -> dict[int, str]:
         """The conditions that lead to each node that `apply` can give, by its number."""
-        return dict(self._node_rules(lang))
+        return dict(self._node_rules(checked_language(lang)))
 
     def segments(
         self,
@@ -179,6 +180,7 @@ class Tree:
             and weights_are_counts(outcomes.cases(model.schema), is_rate=model.is_rate)
         )
         worded = worded_for(model, zip(self._tables.tested, outcomes.batch.columns, strict=True))
+        lang = checked_language(lang)
         texts = self._node_rules(lang) if worded is model else node_rules(worded, lang)
         return segments(model, outcomes, texts, n_jobs, is_survey=not are_counts)
 

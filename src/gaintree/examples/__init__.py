@@ -38,7 +38,7 @@ def example(name: str | None = None) -> pl.DataFrame:
     Without a name, each table's `name` and `credit`.
     """
     if name is None:
-        return pl.DataFrame({"name": [*CREDITS], "credit": [*map(str, CREDITS.values())]})
+        return pl.DataFrame({"name": [*CREDITS], "credit": [*map(Message.text, CREDITS.values())]})
     return read_typed(example_path(name), ReadOptions()).frame
 
 
