@@ -59,7 +59,7 @@ $(BIN)/python:
 	touch $@
 
 .venv/.test: pyproject.toml $(KERNELS) | $(BIN)/python
-	$(INSTALL) --editable ".[cjk,dask,onnx]" --group test
+	$(INSTALL) --editable ".[cjk,dask,onnx]" --group test --group shap
 	touch .venv/.package $@
 
 .venv/.oldest: pyproject.toml .ci/constraints.txt | $(BIN)/python

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -84,6 +85,7 @@ class _TreeEstimator(BaseEstimator, Parameters):  # type: ignore[misc]
                 table = training_table(X, y, **encoding, n_threads=thread_count(self.n_jobs))
                 learned = fit_table(table, settings, progress)
                 self._history = _History(settings, fingerprint(table), learned)
+        self.__dict__.pop("feature_names_in_", None)
         self.tree_ = Tree(learned.model)
         self.pruning_path_ = learned.pruning_path
         return self
@@ -151,7 +153,7 @@ class _TreeEstimator(BaseEstimator, Parameters):  # type: ignore[misc]
         """The number of training columns."""
         return len(self._tree.columns)
 
-    @property
+    @cached_property  # so that it can be set, as shap does on its copy of an estimator
     def feature_names_in_(self) -> Array:
         """The names of the training columns, if they had any."""
         if not self._tree.model.schema.named:
