@@ -193,3 +193,16 @@ def test_a_leak_is_noticed_as_in_memory():
     )
     assert spread == whole
     assert "from 'paid', which may leak" in whole
+
+
+@pytest.mark.usefixtures("client")
+def test_a_declared_order_gives_the_tree_that_it_gives_in_memory(table):
+    ordered = {"size": ["M", "XS", "L", "S"], "count": range(16, -1, -1)}
+    rows = table.select(
+        "size", "count", y=pl.col("count").fill_null(0) + pl.col("size").to_physical()
+    )
+    spread = library("dask.dataframe").from_pandas(rows.to_pandas(), npartitions=3)
+    options = {"ordered": ordered, "algorithm": "cart", "max_depth": 4}
+    assert str(gaintree.fit(spread, **options).tree) == str(gaintree.fit(rows, **options).tree)
+    with pytest.raises(DataError, match="'size' holds 'M', which is not among"):
+        gaintree.fit(spread, ordered="size=S<L")

@@ -50,7 +50,7 @@ def as_coded(cells: Cells, name: str) -> Coded:
     if isinstance(cells, Coded):
         return cells
     values = cells.values
-    if values.dtype.kind == "i" and len(values):
+    if values.dtype.kind == "i" and cells.kind == "number" and len(values):
         low, high = int(values.min()), int(values.max())
         if high - low < _SHORT_SPAN:
             codes = values if low == 0 else values.astype(np.int64) - low

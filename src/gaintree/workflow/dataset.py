@@ -71,7 +71,9 @@ class SetAside:
         """One of them as the learner would have had it. What was assumed is logged."""
         own = {role: [name] * (name in getattr(self.options, role)) for role in _COLUMN_LISTS}
         missing = {name: self.options.missing_by_column(self.names)[name]}
-        options = replace(self.options, **own | {"ignore": (), "missing": missing})  # type: ignore[arg-type]
+        ordered = {key: it for key, it in self.options.orders(self.names).items() if key == name}
+        others = {"ignore": (), "missing": missing, "ordered": ordered}
+        options = replace(self.options, **own | others)  # type: ignore[arg-type]
         typed = infer_types(replace(self.grid, cells=self.grid.cells[[name]]), options)
         log(*typed.notices)
         cells = open_table(typed.frame.filter(self.has_target)).read(0, name)
@@ -130,7 +132,8 @@ def read_dataset(data: TableLike, options: OptionsT) -> tuple[Dataset, OptionsT]
 
     index = names[0] if grid.header and names[0] in grid.unnamed else None
     inputs = [name for name in source.frame.columns if name not in {target, weight, exposure}]
-    may_be_ids = source.frame[[name for name in inputs if name not in options.keep]]
+    kept = {*options.keep, *options.orders(names)}
+    may_be_ids = source.frame[[name for name in inputs if name not in kept]]
     inputs = without_identifiers(inputs, find_identifiers(may_be_ids, index), notices)
     frame = _rows_with_target(source, target, weight, exposure, notices)
     regression, weight = (
@@ -199,7 +202,11 @@ def choose_target(options: DataOptions, names: list[str]) -> tuple[str, str | No
     target = usable[-1] if options.target is None else str(options.target)
     is_amount = options.wanted_task == "regression"
     categorical = [name for name in options.categorical if is_amount or name != target]
-    uses = {"ignore": options.ignore, "categorical": categorical}
+    uses = {
+        "ignore": options.ignore,
+        "categorical": categorical,
+        "ordered": [*options.orders(names)],
+    }
     for role, column in {"exposure": exposure, "weight": weight, "target": target}.items():
         for other, columns in uses.items():
             if column in columns:

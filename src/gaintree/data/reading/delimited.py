@@ -12,7 +12,7 @@ import polars as pl
 from gaintree.data.reading.blanks import is_blank_marker
 from gaintree.data.reading.grid import Expected, Grid, Record
 from gaintree.data.reading.layout import NOTE, Layout, column_names, find_layout, is_rule
-from gaintree.data.reading.options import ReadOptions, find_columns
+from gaintree.data.reading.options import ReadOptions
 from gaintree.data.reading.quotes import with_double_quotes
 from gaintree.data.reading.strict import StrictText
 from gaintree.data.reading.tokenizer import (
@@ -52,8 +52,7 @@ def read_delimited(data: bytes, options: ReadOptions, expected: Expected | None)
     strict = StrictText(data, separator, (layout.start or 1) - 1, names, rows.may_trail)
     if layout.start is not None:
         if expected is None and not options.missing and options.decimal != "comma":
-            as_text = find_columns(options.categorical, names, Option("categorical"))
-            cells = strict.parse_with_numbers(body, as_text)
+            cells = strict.parse_with_numbers(body, options.text_columns(names))
         else:
             cells = strict.parse()
         if cells is None and (line := strict.doubtful_line):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import polars as pl
 
@@ -33,6 +34,7 @@ from gaintree.data.reading.numbers import (
     plain_numbers,
 )
 from gaintree.data.reading.options import ReadOptions, find_columns
+from gaintree.data.reading.orders import in_order
 from gaintree.data.reading.quantities import (
     Attempt,
     ColumnReader,
@@ -97,7 +99,7 @@ def infer_types(grid: Grid, options: ReadOptions) -> TypedTable:
     if coded := [name for name, dtype in grid.cells.schema.items() if dtype == pl.Categorical]:
         grid = replace(grid, cells=grid.cells.cast(dict.fromkeys(coded, pl.String)))
     ignored = find_columns(options.ignore, names, Option("ignore"))
-    categorical = find_columns(options.categorical, names, Option("categorical"))
+    categorical, orders = options.text_columns(names), options.orders(names)
     numeric = find_columns(options.numeric, names, Option("numeric"))
     if both := sorted(categorical & numeric):
         raise ParameterError(
@@ -124,6 +126,10 @@ def infer_types(grid: Grid, options: ReadOptions) -> TypedTable:
         return _with_century(_from_text(reader, case.get(name), may_be_numeric=name not in kinds))
 
     columns = read_columns(grid, [name for name in names if name not in ignored], read)
+    for name in filter(orders.__contains__, columns):
+        cells = columns[name].values.cast(pl.String)
+        describe = partial(replace(grid, cells=cells.to_frame()).cell, name)
+        columns[name] = replace(columns[name], values=in_order(cells, orders[name], describe))
     return TypedTable(
         pl.DataFrame([column.values for column in columns.values()]),
         (*grid.notices, *notices_of(columns)),

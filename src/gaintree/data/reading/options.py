@@ -1,11 +1,12 @@
 """What a user can tell the reader, and how the column names that they type are found."""
 
 import difflib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import partial
 
 from gaintree.data.notation import DateOrder, Decimal
+from gaintree.data.reading.orders import order_text
 from gaintree.data.spelling import as_text, match_names
 from gaintree.data.values import some_names
 from gaintree.errors import ParameterError
@@ -44,11 +45,16 @@ class FileOptions:
         """The texts that mean a blank in each column. `=TEXT` is for any, and may hold `=`."""
         texts: dict[str, list[str]] = {name: [] for name in names}
         for entry in self.missing:
-            starts = [entry[:at] for at, sign in enumerate(entry) if sign == "="] or [""]
-            start = next(filter(texts.__contains__, starts), starts[0])
+            start = _before_equals(entry, texts)
             for name in find_columns([start], names, Option("missing")) if start else names:
                 texts[name].append(entry.removeprefix(f"{start}=").strip())
         return texts
+
+
+def _before_equals(entry: str, names: Collection[str]) -> str:
+    """The column of `COL=TEXT`, where either may hold `=`; empty if there is none."""
+    starts = [entry[:at] for at, sign in enumerate(entry) if sign == "="] or [""]
+    return next(filter(names.__contains__, starts), starts[0])
 
 
 def _listed(given: object) -> Iterable[object]:
@@ -66,8 +72,40 @@ class ReadOptions(FileOptions):
     numeric: Sequence[str] = column_option(
         (), "COLS", "Read these as numbers, and any other cell in them as a blank."
     )
+    ordered: Sequence[str] | Mapping[str, object] = column_option(
+        (), "COL=A<B<C", "Read a column as categories in this order. Put it in quotes."
+    )
     merge_case: Sequence[str] = column_option((), "COLS", "In these, AA and aa are the same.")
     keep_case: Sequence[str] = column_option((), "COLS", "In these, AA and aa differ.")
+
+    def __post_init__(self) -> None:
+        if isinstance(given := self.ordered, Mapping):
+            self.ordered = [
+                f"{name}={levels if isinstance(levels, str) else order_text(_listed(levels))}"
+                for name, levels in given.items()
+            ]
+        super().__post_init__()
+
+    def orders(self, names: Sequence[str]) -> dict[str, str]:
+        """The text that lists each ordered column's levels, by the column's exact name."""
+        orders, option = {}, Option("ordered")
+        for entry in self.ordered:
+            start = _before_equals(entry, names)
+            if not start or not (levels := entry.removeprefix(f"{start}=")):
+                raise ParameterError(
+                    "{option} takes a column and its levels, as in {example}, not {text!r}.",
+                    option=option,
+                    example=Option("ordered", "size=S<M<L"),
+                    text=entry,
+                )
+            if (name := find_column(start, names, option)) in orders:
+                raise ParameterError("{option} names {name!r} twice.", option=option, name=name)
+            orders[name] = levels
+        return orders
+
+    def text_columns(self, names: Sequence[str]) -> set[str]:
+        """The columns that are categories, whatever their cells look like."""
+        return {*find_columns(self.categorical, names, Option("categorical")), *self.orders(names)}
 
 
 def find_column(typed: str, names: Sequence[str], option: Option | Message) -> str:

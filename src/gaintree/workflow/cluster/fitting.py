@@ -16,6 +16,8 @@ from gaintree.cluster.partitions import Partitions
 from gaintree.data.exposure import with_rates
 from gaintree.data.limits import MAX_CLASSES
 from gaintree.data.raw import GLANCE_ROWS
+from gaintree.data.reading.blanks import as_texts
+from gaintree.data.reading.orders import in_order
 from gaintree.data.reading.tested import dropped_rows
 from gaintree.data.series import Native
 from gaintree.data.tables import TableLike
@@ -23,7 +25,7 @@ from gaintree.data.values import some_names
 from gaintree.errors import DataError, ParameterError
 from gaintree.learn.fitting import FitResult
 from gaintree.learn.leaks import merge_samples, sample
-from gaintree.messages import Message, Option, log
+from gaintree.messages import Cell, Message, Option, log
 from gaintree.public import Tree
 from gaintree.show.progress import progress_bar
 from gaintree.show.summary import Errors
@@ -55,7 +57,10 @@ def fit_on_cluster(
         target, weight, exposure = choose_target(options, names)
         notices = target_notices(options, target)
         inputs = [name for name in names if name not in (target, weight, exposure, *options.ignore)]
-        found = _identifiers(table, [name for name in inputs if name not in options.keep])
+        orders = {name: it for name, it in options.orders(names).items() if name in inputs}
+        for name, order in orders.items():
+            table = _with_order(table, name, order)
+        found = _identifiers(table, [n for n in inputs if n not in (*options.keep, *orders)])
         inputs = without_identifiers(inputs, found, notices)
         labelled, values = _rows_with_target(table, target, notices)
         as_text = target in options.categorical and values.dtype.is_float()
@@ -100,6 +105,29 @@ def fit_on_cluster(
         )
         log(*coded, *(leaks := leak_notices(fitted.model, some_rows)))
         return fitted, _score(Tree(fitted.model), X, y, weights), notices + coded + leaks
+
+
+def _with_order(table: Native, name: str, order: str) -> Native:
+    """The table with one column as ordered categories."""
+
+    def texts(frame: Native) -> pl.Series:
+        return as_texts(_column_of(frame, name))
+
+    def describe(text: str) -> Message:
+        return Message("Column {name!r} holds {cell}", name=name, cell=Cell(text))
+
+    parts = table[[name]].map_partitions(
+        lambda frame: texts(frame).unique(maintain_order=True).to_pandas(), meta=(name, object)
+    )
+    cells = pl.Series(name, parts.compute().dropna().tolist(), pl.String)
+    dtype = pd.CategoricalDtype(in_order(cells, order, describe).to_pandas().cat.categories, True)
+
+    def convert(frame: Native) -> Native:
+        frame = frame.copy(deep=False)
+        frame[name] = texts(frame).to_pandas().astype(dtype).array
+        return frame
+
+    return table.map_partitions(convert, meta=make_meta(table).astype({name: dtype}))
 
 
 def _identifiers(table: Native, names: list[str]) -> dict[str, Reason]:
@@ -176,17 +204,17 @@ def _with_rates(table: Native, target: str, exposure: str, weight: str | None) -
     return table.map_partitions(convert, meta=meta)
 
 
-def _target_of(frame: Native, target: str) -> pl.Series:
-    y = pl.from_pandas(frame[[target]]).to_series()
-    return y.fill_nan(None) if y.dtype.is_float() else y
+def _column_of(frame: Native, name: str) -> pl.Series:
+    cells = pl.from_pandas(frame[[name]]).to_series()
+    return cells.fill_nan(None) if cells.dtype.is_float() else cells
 
 
 def _with_target(frame: Native, target: str) -> Native:
-    return frame[_target_of(frame, target).is_not_null().to_numpy()]
+    return frame[_column_of(frame, target).is_not_null().to_numpy()]
 
 
 def _tally_target(frame: Native) -> tuple[pl.Series, int]:
-    y = _target_of(frame, frame.columns[0])
+    y = _column_of(frame, frame.columns[0])
     return y.drop_nulls().unique().head(MAX_CLASSES + 1), y.null_count()
 
 
