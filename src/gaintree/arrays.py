@@ -3,7 +3,7 @@
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 
 class Layout(NamedTuple):
@@ -30,7 +30,38 @@ StridedFloats = Annotated[Floats, Layout(np.float64, strided=True)]
 # One element of a structured array. Writing to its fields changes the array.
 Record = np.void
 
+# A number this near to one of so few digits, as a part of its size, stands for that one.
+_NOISE, _SHORT_DIGITS = 1e-13, 9
+
 
 def ranges(starts: Longs, lengths: Longs) -> Longs:
     """`arange(start, start + length)` for each pair, joined."""
     return np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
+
+
+def without_noise(numbers: ArrayLike) -> Floats:
+    """Each number that rounding errors have left beside a short decimal, as that decimal.
+
+    So 0.20450000000000002 is 0.2045, and a third keeps every digit.
+    """
+    cleaned = np.array(numbers, np.float64)
+    exact = cleaned[is_fraction := cleaned != np.rint(cleaned)]
+    with np.errstate(all="ignore"):
+        short = rounded(exact, _SHORT_DIGITS - 1 - np.floor(np.log10(np.abs(exact))))
+        cleaned[is_fraction] = np.where(abs(short - exact) <= _NOISE * abs(exact), short, exact)
+    return cleaned
+
+
+def figures_without_noise(figures: Any) -> Any:  # noqa: ANN401
+    """`without_noise` for the floats in some dicts and lists."""
+    if isinstance(figures, dict):
+        return {name: figures_without_noise(each) for name, each in figures.items()}
+    if isinstance(figures, list):
+        return list(map(figures_without_noise, figures))
+    return float(without_noise(figures)) if isinstance(figures, float) and figures % 1 else figures
+
+
+def rounded(numbers: Floats, decimals: Floats) -> Floats:
+    """Only whole powers of ten are exact, so each number is scaled by one, up or down."""
+    up, down = 10 ** np.maximum(decimals, 0), 10 ** np.maximum(-decimals, 0)
+    return np.asarray(np.rint(numbers * up / down) * down / up + 0.0)

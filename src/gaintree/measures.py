@@ -1,11 +1,15 @@
 """The textbook's measures of a table: entropy, Gini impurity, and what each column gains."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
+from gaintree.arrays import Floats, figures_without_noise, without_noise
 from gaintree.data.encode import training_table
 from gaintree.data.encoded import TrainingTable
+from gaintree.errors import ParameterError
 from gaintree.learn.best_splits import BestSplit, best_splits
 from gaintree.learn.config import Config
 from gaintree.learn.criteria import CRITERION_IDS, weighted_impurities, weighted_impurity
@@ -17,14 +21,14 @@ from gaintree.tree.nodes import THRESHOLD
 from gaintree.tree.schema import Column
 
 
-def entropy(y: object, sample_weight: object = None) -> float:
-    """The entropy of some class labels, in bits."""
-    return _impurity("entropy", y, sample_weight)
+def entropy(y: object = None, sample_weight: object = None, *, counts: object = None) -> float:
+    """The entropy in bits of some class labels, or of their `counts`, such as `[9, 5]`."""
+    return _impurity("entropy", y, sample_weight, counts)
 
 
-def gini(y: object, sample_weight: object = None) -> float:
-    """The Gini impurity of some class labels."""
-    return _impurity("gini", y, sample_weight)
+def gini(y: object = None, sample_weight: object = None, *, counts: object = None) -> float:
+    """The Gini impurity of some class labels, or of their `counts`, such as `[9, 5]`."""
+    return _impurity("gini", y, sample_weight, counts)
 
 
 def table_gains(
@@ -41,7 +45,7 @@ def table_gains(
     return [
         {
             "column": column.name,
-            **_scores(rows.prepared.config, best, weight),
+            **figures_without_noise(_scores(rows.prepared.config, best, weight)),
             "threshold": _threshold(
                 column, best, recipe.placement(rows.schema, best.stump.nodes)[0]
             ),
@@ -77,8 +81,21 @@ def _threshold(column: Column, best: BestSplit, number: float) -> object:
     return column.levels[int(number)] if column.is_categorical else column.decode(float(number))
 
 
-def _impurity(criterion: str, y: Any, sample_weight: object) -> float:  # noqa: ANN401
-    table = training_table(np.zeros((len(y), 1)), y, regression=False, sample_weight=sample_weight)
+def _impurity(criterion: str, y: Any, weights: object, counts: Any) -> float:  # noqa: ANN401
+    if (y is None) == (counts is None) or (y is None and weights is not None):
+        raise ParameterError("Give either class labels, with any weights, or counts=[9, 5].")
+    if y is None:
+        weights = _checked_counts(counts)
+        y = np.arange(len(weights))
+    table = training_table(np.zeros((len(y), 1)), y, regression=False, sample_weight=weights)
     config = Config(CRITERION_IDS[criterion], len(table.schema.classes))
     tally = tally_of(config, table.target, table.weights)
-    return float(weighted_impurity(config, tally) / tally.sum())
+    return float(without_noise(weighted_impurity(config, tally) / tally.sum()))
+
+
+def _checked_counts(given: Any) -> Floats:  # noqa: ANN401
+    with suppress(TypeError, ValueError):
+        counts = np.array([*(given.values() if isinstance(given, Mapping) else given)])
+        if counts.ndim == 1 and counts.min() >= 0 and 0 < counts.sum() < np.inf:
+            return counts.astype(np.float64)
+    raise ParameterError("counts must be a number from 0 up for each class, and not all zero.")

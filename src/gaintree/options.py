@@ -70,6 +70,11 @@ def option(
     return dataclasses.field(default=default, metadata=facts)
 
 
+def plain_name(typed: str) -> str:
+    """A choice as it is declared: `C4.5` as `c45`."""
+    return typed.lower().replace(".", "")
+
+
 def types_of(field: dataclasses.Field[Any]) -> tuple[Any, ...]:
     """The alternatives of a field's type."""
     return get_args(field.type) if get_origin(field.type) in {Union, UnionType} else (field.type,)

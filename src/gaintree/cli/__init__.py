@@ -13,6 +13,7 @@ from gaintree.cli.groups import spread_groups
 from gaintree.cli.language import Command, Group, Lang, speaking, take_language
 from gaintree.errors import GaintreeError
 from gaintree.messages import Message
+from gaintree.options import plain_name
 from gaintree.quotations import quoted
 from gaintree.show.checks import checked_language
 
@@ -69,7 +70,10 @@ def application(commands: Sequence[str] = COMMANDS) -> Any:  # noqa: ANN401 - Cl
         cls=Group,
         add_completion=False,
         pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"]},
+        context_settings={
+            "help_option_names": ["-h", "--help"],
+            "token_normalize_func": plain_name,
+        },
     )
     app.callback()(_about)
     for name in commands:

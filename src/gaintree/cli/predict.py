@@ -31,6 +31,7 @@ def predict(
     """
     import polars as pl
 
+    from gaintree.arrays import without_noise
     from gaintree.cli.outputs import PARQUET, WORKBOOK, guard_table_output, suffix_of, write_table
     from gaintree.cli.spreadsheet import PERCENT, OutputColumn, plain_wholes
     from gaintree.data.reading.tested import answer_names, read_batch
@@ -80,6 +81,7 @@ def predict(
         ]
     if proba:
         shares = predictor.values(batch, None).T
+        shares = without_noise(shares) if predictor.blends else shares
         answers += [OutputColumn(pl.Series(each), number_format=PERCENT) for each in shares]
     if rules:
         nodes = predictor.ends(batch, None)

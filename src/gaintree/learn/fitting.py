@@ -101,7 +101,7 @@ def fit_rows(
         pruned, values = without_pooled_splits(pruned, best, with_monotone_values(model).nodes)
         model = replace(best.model(pruned, values), **terms)
     return FitResult(
-        model.without_unused_values(),
+        model.without_unused_values().without_noise(),
         grown,
         pruned.nodes["origin"].copy(),
         best.verdicts,

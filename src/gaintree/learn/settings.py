@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from numbers import Integral, Real
-from typing import Literal
+from typing import Literal, cast, get_args
 
 import numpy as np
 
 from gaintree.messages import Joined, Message
-from gaintree.options import Check, check_options, option, whole
+from gaintree.options import Check, check_options, option, plain_name, whole
 from gaintree.tree.schema import Label
 
 Algorithm = Literal["auto", "id3", "c45", "cart"]
@@ -173,6 +173,8 @@ class Settings(ClassifierParameters):
     numeric: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
+        if (name := plain_name(str(self.algorithm))) in get_args(Algorithm):
+            self.algorithm = cast("Algorithm", name)
         check_options(self, Settings)
         if self.prune == "none":
             self.prune = None

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gaintree.arrays import Array, Flags, Floats
+from gaintree.arrays import Array, Flags, Floats, rounded
 from gaintree.tree.nodes import THRESHOLD
 from gaintree.tree.schema import Schema
 
@@ -82,8 +82,8 @@ def _roundest(low: Floats, middle: Floats, high: Floats) -> Floats:
     """
     width = high - low
     decimals = -np.rint(np.log10(width))
-    are_neighbours = (decimals >= 0) & (_rounded(low, decimals) == low)
-    are_neighbours &= _rounded(low + 10**-decimals, decimals) == high
+    are_neighbours = (decimals >= 0) & (rounded(low, decimals) == low)
+    are_neighbours &= rounded(low + 10**-decimals, decimals) == high
     first, last = low + _MARGIN * width, high - _MARGIN * width
     inside = _first_fitting(
         middle, decimals - 1, lambda tried: (first <= tried) & (tried <= last) & (tried < high)
@@ -95,19 +95,13 @@ def _first_fitting(middle: Floats, decimals: Floats, fits: Callable[[Floats], Fl
     """Each midpoint rounded to the fewest decimals, from `decimals` up, at which it `fits`."""
     chosen, pending = middle.copy(), np.ones(len(middle), np.bool_)
     for more in range(_DOUBLE_DIGITS):
-        tried = _rounded(middle, decimals + more)
+        tried = rounded(middle, decimals + more)
         settled = pending & fits(tried)
         chosen[settled] = tried[settled]
         pending ^= settled
         if not pending.any():
             break
     return chosen
-
-
-def _rounded(numbers: Floats, decimals: Floats) -> Floats:
-    """Only whole powers of ten are exact, so each number is scaled by one, up or down."""
-    up, down = 10 ** np.maximum(decimals, 0), 10 ** np.maximum(-decimals, 0)
-    return np.asarray(np.rint(numbers * up / down) * down / up + 0.0)
 
 
 def _whole_units(low: Floats, middle: Floats, high: Floats) -> Floats:

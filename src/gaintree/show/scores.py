@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from rich.cells import cell_len
 
+from gaintree.arrays import figures_without_noise
 from gaintree.catalogues import translate
 from gaintree.messages import Message, Option
 from gaintree.show.columns import aligned, for_notebook, html_table
@@ -200,7 +201,8 @@ class Evaluation:
             "later": self.later and self.later.to_dict(),
         }
         by_class = _by_class(scores) if isinstance(scores, ClassScores) else {}
-        return about | by_class | {name: value for name, value in optional.items() if value}
+        given = {name: value for name, value in optional.items() if value}
+        return dict(figures_without_noise(about | by_class | given))
 
     def _tables(self) -> list["_Table"]:
         tables = [_headline([self])]

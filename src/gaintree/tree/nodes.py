@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from gaintree.arrays import Array, Bytes, Flags, Floats, Ints, Longs
+from gaintree.arrays import Array, Bytes, Flags, Floats, Ints, Longs, without_noise
 from gaintree.tree.schema import Column, Label, Schema
 
 # What a node does with a row that has a value in its column.
@@ -26,6 +26,8 @@ CLASS_TIE = 1e-12
 
 # What `counts` holds for regression.
 WEIGHT, MEAN, VARIANCE = range(3)
+# What rounding leaves of a variance that is zero; and of the target's spread, what nobody can miss.
+_LOST_VARIANCE, _MOST_MOVED = 1e-13, 1e-6
 
 # What a person did at a node: chose its test, made it a leaf, or had the recipe grow below it.
 Edit = Literal["split", "cut", "grow"]
@@ -226,6 +228,21 @@ class Model:
             for at, column in enumerate(self.schema.columns)
         )
         return replace(self, schema=replace(self.schema, columns=columns))
+
+    def without_noise(self) -> "Model":
+        """The model with no rounding errors in its figures, as in 2.9999999999999996."""
+        nodes = self.nodes
+        share, counts, value = map(without_noise, (nodes.share, nodes.counts, nodes.value))
+        if self.schema.is_regression:
+            weight, mean, variance = nodes.counts.T
+            counts[variance < _LOST_VARIANCE * np.minimum(mean**2, variance[0]), VARIANCE] = 0.0
+            # One row's target stays as it was given, and so do answers that need their last digits.
+            moved = abs(value - nodes.value).max()
+            is_kept = (weight == 1) & (variance == 0) & (not self.monotone)
+            is_kept |= moved > _MOST_MOVED * self.target_sd > 0
+            value[is_kept], counts[is_kept, MEAN] = nodes.value[is_kept], mean[is_kept]
+        nodes = replace(nodes, share=share, counts=counts, value=value)
+        return replace(self, nodes=nodes, importances=without_noise(self.importances))
 
     def prediction(self, value: Floats) -> Label:
         """The class that these probabilities give, or the one number."""

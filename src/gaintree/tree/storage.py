@@ -9,7 +9,7 @@ from typing import Literal
 import msgspec
 import numpy as np
 
-from gaintree.arrays import Floats
+from gaintree.arrays import Floats, without_noise
 from gaintree.collector import collector_paused
 from gaintree.errors import ModelFileError
 from gaintree.files import PathLike, atomic_writer
@@ -86,6 +86,11 @@ class _File(_Header, forbid_unknown_fields=True):
 
 class _Threshold1(ThresholdRecord, tag="threshold"):
     gap: tuple[float, float]
+
+    def __post_init__(self) -> None:
+        # Noise just below a short number stays: without it, that number would change sides.
+        if self.gap[0] <= (short := float(without_noise(self.threshold))) < self.threshold:
+            self.threshold = short
 
 
 class _File1(_File):

@@ -84,7 +84,7 @@ class LearningOptions(ClassifierParameters, DataOptions):
             self._check_exposure()
             given["criterion"] = "poisson"
         settings = Settings(**given, numeric=frozenset(self.numeric))
-        if schema.is_regression and not RECIPES[self.algorithm].suits_regression:
+        if schema.is_regression and not RECIPES[settings.algorithm].suits_regression:
             raise ParameterError(
                 "{name} learns classes only. Give {others}, or {task} if the numbers "
                 "of {column!r} are classes.",
@@ -118,7 +118,8 @@ class LearningOptions(ClassifierParameters, DataOptions):
         """Those that are not the defaults, in one form however they were given."""
         for field in fields(LearningOptions):
             name = field.name
-            value = getattr(settings if name in {"class_weight", "costs", "prune"} else self, name)
+            is_settled = name in {"algorithm", "class_weight", "costs", "prune"}
+            value = getattr(settings if is_settled else self, name)
             if name in {"increasing", "decreasing"}:
                 directions = cast("Mapping[str, int]", settings.monotonic_cst or {})
                 sign = 1 if name == "increasing" else -1

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from gaintree.arrays import Array, Floats, Longs
+from gaintree.arrays import Array, Floats, Longs, without_noise
 from gaintree.data.reading.outcomes import Outcomes
 from gaintree.messages import Message, Option, log
 from gaintree.show.segments import chance
@@ -90,7 +90,9 @@ def _ranking(new: Totals, class_shares: Floats | None) -> dict[str, Array]:
 
 
 def _column(name: str, values: Floats) -> pl.Series:
-    column = pl.Series(name, np.where(np.isfinite(values), values, np.nan), nan_to_null=True)
+    column = pl.Series(
+        name, np.where(np.isfinite(values), without_noise(values), np.nan), nan_to_null=True
+    )
     if name in {"rows", "events"} and np.allclose(values, values.round(), 0, 1e-9):
         return column.round().cast(pl.Int64) if values.max() < 2**53 else column
     return column.cast(pl.Boolean) if name == "moved" else column

@@ -96,7 +96,7 @@ def stability(share: Floats, trained: Floats, n_rows: float) -> Floats:
     """Each segment's term of the population stability index. An empty one gets half a row."""
     least = np.minimum(0.5 / n_rows, share + trained)
     new, old = (np.where(each == 0, least, each) for each in (share, trained))
-    return np.where(new == old, 0.0, (new - old) * np.log(new / old))
+    return np.where(np.isclose(new, old, 1e-9, 0), 0.0, (new - old) * np.log(new / old))
 
 
 def _deviance(n: Floats, rate: Floats, m: Floats, other: Floats) -> Floats:
