@@ -1,6 +1,6 @@
 """The tree that users hold. It needs no scikit-learn."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any, Unpack, cast
@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 
 
 class Tree:
-    """A learned decision tree. Get one from `fit`, an estimator, `load` or `from_dict`.
+    """A learned decision tree. Get one from `fit`, an estimator, `load` or a `from_` method.
 
     Wherever it takes a table, it takes the path of a file too, and `reading` options such as
     `sheet`. The file is read as the training file was, and any notices are logged.
@@ -51,6 +51,20 @@ class Tree:
     def from_dict(cls, tree: Mapping[Any, Any] | Label) -> "Tree":
         """A tree from the textbook's nested form. It has no counts of rows."""
         return cls(nested.from_dict(tree))
+
+    @classmethod
+    def from_sklearn(
+        cls, estimator: object, feature_names: Iterable[Any] | None = None, *, exact: bool = True
+    ) -> "Tree":
+        """A fitted scikit-learn decision tree, with the same answers on every row.
+
+        Columns have `feature_names`, or else the estimator's own names, or else `x0`, `x1`, ...
+        Unless `exact`, thresholds are short, such as 0.8 for 0.8000000417232512, and a value within
+        float32's precision of one may take the other branch.
+        """
+        from gaintree.data.sklearn_trees import from_sklearn
+
+        return cls(from_sklearn(estimator, feature_names, exact=exact))
 
     @property
     def n_leaves(self) -> int:

@@ -84,7 +84,7 @@ def _check_shape(table: Table) -> None:
 def _given_names(table: Table, feature_names: Iterable[Any] | None) -> list[str] | None:
     names = table.names
     if feature_names is not None:
-        names = [str(name) for name in _listed(feature_names, "feature_names")]
+        names = [str(name) for name in listed(feature_names, "feature_names")]
         if len(names) != table.n_columns:
             raise DataError(
                 "feature_names has {n:,} names, but X has {columns:,} columns.",
@@ -101,7 +101,7 @@ def _chosen(choice: ColumnChoice | None, names: list[str]) -> set[int]:
     """The positions of the columns that `categorical_features` picks."""
     if choice is None:
         return set()
-    picks = _listed(choice, "categorical_features")
+    picks = listed(choice, "categorical_features")
     if picks and all(isinstance(pick, bool) for pick in picks):
         if len(picks) != len(names):
             raise ParameterError(
@@ -124,7 +124,8 @@ def _chosen(choice: ColumnChoice | None, names: list[str]) -> set[int]:
     return {positions[pick] for pick in picks}
 
 
-def _listed(items: Iterable[Any], parameter: str) -> list[Any]:
+def listed(items: Iterable[Any], parameter: str) -> list[Any]:
+    """A parameter's items as plain values. A lone text is refused."""
     if isinstance(items, str) or not isinstance(items, Iterable):
         raise ParameterError(
             "{parameter} must be a list, such as [{items!r}].", parameter=parameter, items=items
