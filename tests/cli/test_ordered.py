@@ -60,7 +60,9 @@ def test_levels_may_look_like_anything(order, levels, run):
     assert printed_levels(gaintree.load("m.json")) == levels
     assert all(y == answer for _, y, answer in run("predict", "m.json", "data.csv").rows[1:])
     listed = ["a<b", *levels]
-    assert gaintree.read_table("data.csv", ordered={"x": listed})["x"].dtype == pl.Enum(listed)
+    assert gaintree.read_table("data.csv", ordered={"x": ["", None, *listed]})[
+        "x"
+    ].dtype == pl.Enum(listed)
 
 
 @pytest.mark.parametrize("form", ["csv", "xlsx", "parquet"])

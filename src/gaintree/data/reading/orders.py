@@ -17,8 +17,9 @@ _PART = re.compile(r"(?:^|<)(\s*<?(?:\\<|[^<])+)")
 
 
 def order_text(levels: Iterable[object]) -> str:
-    """Some levels as the command line gives them."""
-    return "<".join(re.sub("(?<=.)<", r"\\<", str(level)) for level in levels)
+    """Some levels as the command line gives them. A blank has no place in an order."""
+    texts = (str(level) for level in levels if level is not None)
+    return "<".join(re.sub("(?<=.)<", r"\\<", text) for text in texts if text.strip())
 
 
 def in_order(cells: pl.Series, order: str, describe: Callable[[str], Message]) -> pl.Series:
