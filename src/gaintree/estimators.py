@@ -17,11 +17,13 @@ from gaintree.data.encode import ColumnChoice, training_table
 from gaintree.data.series import Native
 from gaintree.data.tables import TableLike, is_dask
 from gaintree.errors import DataError
+from gaintree.learn.algorithms import validation_notices
 from gaintree.learn.fitting import FitResult, fit_table
 from gaintree.learn.settings import ClassifierParameters, Parameters, Settings
 from gaintree.learn.steps import work_out
 from gaintree.learn.steps.fingerprint import OTHER_ROWS, check_refit, fingerprint, in_fitted_order
-from gaintree.messages import Message
+from gaintree.learn.validation import validation_table
+from gaintree.messages import Message, log
 from gaintree.options import documented, values_of
 from gaintree.public import Tree
 from gaintree.show.phrases import Language
@@ -29,6 +31,9 @@ from gaintree.show.progress import progress_bar
 from gaintree.show.steps import WorkedSteps
 from gaintree.threads import thread_count
 from gaintree.tree.batch import label_array
+from gaintree.tree.schema import Schema
+
+Validation = tuple[TableLike, Native] | tuple[TableLike, Native, Native]
 
 
 class _History(NamedTuple):
@@ -60,6 +65,7 @@ class _TreeEstimator(BaseEstimator, Parameters):  # type: ignore[misc]
         sample_weight: Native = None,
         *,
         feature_names: Iterable[Any] | None = None,
+        validation: Validation | None = None,
     ) -> Self:
         """Learn a tree.
 
@@ -69,6 +75,7 @@ class _TreeEstimator(BaseEstimator, Parameters):  # type: ignore[misc]
             y: The target of each row.
             sample_weight: How many times each row counts.
             feature_names: Names for columns that have none.
+            validation: `(X, y)` or `(X, y, sample_weight)`: other rows, in memory, to prune on.
         """
         settings, encoding = self._settings(), self._encoding(sample_weight, feature_names)
         if _is_column_vector(y):
@@ -79,10 +86,12 @@ class _TreeEstimator(BaseEstimator, Parameters):  # type: ignore[misc]
                 from gaintree.cluster import fitting, partitions
 
                 parts = partitions.Partitions.read(X, y, **encoding)
+                settings = _with_validation(settings, parts.schema, validation)
                 learned = fitting.fit_partitions(parts, settings, progress)
                 self.__dict__.pop("_history", None)
             else:
                 table = training_table(X, y, **encoding, n_threads=thread_count(self.n_jobs))
+                settings = _with_validation(settings, table.schema, validation)
                 learned = fit_table(table, settings, progress)
                 self._history = _History(settings, fingerprint(table), learned)
         self.__dict__.pop("feature_names_in_", None)
@@ -105,6 +114,7 @@ class _TreeEstimator(BaseEstimator, Parameters):  # type: ignore[misc]
         sample_weight: Native = None,
         *,
         feature_names: Iterable[Any] | None = None,
+        validation: Validation | None = None,
         max_depth: int | None = None,
         node: int | None = None,
         lang: Language = None,
@@ -116,6 +126,7 @@ class _TreeEstimator(BaseEstimator, Parameters):  # type: ignore[misc]
             y: Its targets.
             sample_weight: Its weights.
             feature_names: As for `fit`.
+            validation: Likewise. Only a model that was unpickled or copied needs it again.
             max_depth: The deepest level to show; by default all of a small tree, and the top of
                 a large one. With `node`, the levels below that node; by default none.
             node: One node, numbered as `apply` numbers them.
@@ -129,7 +140,7 @@ class _TreeEstimator(BaseEstimator, Parameters):  # type: ignore[misc]
             if fingerprint(table) != checksum:
                 raise DataError(OTHER_ROWS)
         else:
-            settings = self._settings()
+            settings = _with_validation(self._settings(), table.schema, validation)
             refitted = fit_table(table, settings)
             check_refit(refitted, model)
             learned = replace(refitted, model=model)
@@ -197,6 +208,13 @@ class _TreeEstimator(BaseEstimator, Parameters):  # type: ignore[misc]
         tags.input_tags.allow_nan = True
         tags.input_tags.sparse = True
         return tags
+
+
+def _with_validation(settings: Settings, schema: Schema, given: Validation | None) -> Settings:
+    if given is not None:
+        settings = replace(settings, validation=validation_table(schema, given))
+        log(*validation_notices(settings))
+    return settings
 
 
 def _is_column_vector(y: Native) -> bool:

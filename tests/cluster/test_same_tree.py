@@ -6,13 +6,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import gaintree
 from gaintree.data.encode import training_table
 from gaintree.learn import fitting
 from gaintree.learn.settings import Settings
 from gaintree.learn.stages import cost_complexity
 from gaintree.learn.verdicts import RAISED
-from tests.cluster.tables import assert_as_in_memory, frame
+from tests.cluster.tables import assert_as_in_memory, frame, partitioned
 from tests.learn.brute_force import as_rates
+from tests.learn.test_exactness import assert_same_tree
 from tests.support import dataset, library
 
 pytestmark = pytest.mark.usefixtures("spread_out")
@@ -50,6 +52,7 @@ def test_sorted_rows_an_empty_partition_and_a_late_level_and_class(n_partitions)
         (2, False, {"algorithm": "auto", "monotonic_cst": {"hint": 1, "smooth": -1}, "event": 1}),
         (0, True, {**UNPRUNED, "max_depth": 5, "monotonic_cst": {"hint": 1}, "first": "noise"}),
         (3, False, {"algorithm": "id3"}),
+        (0, False, {"algorithm": "id3", "prune": "early_stopping", "max_depth": 2}),
         (2, True, {"algorithm": "id3", "criterion": "gain_ratio", "max_depth": 4}),
         (3, False, {**UNPRUNED, "max_leaf_nodes": 12, "min_samples_leaf": 40}),
         (3, False, {**UNPRUNED, "max_features": 2, "class_weight": {1: 0, 2: 3}}),
@@ -150,3 +153,14 @@ def test_c45_raises_subtrees(name):
     learned = fitting.fit_table(training_table(X, y, regression=False), Settings(algorithm="c45"))
     assert (np.concatenate(learned.verdicts)["outcome"] == RAISED).any()
     assert_as_in_memory(X.to_pandas().assign(y=y.to_pandas()), 2, algorithm="c45")
+
+
+def test_the_tables_order_and_validation_rows():
+    table, other = (frame(seed, 600, 3).drop(columns="w") for seed in (4, 5))
+    options = {"algorithm": "c45", "textbook": True, "prune": "reduced_error", "max_depth": 3}
+    expected, found = (
+        gaintree.fit(each, validation=other, **options) for each in (table, partitioned(table, 7))
+    )
+    assert found.tree.classes == tuple(table["y"].unique())
+    assert found.summary() == expected.summary()
+    assert_same_tree(found.tree, expected.tree)

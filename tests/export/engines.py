@@ -44,7 +44,7 @@ def assert_agrees(run, model, rows):
         expected = tree.predict(rows).tolist()
         if not model.schema.is_regression:
             np.testing.assert_allclose(probabilities, tree.predict_proba(rows), rtol=0, atol=1e-9)
-    if model.schema.is_regression and model.algorithm == "c45":
+    if model.schema.is_regression and model.algorithm in {"c45", "id3"}:
         np.testing.assert_allclose(labels, expected, rtol=0, atol=1e-9)
     else:
         assert labels == expected

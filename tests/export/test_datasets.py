@@ -10,6 +10,7 @@ import pytest
 from gaintree.data.encode import training_table
 from gaintree.learn.fitting import fit_table
 from gaintree.learn.settings import Settings
+from tests.learn.brute_force import random_table
 from tests.support import CLASSIFICATION_SETS, DATASETS, REGRESSION_SETS, dataset
 from tests.trees import random_rows
 
@@ -42,3 +43,13 @@ def learned(name, algorithm):
 @pytest.mark.parametrize(("name", "algorithm"), RECIPES)
 def test_learned_trees(agrees, name, algorithm):
     agrees(*learned(name, algorithm))
+
+
+@pytest.mark.parametrize("n_classes", [0, 3])
+def test_the_books_order_ties_and_empty_branches(agrees, n_classes):
+    X, y, _ = random_table(3, 25, n_classes, blanks=True, weighted=False)
+    table = training_table(X["six", "four"], -y[::-1], regression=not n_classes)
+    model = fit_table(table, Settings(algorithm="id3", textbook=True, max_depth=2)).model
+    assert not model.rows.all()
+    assert not n_classes or list(model.schema.classes) != sorted(model.schema.classes)
+    agrees(model, random_rows(replace(model, schema=table.schema), SCORED_ROWS, 0))

@@ -43,12 +43,12 @@ def is_standard_output(output: Path | None) -> bool:
     return output is not None and descriptor_of(output) == STANDARD_OUTPUT
 
 
-def guard_output(output: Path, *inputs: Path) -> None:
+def guard_output(output: Path, *inputs: Path | str | None) -> None:
     """Refuse, before any work is done, an output that is a folder or one of the inputs."""
     target = destination("/dev/stdout" if str(output) == "-" else output)
     if target.is_dir():
         raise ParameterError("{path} is a folder. Give -o the name of a file.", path=output)
-    if target.is_file() and any(_is_read_from(target, each) for each in inputs):
+    if target.is_file() and any(_is_read_from(target, each) for each in inputs if each):
         raise ParameterError(
             "{path} is an input of this command. Give -o another name.", path=output
         )
@@ -60,7 +60,7 @@ def guard_input(model: Path, other: Path | None) -> None:
         raise ParameterError("Standard input cannot give the model and the rows. Name a file.")
 
 
-def _is_read_from(file: Path, source: Path) -> bool:
+def _is_read_from(file: Path, source: Path | str) -> bool:
     # The reader takes `~` for the home folder, even where the shell did not.
     names = ["/dev/stdin"] if str(source) == "-" else [str(source), os.path.expanduser(source)]  # noqa: PTH111
     return any(Path(name).exists() and file.samefile(name) for name in names)

@@ -74,7 +74,8 @@ def fit(
     from gaintree.show.summary import top_text
 
     if output is not None:
-        guard_output(output, *([data] if scheduler is None else _parquet_files(data)))
+        tables = [data] if scheduler is None else _parquet_files(data)
+        guard_output(output, *tables, options.validation)
     if scheduler is not None and steps != StepsOptions():
         raise ParameterError("Worked steps need the table in memory. Drop --scheduler for them.")
     fitted = gaintree.fit(data, scheduler=scheduler, verbose=shows_progress(), **vars(options))

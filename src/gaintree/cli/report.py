@@ -31,7 +31,7 @@ def report(
     """
     from gaintree.workflow.report import check_report_name
 
-    guard_output(output, data)
+    guard_output(output, options.validation, data)
     check_report_name(output)
     fitted = gaintree.fit(data, verbose=shows_progress(), **vars(options))
     fitted.report(output, folds=folds)

@@ -25,6 +25,7 @@ from gaintree.messages import Message, Option
 PRUNERS: dict[str | None, Stage] = {
     "pessimistic": pessimistic.prune,
     "reduced_error": reduced_error.prune,
+    "early_stopping": reduced_error.stop_early,
     "cost_complexity": cost_complexity.prune,
 }
 
@@ -96,14 +97,24 @@ def recipe_for(settings: Settings, *, regression: bool) -> Recipe:
     if prune is None and config.patience != NO_LIMIT:
         # Pruning would judge where splits that gain little lead. Without it, they are avoided.
         config = config._replace(patience=NO_LIMIT, avoids_negligible=True)
+    needs_rows = prune in {"reduced_error", "early_stopping"}
     return replace(
         recipe,
         config=config,
         criterion=criterion,
         pruner=recipe.own_pruners.get(prune) or PRUNERS.get(prune),
         prune=prune,
-        held_out=reduced_error.HELD_OUT if prune == "reduced_error" else None,
+        held_out=reduced_error.HELD_OUT if needs_rows and not settings.validation else None,
     )
+
+
+def validation_notices(settings: Settings) -> list[Message]:
+    """Says so if there are validation rows, and the pruning in force takes no account of them."""
+    prune = _pruning(settings, RECIPES[settings.algorithm])
+    is_unused = prune in {None, "pessimistic"} or settings.ccp_alpha is not None
+    template = "The validation rows do not shape this tree. To prune on them, give {option}."
+    notice = Message(template, option=Option("prune", "reduced_error", "early_stopping"))
+    return [notice] if settings.validation and settings.prune and is_unused else []
 
 
 def _criterion(settings: Settings, recipe: Recipe, *, regression: bool) -> str:
@@ -141,7 +152,7 @@ def _check_regression(settings: Settings, recipe: Recipe) -> None:
         raise ParameterError(template, algorithm=settings.algorithm, others=others)
     if settings.prune == "pessimistic":
         template = "Pessimistic pruning counts wrong classes. For regression use {others}."
-        others = Option("prune", "cost_complexity", "reduced_error")
+        others = Option("prune", "cost_complexity", "reduced_error", "early_stopping")
         raise ParameterError(template, others=others)
     for name in ("class_weight", "event", "costs"):
         if getattr(settings, name) is not None:

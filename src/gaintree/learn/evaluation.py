@@ -11,10 +11,11 @@ from gaintree.data.encoded import TrainingTable
 from gaintree.errors import DataError
 from gaintree.learn import fitting, preparation
 from gaintree.learn.settings import Settings
+from gaintree.learn.validation import recoded
 from gaintree.tree.batch import Batch, BatchPredictor
 from gaintree.tree.nodes import Model
 from gaintree.tree.routing import routes_of
-from gaintree.tree.schema import BLANK_CODE, UNSEEN_CODE, Column, Label
+from gaintree.tree.schema import Label
 from gaintree.tree.scores import ClassScores, Figure, Ranking, RegressionScores, Scores, Tiers
 
 # Probabilities are held for no more rows at a time than have this many.
@@ -135,21 +136,10 @@ def _batch(model: Model, table: TrainingTable, rows: Longs | slice) -> Batch:
     for position in routes_of(model).tested:
         learned = model.schema.columns[position]
         source = table.schema.positions[learned.name]
-        cells, lookup = _recoded(table.columns[source][rows], table.schema.columns[source], learned)
+        cells, lookup = recoded(table.columns[source][rows], table.schema.columns[source], learned)
         batch.columns.append(cells)
         batch.lookups.append(lookup)
     return batch
-
-
-def _recoded(cells: Array, given: Column, learned: Column) -> tuple[Array, list[int] | None]:
-    """Cells and their lookup, for a tree that knows fewer levels, or took numbers as levels."""
-    if not learned.is_categorical:
-        return cells, None
-    levels = given.levels
-    if not given.is_categorical:
-        values, codes = np.unique(cells, return_inverse=True)
-        cells, levels = np.where(np.isnan(cells), BLANK_CODE, codes), tuple(values.tolist())
-    return cells, [learned.codes.get(level, UNSEEN_CODE) for level in levels]
 
 
 def _errors(

@@ -21,6 +21,7 @@ from gaintree.learn.table_order import codes_met, in_order_met
 from gaintree.learn.tallies import merge_alike
 from gaintree.learn.teacher.rows import TaughtRows
 from gaintree.learn.variants import best_variant, variants
+from gaintree.learn.verdicts import Trials
 from gaintree.threads import Threads, thread_count
 from gaintree.tree.nodes import Model
 from gaintree.tree.results import PruningPath
@@ -40,6 +41,8 @@ class FitResult:
         recipe: The variant that it was grown by.
         taught: What a teacher predicts for each distinct row, if the tree was grown on that.
         grown_leaves: The number of leaves before pruning.
+        trials: The course of pruning split by split on held-out rows, if it did that.
+        validation: The user's validation rows, if any.
     """
 
     model: Model
@@ -51,6 +54,8 @@ class FitResult:
     recipe: Recipe
     taught: Floats | None
     grown_leaves: int
+    trials: Trials | None = None
+    validation: TrainingTable | None = None
 
 
 def fit_table(table: TrainingTable, settings: Settings, progress: Progress = None) -> FitResult:
@@ -110,6 +115,8 @@ def fit_rows(
         best.recipe,
         best.rows.row_scores() if isinstance(best.rows, TaughtRows) else None,
         leaf_count(grown, best),
+        best.trials,
+        settings.validation,
     )
 
 

@@ -13,11 +13,13 @@ from gaintree.learn.criteria import weighted_impurities
 from gaintree.learn.draft import Draft
 from gaintree.learn.folds import Fold
 from gaintree.learn.leaf_values import LeafValues, plain_values
+from gaintree.learn.routing import NodeTallies, tally_nodes
 from gaintree.learn.rows import Progress, TrainingRows
 from gaintree.learn.settings import Settings
 from gaintree.learn.tallies import SUM
 from gaintree.learn.thresholds import Placement, short_midpoints
-from gaintree.learn.verdicts import verdicts_of
+from gaintree.learn.validation import ValidationRows, validation_rows
+from gaintree.learn.verdicts import Trials, verdicts_of
 from gaintree.threads import Threads
 from gaintree.tree.nodes import Model
 from gaintree.tree.results import PruningPath
@@ -85,7 +87,7 @@ class Recipe:
     @property
     def counts_observations(self) -> bool:
         """Whether it must tell a row's copies from other rows, to hold out or weigh evidence."""
-        holds_out = self.prune in {"cost_complexity", "reduced_error"}
+        holds_out = self.prune in {"cost_complexity", "reduced_error", "early_stopping"}
         return holds_out or self.config.ranking == BY_NET_GAIN
 
     @property
@@ -105,6 +107,7 @@ class Learner:
         is_cv_fold: Whether the tree is grown only to validate another.
         verdicts: Arrays of `VERDICT` records, in the order that they were reached.
         pruning_path: The sizes that validation compared, if it did.
+        trials: The course of pruning split by split on held-out rows, if it did that.
     """
 
     rows: TrainingRows
@@ -117,6 +120,7 @@ class Learner:
     is_cv_fold: bool = False
     verdicts: list[Array] = field(default_factory=list, init=False)
     pruning_path: PruningPath | None = None
+    trials: Trials | None = None
 
     @cached_property
     def config(self) -> Config:
@@ -135,6 +139,12 @@ class Learner:
             minor_weight=(own.patience != NO_LIMIT) * _MINOR_SHARE * weight,
             min_class_size=self.recipe.min_class_rows * self.row_weight * (1 - 1e-9),
         )
+
+    @cached_property
+    def validation(self) -> ValidationRows | None:
+        """The user's validation rows, if there are any."""
+        table = self.settings.validation
+        return validation_rows(table, self.rows) if table else None
 
     @property
     def n_observations(self) -> float:
@@ -173,6 +183,12 @@ class Learner:
         for stage in filter(None, stages):
             draft = stage(draft, self) if len(draft.nodes) > 1 else draft
         return draft
+
+    def tally_held_out(self, model: Model) -> NodeTallies | None:
+        """Where the validation rows go, or else those that were held out, if there are either."""
+        if self.validation:
+            return tally_nodes(self.validation.rows, model)
+        return self.held_out and tally_nodes(self.rows, model, self.held_out)
 
     def prune(
         self,

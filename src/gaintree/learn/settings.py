@@ -9,13 +9,16 @@ from typing import Literal, cast, get_args
 
 import numpy as np
 
+from gaintree.data.encoded import TrainingTable
 from gaintree.messages import Joined, Message
 from gaintree.options import Check, check_options, option, plain_name, whole
 from gaintree.tree.schema import Label
 
 Algorithm = Literal["auto", "id3", "c45", "cart"]
 Criterion = Literal["gini", "entropy", "log_loss", "gain_ratio", "squared_error", "poisson"]
-Prune = Literal["default", "none", "pessimistic", "cost_complexity", "reduced_error"]
+Prune = Literal[
+    "default", "none", "pessimistic", "cost_complexity", "reduced_error", "early_stopping"
+]
 Costs = Mapping[Label, float | Mapping[Label, float]]
 
 _learning, _size = partial(option, "Learning"), partial(option, "The tree's size")
@@ -81,7 +84,8 @@ class Parameters:
     prune: Prune | None = _size(
         "default",
         "NAME",
-        "none, pessimistic, cost_complexity or reduced_error, in place of the algorithm's own.",
+        "none, pessimistic, cost_complexity, reduced_error or early_stopping, in place of the "
+        "algorithm's own.",
     )
     first: str | int | None = _learning(
         None, "COL", "The column that the root tests.", Check(np.isscalar, "a column")
@@ -168,9 +172,11 @@ class Settings(ClassifierParameters):
 
     Attributes:
         numeric: The columns of whole numbers that ID3 must cut, though they look like codes.
+        validation: The rows that pruning is judged on, in place of some of the table's own.
     """
 
     numeric: frozenset[str] = frozenset()
+    validation: TrainingTable | None = None
 
     def __post_init__(self) -> None:
         if (name := plain_name(str(self.algorithm))) in get_args(Algorithm):

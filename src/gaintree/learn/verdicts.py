@@ -1,8 +1,10 @@
 """What pruning decided at each split, and on which figures, for the worked steps."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from gaintree.arrays import Array, Flags, Floats
+from gaintree.arrays import Array, Flags, Floats, Longs
 from gaintree.learn.draft import Draft
 
 KEPT, PRUNED, RAISED = range(3)
@@ -21,6 +23,24 @@ VERDICT = np.dtype(
         ("as_raised", "f8"),  # NaN if raising was not weighed; infinite if it lost early
     ]
 )
+
+
+class Trials(NamedTuple):
+    """What each verdict on held-out rows meant to the whole tree, in the order of the books.
+
+    Attributes:
+        origins: The splits, a level at a time and from the left.
+        errors: For each, the whole tree's mean error before the change that was tried, and after.
+        weight: That of the rows.
+        top_down: Whether the change was to make the split. Otherwise it was to cut it.
+        has_shared: Whether a row with a blank was counted in several branches.
+    """
+
+    origins: Longs
+    errors: Floats
+    weight: float
+    top_down: bool
+    has_shared: bool
 
 
 def verdicts_of(

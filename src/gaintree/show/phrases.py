@@ -72,6 +72,9 @@ PHRASES = {
     "training deviance": "Training deviance: {figure}",
     "explained": "{part} explained",
     "training rmse": "Training RMSE: {figure}",
+    "validation accuracy": "Validation accuracy: {figure}",
+    "validation deviance": "Validation deviance: {figure}",
+    "validation rmse": "Validation RMSE: {figure}",
     "expect worse": "{score}; expect worse on new rows",
     # Scores
     "scored event": "The event is {event}: {share} of these rows.",
@@ -308,6 +311,28 @@ PHRASES = {
         "No size of tree beat one leaf on held-out rows by more than chance might, so α was raised "
         "until the smallest tree was left."
     ),
+    "pre-pruning": "Pre-pruning",
+    "post-pruning": "Post-pruning",
+    "about pre": (
+        "From the root down: the whole tree's validation {measure} ({rows}), before and after a "
+        "split."
+    ),
+    "about post": (
+        "From the bottom up: the whole tree's validation {measure} ({rows}), before and after a "
+        "cut."
+    ),
+    "tested in part": "A row with a blank counts in each branch, by the branch's share.",
+    "pre: whole tree": "The whole tree's {measure} is {before} before the split, {after} after.",
+    "post: whole tree": "The whole tree's {measure} is {before} before the cut, {after} after.",
+    "accuracy": "accuracy",
+    "node heading": "node",
+    "before": "before",
+    "after": "after",
+    "decision": "decision",
+    "pre: kept": "split",
+    "pre: cut": "stop",
+    "post: kept": "keep",
+    "post: cut": "cut",
     "subtrees": "Cost-complexity pruning",
     "about subtrees": "From its α up, each subtree has the least R(T) + α·leaves. R(T) is {cost}.",
     "cost: impurity": "its leaves' mean {impurity}",

@@ -58,8 +58,14 @@ def top_text(
     return "\n".join(lines), is_folded
 
 
-def summary_text(model: Model, sizing: Sizing, score: float | Errors, lang: Language = None) -> str:
-    """The tree's size, how it was pruned, which columns matter, and its training score."""
+def summary_text(
+    model: Model,
+    sizing: Sizing,
+    score: float | Errors,
+    validation: float | Errors | None,
+    lang: Language,
+) -> str:
+    """The tree's size, how it was pruned, which columns matter, and its scores."""
     say, path = Phrases(lang), sizing.pruning_path
     n_leaves, depth = model.nodes.n_leaves, model.nodes.height
     lines = [say("size", leaves=leaves_text(n_leaves, say), depth=depth, algorithm=model.algorithm)]
@@ -79,7 +85,9 @@ def summary_text(model: Model, sizing: Sizing, score: float | Errors, lang: Lang
         lines.append(say["smoothed"])
     if model.importances.any():
         lines.append(say("importance", columns=_importances(model, say)))
-    lines.append(say("expect worse", score=_score_text(model, score, say)))
+    lines.append(say("expect worse", score=_score_text(model, "training", score, say)))
+    if validation is not None:
+        lines.append(_score_text(model, "validation", validation, say))
     return "\n".join(lines)
 
 
@@ -129,13 +137,11 @@ def _importances(model: Model, say: Phrases) -> str:
     return say["comma"].join(parts)
 
 
-def _score_text(model: Model, scores: float | Errors, say: Phrases) -> str:
+def _score_text(model: Model, rows: str, scores: float | Errors, say: Phrases) -> str:
     if not isinstance(scores, Errors):
-        return say("training accuracy", figure=percent_text(scores))
+        return say(f"{rows} accuracy", figure=percent_text(scores))
     error, part = scores
-    text = say(
-        "training deviance" if model.is_rate else "training rmse", figure=measure_text(error)
-    )
+    text = say(f"{rows} deviance" if model.is_rate else f"{rows} rmse", figure=measure_text(error))
     if part is None:
         return text
     part_text = say("explained", part=percent_text(part)) if model.is_rate else f"R² {part:z.3f}"

@@ -154,6 +154,14 @@ class Search:
     is_redacted: bool = False
 
 
+class Trial(NamedTuple):
+    """A decision's turn, and the whole tree's mean held-out error without and with the change."""
+
+    turn: int
+    before: float
+    after: float
+
+
 class Verdict(NamedTuple):
     """One decision of pruning. For `alpha`, the figures are the split's own and the chosen one.
 
@@ -165,6 +173,7 @@ class Verdict(NamedTuple):
     as_leaf: float
     as_is: float
     as_raised: float | None
+    trial: Trial | None = None
 
 
 @dataclass(frozen=True)
@@ -224,6 +233,9 @@ class Method:
         ccp_alpha: The alpha that was given, if any.
         is_chance: Whether it is one leaf because no size beat that by more than noise might.
         fills_limit: Whether it stays as large as validation allows, within `max_leaf_nodes`.
+        tested: The weight of the rows that judged each `Trial`.
+        top_down: Whether the change on trial was to make a split. Otherwise it was to cut one.
+        tested_in_part: Whether one of those rows had a blank, and counted in several branches.
     """
 
     impurity: Impurity
@@ -237,6 +249,9 @@ class Method:
     ccp_alpha: float | None
     is_chance: bool
     fills_limit: bool
+    tested: float
+    top_down: bool
+    tested_in_part: bool
 
 
 @dataclass(frozen=True, eq=False)

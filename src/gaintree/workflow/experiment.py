@@ -26,6 +26,7 @@ from gaintree.tree.schema import Column
 from gaintree.workflow.dataset import SetAside, integer_category_notices, read_dataset
 from gaintree.workflow.options import LearningOptions
 from gaintree.workflow.validation import Folds, Later, grouped, later, shuffled, validated
+from gaintree.workflow.validation_rows import with_validation
 
 
 @dataclass(frozen=True)
@@ -53,10 +54,11 @@ class Experiment:
         """Read and encode a file or a table, and log what was assumed."""
         dataset, options = read_dataset(data, options)
         table = dataset.encoded(thread_count(options.n_jobs))
-        settings = options.settings(table.schema)
+        settings, on_validation = with_validation(options, table.schema)
         notices = (
             *dataset.notices,
             *integer_category_notices(integer_category_columns(table, settings)),
+            *on_validation,
         )
         log(*notices)
         name = Path(data).name if is_path(data) else "data"

@@ -4,11 +4,13 @@ import html
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
+from gaintree.data.encoded import TrainingTable
 from gaintree.data.tables import TableLike, is_dask
 from gaintree.errors import DataError
 from gaintree.files import PathLike, atomic_writer
 from gaintree.learn.evaluation import training_score
 from gaintree.learn.fitting import FitResult
+from gaintree.learn.validation import in_codes_of
 from gaintree.messages import Message, log
 from gaintree.options import keywords_from
 from gaintree.public import Tree
@@ -16,6 +18,7 @@ from gaintree.show.columns import for_notebook
 from gaintree.show.phrases import Language
 from gaintree.show.scores import Evaluation, Evaluations
 from gaintree.show.summary import Errors, Sizing, summary_text, top_text
+from gaintree.tree.nodes import Model
 from gaintree.workflow.experiment import Experiment, leak_notices
 from gaintree.workflow.options import FitOptions
 
@@ -37,10 +40,14 @@ def fit(data: TableLike, options: FitOptions) -> "Fit":
         return Fit(*fit_on_cluster(data, options))
     experiment = Experiment.prepare(data, options, verbose=options.verbose)
     result = experiment.fit()
-    score = training_score(result.model, experiment.table, options.n_jobs)
-    figure = score if isinstance(score, float) else Errors.of(score)
+    figure = _score(result.model, experiment.table, options.n_jobs)
     log(*(leaks := leak_notices(result.model, experiment.table)))
     return Fit(result, figure, (*experiment.notices, *leaks), experiment)
+
+
+def _score(model: Model, table: TrainingTable, n_jobs: int | None = None) -> float | Errors:
+    score = training_score(model, table, n_jobs)
+    return score if isinstance(score, float) else Errors.of(score)
 
 
 class Fit:
@@ -52,7 +59,9 @@ class Fit:
         pruning_path: The subtrees among which validation chose, or None.
     """
 
-    _is_taught = False  # a pickle may lack it
+    # A pickle may lack these.
+    _is_taught = False
+    _validation_score: float | Errors | None = None
 
     def __init__(
         self,
@@ -67,6 +76,9 @@ class Fit:
         self._grown_leaves, self._leaf_limit = result.grown_leaves, result.leaf_limit
         self._training_score, self._is_taught = training_score, result.taught is not None
         self._learned = (experiment, result) if experiment else None
+        if result.validation:
+            rows = in_codes_of(result.model.schema, result.validation)
+            self._validation_score = _score(result.model, rows)
 
     def steps(
         self, *, node: int | None = None, max_depth: int | None = None, lang: Language = None
@@ -145,7 +157,9 @@ class Fit:
     def summary(self, *, lang: Language = None) -> str:
         """The tree's size, how it was pruned, which columns matter, and its training score."""
         sizing = Sizing(self._grown_leaves, self.pruning_path, self._leaf_limit, self._is_taught)
-        return summary_text(self.tree.model, sizing, self._training_score, lang)
+        return summary_text(
+            self.tree.model, sizing, self._training_score, self._validation_score, lang
+        )
 
     def _with_rows(self) -> tuple[Experiment, FitResult]:
         if self._learned is None:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, fields
+from pathlib import Path
 from typing import Any, Literal, cast
 
 from gaintree.catalogues import english
 from gaintree.data.classes import class_position
 from gaintree.data.reading.options import ReadOptions, column_option
+from gaintree.data.tables import TableLike, is_path
 from gaintree.errors import ParameterError
 from gaintree.learn.constraints import monotone_columns
 from gaintree.learn.settings import ClassifierParameters, Settings
@@ -54,6 +56,9 @@ class LearningOptions(ClassifierParameters, DataOptions):
         "Learning", (), "COLS", "The event's probability, or the number, never falls as these rise."
     )
     decreasing: Sequence[str] = option("Learning", (), "COLS", "It never rises as these rise.")
+    validation: str | TableLike | None = option(
+        "The tree's size", None, "FILE", "Other rows, to prune on and to score the tree."
+    )
 
     @property
     def wanted_task(self) -> Task | None:
@@ -118,6 +123,9 @@ class LearningOptions(ClassifierParameters, DataOptions):
         """Those that are not the defaults, in one form however they were given."""
         for field in fields(LearningOptions):
             name = field.name
+            if name == "validation" and (given := self.validation) is not None:
+                yield Option(name, Path(given).name if is_path(given) else ...)
+                continue
             is_settled = name in {"algorithm", "class_weight", "costs", "prune"}
             value = getattr(settings if is_settled else self, name)
             if name in {"increasing", "decreasing"}:

@@ -12,7 +12,6 @@ from gaintree.learn.draft import Draft
 from gaintree.learn.folds import Fold
 from gaintree.learn.leaf_values import plain_values, shrunk_values
 from gaintree.learn.learner import Learner, part_of
-from gaintree.learn.routing import tally_nodes
 from gaintree.learn.stages import alpha_selection
 from gaintree.learn.stages.subtrees import weakest_links
 from gaintree.learn.tallies import weights_of
@@ -66,8 +65,8 @@ def _validated_path(draft: Draft, learner: Learner, alphas: Floats) -> PruningPa
     critical = alpha_selection.critical_alphas(alphas)
     # A fold's tree has other critical values, so it is pruned at an alpha inside each interval.
     tried = np.append(np.sqrt(critical[:-1]) * np.sqrt(critical[1:]), np.inf)
-    held_out = folds(learner)
-    if learner.held_out:
+    held_out = [Fold(0, 1)] if learner.validation else folds(learner)
+    if learner.held_out or learner.validation:
         scored = [_score(tried, learner, draft)]
     else:
         # Many folds run side by side, on a table so small that none needs to report.
@@ -116,9 +115,9 @@ def _score(alphas: Floats, learner: Learner, draft: Draft) -> tuple[Floats, floa
         leaf_values = shrunk_values  # log loss needs probabilities that are not zero
     values = leaf_values(config, draft)
     model = learner.model(draft, values, exact_midpoints)
-    reached, ended, *_ = tally_nodes(learner.rows, model, learner.held_out)
-    if not reached.any():
+    if (tallies := learner.tally_held_out(model)) is None or not tallies.reached.any():
         return None
+    reached, ended, *_ = tallies
     as_leaf, as_split = (alpha_selection.losses(config, each, values) for each in (reached, ended))
     totals = alpha_selection.sum_along_path(
         draft, alphas_of(draft, learner), as_leaf, as_split, alphas

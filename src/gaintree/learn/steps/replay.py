@@ -40,6 +40,7 @@ from gaintree.tree.steps import (
     Search,
     Stop,
     Subtree,
+    Trial,
     Turn,
     Verdict,
     Working,
@@ -179,6 +180,9 @@ class _Replay:
         self.chosen = select(fitted.model, self.before.model.nodes, origins, max_depth, nodes)
         self.numbers = np.full(len(self.grown.nodes), -1)
         self.numbers[origins[origins >= 0]] = np.flatnonzero(origins >= 0)
+        self.stops_early = bool(fitted.trials and fitted.trials.top_down)
+        if self.stops_early:
+            self.chosen.shown[self.numbers < 0] = False  # it never got that far
         self.verdicts = self._verdicts()
 
     def run(self, subtrees: tuple[Subtree, ...], *, is_weighted: bool) -> Working:
@@ -205,14 +209,18 @@ class _Replay:
             self.settings.ccp_alpha,
             bool(path and path.is_chance),
             bool(self.fitted.recipe.chance_bits and self.settings.max_leaf_nodes),
+            trials.weight / self.scale if (trials := self.fitted.trials) else 0.0,
+            self.stops_early,
+            bool(trials and trials.has_shared),
         )
+        n_unshown = int(np.count_nonzero((self.numbers < 0) & ~self.chosen.shown))
         return Working(
             self.fitted.model,
             method,
             schema.columns,
             tuple(schema.classes[at] for at in self.scorer.class_order),
             self._with_added_leaves(tuple(self._walk(rows))),
-            int(np.count_nonzero((self.numbers < 0) & ~self.chosen.shown)),
+            0 if self.stops_early else n_unshown,
             subtrees,
         )
 
@@ -230,6 +238,10 @@ class _Replay:
                 by_place[int(each["origin"])].append(
                     Verdict(measure, outcome, as_leaf, as_subtree, as_raised)
                 )
+        if trials := self.fitted.trials:
+            for turn in np.flatnonzero(self.chosen.shown[trials.origins]).tolist():
+                own = by_place[trials.origins.item(turn)]
+                own[-1] = own[-1]._replace(trial=Trial(turn, *trials.errors[turn].tolist()))
         return by_place
 
     def _walk(self, rows: WeightedRows) -> Iterator[NodeSteps]:
@@ -275,7 +287,7 @@ class _Replay:
             search=search,
             stop=stop,
             limit=self._limit(stop, part.weight),
-            verdicts=() if search and search.is_given else tuple(self.verdicts.get(place, ())),
+            verdicts=tuple(self.verdicts.get(place, ())),
             answer=node_at(paths.model, at).prediction,
         )
 

@@ -128,3 +128,8 @@ def _alternative_text(alternative: Alternative, say: Phrases) -> str:
     if (side := alternative.blank_side) is not None:
         sides[side] = say("or blank", condition=sides[side])
     return sides[0] if isinstance(first, Comparison) else " | ".join(sides)
+
+
+def path_text(path: Sequence[Turn], say: Phrases) -> str:
+    """The conditions on the way to a node."""
+    return say["and"].join(turn_text(turn, say) for turn in path) or say["root"]

@@ -8,9 +8,9 @@ from gaintree.messages import Option
 from gaintree.show.figures import Rate, size_text
 from gaintree.show.phrases import Phrases
 from gaintree.show.steps.blocks import Block, Conclusion, Section
-from gaintree.show.steps.column import members_text, turn_text
+from gaintree.show.steps.column import members_text, path_text
 from gaintree.show.steps.formulas import Formulas
-from gaintree.show.steps.pruning import subtree_blocks
+from gaintree.show.steps.pruning import subtree_blocks, trial_sections, trial_text
 from gaintree.show.steps.search import score_term, search_blocks, with_enough_digits
 from gaintree.show.wording import (
     answer_text,
@@ -22,7 +22,7 @@ from gaintree.show.wording import (
 from gaintree.tree.conditions import label_text
 from gaintree.tree.nodes import CLASS_TIE
 from gaintree.tree.schema import Label
-from gaintree.tree.steps import NodeSteps, Turn, Verdict, Working
+from gaintree.tree.steps import NodeSteps, Verdict, Working
 from gaintree.tree.views import Decision, Leaf, node_at
 
 _ALGORITHMS = {"id3": "ID3", "c45": "C4.5", "cart": "CART"}
@@ -36,6 +36,7 @@ def sections(working: Working, say: Phrases) -> Iterator[Section]:
         yield node_section(working, steps, say)
     if working.subtrees:
         yield Section(say["subtrees"], list(subtree_blocks(working, say)))
+    yield from trial_sections(working, say)
     total = len(working.model.nodes)
     hidden = total - sum(steps.index is not None for steps in working.nodes)
     left_out: list[Block] = [say("nodes left out", n=hidden, total=total)] if hidden else []
@@ -49,7 +50,7 @@ def sections(working: Working, say: Phrases) -> Iterator[Section]:
 def node_section(working: Working, steps: NodeSteps, say: Phrases) -> Section:
     """One node's rows, search, outcome and pruning."""
     title = say["removed node"] if steps.index is None else say("node", n=steps.index)
-    heading = title + say["colon"] + _path_text(steps.path, say)
+    heading = title + say["colon"] + path_text(steps.path, say)
     return Section(heading, list(_node_blocks(working, steps, say)))
 
 
@@ -97,10 +98,6 @@ def _event(working: Working) -> str:
     return label_text(classes[max(counts.argsort(kind="stable")[-2:])]) if classes else ""
 
 
-def _path_text(path: Sequence[Turn], say: Phrases) -> str:
-    return say["and"].join(turn_text(turn, say) for turn in path) or say["root"]
-
-
 def _node_blocks(working: Working, steps: NodeSteps, say: Phrases) -> Iterator[Block]:
     model, rows, search = working.model, steps.searched, steps.search
     write = with_enough_digits(Formulas(working.method, say, rows), search)
@@ -109,7 +106,7 @@ def _node_blocks(working: Working, steps: NodeSteps, say: Phrases) -> Iterator[B
         counts = model.nodes.counts[final.index].tolist()
         now = rows_text(final.rows, say) + say["colon"]
         now += classes_text(model.schema.classes, counts, say, counted=True)
-        yield say("moved", path=_path_text(steps.grown_path, say), now=now)
+        yield say("moved", path=path_text(steps.grown_path, say), now=now)
     yield from _rows_blocks(working, steps, write)
     if search:
         yield from search_blocks(search, () if working.method.taught else working.classes, write)
@@ -124,9 +121,11 @@ def _node_blocks(working: Working, steps: NodeSteps, say: Phrases) -> Iterator[B
             text = say("remark", text=text, remark=numbers)
         yield Conclusion(text)
     for verdict in steps.verdicts:
-        if verdict.measure not in _WITHOUT_FIGURES or verdict.outcome != "kept":
+        is_notable = verdict.measure not in _WITHOUT_FIGURES or verdict.outcome != "kept"
+        if is_notable and not (search and search.is_given):
             is_last = verdict is steps.verdicts[-1]
             yield _verdict_text(working, verdict, say, is_last=is_last)
+        yield from [trial_text(working, verdict.trial, say)] if verdict.trial else []
     yield from [say["by chance"]] * (working.method.is_chance and not steps.path)
     if steps.heir is not None:
         yield say("heir", n=steps.heir)

@@ -1,13 +1,16 @@
-"""The table of cost-complexity pruning: each subtree's alpha, leaves and error."""
+"""The tables of pruning: cost-complexity's subtrees, and the decisions on held-out rows."""
 
 from collections.abc import Iterator, Sequence
 
+from gaintree.show.figures import size_text
 from gaintree.show.phrases import Phrases
-from gaintree.show.steps.blocks import Block, Table
+from gaintree.show.steps.blocks import Block, Section, Table
+from gaintree.show.steps.column import path_text
 from gaintree.show.summary import error_figure
-from gaintree.show.wording import measure_text
+from gaintree.show.wording import measure_text, percent_text
+from gaintree.tree.conditions import label_text
 from gaintree.tree.nodes import Model
-from gaintree.tree.steps import Subtree, Working
+from gaintree.tree.steps import Subtree, Trial, Working
 
 # Of a long path, the smallest trees are listed, those near the one kept, and the largest.
 _SMALLEST, _NEAR = 12, 3
@@ -62,3 +65,39 @@ def _figures(model: Model, subtree: Subtree, say: Phrases) -> dict[str, str]:
         measure = say("log loss", figure="").strip()
         cells[say("validated", measure=measure)] = f"{subtree.log_loss:.3f}"
     return cells
+
+
+def trial_sections(working: Working, say: Phrases) -> Iterator[Section]:
+    """The decisions on held-out rows in their turn, if there were any."""
+    method, way = working.method, "pre" if working.method.top_down else "post"
+    rows, measure = {}, ""
+    for steps in working.nodes:
+        if steps.search and steps.verdicts and (trial := steps.verdicts[-1].trial):
+            measure, *figures = _scores(working.model, trial, say)
+            column = label_text(steps.search.best[0].column.name)
+            outcome = say[f"{way}: {steps.verdicts[-1].outcome}"]
+            if steps.search.is_given:
+                outcome = say("remark", text=outcome, remark=say["given"])
+            rows[trial.turn] = [path_text(steps.path, say), column, *figures, outcome]
+    if rows:
+        size = size_text(working.model, method.tested, say)
+        about = [say(f"about {way}", measure=measure, rows=size)]
+        about += [say["tested in part"]] * method.tested_in_part
+        headings = [say[key] for key in ("node heading", "column", "before", "after", "decision")]
+        table = Table(headings, [rows[turn] for turn in sorted(rows)], range(2, 4))
+        yield Section(say[f"{way}-pruning"], [*about, table])
+
+
+def trial_text(working: Working, trial: Trial, say: Phrases) -> str:
+    """What one decision means to the whole tree."""
+    measure, before, after = _scores(working.model, trial, say)
+    key = "pre: whole tree" if working.method.top_down else "post: whole tree"
+    return say(key, measure=measure, before=before, after=after)
+
+
+def _scores(model: Model, trial: Trial, say: Phrases) -> tuple[str, str, str]:
+    """The name of a score, and its figure before the change and after."""
+    if not model.schema.is_regression:
+        return say["accuracy"], percent_text(1 - trial.before), percent_text(1 - trial.after)
+    (key, before), (_, after) = error_figure(model, trial.before), error_figure(model, trial.after)
+    return say(key, figure="").strip(), before, after

@@ -42,6 +42,7 @@ from gaintree.workflow.dataset import (
 from gaintree.workflow.experiment import leak_notices
 from gaintree.workflow.identifiers import Reason, find_identifiers, without_identifiers
 from gaintree.workflow.options import FitOptions
+from gaintree.workflow.validation_rows import with_validation
 
 
 def fit_on_cluster(
@@ -88,7 +89,9 @@ def fit_on_cluster(
                 option=Option("numeric"),
                 names=some_names(text),
             )
-        settings = options.settings(partitions.schema)
+        settings, on_validation = with_validation(options, partitions.schema)
+        log(*on_validation)
+        notices += on_validation
         # Learning uses the partitions up.
         is_rate = settings.criterion == "poisson"
         some_rows = partitions.map_reduce(
