@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.optimize import nnls
 from sklearn.isotonic import IsotonicRegression
 
 import gaintree
@@ -145,3 +146,22 @@ def test_a_promise_that_cannot_be_kept_is_refused(options, words):
     X, score = table(0, 50)
     with pytest.raises(ParameterError, match=words):
         gaintree.fit(X.assign(y=score > 0), **options)
+
+
+def test_pooling_is_near_the_least_squares_answer(monkeypatch):
+    pool, found = monotone._pool, []  # noqa: SLF001
+
+    def compared(below, n_waiting, pools, weights, values):
+        # The dual of an isotonic regression is least squares with no negative coefficient.
+        upper, lower = np.nonzero(below)
+        signs, roots = np.eye(len(pools))[lower] - np.eye(len(pools))[upper], np.sqrt(weights)
+        own, forces = values.copy(), nnls(signs.T / roots[:, None], values * roots)[0]
+        pool(below, n_waiting, pools, weights, values)
+        found.append(roots**2 @ (values[pools] - own) ** 2 / ((forces @ signs / roots) ** 2).sum())
+
+    monkeypatch.setattr(monotone, "_pool", compared)
+    for seed in range(3):
+        given = {"algorithm": "cart", "prune": "none", "max_depth": 7, "monotonic_cst": DIRECTIONS}
+        TreeRegressor(**given).fit(*table(seed, 1000))
+    assert min(found) == pytest.approx(1)
+    assert max(found) < 1.5

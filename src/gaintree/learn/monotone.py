@@ -13,10 +13,11 @@ part, and each subtree below stays between bounds that are halved at every monot
 """
 
 from dataclasses import replace
+from typing import Annotated
 
 import numpy as np
 
-from gaintree.arrays import Flags, Flags2D, Floats, Floats2D, Ints, Longs
+from gaintree.arrays import Array, Flags, Flags2D, Floats, Floats2D, Ints, Layout, Longs
 from gaintree.compiler import Kernel, jitable
 from gaintree.tree.nodes import PRESENCE, Model, Nodes
 from gaintree.tree.routing import Routes, branch_taken, question_at, routes_of
@@ -37,16 +38,17 @@ def with_monotone_values(model: Model) -> Model:
     weights = model.rows if model.class_weights is None else nodes.counts @ model.class_weights
     weights = np.maximum(weights, _LEAST_WEIGHT * weights[0])
     tests, tips = _heaviest_part(nodes, weights)
-    lower, upper = np.array(np.nonzero(_precedes(model, tests, tips, by_column)))
+    below = _below(model, tests, tips, by_column)
     values = nodes.value[:, model.event or 0].copy()
-    pooled = values[tips]
-    _pool(lower, upper, np.arange(len(tips)), weights[tips], pooled)
-    values[tips] = pooled
+    pools, pooled = np.arange(len(tips)), values[tips]
+    _pool(below.copy(), below.sum(axis=1), pools, weights[tips], pooled)
+    values[tips] = pooled[pools]
     if nodes.n_children[tips].any():
+        upper, lower = (tips[each] for each in np.nonzero(below))
         least, most = np.full((2, len(nodes)), [[-np.inf], [np.inf]])
-        between = pooled[lower] / 2 + pooled[upper] / 2
-        np.maximum.at(least, tips[upper], between)
-        np.minimum.at(most, tips[lower], between)
+        between = values[lower] / 2 + values[upper] / 2
+        np.maximum.at(least, upper, between)
+        np.minimum.at(most, lower, between)
         others = np.setdiff1d(np.flatnonzero(nodes.n_children), tests, assume_unique=True)
         _bound(others, nodes.first_child[others].astype(np.int64), directions, least, most, values)
     value = values[:, None]
@@ -69,32 +71,35 @@ def _heaviest_part(nodes: Nodes, weights: Floats) -> tuple[Longs, Longs]:
         # No child may outweigh its parent, even by rounding.
         order = weights[tests] * (1 - 1e-9) ** nodes.depth[tests]
         tests = np.sort(tests[np.argsort(-order, kind="stable")[: MOST_COMPARED - 1]])
-    children = nodes.first_child[tests, None] + np.arange(2)
-    return tests, np.setdiff1d(children, tests)
+    children = (nodes.first_child[tests, None] + np.arange(2)).ravel()
+    return tests, np.setdiff1d(children, tests, assume_unique=True)
 
 
-def _precedes(model: Model, tests: Longs, tips: Longs, directions: list[int]) -> Flags:
-    """Whether each tip's value may be no more than each other's."""
+def _below(model: Model, tests: Longs, tips: Longs, directions: list[int]) -> Flags:
+    """For each tip, those whose value may be no more than its own."""
     routes, nodes = routes_of(model), model.nodes
-    top = np.union1d(tests, tips)
-    n_parting, precedes = np.zeros((2, len(tips), len(tips)), np.int16)
-    for at in np.unique(nodes.column[tests]).tolist():
-        # A cell for each outcome of the column's tests: those with no place in its order go first.
-        column, own = model.schema.columns[at], nodes.column[top] == at
+    top = np.sort(np.append(tests, tips))
+    places = top.searchsorted(tests), top.searchsorted(nodes.first_child[tests])
+    tip_places = top.searchsorted(tips)
+    columns, thresholds = nodes.column[top], nodes.threshold[top]
+    n_parting, n_below = np.zeros((2, len(tips), len(tips)), np.uint8)
+    for at in set(nodes.column[tests].tolist()):
+        # A cell for each outcome of the column's tests. The first two have no place in its order.
+        column, own = model.schema.columns[at], columns == at
         if column.is_categorical:
             cells = np.arange(UNSEEN_CODE, len(column.levels), dtype=np.float64)
         else:
-            cells = np.concatenate(([np.nan] * 2, np.unique(nodes.threshold[top[own]]), [np.inf]))
-        reaches = np.ones((len(top), len(cells)), np.bool_)
-        places = np.searchsorted(top, tests), np.searchsorted(top, nodes.first_child[tests])
+            cells = np.array([np.nan, np.nan, *sorted(thresholds[own].tolist()), np.inf])
+        reaches = np.ones((len(top), len(cells)), np.float32)
         _route(routes, tests, places, own, cells, reaches)
-        reaches = reaches[np.searchsorted(top, tips)]
-        as_numbers = reaches.astype(np.float32)
-        n_parting += (parts := as_numbers @ as_numbers.T == 0)
+        reaches = reaches[tip_places]
+        n_parting += (parts := reaches @ reaches.T.copy() == 0)
         if directions[at]:
-            ranks = np.where(reaches[:, 2:], directions[at] * np.arange(len(cells) - 2), np.nan)
-            precedes += parts & (np.fmin.reduce(ranks, 1)[:, None] < np.fmax.reduce(ranks, 1))
-    return np.asarray((precedes == 1) & (n_parting == 1))
+            known = reaches[:, 2:][:, :: directions[at]]
+            # Where a tip's range starts; a tip for blanks alone has none.
+            starts = np.where(known.any(axis=1), known.argmax(axis=1), np.nan)
+            n_below += parts & (starts < starts[:, None])
+    return np.asarray((n_below == 1) & (n_parting == 1))
 
 
 @Kernel
@@ -104,40 +109,55 @@ def _route(
     places: tuple[Longs, Longs],
     tests_column: Flags,
     cells: Floats,
-    reaches: Flags2D,
+    reaches: Annotated[Array, Layout(np.float32, 2)],
 ) -> None:
     """Mark the nodes that each cell of one column may reach. `places` are rows of `reaches`."""
     for test, own, first in zip(tests, places[0], places[1]):  # noqa: B905 - not in Numba
+        question = question_at(routes, test)
         for at, cell in enumerate(cells):
-            question = question_at(routes, test)
-            taken = branch_taken(routes, question, cell) if tests_column[own] else -1
-            for branch in range(2):
-                reaches[first + branch, at] = reaches[own, at] and taken != 1 - branch
+            reaches[first, at] = reaches[first + 1, at] = reaches[own, at]
+            if tests_column[own]:
+                reaches[first + 1 - branch_taken(routes, question, cell), at] = 0
 
 
 @Kernel
-def _pool(lower: Longs, upper: Longs, pools: Longs, weights: Floats, values: Floats) -> None:
-    """Join the two pools that are furthest out of order, until none are."""
+def _pool(below: Flags2D, n_waiting: Longs, pools: Longs, weights: Floats, values: Floats) -> None:
+    """Pool adjacent violators, in Burdakov's form for a partial order (GPAV).
+
+    A tip is taken once all `below` it have been, the least first. It absorbs the highest pool below
+    it for as long as that is higher.
+    """
     for _ in range(len(pools)):
-        pair = _worst_pair(lower, upper, values)
-        if pair < 0:
-            break
-        kept, joined = pools[lower[pair]], pools[upper[pair]]
-        weights[kept] += weights[joined]
-        mean = values[kept] + (values[joined] - values[kept]) * weights[joined] / weights[kept]
-        for tip, pool in enumerate(pools):
-            if pool in (kept, joined):
-                pools[tip], values[tip] = kept, mean
+        tip = _least(values, n_waiting)
+        n_waiting[tip] = -1
+        for other in range(len(pools)):
+            n_waiting[other] -= below[other, tip]
+        higher = _highest(below[tip], pools, values, tip)
+        while higher != tip:
+            weights[tip] += weights[higher]
+            values[tip] += (values[higher] - values[tip]) * weights[higher] / weights[tip]
+            for other in range(len(pools)):
+                below[tip, other] |= below[higher, other]
+                if pools[other] == higher:
+                    pools[other] = tip
+            higher = _highest(below[tip], pools, values, tip)
 
 
 @jitable
-def _worst_pair(lower: Longs, upper: Longs, values: Floats) -> int:
-    most, worst = 0.0, -1
-    for pair in range(len(lower)):
-        excess = values[lower[pair]] - values[upper[pair]]
-        if excess > most:
-            most, worst = excess, pair
-    return worst
+def _least(values: Floats, n_waiting: Longs) -> int:
+    least = -1
+    for tip, value in enumerate(values):
+        if n_waiting[tip] == 0 and (least < 0 or value < values[least]):
+            least = tip
+    return least
+
+
+@jitable
+def _highest(chosen: Flags, pools: Longs, values: Floats, highest: int) -> int:
+    for tip, pool in enumerate(pools):
+        if chosen[tip] and values[pool] > values[highest]:
+            highest = pool
+    return highest
 
 
 @Kernel
