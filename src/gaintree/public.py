@@ -207,19 +207,24 @@ class Tree:
         path: PathLike | None = None,
         *,
         ax: "Axes | None" = None,
-        data: TableLike = None,
         **options: Unpack[PlotOptions],
     ) -> "Picture | Axes":
         """Draw to an SVG, PNG or PDF file, on Matplotlib axes, or for a notebook to display.
 
-        `data` is a file or table with the target, in place of `X` and `y`.
+        `chart` is the `"tree"`, or its `"gains"`, `"calibration"` or `"regions"`. `data` is a file
+        or table with the target, in place of `X` and `y`.
         """
-        model = self.model
-        if data is not None:
-            from gaintree.data.reading.tested import read_distributions
+        return plot(self.model, path, ax=ax, **options)
 
-            model, options["X"], options["y"] = read_distributions(model, data)
-        return plot(model, path, ax=ax, **options)
+    def labelled(
+        self,
+        labels: Mapping[str, str] | None = None,
+        class_labels: Mapping[Label, str] | None = None,
+    ) -> "Tree":
+        """A copy with other names for columns and classes. It reads and answers by those too."""
+        from gaintree.show.labelling import labelled
+
+        return Tree(labelled(self.model, labels, class_labels))
 
     def export(
         self,

@@ -4,8 +4,10 @@ from xml.etree import ElementTree as ET
 
 import pytest
 
+import gaintree
 from gaintree.cli import main
 from gaintree.tree.storage import save
+from tests.support import EXAMPLES
 from tests.trees import chain_model
 
 
@@ -61,3 +63,30 @@ def test_a_mistake_gets_a_message_and_no_file(tmp_path, capsys, options, message
     assert main(["plot", "tree.json", *options]) == 1
     assert message in capsys.readouterr().err
     assert [each.name for each in tmp_path.iterdir()] == ["tree.json"]
+
+
+def test_a_title_and_labels_stay_text_and_rows_keep_their_own_names(tmp_path, capsys):
+    (tmp_path / "rows.csv").write_text("parity,x\neven,0\nodd,1\n")
+    labels = ["--label", "x=$x$ = <b>", "--label", "parity=Kind", "--class-label", "odd=a $1"]
+    rows = ["--data", "rows.csv", "--highlight", "x=1"]
+    wanted = {"$5 & $6", "$x$ = <b>", "Kind", "This row → a $1"}
+    assert wanted <= set(drawn("--title", "$5 & $6", *labels, *rows))
+    assert main(["show", "tree.json", "--format", "rules", *labels]) == 0
+    assert "if 0.5 < $x$ = <b> <= 1.5\n   then Kind = a $1" in capsys.readouterr().out
+    for wrong in "--label=z=Z", "--class-label=odd=even":
+        assert main(["show", "tree.json", wrong]) == 1
+        assert wrong.partition("=")[0] in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["gains", "calibration", "size"])
+def test_charts_are_pythons(name, tmp_path):
+    churn, later = (str(EXAMPLES / each) for each in ("churn.csv", "churn_later.csv"))
+    fit = gaintree.fit(churn, algorithm="cart")
+    assert main(["chart", name, churn, "-a", "cart", "--title", "T", "-o", "chart.svg"]) == 0
+    assert (tmp_path / "chart.svg").read_text("utf-8") == fit.chart(name, title="T").svg
+    if name != "size":
+        fit.tree.save("tree.json")
+        assert "churn_later.csv" in " ".join(drawn("--chart", name, "--data", later))
+        assert (tmp_path / "tree.svg").read_text("utf-8") == fit.tree.plot(
+            chart=name, data=later
+        ).svg

@@ -27,6 +27,7 @@ COMMANDS = (
     "explain",
     "ask",
     "plot",
+    "chart",
     "report",
     "export",
     "example",

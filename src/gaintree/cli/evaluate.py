@@ -19,6 +19,17 @@ Folds = Annotated[
     int | None,
     typer.Option(min=2, metavar="N", help="The folds of cross-validation; 10 unless given."),
 ]
+SplitBy = Annotated[
+    str | None,
+    typer.Option(
+        metavar="COL",
+        help="Learn from the earlier rows, and test on the last quarter (1/N with --folds N).",
+    ),
+]
+Group = Annotated[
+    str | None,
+    typer.Option(metavar="COL", help="Keep the rows that share a value in one fold."),
+]
 
 
 def evaluate(
@@ -29,17 +40,8 @@ def evaluate(
         typer.Option("--model", "-m", metavar="MODEL", help="Test this saved tree on DATA."),
     ] = None,
     folds: Folds = None,
-    split_by: Annotated[
-        str | None,
-        typer.Option(
-            metavar="COL",
-            help="Learn from the earlier rows, and test on the last quarter (1/N with --folds N).",
-        ),
-    ] = None,
-    group: Annotated[
-        str | None,
-        typer.Option(metavar="COL", help="Keep the rows that share a value in one fold."),
-    ] = None,
+    split_by: SplitBy = None,
+    group: Group = None,
     compare: Annotated[
         bool, typer.Option("--compare", help="Put the algorithms side by side.")
     ] = False,

@@ -1,5 +1,6 @@
 """`gaintree explain`: why a saved tree gives one row its answer."""
 
+from collections.abc import Container, Sequence
 from typing import Annotated
 
 import typer
@@ -30,18 +31,22 @@ def typed_row(model: Model, cells: list[str]) -> dict[str, object]:
     from gaintree.data.reading import parse_row
     from gaintree.tree.routing import routes_of
 
-    schema, row = model.schema, dict[str, str]()
+    row = typed_pairs(cells, model.schema.positions)
+    return parse_row(model.schema, row, routes_of(model).tested.tolist())
+
+
+def typed_pairs(cells: Sequence[str], known: Container[str]) -> dict[str, str]:
+    """Arguments such as `sky=rain`, by name."""
+    row: dict[str, str] = {}
     for cell in cells:
         # Names and values may hold = themselves, as in `income=<=50K`.
         names = [cell[:at] for at, sign in enumerate(cell) if sign == "="]
         if not names:
             raise ParameterError(
-                "{text!r} has no '='. Write COL=VALUE, in quotes if it has spaces.", text=cell
+                "{text!r} has no '='. Write NAME=VALUE, in quotes if it has spaces.", text=cell
             )
-        name = next(filter(schema.positions.__contains__, reversed(names)), names[0])
+        name = next(filter(known.__contains__, reversed(names)), names[0])
         if name in row:
-            raise ParameterError(
-                "The column {name!r} is given twice. Give it one value.", name=name
-            )
+            raise ParameterError("{name!r} is given twice. Give it one value.", name=name)
         row[name] = cell[len(name) + 1 :]
-    return parse_row(schema, row, routes_of(model).tested.tolist())
+    return row

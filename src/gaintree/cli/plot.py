@@ -2,17 +2,30 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from gaintree.cli.console import emit, guard_input, guard_output, is_standard_output, notice
 from gaintree.cli.explain import typed_row
 from gaintree.cli.options import ModelFile
+from gaintree.cli.show import LABELS_PANEL, Labels
 from gaintree.data.reading.options import FileOptions
 from gaintree.options import option
 
+if TYPE_CHECKING:
+    from gaintree.show import picture
+    from gaintree.tree.schema import Schema
+
+_TEACHING = "For teaching"
 _PANEL = "Size (a big tree is folded to fit a screen unless one of these is given)"
+
+PictureFile = Annotated[
+    Path,
+    typer.Option(
+        "--output", "-o", metavar="FILE", help="An .svg, .png or .pdf file, or - to print SVG."
+    ),
+]
 
 
 @dataclass(frozen=True)
@@ -24,15 +37,39 @@ class Size:
     full: bool = option(_PANEL, False, "", "Draw every leaf.")
 
 
-def plot(
+@dataclass(frozen=True)
+class Captions(Labels):
+    """The words that a user adds to a picture."""
+
+    title: str | None = option(LABELS_PANEL, None, "TEXT", "A heading for the picture.")
+
+    def keywords(self, schema: "Schema") -> "picture.Captions":
+        """As Python takes them."""
+        labels, classes = self.columns(schema), self.classes(schema)
+        return {"title": self.title, "labels": labels, "class_labels": classes}
+
+
+@dataclass(frozen=True)
+class Teaching:
+    """What a textbook's figures show."""
+
+    impurity: bool = option(
+        _TEACHING, False, "", "Give each box's entropy, Gini or variance, and each test's gain."
+    )
+    across: str | None = option(_TEACHING, None, "COL", "The regions' horizontal column.")
+    up: str | None = option(_TEACHING, None, "COL", "The regions' vertical column.")
+
+
+def plot(  # noqa: PLR0913
     model: ModelFile,
     *,
-    output: Annotated[
-        Path,
+    output: PictureFile,
+    chart: Annotated[
+        Literal["tree", "gains", "calibration", "regions"],
         typer.Option(
-            "--output", "-o", metavar="FILE", help="An .svg, .png or .pdf file, or - to print SVG."
+            metavar="CHART", help="tree, gains, calibration, or regions for a tree of two columns."
         ),
-    ],
+    ] = "tree",
     direction: Annotated[
         Literal["auto", "down", "right"],
         typer.Option(help="Top down, left to right, or whichever suits a screen."),
@@ -43,29 +80,55 @@ def plot(
     ] = None,
     data: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Show this table's distribution at each test."),
+        typer.Option(
+            metavar="FILE",
+            help="Rows to show at each test or in the regions, or to chart beside training.",
+        ),
     ] = None,
+    event: Annotated[
+        str | None, typer.Option(metavar="CLASS", help="The class of interest, if not the tree's.")
+    ] = None,
+    captions: Captions,
     size: Size,
+    teaching: Teaching,
     file: FileOptions,
 ) -> None:
-    """Draw a saved tree as SVG, PNG or PDF."""
-    from gaintree.data.reading.tested import read_distributions
-    from gaintree.show.picture import Options, Picture, file_kind
+    """Draw a saved tree, or a chart of it, as SVG, PNG or PDF.
+
+    For the size chart, and for charts of held-out rows, see gaintree chart.
+    """
+    from gaintree.show.picture import Options, Picture
     from gaintree.tree.storage import load
+
+    path = picture_path(output, model, *([data] if data else []))
+    guard_input(model, data)
+    tree = load(model)
+    options = Options(
+        chart=chart,
+        direction=direction,
+        highlight=typed_row(tree, highlight) if highlight else None,
+        data=data,
+        file=file,
+        event=event,
+        **captions.keywords(tree.schema),
+        **asdict(size),
+        **asdict(teaching),
+    )
+    picture = Picture.of(tree, options)
+    if path is None:
+        emit(picture.svg)
+    else:
+        picture.save(path)
+    if size == Size() and any(part.role == "folded" for part in picture.scene.parts):
+        notice("The tree is folded to fit a screen. Use --full, --max-leaves or --max-depth.")
+
+
+def picture_path(output: Path, *inputs: Path) -> Path | None:
+    """Where a picture can be written; None to print it as SVG."""
+    from gaintree.show.picture import file_kind
 
     prints_svg = is_standard_output(output) and not output.suffix
     if not prints_svg:
         file_kind(output)
-    guard_output(output, model, *([data] if data else []))
-    guard_input(model, data)
-    tree = load(model)
-    row = typed_row(tree, highlight) if highlight else None
-    tree, X, y = read_distributions(tree, data, file) if data else (tree, None, None)
-    options = Options(direction=direction, highlight=row, X=X, y=y, **asdict(size))
-    picture = Picture(tree, options)
-    if prints_svg:
-        emit(picture.svg)
-    else:
-        picture.save(output)
-    if size == Size() and any(part.role == "folded" for part in picture.scene.parts):
-        notice("The tree is folded to fit a screen. Use --full, --max-leaves or --max-depth.")
+    guard_output(output, *inputs)
+    return None if prints_svg else output

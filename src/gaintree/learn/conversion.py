@@ -9,7 +9,7 @@ from gaintree.learn.draft import NODE, Draft
 from gaintree.learn.preparation import Prepared
 from gaintree.learn.tallies import WEIGHT, means_of, squared_errors_of
 from gaintree.learn.thresholds import Placement
-from gaintree.tree.nodes import GROUPS, LEAF, THRESHOLD, Model, Nodes
+from gaintree.tree.nodes import BLEND, GROUPS, LEAF, THRESHOLD, Model, Nodes
 from gaintree.tree.schema import Schema
 
 
@@ -75,6 +75,19 @@ def gains_of(config: Config, draft: Draft) -> Floats:
     losses = weighted_impurities(config, draft.tallies)
     gains = losses - np.bincount(draft.parents, losses[1:], len(losses))
     return np.asarray(np.maximum(gains, 0.0) * (draft.nodes["split"] != LEAF))
+
+
+def gains_with_blanks(config: Config, grown: Draft, pruned: Draft) -> dict[int, float]:
+    """The gain per row of each test that shared blanks, if it has the rows that it was grown on."""
+    nodes = pruned.nodes
+    shares = (nodes["split"] != LEAF) & (nodes["blank_branch"] == BLEND) & (nodes["saw_blank"] > 0)
+    tests = np.flatnonzero(shares)
+    origins, tallies = nodes["origin"][tests], pruned.tallies[tests]
+    weights = tallies.sum(axis=1) if config.n_classes else tallies[:, WEIGHT]
+    gains = (grown.nodes["gain"][origins] / weights).clip(0)
+    kept = np.isclose(grown.tallies[origins], tallies).all(axis=1)
+    pairs = zip(tests[kept].tolist(), gains[kept].tolist(), strict=True)
+    return {node: float(f"{gain:.6g}") for node, gain in pairs}
 
 
 def _counts(prepared: Prepared, tallies: Floats) -> Floats:

@@ -6,6 +6,7 @@ from gaintree.arrays import Array, Floats, Longs
 from gaintree.data.encoded import TrainingTable
 from gaintree.learn.algorithms import RECIPES, recipe_for
 from gaintree.learn.constraints import check_first
+from gaintree.learn.conversion import gains_with_blanks
 from gaintree.learn.copies import Observations, count_observations
 from gaintree.learn.decisions import decision_terms
 from gaintree.learn.draft import Draft
@@ -105,6 +106,7 @@ def fit_rows(
     if model.monotone:
         pruned, values = without_pooled_splits(pruned, best, with_monotone_values(model).nodes)
         model = replace(best.model(pruned, values), **terms)
+    model = replace(model, gains=gains_with_blanks(best.config, grown, pruned))
     return FitResult(
         model.without_unused_values().without_noise(),
         grown,

@@ -127,7 +127,15 @@ PHRASES = {
     "input ended": "The input ended before the question about {column} was answered.",
     # Pictures
     "folded": "{hidden:,} of {total:,} leaves folded",
+    "box entropy": "entropy {figure}",
+    "box gini": "Gini {figure}",
+    "box variance": "variance {figure}",
+    "box gain": "gain {figure}",
     # Charts
+    "regions chart": "Decision regions",
+    "rows drawn": "Rows drawn: {n:,} of {total:,}.",
+    "later rows": "Later rows",
+    "new rows": "New rows",
     "gains chart": "Gains chart",
     "calibration chart": "Calibration chart",
     "size chart": "Error by size of tree",

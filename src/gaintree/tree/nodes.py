@@ -161,6 +161,8 @@ class Model:
         class_weights: Those that the nodes' values include and their counts do not, if any.
         monotone: By column, 1 if the event's probability or the number never falls as it rises,
             and -1 if it never rises.
+        gains: By node, the gain of a test that shared blanks among its branches. It is that of the
+            other rows, which the counts cannot tell.
         edits: The nodes that were edited by hand, by number.
         refitted: Whether its counts and values are of other rows than chose its tests.
         options: The learning options that were given and that no other field holds.
@@ -175,6 +177,7 @@ class Model:
     costs: Floats | None = None
     class_weights: Floats | None = None
     monotone: Mapping[str, int] = field(default_factory=dict)
+    gains: Mapping[int, float] = field(default_factory=dict)
     edits: Mapping[int, Edit] = field(default_factory=dict)
     refitted: bool = False
     options: Mapping[str, Label | None] = field(default_factory=dict)

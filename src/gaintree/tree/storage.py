@@ -79,6 +79,7 @@ class _File(_Header, forbid_unknown_fields=True):
     weight: _Column | None = None
     options: dict[str, Label | None] | None = None
     monotone: dict[str, Literal[-1, 1]] | None = None
+    gains: dict[int, float] | None = None
     edits: dict[int, Edit] | None = None
     refitted: bool | None = None
     table_order: bool | None = None
@@ -143,6 +144,7 @@ def dumps(model: Model) -> bytes:
         weight=_Column.of(schema.weight) if schema.weight else None,
         options=dict(model.options) or None,
         monotone={name: 1 if it > 0 else -1 for name, it in model.monotone.items()} or None,
+        gains=dict(model.gains) or None,
         edits=dict(sorted(model.edits.items())) or None,
         refitted=model.refitted or None,
         table_order=schema.table_order or None,
@@ -250,6 +252,8 @@ def _checked_model(file: _File) -> Model:
         raise TreeFaultError("the event is none of the classes")
     if not all(0 <= node < len(nodes) for node in file.edits or ()):
         raise TreeFaultError("an edit is of no node")
+    if not all(0 <= node < len(nodes) and gain >= 0 for node, gain in (file.gains or {}).items()):
+        raise TreeFaultError("a gain is negative, or of no node")
     n_classes = len(schema.classes)
     model = Model(
         schema,
@@ -261,6 +265,7 @@ def _checked_model(file: _File) -> Model:
         _by_class(file.costs, (n_classes, n_classes), Message("costs")),
         _by_class(file.class_weights, (n_classes,), Message("class weights")),
         monotone=file.monotone or {},
+        gains=file.gains or {},
         edits=file.edits or {},
         refitted=bool(file.refitted),
         options=file.options or {},

@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Literal, Self, overload
+from typing import TYPE_CHECKING, Any, Literal, Self, Unpack, overload
 
 from gaintree.data.encoded import TrainingTable
 from gaintree.data.tables import TableLike, is_dask
@@ -23,7 +23,9 @@ from gaintree.workflow.experiment import Experiment, leak_notices
 from gaintree.workflow.options import FitOptions
 
 if TYPE_CHECKING:
+    from gaintree.show.picture import Captions, Picture
     from gaintree.show.steps import WorkedSteps
+    from gaintree.workflow.charts import FitChart
 
 
 @keywords_from(FitOptions)
@@ -153,6 +155,25 @@ class Fit:
         page = report_page(*self._with_rows(), folds, lang)
         with atomic_writer(path) as stream:
             stream.write(page.encode())
+
+    def chart(
+        self,
+        name: "FitChart",
+        path: PathLike | None = None,
+        *,
+        folds: int | None = None,
+        split_by: str | int | None = None,
+        group: str | int | None = None,
+        **captions: Unpack["Captions"],
+    ) -> "Picture":
+        """Draw the `"gains"`, the `"calibration"` or the error by `"size"`, on held-out rows.
+
+        `evaluate` explains how the first two choose the rows, and `Tree.plot` the other arguments.
+        """
+        from gaintree.workflow.charts import fit_chart
+
+        method = {"folds": folds, "split_by": split_by, "group": group}
+        return fit_chart(*self._with_rows(), name, path, method, captions)
 
     def summary(self, *, lang: Language = None) -> str:
         """The tree's size, how it was pruned, which columns matter, and its training score."""

@@ -8,6 +8,7 @@ import gaintree
 from gaintree.show.phrases import Phrases
 from gaintree.show.picture.performance import calibration_chart, gains_chart, size_chart
 from gaintree.show.picture.shapes import Box, Line
+from gaintree.show.picture.vector import svg_text
 
 SAY = Phrases()
 
@@ -36,7 +37,9 @@ def shapes(scene, kind):
 def test_charts_agree_with_the_rows_ranked_one_by_one(kind):
     tree = fitted(kind, algorithm="cart", prune="none").tree
     later = table(1, kind)
-    tested = {"later": gaintree.evaluate(tree, later).scores}
+    tested = {"New rows": gaintree.evaluate(tree, later).scores}
+    for chart, draw in ("gains", gains_chart), ("calibration", calibration_chart):
+        assert tree.plot(chart=chart, data=later).svg == svg_text(draw(tree.model, tested, SAY))
     diagonal, *curves = (line for *_, line in shapes(gains_chart(tree.model, tested, SAY), Line))
     (_, height), (width, _) = diagonal.points
     ratios = []

@@ -59,6 +59,7 @@ def read_outcomes(
     options: FileOptions,
     given: Mapping[str, Native],
     match: Callable[[TableLike], Batch] | None,
+    weight: Column | None = None,
 ) -> Outcomes:
     """The tested columns, and whichever of the target, the weight and the exposure there are.
 
@@ -68,11 +69,12 @@ def read_outcomes(
         options: Overrides for the reader.
         given: For each of the three: None, its column's name, or a value for each row.
         match: A way past the reader, for a table in memory that needs none.
+        weight: A column to weigh the rows by, if none is given and the table has it.
     """
     schema = model.schema
     if given["exposure"] is not None:
         require_rates(model)
-    trained = {"target": schema.target, "exposure": schema.exposure}
+    trained = {"target": schema.target, "exposure": schema.exposure, "weight": weight}
     named, usual, vectors = {}, {}, {}
     for role, value in given.items():
         column = trained.get(role) or Column(role)

@@ -77,16 +77,21 @@ def read_beside(
 
 
 def read_answered(
-    model: Model, data: TableLike, options: FileOptions, target: Column, weight: str | None = None
+    model: Model,
+    data: TableLike,
+    options: FileOptions,
+    target: Column,
+    weight: str | None = None,
+    others: Sequence[Column] = (),
 ) -> tuple[pl.DataFrame, list[Message]]:
-    """The tested columns, the target and any weight, of the rows that have a target.
+    """The tested columns, the target, any weight and `others`, of the rows that have a target.
 
     With an exposure, the target is a rate, and the exposure's column holds each row's whole weight.
     The notices are logged too.
     """
     exposure = model.schema.exposure
     weights = [*([Column(weight)] if weight else []), *([exposure] if exposure else [])]
-    table = read_beside(model, data, options, target, [*weights, target])
+    table = read_beside(model, data, options, target, [*weights, *others, target])
     frame = with_rates(table.frame, target.name, exposure.name, weight) if exposure else table.frame
     frame, notices = frame.drop_nulls(target.name), [*table.notices]
     if not frame.height:
@@ -100,14 +105,6 @@ def read_answered(
         # This warns of a tested column that has lost its values.
         match_tested(by_name(model), frame)
     return frame, notices
-
-
-def read_distributions(
-    model: Model, data: TableLike, options: FileOptions | None = None
-) -> tuple[Model, pl.DataFrame, pl.Series]:
-    """The model, rows and targets from which a picture shows the distribution at each test."""
-    frame = read_answered(model, data, options or FileOptions(), model.schema.target)[0]
-    return by_name(model), frame, frame[model.schema.target.name]
 
 
 def dropped_rows(count: int, target: str) -> Message:

@@ -1,8 +1,8 @@
-"""Pictures of a tree.
+"""Pictures of a tree, and charts of how it does.
 
 `folding`, `labels`, `palette`, `highlight`, `distributions`, `tidy` and `layout` neither measure
-nor draw. `composing` turns them into a scene of plain shapes, which `vector` writes as SVG and
-`canvas` gives to Matplotlib.
+nor draw. `composing` turns them into a scene of plain shapes, as `regions` and `performance` do
+their charts. `subjects` chooses among those, `vector` writes SVG, and `canvas` paints.
 """
 
 import functools
@@ -11,24 +11,31 @@ from typing import TYPE_CHECKING, Literal, Unpack
 
 from gaintree.errors import ParameterError
 from gaintree.files import PathLike, atomic_writer
-from gaintree.show.picture.options import Options, PlotOptions
+from gaintree.show.picture.options import Captions, Options, PlotOptions
 from gaintree.tree.nodes import Model
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-__all__ = ["Options", "Picture", "PlotOptions", "file_kind", "plot", "svg"]
+    from gaintree.show.picture.shapes import Scene
+
+__all__ = ["Captions", "Options", "Picture", "PlotOptions", "file_kind", "plot", "svg"]
 
 _KINDS: dict[str, Literal["svg", "png", "pdf"]] = {".svg": "svg", ".png": "png", ".pdf": "pdf"}
 
 
 class Picture:
-    """A tree that is laid out. A notebook displays it."""
+    """A tree or a chart that is laid out. A notebook displays it."""
 
-    def __init__(self, model: Model, options: Options) -> None:
-        from gaintree.show.picture.composing import compose
+    def __init__(self, scene: "Scene") -> None:
+        self.scene = scene
 
-        self.scene = compose(model, options)
+    @classmethod
+    def of(cls, model: Model, options: Options) -> "Picture":
+        """What the options ask for."""
+        from gaintree.show.picture.subjects import scene_of
+
+        return cls(scene_of(model, options))
 
     @functools.cached_property
     def svg(self) -> str:
@@ -74,7 +81,7 @@ def plot(
     Returns:
         `ax` if one is given, and otherwise the picture.
     """
-    picture = Picture(model, Options(**options))
+    picture = Picture.of(model, Options(**options))
     if path is not None:
         picture.save(path)
     if ax is None:
@@ -85,7 +92,7 @@ def plot(
 
 def svg(model: Model, **options: Unpack[PlotOptions]) -> str:
     """A tree's picture as an SVG document."""
-    return Picture(model, Options(**options)).svg
+    return Picture.of(model, Options(**options)).svg
 
 
 def file_kind(path: PathLike) -> Literal["svg", "png", "pdf"]:

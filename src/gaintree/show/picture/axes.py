@@ -1,39 +1,43 @@
 """Axes, grids and keys: what charts have in common."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from gaintree.arrays import Array
-from gaintree.show.picture.palette import MUTED, OUTLINE, PAPER, TRACK
-from gaintree.show.picture.shapes import Block, Box, Mark, Point, beside, stack, words
+from gaintree.show.picture.palette import INK, MUTED, OUTLINE, PAPER, TRACK
+from gaintree.show.picture.shapes import Anchor, Block, Box, Mark, Point, beside, stack, words
 from gaintree.show.picture.wrapping import shorten
 
 TEXT = 13
 
-_GAP = 6
+_GAP, _LINE = 6, 17
 
 
 class Axis(NamedTuple):
-    """A name, the values at the two ends, the labelled values, and a length in pixels."""
+    """A name, the values at the two ends, the labelled values, and a length in pixels.
+
+    `cuts` are labelled on the far side, as many of the first as have room.
+    """
 
     name: str
     low: float
     high: float
     ticks: Sequence[tuple[float, str]]
     length: float
+    cuts: Sequence[tuple[float, str]] = ()
 
     def place(self, values: Array) -> Array:
         """How far along it each value lies."""
         return np.asarray(self.length * (values - self.low) / (self.high - self.low))
 
 
-def round_values(low: float, high: float, *, whole: bool = False) -> list[float]:
+def round_values(low: float, high: float, *, most: int = 5, whole: bool = False) -> list[float]:
     """A few round, evenly spaced numbers that enclose `low` and `high`."""
-    locator = MaxNLocator(5, steps=[1, 2, 5, 10], integer=whole)
+    locator = MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole)
     values = locator.tick_values(*locator.nonsingular(low, high))
     digits = 1 - math.floor(math.log10(values[1] - values[0]))
     return [round(float(value), digits) for value in values]
@@ -59,7 +63,7 @@ class Plane(NamedTuple):
 
     def grid(self) -> list[Mark]:
         """A faint line at each tick."""
-        (*_, columns, width), (*_, rows, height) = self
+        (*_, columns, width, _), (*_, rows, height, _) = self
         xs = self.across.place(np.array([value for value, _ in columns])).tolist()
         ys = self.up.place(np.array([value for value, _ in rows])).tolist()
         return [
@@ -75,27 +79,37 @@ class Plane(NamedTuple):
             (0, height - 0.5, Box(width, 1, OUTLINE)),
             (-0.5, 0, Box(1, height, OUTLINE)),
         ]
-        left, right = 0.0, width
-        for value, text in up.ticks:
-            label, y = words(text, TEXT, MUTED, anchor="end"), height - up.place(np.array(value))
-            lines += label.at(-_GAP - label.width, float(y) - label.height / 2)
+        left, right, top = 0.0, width, 2.0 * _GAP
+        for y, label in _spaced(up, up.ticks, MUTED, "end"):
+            lines += label.at(-_GAP - label.width, height - y - label.height / 2)
             left = max(left, label.width + _GAP)
-        taken = -math.inf
-        for value, text in across.ticks:
-            label = words(text, TEXT, MUTED)
-            start = float(across.place(np.array(value))) - label.width / 2
-            if start > taken + _GAP:
-                lines += label.at(start, height + _GAP)
-                taken = start + label.width
-                left, right = max(left, -start), max(right, taken)
+        for y, label in _spaced(up, up.cuts, INK, "start"):
+            lines += label.at(width + _GAP, height - y - label.height / 2)
+            right = max(right, width + _GAP + label.width)
+        for ticks, fill, y in (across.ticks, MUTED, height + _GAP), (across.cuts, INK, -_LINE - 2):
+            for x, label in _spaced(across, ticks, fill, "middle"):
+                lines += label.at(x - label.width / 2, y)
+                left, right = max(left, label.width / 2 - x), max(right, x + label.width / 2)
+                top = max(top, -y)
         above = words(shorten(up.name, (left + right) / TEXT), TEXT, anchor="start")
         below = words(shorten(across.name, width / TEXT), TEXT)
-        top, bottom = above.height + 2 * _GAP, height + _GAP + below.height + 2
+        top, bottom = top + _LINE, height + _GAP + _LINE + 2
         lines += below.at((width - below.width) / 2, bottom)
         inner = Block(marks=[*ground, *lines, *marks])
-        return Block(
-            left + right, top + bottom + below.height, [*above.at(0, 0), *inner.at(left, top)]
-        )
+        return Block(left + right, top + bottom + _LINE, [*above.at(0, 0), *inner.at(left, top)])
+
+
+def _spaced(
+    axis: Axis, ticks: Sequence[tuple[float, str]], fill: str, anchor: Anchor
+) -> Iterator[tuple[float, Block]]:
+    """The place and the label of each tick that keeps clear of those before it."""
+    taken: list[tuple[float, float]] = []
+    for value, text in ticks:
+        place, label = float(axis.place(np.array(value))), words(text, TEXT, fill, anchor=anchor)
+        reach = (label.width + _GAP if anchor == "middle" else TEXT) / 2
+        if all(abs(place - other) >= reach + its for other, its in taken):
+            taken.append((place, reach))
+            yield place, label
 
 
 def dot(point: Point, size: float, colour: str, *, hollow: bool = False) -> Mark:

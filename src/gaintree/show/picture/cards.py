@@ -10,6 +10,7 @@ from gaintree.show.picture import charts, labels
 from gaintree.show.picture.distributions import Distribution, Histogram
 from gaintree.show.picture.folding import Folding
 from gaintree.show.picture.highlight import Highlight
+from gaintree.show.picture.impurity import Impurities
 from gaintree.show.picture.palette import (
     INK,
     MOST_UNNUMBERED,
@@ -50,6 +51,7 @@ class Cards:
     sideways: bool
     distributions: Mapping[int, Distribution]
     highlight: Highlight
+    impurities: Impurities | None
 
     @cached_property
     def say(self) -> Phrases:
@@ -68,6 +70,7 @@ class Cards:
         rows = [self._rows(node.rows)] * model.has_counts
         if colours.rates and node.rows:
             rows = [self._rate([node.index], is_leaf=False)]
+        rows += self._impurity([node.index], is_test=True)
         if (found := self.distributions.get(node.index)) is None:
             width = max(_LEAST_BAR, *(line.width for line in lines + rows))
             counts = model.nodes.counts[node.index]
@@ -131,12 +134,21 @@ class Cards:
         lines = wrap(text, 13 if self.sideways else 11, bold=True)
         return [words(line, HEADING, fill, bold=True) for line in lines]
 
+    def _impurity(self, nodes: Sequence[int], *, is_test: bool) -> list[Block]:
+        if not self.impurities or len(nodes) > 1:
+            return []
+        lines = [
+            words(it, DETAIL) for it in self.impurities.texts(nodes[0], self.say, is_test=is_test)
+        ]
+        return [beside(lines, gap=8)] if self.sideways and lines else lines
+
     def _rows(self, rows: float) -> Block:
         return words(size_text(self.model, rows, self.say), DETAIL, MUTED)
 
     def _rate(self, nodes: Sequence[int], *, is_leaf: bool) -> Block:
         """A rate above its counts and lift. A leaf has the rate's colour already."""
         rate = labels.boxed_rate(self.model, nodes)
+        rate = rate._replace(lift=None) if self.impurities else rate  # which take the lift's place
         headline, *details = filter(None, rate.texts(self.say))
         lines = [words(each, DETAIL, MUTED) for each in details]
         if not is_leaf and (scale := self.colours.rates):
@@ -163,6 +175,7 @@ class Cards:
             text = beside(parts, gap=8) if self.sideways else stack(parts)
         else:
             text = self._rows(rows)
+        text = stack([text, *self._impurity(nodes, is_test=False)])
         if colours.numbers:
             bar = charts.spread_bar(counts, colours.numbers, _SPREAD_BAR)
         elif colours.classes:

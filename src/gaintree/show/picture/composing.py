@@ -2,10 +2,13 @@
 
 from dataclasses import replace
 
+from gaintree.data.series import Native
+from gaintree.data.tables import TableLike
 from gaintree.show.picture.cards import Cards
 from gaintree.show.picture.distributions import distributions
 from gaintree.show.picture.folding import fold
 from gaintree.show.picture.highlight import Highlight, follow
+from gaintree.show.picture.impurity import Impurities
 from gaintree.show.picture.options import Options
 from gaintree.show.picture.scene import build_scene
 from gaintree.show.picture.shapes import Scene
@@ -21,22 +24,23 @@ _FEWEST_TESTS = 3
 _WORTH_TURNING = 1.3
 
 
-def compose(model: Model, options: Options) -> Scene:
-    """The picture of a tree."""
-    highlight = Highlight() if options.highlight is None else follow(model, options.highlight)
-    model = worded_for(model, enumerate(highlight.cells))
+def compose(model: Model, shown: Model, options: Options, X: TableLike, y: Native) -> Scene:
+    """The picture of a tree, which reads rows as `model` and has the names of `shown`."""
+    highlight = (
+        Highlight() if options.highlight is None else follow(model, shown, options.highlight)
+    )
     is_limited = options.full or (options.max_depth, options.max_leaves) != (None, None)
     must_fit = not is_limited and model.nodes.n_leaves > NEVER_FOLDED
     max_leaves = MOST_LEAVES if must_fit else options.max_leaves
     folding = fold(model, options.max_depth, max_leaves, highlight.path)
-    X, y = options.X, options.y
     cards = Cards(
-        model,
+        worded_for(shown, enumerate(highlight.cells)),
         folding,
         options.lang,
         sideways=options.direction == "right",
         distributions={} if X is None else distributions(model, folding, X, y),
         highlight=highlight,
+        impurities=Impurities(model) if options.impurity else None,
     )
     draw = _fitted if must_fit else build_scene
     scene = draw(cards)

@@ -62,9 +62,7 @@ def distributions(
     nodes, schema = model.nodes, model.schema
     positions = sorted({int(nodes.column[node]) for node in folding.opened})
     columns = dict(zip(positions, encode_columns(schema, X, positions), strict=True))
-    target = _encoded_target(schema, y)
-    if (n_rows := match_table(schema, X, []).n_rows) != len(target):
-        raise DataError("X has {rows:,} rows, but y has {n:,} values.", rows=n_rows, n=len(target))
+    target = encoded_target(schema, y, n_rows := match_table(schema, X, []).n_rows)
 
     found: dict[int, Distribution] = {}
     reaching = {0: (np.arange(n_rows), _exposures(schema, X, n_rows))}
@@ -94,8 +92,11 @@ def _exposures(schema: Schema, X: TableLike, n_rows: int) -> Floats:
     return np.ones(n_rows)
 
 
-def _encoded_target(schema: Schema, y: Native) -> Array:
+def encoded_target(schema: Schema, y: Native, n_rows: int) -> Array:
+    """The tree's code for each class, or the numbers."""
     given, target = encode_target(y, regression=schema.is_regression)
+    if n_rows != len(target):
+        raise DataError("X has {rows:,} rows, but y has {n:,} values.", rows=n_rows, n=len(target))
     if schema.is_regression:
         return target
     codes = [as_code(level, schema.target) for level in given.levels]

@@ -18,10 +18,10 @@ class Highlight:
     answer: str = ""
 
 
-def follow(model: Model, row: Row) -> Highlight:
-    """Route a row as `predict` does."""
+def follow(model: Model, shown: Model, row: Row) -> Highlight:
+    """Route a row as `predict` does, and give its answer by the name that it has in `shown`."""
     cells = encode_row(model, row)
     visits = routing.trace(model, cells)
     value = routing.answer(model, visits)
-    answer = model.prediction(value)
+    answer = shown.prediction(value)
     return Highlight(cells, frozenset(visit.node for visit in visits), answer_text(model, answer))

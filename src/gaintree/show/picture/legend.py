@@ -1,5 +1,6 @@
 """The key below a picture: what the colours mean, what is folded, and a marked row's answer."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -24,38 +25,51 @@ _RATE_STEPS = 19
 
 def legend(cards: Cards, width: float) -> Block:
     """The entries, in lines of at most `width`."""
-    model, say, colours = cards.model, cards.say, cards.colours
-    entries = [words(shorten(label_text(model.schema.target.name), 24), HEADING, bold=True)]
-    if colours.rates:
-        entries.append(_rate_ramp(model, say, colours.rates))
-    entries += (
-        _ramp(model, say, colours.numbers) if colours.numbers else _classes(model, say, colours)
-    )
+    model, say = cards.model, cards.say
+    found = entries(model, say, cards.colours)
     if folded := folded_text(model, cards.folding, cards.lang):
-        entries.append(_entry(solid(replace(FOLDED_FRAME, width=18, height=12, radius=4)), folded))
+        found.append(_entry(solid(replace(FOLDED_FRAME, width=18, height=12, radius=4)), folded))
     if answer := cards.highlight.answer:
         text = f"{say['this row']} → {shorten(answer, 24)}"
-        entries.append(_entry(solid(Box(20, 4, INK)), text, bold=True))
-    notes = [
-        words(line, DETAIL, MUTED, anchor="start")
-        for note in model_notes(model, say)
-        for line in wrap(note, width / DETAIL)
-    ]
-    return stack([flowed(entries, width), *notes], gap=5, align=0)
+        found.append(_entry(solid(Box(20, 4, INK)), text, bold=True))
+    return stack([flowed(found, width), *remarks(model_notes(model, say), width)], gap=5, align=0)
+
+
+def entries(
+    model: Model, say: Phrases, colours: Colours, row_mark: Callable[[int], Block] | None = None
+) -> list[Block]:
+    """The target's name, then what the colours mean: in boxes, or in the marks of rows."""
+    found = [words(shorten(label_text(model.schema.target.name), 24), HEADING, bold=True)]
+    if colours.rates:
+        found.append(_rate_ramp(model, say, colours.rates))
+    if not colours.numbers:
+        return found + _classes(model, say, colours, row_mark)
+    ramp, spread = _ramp(model, say, colours.numbers)
+    return [*found, ramp, *[spread] * (model.has_counts and not row_mark)]
+
+
+def remarks(notes: Iterable[str], width: float) -> list[Block]:
+    """Lines of small print."""
+    lines = (line for note in notes for line in wrap(note, width / DETAIL))
+    return [words(line, DETAIL, MUTED, anchor="start") for line in lines]
 
 
 def _entry(swatch: Block, text: str, *, bold: bool = False) -> Block:
     return key_entry(swatch, text, BODY, bold=bold)
 
 
-def _classes(model: Model, say: Phrases, colours: Colours) -> list[Block]:
+def _classes(
+    model: Model, say: Phrases, colours: Colours, row_mark: Callable[[int], Block] | None
+) -> list[Block]:
     classes = model.schema.classes
     commonest = np.argsort(-model.nodes.counts[0, : len(classes)], kind="stable")[:_MOST_CLASSES]
     entries = []
     for position in sorted(commonest.tolist()):
         colour = colours.classes[position]
         swatch = solid(Box(12, 12, colour, radius=3))
-        if len(classes) > palette.MOST_UNNUMBERED:
+        if row_mark:
+            swatch = row_mark(position)
+        elif len(classes) > palette.MOST_UNNUMBERED:
             number = words(str(position + 1), 9, palette.legible_on(colour), bold=True)
             swatch = framed(number, Box(max(17 - number.width, 4), 2, colour, radius=3))
         entries.append(_entry(swatch, shorten(label_text(classes[position]), 18)))
@@ -77,10 +91,10 @@ def _rate_ramp(model: Model, say: Phrases, scale: RateScale) -> Block:
     return beside([name, stack([Block(0, axis.height), ramp, axis], gap=1)], gap=-4)
 
 
-def _ramp(model: Model, say: Phrases, scale: TargetScale) -> list[Block]:
+def _ramp(model: Model, say: Phrases, scale: TargetScale) -> tuple[Block, Block]:
     steps = np.linspace(0, 1, _RAMP_STEPS).tolist()
     ramp = beside([solid(Box(9, 10, palette.ramp_colour(step))) for step in steps])
     low, high = (words(answer_text(model, end), BODY) for end in scale.answers)
     sample = Block(26, 9, [(0, 1.5, Box(26, 6, palette.OUTLINE)), (12, 0, Box(2, 9, INK))])
     meaning = say("moments", mean="", sd="").replace(say["comma"], "± ").strip()
-    return [beside([low, ramp, high], gap=5), *[_entry(sample, meaning)] * model.has_counts]
+    return beside([low, ramp, high], gap=5), _entry(sample, meaning)

@@ -1,8 +1,10 @@
 """What a user can ask of a picture."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal, TypedDict, get_args
 
+from gaintree.data.reading.options import FileOptions
 from gaintree.data.row import Row
 from gaintree.data.series import Native
 from gaintree.data.tables import TableLike
@@ -10,13 +12,36 @@ from gaintree.errors import ParameterError
 from gaintree.messages import Option
 from gaintree.show.checks import check_choice, check_limit
 from gaintree.show.phrases import Language
+from gaintree.tree.schema import Label
 
 Direction = Literal["auto", "down", "right"]
+Chart = Literal["tree", "gains", "calibration", "regions"]
+
+# The options that suit only one chart.
+_ONLY_FOR = {
+    "tree": ("direction", "max_depth", "max_leaves", "full", "highlight", "impurity"),
+    "regions": ("across", "up"),
+}
 
 
-class PlotOptions(TypedDict, total=False):
-    """The keywords of `plot` and `svg`, which `Options` explains."""
+class Captions(TypedDict, total=False):
+    """The keywords for the words of any picture, which `Options` explains."""
 
+    title: str | None
+    labels: Mapping[str, str] | None
+    class_labels: Mapping[Label, str] | None
+    lang: Language
+
+
+class PlotOptions(Captions, total=False):
+    """The keywords of `plot` and `svg`."""
+
+    chart: Chart
+    event: Label | None
+    impurity: bool
+    across: str | None
+    up: str | None
+    data: TableLike
     direction: Direction
     max_depth: int | None
     max_leaves: int | None
@@ -24,7 +49,6 @@ class PlotOptions(TypedDict, total=False):
     highlight: Row | None
     X: TableLike
     y: Native
-    lang: Language
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,21 +56,41 @@ class Options:
     """How to draw a tree. With no limit given, a big tree is folded to a readable size.
 
     Attributes:
+        chart: The `tree`, its `gains` or `calibration`, or its decision `regions`.
+        title: A heading.
+        labels: What to call columns, the target among them.
+        class_labels: What to call classes.
+        event: The class whose rate is shown, if it is not the tree's own.
+        impurity: Give each box's entropy or other impurity, and each test's gain.
+        across: The column along the regions' lower edge.
+        up: Their other column.
         direction: Top `down`, left to `right`, or `auto`: down, unless right suits a slide better.
         max_depth: Fold what lies below this depth.
         max_leaves: Fold until at most this many boxes end the tree.
         full: Set no limit on the leaves.
         highlight: A row whose path is marked: a dict, or a list in column order.
-        X: A table whose distribution is shown at each test.
+        data: A file or table with the target, whose rows are drawn or scored.
+        file: How to read it.
+        X: The same without the target.
         y: Its targets.
         lang: The language of the picture's own words.
     """
 
+    chart: Chart = "tree"
+    title: str | None = None
+    labels: Mapping[str, str] | None = None
+    class_labels: Mapping[Label, str] | None = None
+    event: Label | None = None
+    impurity: bool = False
+    across: str | None = None
+    up: str | None = None
     direction: Direction = "auto"
     max_depth: int | None = None
     max_leaves: int | None = None
     full: bool = False
     highlight: Row | None = None
+    data: TableLike = None
+    file: FileOptions = field(default_factory=FileOptions)
     X: TableLike = None
     y: Native = None
     lang: Language = None
@@ -55,11 +99,20 @@ class Options:
         check_limit(Option("max_depth"), self.max_depth, 0)
         check_limit(Option("max_leaves"), self.max_leaves, 1)
         check_choice(Option("direction"), self.direction, get_args(Direction))
+        check_choice(Option("chart"), self.chart, get_args(Chart))
+        for chart, names in _ONLY_FOR.items():
+            for name in names * (chart != self.chart):
+                value, default = getattr(self, name), getattr(Options, name)
+                if value is not None and (default is None or value != default):
+                    template = "{option} is for {chart}. Drop it, or draw that."
+                    raise ParameterError(
+                        template, option=Option(name), chart=Option("chart", chart)
+                    )
         if self.full and self.max_leaves is not None:
             raise ParameterError(
                 "{full} draws every leaf, and {max_leaves} folds some. Give only one.",
                 full=Option("full"),
                 max_leaves=Option("max_leaves"),
             )
-        if (self.X is None) != (self.y is None):
-            raise ParameterError("To show distributions, give both X and y.")
+        if (self.X is None) != (self.y is None) or not (self.X is None or self.data is None):
+            raise ParameterError("Give rows as data, or as both X and y.")

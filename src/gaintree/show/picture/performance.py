@@ -34,7 +34,7 @@ _QUOTED = 0.2
 _LEAST_DOT, _MOST_DOT = 5, 15
 
 
-def gains_chart(model: Model, tested: Mapping[str, Scores], say: Phrases) -> Scene | None:
+def gains_chart(model: Model, tested: Mapping[str, Scores | Tiers], say: Phrases) -> Scene | None:
     """The share of the events, or of a target's total, that lies in each top share of the rows.
 
     Training is drawn beside each of `tested`, which names it.
@@ -65,7 +65,9 @@ def gains_chart(model: Model, tested: Mapping[str, Scores], say: Phrases) -> Sce
     return _chart(plane, marks, key, say["gains chart"])
 
 
-def calibration_chart(model: Model, tested: Mapping[str, Scores], say: Phrases) -> Scene | None:
+def calibration_chart(
+    model: Model, tested: Mapping[str, Scores | Tiers], say: Phrases
+) -> Scene | None:
     """What came about against what was predicted: a dot for each leaf, or band of them."""
     bands = {name: _banded(folds) for name, folds in _series(model, tested, say).items()}
     if not bands:
@@ -135,11 +137,13 @@ def _validated_errors(
     return "error axis", path.errors, percent_text
 
 
-def _series(model: Model, tested: Mapping[str, Scores], say: Phrases) -> dict[str, list[Tiers]]:
+def _series(
+    model: Model, tested: Mapping[str, Scores | Tiers], say: Phrases
+) -> dict[str, list[Tiers]]:
     """The folds of training and of each test; none for classes with no event."""
     if not model.schema.is_regression and model.event is None:
         return {}
-    series = {name: list(scores.tiers) for name, scores in tested.items()}
+    series = {name: [it] if isinstance(it, Tiers) else [*it.tiers] for name, it in tested.items()}
     if not model.has_counts:
         return series
     leaves = (model.nodes.split == LEAF) & (model.rows > 0)

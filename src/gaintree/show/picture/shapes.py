@@ -8,7 +8,8 @@ from gaintree.show.picture.fonts import text_width
 from gaintree.show.picture.palette import INK, PAPER, mix
 
 Point = tuple[float, float]
-Role = Literal["test", "leaf", "folded", "condition", "legend", "chart"]
+Anchor = Literal["start", "middle", "end"]
+Role = Literal["test", "leaf", "folded", "condition", "legend", "chart", "title"]
 
 # How far along a line of text each anchor lies.
 ANCHORS = {"start": 0.0, "middle": 0.5, "end": 1.0}
@@ -40,7 +41,7 @@ class Words:
     size: float
     fill: str = INK
     bold: bool = False
-    anchor: Literal["start", "middle", "end"] = "middle"
+    anchor: Anchor = "middle"
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,7 +131,7 @@ def words(
     fill: str = INK,
     *,
     bold: bool = False,
-    anchor: Literal["start", "middle", "end"] = "middle",
+    anchor: Anchor = "middle",
 ) -> Block:
     """One measured line. `anchor` is the point that stays put in a narrower font."""
     width = size * text_width(text, bold=bold)
