@@ -205,3 +205,22 @@ def test_an_empty_branch_is_worked_in_its_place():
     ]
     assert [each.answer for each in worked.nodes if each.stop == "empty"] == ["是"]
     assert "Split on 色泽 into 3 branches" in str(worked)
+
+
+def test_monotone_columns():
+    X = pl.DataFrame({"x": [1, 2, 3, 4, 5, 6], "z": [6, 5, 4, 3, 2, 1]})
+    y = [15.0, 1, 2, 3, 20, 21]
+    model = TreeRegressor(algorithm="cart", prune=None, monotonic_cst=[1, 0], max_depth=1)
+    cuts = model.fit(X, y).steps(X, y).nodes[0].search.candidates[0].split.alternatives
+    assert [each.standing for each in cuts] == ["wrong way", "worse", "worse", "best", "worse"]
+    root = model.set_params(monotonic_cst=[1, 1]).fit(X, sorted(y)).steps(X, sorted(y)).nodes[0]
+    assert root.search.candidates[1].status == "no monotone split"
+
+
+def test_a_pooled_answer_is_marked():
+    X, y = mixed(0, regression=True)
+    model = TreeRegressor(algorithm="cart", prune=None, monotonic_cst={"x": 1}).fit(X, y)
+    leaves = [each for each in model.steps(X, y, max_depth=99).nodes if each.stop]
+    moved = [each.answer != pytest.approx(each.rows.mean) for each in leaves]
+    assert any(moved)
+    assert [each.is_pooled for each in leaves] == moved

@@ -215,6 +215,7 @@ PHRASES = {
         "A split that is not allowed breaks a limit, such as the least rows in a branch."
     ),
     "about sds": "The reduction in standard deviation is shown too. It may rank columns otherwise.",
+    "about monotone": "Cuts that go the wrong way are passed over in monotone columns: {columns}.",
     "about weights": "Rows are counted by their weights.",
     "about held out": "Held out for pruning, and not counted below: {rows}.",
     "alpha by folds": "Pruning's price of a leaf, α, was chosen by {n}-fold cross-validation.",
@@ -243,12 +244,14 @@ PHRASES = {
     "grouping": "grouping",
     "squared error": "squared error",
     "not allowed": "not allowed",
+    "wrong way": "wrong way",
     "winner": "best",
     "tied": "tied",
     "ruled out": "Ruled out, {reason}: {columns}.",
     "one value": "with only one value or none here",
     "no split": "with no split into branches large enough",
     "no split of events": "with no split that leaves both branches enough exposure and events",
+    "no monotone split": "with no cut that goes the right way into branches large enough",
     "not drawn": "not drawn by max_features",
     "not worth cost": "gain not above its cost",
     "below average": "gain below average",
@@ -288,6 +291,7 @@ PHRASES = {
     "leaf answers": "Leaf: {answer}",
     "classes tie": "The largest classes tie, and the first in sorted order is taken.",
     "classes tie: as met": "The largest classes tie, and the first in the table is taken.",
+    "pooled answer": "To keep a column monotone, its prediction is pooled with other leaves'.",
     "by costs": "The costs choose the answer: it is the class of least expected cost.",
     "shrunk to teacher": (
         "The answer weighs the rows' own targets together with the teacher's mean."

@@ -12,7 +12,14 @@ from gaintree.tree.views import Branch
 Impurity = Literal["entropy", "gini", "variance", "poisson"]
 Score = Literal["gain", "gain ratio", "net gain"]
 Status = Literal[
-    "valid", "no split", "one value", "not drawn", "not worth cost", "below average", "negligible"
+    "valid",
+    "no split",
+    "no monotone split",
+    "one value",
+    "not drawn",
+    "not worth cost",
+    "below average",
+    "negligible",
 ]
 Stop = Literal[
     "pure",
@@ -37,7 +44,7 @@ Measure = Literal[
     "pooled",
 ]
 Outcome = Literal["kept", "cut", "raised"]
-Standing = Literal["best", "tied", "worse", "not allowed"]
+Standing = Literal["best", "tied", "worse", "not allowed", "wrong way"]
 # In a small table, the weight of each of some rows by its number. Otherwise None.
 Members = dict[int, float] | None
 
@@ -190,6 +197,7 @@ class NodeSteps:
         stop: Why it was grown as a leaf; None if it was split.
         limit: The setting that it stopped at, if any.
         answer: What it predicts.
+        is_pooled: Whether its prediction was moved, to keep a column monotone.
     """
 
     index: int | None
@@ -203,6 +211,7 @@ class NodeSteps:
     limit: float | None
     verdicts: tuple[Verdict, ...]
     answer: Label
+    is_pooled: bool = False
 
 
 class Subtree(NamedTuple):
@@ -217,6 +226,7 @@ class Subtree(NamedTuple):
     error: float
     validated_error: float | None
     log_loss: float | None
+    is_kept: bool
 
 
 @dataclass(frozen=True)

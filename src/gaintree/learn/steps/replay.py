@@ -183,7 +183,7 @@ class _Replay:
         self.stops_early = bool(fitted.trials and fitted.trials.top_down)
         if self.stops_early:
             self.chosen.shown[self.numbers < 0] = False  # it never got that far
-        self.verdicts = self._verdicts()
+        self.verdicts, self.pooled = self._verdicts(), self._pooled()
 
     def run(self, subtrees: tuple[Subtree, ...], *, is_weighted: bool) -> Working:
         config, path, schema = (
@@ -244,6 +244,16 @@ class _Replay:
                 own[-1] = own[-1]._replace(trial=Trial(turn, *trials.errors[turn].tolist()))
         return by_place
 
+    def _pooled(self) -> set[int]:
+        """The numbers of the nodes whose values were moved to keep a column monotone."""
+        model, recipe = self.fitted.model, self.fitted.recipe
+        # Rows that chose the size, and were then counted, have moved every value.
+        if not model.monotone or (recipe.held_out and self.fitted.pruning_path):
+            return set()
+        own = recipe.leaf_values(self.config, self.grown)[self.fitted.origins]
+        is_moved = ~np.isclose(own, model.nodes.value, rtol=1e-12, atol=0).all(axis=1)
+        return set(np.flatnonzero(is_moved).tolist())
+
     def _walk(self, rows: WeightedRows) -> Iterator[NodeSteps]:
         pending = [(0, rows)]
         while pending:
@@ -289,6 +299,7 @@ class _Replay:
             limit=self._limit(stop, part.weight),
             verdicts=tuple(self.verdicts.get(place, ())),
             answer=node_at(paths.model, at).prediction,
+            is_pooled=number in self.pooled,
         )
 
     def _decide(

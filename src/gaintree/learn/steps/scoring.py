@@ -10,7 +10,7 @@ from gaintree.arrays import Flags, Floats, Longs, Record
 from gaintree.learn.best_splits import BestSplit, best_splits
 from gaintree.learn.config import BY_RATIO
 from gaintree.learn.conversion import to_model
-from gaintree.learn.criteria import CRITERION_IDS, weighted_impurities
+from gaintree.learn.criteria import CRITERIA, CRITERION_IDS, weighted_impurities
 from gaintree.learn.draft import Draft
 from gaintree.learn.growth.grower import WeightedRows
 from gaintree.learn.leaf_values import plain_values
@@ -29,6 +29,7 @@ from gaintree.learn.splitter.choice import (
 from gaintree.learn.splitter.sums import ParentInfo, describe_parent, large_enough, new_scratch
 from gaintree.learn.steps.alternatives import two_way_splits
 from gaintree.learn.tallies import SUM, means_of, tally_size, tally_weight
+from gaintree.tree.conditions import Presence
 from gaintree.tree.nodes import BLEND, THRESHOLD, Model
 from gaintree.tree.routing import branches_of
 from gaintree.tree.steps import (
@@ -134,6 +135,8 @@ class Scorer:
         candidates = []
         for at, (column, best) in enumerate(zip(self.rows.schema.columns, splits, strict=True)):
             status, split = _STATUSES[int(found[at]["status"])], None
+            if status == "no split" and columns[at]["direction"]:
+                status = "no monotone split"
             if status != "not drawn" and len(best.stump.nodes) > 1:
                 split = self._split(parent, best, rows, printed if at == winner else ())
             candidates.append(Candidate(column, status, split, bool(columns[at]["averaged"])))
@@ -230,11 +233,18 @@ class Scorer:
             standing: Standing = "tied" if gain >= best.gain - margin else "worse"
             if (side == is_first).all():
                 standing = "best"
+            elif not isinstance(conditions[0], Presence) and self._goes_against(column, tallies):
+                standing = "wrong way"
             elif gain > best.gain + margin or not all(self._suffices(parent, it) for it in tallies):
                 standing = "not allowed"
             # C4.5 may have moved the best threshold.
             said = printed if standing == "best" and best.gap else conditions
             yield Alternative(said, blank_side, parts, mean_impurity(parts), gain, standing)
+
+    def _goes_against(self, column: int, tallies: list[Floats]) -> bool:
+        criterion = CRITERIA[self.learner.config.criterion]
+        left, right = criterion.leaf_values(np.stack(tallies))[:, -1]
+        return bool(self.rows.features.columns[column]["direction"] * (right - left) < 0)
 
     def _suffices(self, parent: ParentInfo, tally: Floats) -> bool:
         config = self.learner.config

@@ -26,6 +26,11 @@ def subtrees_of(fitted: FitResult, learner: Learner) -> tuple[Subtree, ...]:
     totals = sum_along_path(draft, alphas, own, 0 * own, critical)
     # Each is the root's less the savings, so rounding leaves a pure tree a trace.
     leaves, costs, errors = np.where(totals > 1e-12 * totals[:, -1:], totals, 0.0).tolist()
+    n_listed = len(critical) - (config.first_column >= 0)  # a given root is never bare
+    alpha = path.alphas[path.chosen] if path else learner.settings.ccp_alpha or 0.0
+    kept = min(int(critical.searchsorted(alpha, "right")), n_listed) - 1
+    # An alpha of 0 prunes nothing, not even the splits that save nothing.
+    is_pruned = bool(path or alpha) or round(leaves[0]) == draft.n_leaves
     return tuple(
         Subtree(
             critical.item(at),
@@ -34,7 +39,7 @@ def subtrees_of(fitted: FitResult, learner: Learner) -> tuple[Subtree, ...]:
             errors[at],
             path.errors.item(at) if path else None,
             path.log_losses.item(at) if path and path.log_losses is not None else None,
+            is_pruned and at == kept,
         )
-        for at in reversed(range(len(critical)))
-        if round(leaves[at]) > 1 or config.first_column < 0
+        for at in reversed(range(n_listed))
     )

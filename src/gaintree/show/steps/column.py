@@ -112,8 +112,11 @@ def _alternatives(found: Sequence[Alternative], classes: Sequence[Label], write:
     figures.append([say[f"{kind} gain"], *(write.figure(each.gain) for each in found)])
     heading = say["grouping" if found[0].conditions[0].column.is_categorical else "threshold"]
     labels = [heading, *(_alternative_text(each, say) for each in found)]
-    marks = {"best": say["winner"], "tied": say["tied"], "not allowed": say["not allowed"]}
-    remarks = ["", *(marks.get(each.standing, "") for each in found)]
+    marks = {"best": say["winner"], "worse": ""}
+    remarks = [
+        "",
+        *(marks[it.standing] if it.standing in marks else say[it.standing] for it in found),
+    ]
     return table_of([labels, *figures, remarks], len(figures))
 
 

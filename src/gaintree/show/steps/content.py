@@ -84,6 +84,8 @@ def _about_splits(working: Working, say: Phrases) -> Iterator[Block]:
         yield from [say["about blanks"]] * method.has_ratios
     elif method.impurity == "gini" and method.score == "gain":
         yield say["least gini index"]
+    if monotone := working.model.monotone:
+        yield say("about monotone", columns=say["list"].join(map(label_text, monotone)))
     if method.has_sds:
         yield say["about sds"]
     if any(split.cost for split in splits):
@@ -174,7 +176,9 @@ def _answer(working: Working, steps: NodeSteps, write: Formulas) -> Iterator[Blo
     yield Conclusion(say("leaf answers", answer=answer))
     if not rows.weight:
         return
-    if working.model.costs is not None and steps.index is not None:
+    if steps.is_pooled:
+        yield say["pooled answer"]
+    elif working.model.costs is not None and steps.index is not None:
         yield say["by costs"]
     elif working.method.taught:
         yield say["shrunk to teacher"]

@@ -34,8 +34,7 @@ def subtree_blocks(working: Working, say: Phrases) -> Iterator[Block]:
 
 
 def _table(model: Model, subtrees: Sequence[Subtree], say: Phrases) -> Table:
-    n_leaves = (model.rows[model.nodes.n_children == 0] > 0).sum()  # empty ones are added later
-    kept = [at for at, each in enumerate(subtrees) if each.leaves == n_leaves]
+    kept = [at for at, each in enumerate(subtrees) if each.is_kept]
     headings, last = [*_figures(model, subtrees[0], say)], len(subtrees) - 1
     listed = {*range(_SMALLEST), last, *(at + by for at in kept for by in range(-_NEAR, _NEAR + 1))}
     rows = []
