@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from gaintree.tree.conditions import Comparison, Membership, Presence
     from gaintree.tree.schema import Column
     from gaintree.tree.views import Branch, Decision, Leaf, Node
-    from gaintree.workflow.fitting import Fit, fit
+    from gaintree.workflow.fitting import Fit, fit, refit, reopen
     from gaintree.workflow.gains import gains
     from gaintree.workflow.scoring import evaluate
 
@@ -59,6 +59,8 @@ __all__ = [
     "gini",
     "load",
     "read_table",
+    "refit",
+    "reopen",
 ]
 
 # Imported on first use: scikit-learn alone takes longer to load than a small tree takes to learn.
@@ -72,7 +74,7 @@ _LAZY = {
     "tree.conditions": ("Comparison", "Membership", "Presence"),
     "tree.schema": ("Column",),
     "tree.views": ("Branch", "Decision", "Leaf", "Node"),
-    "workflow.fitting": ("Fit", "fit"),
+    "workflow.fitting": ("Fit", "fit", "refit", "reopen"),
     "workflow.gains": ("gains",),
     "workflow.scoring": ("evaluate",),
 }

@@ -22,7 +22,7 @@ from gaintree.show.node_rules import node_rules
 from gaintree.show.phrases import Language
 from gaintree.show.picture import Picture, PlotOptions, plot, svg
 from gaintree.show.rules import Rules, Sort, rules
-from gaintree.show.text import tree_text
+from gaintree.show.text import tree_lines, tree_text
 from gaintree.tree import nested, storage
 from gaintree.tree.batch import Batch, BatchPredictor, End
 from gaintree.tree.binary import worded_for
@@ -127,6 +127,10 @@ class Tree:
         model = self.model
         value = answer(model, trace(model, encode_row(model, row)))
         return model.prediction(value)
+
+    def numbered(self, *, lang: Language = None) -> str:
+        """The printed tree with each node's number, as `apply` gives it and edits take it."""
+        return "\n".join(tree_lines(self.model, numbered=True, lang=lang))
 
     def to_dict(self) -> Any:  # noqa: ANN401 - nested to any depth
         """The textbook's nested form, `{column: {value: subtree or answer}}`."""

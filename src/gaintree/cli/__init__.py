@@ -21,6 +21,7 @@ COMMANDS = (
     "fit",
     "gains",
     "evaluate",
+    "edit",
     "show",
     "predict",
     "segments",

@@ -90,6 +90,16 @@ def fit(
             result = f"{worked.to_markdown()}\n{indent(result, ' ' * 4)}"
         else:
             result = f"{worked}\n\n{result}"
+    folded = Message(
+        "Printed only the top of this large tree. To see more, give --show-depth N, up "
+        "to {depth}, or run 'gaintree show' on the model saved with -o.",
+        depth=fitted.tree.depth,
+    )
+    emit_beside(result, output, *[folded] * is_folded)
+
+
+def emit_beside(result: str, output: Path | None, *notices: Message) -> None:
+    """Print a tree, out of the way of any model file that was written, and say where that is."""
     if output is None:
         emit(result)
     elif is_standard_output(output):
@@ -97,14 +107,7 @@ def fit(
     else:
         with suppress(BrokenPipeError):
             emit(result)
-    if is_folded:
-        notice(
-            Message(
-                "Printed only the top of this large tree. To see more, give --show-depth N, up "
-                "to {depth}, or run 'gaintree show' on the model saved with -o.",
-                depth=fitted.tree.depth,
-            )
-        )
+    notice(*notices)
     if output is not None and not is_standard_output(output):
         notice(Message("Saved the model to {path}.", path=output))
 

@@ -2,14 +2,17 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
 from gaintree.catalogues import english, translate
-from gaintree.cli.console import emit
+from gaintree.cli.console import emit, guard_input
 from gaintree.cli.options import DataFile
+from gaintree.errors import ParameterError
 from gaintree.messages import Message
+from gaintree.options import values_of
 from gaintree.tree.conditions import label_text
 from gaintree.workflow.options import DataOptions
 
@@ -32,16 +35,29 @@ def gains(
         Literal["text", "json"],
         typer.Option("--format", help="A table to read, or a list with an object per column."),
     ] = "text",
+    model: Annotated[
+        Path | None,
+        typer.Option("--model", "-m", metavar="MODEL", help="Score a node of this saved tree."),
+    ] = None,
+    node: Annotated[
+        int | None, typer.Option(metavar="N", help="That node; the root, 0, unless given.")
+    ] = None,
     options: DataOptions,
 ) -> None:
     """Print each column's information gain, gain ratio and Gini index.
 
     A column of numbers is scored at its best threshold. For regression, the score is the fall in
-    variance.
+    variance. With --model: each column's best split at a node, by the tree's own criterion.
     """
     from gaintree import measures
     from gaintree.workflow.gains import dataset_gains
 
+    if model is not None:
+        guard_input(model, data)
+        _print_candidates(model, data, node or 0, form, options)
+        return
+    if node is not None:
+        raise ParameterError("--node is a node of a saved tree. Name that with --model.")
     dataset, scores = dataset_gains(data, options)
     if form == "json":
         emit(json.dumps(scores, ensure_ascii=False, indent=2, default=str))
@@ -53,6 +69,19 @@ def gains(
         template = "{start}, entropy {entropy:.4f}, Gini {gini:.4f}"
         heading = Message(template, start=heading, entropy=entropy, gini=gini)
     emit(f"{heading}\n\n{_table(scores, regression=dataset.regression)}")
+
+
+def _print_candidates(model: Path, data: Path, node: int, form: str, options: DataOptions) -> None:
+    from gaintree.workflow.candidates import candidate_frame, candidates_text
+    from gaintree.workflow.editing import node_number
+    from gaintree.workflow.reopening import open_editor
+
+    editor, _ = open_editor(model, data, values_of(options, DataOptions))
+    frame = candidate_frame(editor, node_number(editor.model, node), None)
+    if form == "json":
+        emit(json.dumps(frame.to_dicts(), ensure_ascii=False, indent=2))
+    else:
+        emit(candidates_text(editor, node, frame))
 
 
 def _table(scores: Sequence[Mapping[str, Any]], *, regression: bool) -> str:

@@ -66,6 +66,7 @@ def show(
         int | None, typer.Option(min=0, metavar="N", help="Show only the first N tests of a path.")
     ] = None,
     ascii_only: Annotated[bool, typer.Option("--ascii", help="Draw lines in ASCII.")] = False,
+    nodes: Annotated[bool, typer.Option("--nodes", help="Number the nodes, for 'edit'.")] = False,
     options: RuleOptions,
     labels: Labels,
 ) -> None:
@@ -81,7 +82,7 @@ def show(
     tree = load(model)
     tree = labelled(tree, labels.columns(tree.schema), labels.classes(tree.schema))
     if form == "text":
-        for line in tree_lines(tree, max_depth, ascii_only=ascii_only):
+        for line in tree_lines(tree, max_depth, ascii_only=ascii_only, numbered=nodes):
             emit(line)
     elif form == "dict":
         emit(dict_text(to_dict(tree, max_depth)))

@@ -35,6 +35,12 @@ class TrainingTable:
         """Each row's weight, which is 1 if none was given."""
         return np.ones(self.n_rows) if self.weights is None else self.weights
 
+    def take(self, rows: Array) -> "TrainingTable":
+        """Some rows, given their positions or a flag for each."""
+        weights = None if self.weights is None else self.weights[rows]
+        columns = [cells[rows] for cells in self.columns]
+        return replace(self, columns=columns, target=self.target[rows], weights=weights)
+
     def only(self, names: Sequence[str]) -> "TrainingTable":
         """The table with just these columns."""
         kept = [self.schema.positions[name] for name in names]

@@ -1,5 +1,6 @@
 """Every column's best split at one node, as the grower itself scores it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -28,9 +29,13 @@ class BestSplit(NamedTuple):
 
 
 def best_splits(
-    rows: LocalRows, config: Config, chosen: WeightedRows, threads: Threads
+    rows: LocalRows,
+    config: Config,
+    chosen: WeightedRows,
+    threads: Threads,
+    only: Sequence[int] = (),
 ) -> list[BestSplit]:
-    """Each column's best split of the node that holds the `chosen` rows."""
+    """The best split of the `chosen` rows by each column, or by `only` some."""
     # Ranking by ratio is what has split information worked out.
     ranking = BY_RATIO if config.branch_per_level else config.ranking
     config = config._replace(
@@ -55,7 +60,7 @@ def best_splits(
         blanks = builder.last_blanks if len(stump.nodes) > 1 else np.zeros_like(root.tallies[0])
         return BestSplit(builder.state.candidates[0], stump, blanks)
 
-    columns = range(len(features.columns))
+    columns = only or range(len(features.columns))
     runs = threads.map_ranges(
         lambda run: [try_column(column) for column in columns[run]],
         np.full(len(columns), 10 * len(chosen.indices)),

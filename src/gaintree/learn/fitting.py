@@ -44,6 +44,7 @@ class FitResult:
         grown_leaves: The number of leaves before pruning.
         trials: The course of pruning split by split on held-out rows, if it did that.
         validation: The user's validation rows, if any.
+        is_learned: Whether the recipe and the rows alone gave it. If not, `grown` is the model.
     """
 
     model: Model
@@ -57,6 +58,7 @@ class FitResult:
     grown_leaves: int
     trials: Trials | None = None
     validation: TrainingTable | None = None
+    is_learned: bool = True
 
 
 def fit_table(table: TrainingTable, settings: Settings, progress: Progress = None) -> FitResult:
@@ -108,7 +110,7 @@ def fit_rows(
         model = replace(best.model(pruned, values), **terms)
     model = replace(model, gains=gains_with_blanks(best.config, grown, pruned))
     return FitResult(
-        model.without_unused_values().without_noise(),
+        replace(model, options=settings.given()).without_unused_values().without_noise(),
         grown,
         pruned.nodes["origin"].copy(),
         best.verdicts,

@@ -226,10 +226,7 @@ def has_weight(table: TrainingTable, by_class: Floats) -> Flags:
 
 
 def _without_weightless(table: TrainingTable, by_class: Floats) -> TrainingTable:
-    kept = has_weight(table, by_class)
-    weights = None if table.weights is None else table.weights[kept]
-    columns = [cells[kept] for cells in table.columns]
-    return replace(table, columns=columns, target=table.target[kept], weights=weights)
+    return table.take(has_weight(table, by_class))
 
 
 def _present_codes(table: TrainingTable) -> list[Floats | None]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import partial
 from numbers import Integral, Real
 from typing import Literal, cast, get_args
@@ -11,7 +11,7 @@ import numpy as np
 
 from gaintree.data.encoded import TrainingTable
 from gaintree.messages import Joined, Message
-from gaintree.options import Check, check_options, option, plain_name, whole
+from gaintree.options import Check, check_options, option, plain_name, types_of, whole
 from gaintree.tree.schema import Label
 
 Algorithm = Literal["auto", "id3", "c45", "cart"]
@@ -184,3 +184,16 @@ class Settings(ClassifierParameters):
         check_options(self, Settings)
         if self.prune == "none":
             self.prune = None
+
+    def given(self) -> dict[str, Label | None]:
+        """Those that are not the defaults, and that a model holds in no other way."""
+        found = {}
+        for field in fields(Parameters):
+            value, types = getattr(self, field.name), types_of(field)
+            value = value.item() if isinstance(value, np.generic) else value
+            if value != field.default and isinstance(value, Label | None):
+                found[field.name] = (
+                    float(value) if types[0] is float and value is not None else value
+                )
+        held = {"algorithm", "n_jobs", *["criterion"] * (self.algorithm != "auto")}
+        return {name: value for name, value in found.items() if name not in held}

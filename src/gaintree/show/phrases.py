@@ -42,6 +42,11 @@ PHRASES = {
     "remark": "{text} ({remark})",
     # The summary of a fit
     "size": "{leaves}, depth {depth:,} ({algorithm})",
+    "edited": "Edited by hand: {edits}",
+    "edit: split": "split node {n}",
+    "edit: cut": "cut node {n}",
+    "edit: grow": "grew below node {n}",
+    "refitted": "Refitted: its counts and values are of other rows than chose its tests",
     "pruned": "Grew {grown}, pruned to {n:,}{how}",
     "by folds": " by {n}-fold cross-validation ({figure})",
     "by hold-out": " on held-out rows ({figure})",
@@ -263,6 +268,14 @@ PHRASES = {
     "tie": "{columns} tie for the highest {term}, {score}. The earliest column wins: {column}.",
     "given": "given",
     "given root": "{column} was given as the root's column: it need not win, and is never pruned.",
+    "not replayed": (
+        "This tree was edited, refitted or loaded, so its growth is not replayed. Each test is set "
+        "beside the best splits of the rows that reach it."
+    ),
+    "split by hand": "Edited by hand: {branches}",
+    "cut by hand": "Edited by hand: cut to a leaf.",
+    "grown afresh": "Grown afresh by the recipe: {branches}",
+    "split as it stands": "The tree's test: {branches}",
     "split on": "Split on {column} into {n:,} branches",
     "children": "nodes {first}–{last}",
     # Worked steps: a leaf

@@ -155,6 +155,7 @@ class Evaluation:
         split: How the later rows were chosen, if they are the scored ones.
         later: The scores on later rows too, of a tree that tests a date.
         notices: What a reader of the scores should know.
+        on_training_rows: Whether the tree has learned from the scored rows after all.
     """
 
     algorithm: str
@@ -165,6 +166,7 @@ class Evaluation:
     split: Split | None = None
     later: "Evaluation | None" = None
     notices: tuple[Message, ...] = ()
+    on_training_rows: bool = False
 
     @property
     def n_folds(self) -> int | None:
@@ -194,6 +196,7 @@ class Evaluation:
         }
         optional = {
             "exposure": isinstance(scores, RegressionScores) and scores.exposure,
+            "on_training_rows": self.on_training_rows,
             "group": self.group,
             "split": self.split and self.split._asdict(),
             "spread": self.spread,
@@ -300,6 +303,10 @@ def _method(evaluation: Evaluation) -> str:
             column=label_text(split.column),
             first=label_text(split.first),
             earlier=rows_text(split.earlier_rows, Phrases()),
+        )
+    if evaluation.on_training_rows:
+        return Message(
+            "Scored on its own training rows ({rows}): expect worse on new ones", rows=rows
         )
     if not evaluation.n_folds:
         return Message("Tested on {rows}", rows=rows)

@@ -46,7 +46,12 @@ class Errors(NamedTuple):
 
 
 def top_text(
-    model: Model, depth: int | None = None, *, ascii_only: bool = False, lang: Language = None
+    model: Model,
+    depth: int | None = None,
+    *,
+    ascii_only: bool = False,
+    numbered: bool = False,
+    lang: Language = None,
 ) -> tuple[str, bool]:
     """The tree down to `depth`, and whether it was folded for its size because none was given."""
     is_folded = depth is None and len(model.nodes) > _MOST_NODES
@@ -54,7 +59,9 @@ def top_text(
         # Nodes are stored a level at a time. The root's branches alone may be too many.
         depth = max(1, model.nodes.depth.item(_TOP_LINES) - 1)
     most = _TOP_LINES if is_folded else None
-    lines = tree_lines(model, depth, max_lines=most, ascii_only=ascii_only, lang=lang)
+    lines = tree_lines(
+        model, depth, max_lines=most, ascii_only=ascii_only, numbered=numbered, lang=lang
+    )
     return "\n".join(lines), is_folded
 
 
@@ -79,7 +86,11 @@ def summary_text(
         lines.append(
             say("pruned", grown=leaves_text(sizing.grown_leaves, say), n=n_leaves, how=how)
         )
-    if model.algorithm == "auto":
+    if model.edits:
+        edits = (say(f"edit: {kind}", n=node) for node, kind in sorted(model.edits.items()))
+        lines.append(say("edited", edits=say["comma"].join(edits)))
+    lines += [say["refitted"]] * model.refitted
+    if model.algorithm == "auto" and not model.edits:
         lines += _about_size(model, sizing, say)
     if is_smoothed(model):
         lines.append(say["smoothed"])

@@ -52,6 +52,7 @@ def tree_lines(
     *,
     max_lines: int | None = None,
     ascii_only: bool = False,
+    numbered: bool = False,
     lang: Language = None,
 ) -> Iterator[str]:
     """A line for each node: its condition, a leaf's answer and its figures. Then any notes.
@@ -61,11 +62,12 @@ def tree_lines(
         max_depth: Nodes at this depth are folded, and say how many leaves they hide.
         max_lines: An ellipsis stands for the nodes after this many.
         ascii_only: Draw the lines with ASCII. Names and levels stay as they are.
+        numbered: Give each node's number.
         lang: The language of the words.
     """
     check_limit(Option("max_depth"), max_depth, 0)
     say, strokes = Phrases(lang), ASCII_STROKES if ascii_only else BOX_STROKES
-    rows = _rows(model, max_depth, strokes, say)
+    rows = _rows(model, max_depth, strokes, say, "#{} " * numbered)
     shown = islice(rows, max_lines)
     while page := list(islice(shown, _PAGE_LINES)):
         cells, margins = zip(*page, strict=True)
@@ -76,7 +78,7 @@ def tree_lines(
 
 
 def _rows(
-    model: Model, max_depth: int | None, strokes: Strokes, say: Phrases
+    model: Model, max_depth: int | None, strokes: Strokes, say: Phrases, number: str
 ) -> Iterator[tuple[tuple[str, ...], str]]:
     """Each node's cells, and the strokes that run on below its line."""
     nodes = model.nodes
@@ -95,7 +97,7 @@ def _rows(
         cells = (cell + " " * cell.endswith(("1 row", "1 event")) for cell in node_cells(node, say))
         return (start, *cells), below
 
-    yield line(label_text(model.schema.target.name), node_at(model, 0), "")
+    yield line(number.format(0) + label_text(model.schema.target.name), node_at(model, 0), "")
     margins = [""]
     for branch in depth_first(model, max_depth):
         node = branch.node
@@ -103,6 +105,7 @@ def _rows(
         is_last = node.index == nodes.children(parent)[-1]
         del margins[node.depth :]
         condition = branch_text(branch, say, saw_blank=nodes.saw_blank.item(parent))
+        condition = number.format(node.index) + condition
         is_deep = node.depth > _MOST_INDENTS
         margin = f"{margins[-1]}[{node.depth}] " if is_deep else margins[-1]
         if not is_deep:

@@ -7,7 +7,7 @@ import numpy as np
 
 from gaintree.arrays import Flags, Floats
 from gaintree.messages import Message
-from gaintree.tree.nodes import LEAF, MEAN, THRESHOLD, VARIANCE, WEIGHT, Model, Nodes
+from gaintree.tree.nodes import LEAF, MEAN, THRESHOLD, VALUES, VARIANCE, WEIGHT, Model, Nodes
 from gaintree.tree.records import TreeFaultError
 from gaintree.tree.schema import EPOCH, Column, Schema
 
@@ -67,6 +67,9 @@ def check_figures(model: Model) -> None:
         _require_sum(nodes, nodes.share, np.ones(len(nodes)), _OF_NODE, Message("shares"))
         _require(np.isfinite(model.rows[:1]), Message("has too many rows to count"))
         slack = _OF_NODE * model.rows + _OF_ROOT * model.rows[0]
+        if model.refitted:
+            # New rows may have a level with no branch, and end at its test.
+            slack = slack + np.where(nodes.split == VALUES, model.rows, 0.0)
         if model.schema.is_regression:
             _check_moments(nodes, slack)
         else:

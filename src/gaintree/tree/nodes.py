@@ -142,6 +142,14 @@ class Nodes:
         first = int(self.first_child[node])
         return range(first, first + int(self.n_children[node]))
 
+    def path_to(self, node: int) -> list[int]:
+        """The nodes on the way down to one, and itself, but not the root."""
+        path = []
+        while node:
+            path.append(node)
+            node = self.parent.item(node)
+        return path[::-1]
+
     def listed_levels(self, node: int) -> tuple[Ints, Ints]:
         """Views of the level codes that a node lists, and of the branch that each takes."""
         listed = slice(self.level_start[node], self.level_start[node + 1])
@@ -180,7 +188,7 @@ class Model:
     gains: Mapping[int, float] = field(default_factory=dict)
     edits: Mapping[int, Edit] = field(default_factory=dict)
     refitted: bool = False
-    options: Mapping[str, Label | None] = field(default_factory=dict)
+    options: Mapping[str, Label | list[str] | None] = field(default_factory=dict)
 
     @property
     def event(self) -> int | None:

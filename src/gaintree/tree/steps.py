@@ -33,6 +33,7 @@ Stop = Literal[
     "leaf limit",
     "added by raising",
     "empty",
+    "as it stands",  # of a tree that was edited, refitted or loaded; it may be split
 ]
 Measure = Literal[
     "leaf limit",

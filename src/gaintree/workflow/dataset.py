@@ -88,6 +88,7 @@ class Dataset:
         X: The columns to learn from.
         categorical: Those of them that hold integers as categories.
         exposure: The column that made `y` a rate, and is in `weights`.
+        weight: The column that weighs the rows.
         notices: What was assumed or left out.
         source: The whole table as it was read, with each column's notation.
     """
@@ -101,6 +102,7 @@ class Dataset:
     source: TypedTable
     aside: SetAside
     exposure: str | None = None
+    weight: str | None = None
 
     def encoded(self, n_threads: int = 1) -> TrainingTable:
         """The table as the learner takes it. Its schema keeps the spellings and notation."""
@@ -112,7 +114,8 @@ class Dataset:
             categorical_features=self.categorical,
             n_threads=n_threads,
         )
-        schema = replace(table.schema, exposure=Column(self.exposure) if self.exposure else None)
+        exposure, weight = (Column(name) if name else None for name in (self.exposure, self.weight))
+        schema = replace(table.schema, exposure=exposure, weight=weight)
         return replace(table, schema=self.source.with_notation(schema))
 
 
@@ -142,7 +145,7 @@ def read_dataset(data: TableLike, options: OptionsT) -> tuple[Dataset, OptionsT]
     )
     # Where the source has types, the text `1` is no integer, and nor is the float `1.0`.
     dtypes = grid.cells.schema
-    coded = _as_integers(frame[[n for n in inputs if not grid.typed or dtypes[n].is_numeric()]])
+    coded = as_integers(frame[[n for n in inputs if not grid.typed or dtypes[n].is_numeric()]])
     typed = grid.cells[target].filter(source.frame[target].is_not_null()) if grid.typed else None
     used = {*inputs, target, options.weight, exposure}
     unused = pl.DataFrame([cells for cells in grid.cells if cells.name not in used])
@@ -159,6 +162,7 @@ def read_dataset(data: TableLike, options: OptionsT) -> tuple[Dataset, OptionsT]
         source=source,
         aside=SetAside(aside, names, options, source.frame[target].is_not_null()),
         exposure=exposure,
+        weight=None if options.weight is None else str(options.weight),
     )
     return dataset, options
 
@@ -320,10 +324,10 @@ def _as_classes(y: pl.Series, typed: pl.Series | None) -> pl.Series:
     if y.dtype.is_numeric() and (typed is None or not y.dtype.is_float()):
         whole = y.cast(pl.Int64, strict=False)
         return y if whole.has_nulls() else whole
-    return next(iter(_as_integers(y.to_frame())), y) if typed is None else y
+    return next(iter(as_integers(y.to_frame())), y) if typed is None else y
 
 
-def _as_integers(frame: pl.DataFrame) -> list[pl.Series]:
+def as_integers(frame: pl.DataFrame) -> list[pl.Series]:
     """Categories such as 2 and 10 as integers, which sort and export as the file's numbers do."""
     found = []
     for column in (each for each in frame if each.dtype == pl.String):

@@ -25,6 +25,7 @@ from gaintree.tree.nodes import Model
 from gaintree.tree.schema import Column
 from gaintree.workflow.dataset import SetAside, integer_category_notices, read_dataset
 from gaintree.workflow.options import LearningOptions
+from gaintree.workflow.scoring import training_evaluation
 from gaintree.workflow.validation import Folds, Later, grouped, later, shuffled, validated
 from gaintree.workflow.validation_rows import with_validation
 
@@ -38,6 +39,8 @@ class Experiment:
         blanks: The blank cells in each column.
         options: Those that are not the defaults.
         verbose: Whether long work shows its progress.
+        aside: None for the table of a saved tree.
+        is_replayable: Whether the settings alone make its tree. If not, nothing is validated.
     """
 
     table: TrainingTable
@@ -47,7 +50,8 @@ class Experiment:
     blanks: tuple[int, ...]
     options: tuple[Option, ...]
     verbose: bool
-    aside: SetAside
+    aside: SetAside | None
+    is_replayable: bool = True
 
     @classmethod
     def prepare(cls, data: TableLike, options: LearningOptions, *, verbose: bool) -> "Experiment":
@@ -61,12 +65,11 @@ class Experiment:
             *on_validation,
         )
         log(*notices)
-        name = Path(data).name if is_path(data) else "data"
         return cls(
             fitting.arranged(table, settings),
             settings,
             notices,
-            name=Message("standard input") if name == "-" else name,
+            name=source_name(data),
             blanks=dataset.X.null_count().row(0),
             options=tuple(options.listed(settings)),
             verbose=verbose,
@@ -86,6 +89,8 @@ class Experiment:
         group: str | int | None = None,
     ) -> Evaluation:
         """The validated scores of `model`, the tree of all rows, learned here if need be."""
+        if model and not self.is_replayable and split_by is None and group is None:
+            return training_evaluation(model, self.table, self.settings.n_jobs)
         method = self._method(folds, split_by, group)
         evaluation = self._evaluated(method, self.settings, model)
         log(*evaluation.notices)
@@ -118,7 +123,16 @@ class Experiment:
         log(*dict.fromkeys(notice for each in found for notice in each.notices))
         return found
 
+    def require_replay(self) -> None:
+        """Refuse to learn again what the settings alone did not make."""
+        if not self.is_replayable:
+            raise ParameterError(
+                "This learns the tree again, which cannot replay edits, a refit or a saved tree. "
+                "Test it on other rows, with gaintree.evaluate(tree, table)."
+            )
+
     def _method(self, folds: int | None, split_by: object, group: object) -> Folds | Later:
+        self.require_replay()
         if folds is not None:
             whole(2).enforce("folds", folds)
         if split_by is not None and group is not None:
@@ -134,6 +148,7 @@ class Experiment:
 
     def _column(self, given: object, role: str) -> tuple[Column, Array]:
         """The encoded column that an option names, whether or not the tree may test it."""
+        assert self.aside  # noqa: S101
         name, schema = self.aside.exact_name(given, role), self.table.schema
         if (at := schema.positions.get(name)) is not None:
             return schema.columns[at], self.table.columns[at]
@@ -165,6 +180,12 @@ class Experiment:
                     found = replace(found, later=validated(on_later, settings, model))
                     notices.append(_flattery_notice(date))
         return replace(found, notices=tuple(notices))
+
+
+def source_name(data: TableLike) -> str:
+    """What a report calls a table."""
+    name = Path(data).name if is_path(data) else "data"
+    return Message("standard input") if name == "-" else name
 
 
 def leak_notices(model: Model, table: TrainingTable) -> list[Message]:

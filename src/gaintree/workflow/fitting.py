@@ -1,26 +1,43 @@
-"""`gaintree.fit`, and the `Fit` that it gives."""
+"""`gaintree.fit`, `reopen` and `refit`, and the `Fit` that they give."""
 
 import html
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Self, Unpack, overload
+
+import polars as pl
 
 from gaintree.data.encoded import TrainingTable
 from gaintree.data.tables import TableLike, is_dask
 from gaintree.errors import DataError
 from gaintree.files import PathLike, atomic_writer
+from gaintree.learn.editing import splitting
+from gaintree.learn.editing.alignment import aligned
+from gaintree.learn.editing.editor import Editor
 from gaintree.learn.evaluation import training_score
 from gaintree.learn.fitting import FitResult
 from gaintree.learn.validation import in_codes_of
 from gaintree.messages import Message, log
-from gaintree.options import keywords_from
+from gaintree.options import keywords_from, refuse_unknown
 from gaintree.public import Tree
 from gaintree.show.columns import for_notebook
 from gaintree.show.phrases import Language
 from gaintree.show.scores import Evaluation, Evaluations
 from gaintree.show.summary import Errors, Sizing, summary_text, top_text
 from gaintree.tree.nodes import Model
+from gaintree.workflow.candidates import candidate_frame
+from gaintree.workflow.editing import (
+    column_position,
+    grown,
+    node_number,
+    pooling_notices,
+    refit_notices,
+    split_point,
+)
 from gaintree.workflow.experiment import Experiment, leak_notices
-from gaintree.workflow.options import FitOptions
+from gaintree.workflow.options import FitOptions, SizeOptions
+from gaintree.workflow.reopening import open_editor
 
 if TYPE_CHECKING:
     from gaintree.show.picture import Captions, Picture
@@ -39,12 +56,42 @@ def fit(data: TableLike, options: FitOptions) -> "Fit":
     if options.scheduler is not None or is_dask(data):
         from gaintree.workflow.cluster.fitting import fit_on_cluster
 
-        return Fit(*fit_on_cluster(data, options))
+        result, *rest = fit_on_cluster(data, options)
+        return Fit(_with_blanks(result, options), *rest)  # type: ignore[arg-type]
     experiment = Experiment.prepare(data, options, verbose=options.verbose)
-    result = experiment.fit()
+    result = _with_blanks(experiment.fit(), options)
     figure = _score(result.model, experiment.table, options.n_jobs)
     log(*(leaks := leak_notices(result.model, experiment.table)))
     return Fit(result, figure, (*experiment.notices, *leaks), experiment)
+
+
+def reopen(tree: Any, data: TableLike, **options: Any) -> "Fit":  # noqa: ANN401
+    """A saved tree as it is, with its training table, to edit or report on.
+
+    Args:
+        tree: A `Tree`, a `Fit`, a fitted estimator, or the path of a model file.
+        data: The file or table that it was learned from. For other rows, use `refit`.
+        **options: `target`, `weight` and `exposure`, if they have other names; and `read_table`'s.
+    """
+    editor, experiment = open_editor(tree, data, options)
+    return Fit.of(editor.on_own_rows(), experiment)
+
+
+def refit(tree: Any, data: TableLike, **options: Any) -> "Fit":  # noqa: ANN401
+    """A tree's tests, with the counts and values of other rows. It takes what `reopen` takes."""
+    editor, experiment = open_editor(tree, data, options)
+    editor = editor.refitted()
+    notices = [*refit_notices(editor), *pooling_notices(editor)]
+    log(*notices)
+    return Fit.of(editor, replace(experiment, notices=(*experiment.notices, *notices)))
+
+
+def _with_blanks(result: FitResult, options: FitOptions) -> FitResult:
+    """An untested column keeps no notation, yet an edit must know its blanks."""
+    if not options.missing:
+        return result
+    kept = {**result.model.options, "missing": list(options.missing)}
+    return replace(result, model=replace(result.model, options=kept))
 
 
 def _score(model: Model, table: TrainingTable, n_jobs: int | None = None) -> float | Errors:
@@ -82,6 +129,51 @@ class Fit:
             rows = in_codes_of(result.model.schema, result.validation)
             self._validation_score = _score(result.model, rows)
 
+    @classmethod
+    def of(cls, editor: Editor, experiment: Experiment, *notices: Message) -> "Fit":
+        """The fit of a tree that was not just learned."""
+        result, settings = editor.result(), editor.learner.settings
+        experiment = replace(experiment, table=editor.table, settings=settings, is_replayable=False)
+        figure = _score(result.model, editor.table, settings.n_jobs)
+        fit = cls(result, figure, (*experiment.notices, *notices), experiment)
+        fit._editor = editor
+        return fit
+
+    def candidates(self, node: int = 0, *, lang: Language = None) -> pl.DataFrame:
+        """Each column's best split at a node, by falling `gain`, with its branches' figures."""
+        return candidate_frame(self._editor, node_number(self.tree.model, node), lang)
+
+    def split(self, node: int, column: str | int, at: object = None) -> "Fit":
+        """A new fit, in which a node tests `column` and has leaves below it.
+
+        Args:
+            node: Numbered as `Tree.apply` numbers them.
+            column: Its name.
+            at: The highest number, date or ordered level of the first branch; or a level or a
+                list of them, to part from the rest; or `"?"`, for blanks. Else the best split.
+        """
+        model = self._editor.model
+        node, position = node_number(model, node), column_position(model, column)
+        point = split_point(model.schema.columns[position], at)
+        return self._edited(splitting.split(self._editor, node, position, point))
+
+    def cut(self, node: int) -> "Fit":
+        """A new fit, in which a node is a leaf."""
+        return self._edited(splitting.cut(self._editor, node_number(self.tree.model, node)))
+
+    def grow(self, node: int | Iterable[int], **limits: Any) -> "Fit":  # noqa: ANN401
+        """A new fit, learned afresh below a node or several. Splits made by hand stay.
+
+        `limits`, such as `max_leaf_nodes` or `prune`, replace the fit's own. They are for the
+        whole tree.
+        """
+        refuse_unknown(limits, SizeOptions)
+        listed = node if isinstance(node, Iterable) and not isinstance(node, str) else [node]
+        tops = [node_number(self.tree.model, each) for each in listed]
+        editor = self._editor.with_limits(limits) if limits else self._editor
+        editor, notices = grown(editor, tops)
+        return self._edited(editor, *notices)
+
     def steps(
         self, *, node: int | None = None, max_depth: int | None = None, lang: Language = None
     ) -> "WorkedSteps":
@@ -104,7 +196,7 @@ class Fit:
             result,
             max_depth=max_depth,
             nodes=nodes,
-            row_numbers=experiment.aside.row_numbers(),
+            row_numbers=experiment.aside.row_numbers() if experiment.aside else None,
         )
         return WorkedSteps(working, lang)
 
@@ -135,6 +227,8 @@ class Fit:
         compare: bool = False,
     ) -> Evaluation | Evaluations:
         """Score this way of learning on rows that are kept from it, by default in shuffled folds.
+
+        Edits and refits cannot be replayed, so they get the training rows' scores, marked as such.
 
         Args:
             folds: 10 unless given. With `split_by`, the last of this many parts is tested: of 4.
@@ -182,6 +276,16 @@ class Fit:
             self.tree.model, sizing, self._training_score, self._validation_score, lang
         )
 
+    @cached_property
+    def _editor(self) -> Editor:
+        experiment, result = self._with_rows()
+        model, table, _ = aligned(result.model, experiment.table)
+        return Editor.of(model, table, experiment.settings.n_jobs).on_own_rows()
+
+    def _edited(self, editor: Editor, *notices: Message) -> "Fit":
+        log(*(notices := (*notices, *pooling_notices(editor))))
+        return Fit.of(editor, self._with_rows()[0], *notices)
+
     def _with_rows(self) -> tuple[Experiment, FitResult]:
         if self._learned is None:
             raise DataError(
@@ -191,7 +295,8 @@ class Fit:
         return self._learned
 
     def __repr__(self) -> str:
-        return f"{top_text(self.tree.model)[0]}\n\n{self.summary()}"
+        top, _ = top_text(self.tree.model, numbered=bool(self.tree.model.edits))
+        return f"{top}\n\n{self.summary()}"
 
     def _repr_html_(self) -> str:
         lines = "<br>".join(map(html.escape, self.summary().splitlines()))
@@ -201,7 +306,9 @@ class Fit:
     def __getstate__(self) -> dict[str, Any]:
         # Pickles are passed around, and must outlive the learner's records.
         notices = tuple(notice.private() for notice in self.notices)
-        return vars(self) | {"_learned": None, "notices": notices}
+        state = vars(self) | {"_learned": None, "notices": notices}
+        state.pop("_editor", None)
+        return state
 
     def __deepcopy__(self, _memo: object = None) -> Self:
         # Nothing in a fit changes, and a copy made as a pickle is would lose the rows.

@@ -1,7 +1,8 @@
 """The options of a fit: how the table is read, what its columns are for, and what is learned."""
 
+import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, fields
+from dataclasses import KW_ONLY, dataclass, fields, make_dataclass
 from pathlib import Path
 from typing import Any, Literal, cast
 
@@ -11,7 +12,7 @@ from gaintree.data.reading.options import ReadOptions, column_option
 from gaintree.data.tables import TableLike, is_path
 from gaintree.errors import ParameterError
 from gaintree.learn.constraints import monotone_columns
-from gaintree.learn.settings import ClassifierParameters, Settings
+from gaintree.learn.settings import ClassifierParameters, Parameters, Settings
 from gaintree.messages import Option
 from gaintree.options import check_options, option, types_of, values_of
 from gaintree.tree.schema import Label, Schema
@@ -157,6 +158,17 @@ class FitOptions(LearningOptions):
         "", None, "", "A Dask scheduler's address, or 'local'. A path is then Parquet."
     )
     verbose: bool = option("", False, "", "Show the progress of long work.")
+
+
+# The options that `Fit.grow` may change.
+SizeOptions = make_dataclass(
+    "SizeOptions",
+    [
+        (each.name, each.type | None, dataclasses.field(default=None, metadata=each.metadata))  # type: ignore[operator]
+        for each in fields(Parameters)
+        if each.name in {"max_leaf_nodes", "max_depth", "min_samples_leaf", "prune"}
+    ],
+)
 
 
 def _class_weights(given: Any, schema: Schema) -> object:  # noqa: ANN401

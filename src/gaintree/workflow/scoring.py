@@ -19,10 +19,11 @@ from gaintree.data.values import some_names
 from gaintree.errors import DataError, ParameterError
 from gaintree.learn.evaluation import score
 from gaintree.learn.preparation import check_targets
-from gaintree.messages import Cell, Message, Option, log
+from gaintree.messages import Cell, Message, Option, Variants, log
 from gaintree.options import refuse_unknown
 from gaintree.public import Tree, load
 from gaintree.show.scores import Evaluation, blank_notices
+from gaintree.tree.nodes import Model
 from gaintree.tree.schema import Column, Label, Schema
 
 
@@ -50,9 +51,7 @@ def evaluate(
         **options: Those of `read_table`, but for the ones about a column's type.
     """
     refuse_unknown(options, FileOptions)
-    tree = load(tree) if is_path(tree) else getattr(tree, "tree_", getattr(tree, "tree", tree))
-    if not isinstance(tree, Tree):
-        raise ParameterError("Give evaluate a Tree, a Fit, a fitted estimator or a model's path.")
+    tree = as_tree(tree)
     if not isinstance(target, str | int | None) or not isinstance(weight, str | int | None):
         raise ParameterError("target and weight must name columns of the table.")
     model, tested = with_exposure(tree.model, exposure), tested_columns(tree.model)
@@ -75,6 +74,27 @@ def evaluate(
     scores = score(model, table, n_jobs)
     log(*(blanks := blank_notices(scores)))
     return Evaluation(model.algorithm, tree.n_leaves, scores, notices=(*notices, *blanks))
+
+
+def as_tree(given: Any) -> Tree:  # noqa: ANN401
+    """The tree of whatever may stand for one."""
+    tree = load(given) if is_path(given) else getattr(given, "tree_", getattr(given, "tree", given))
+    if not isinstance(tree, Tree):
+        raise ParameterError("Give a Tree, a Fit, a fitted estimator or a model's path.")
+    return tree
+
+
+def training_evaluation(model: Model, table: TrainingTable, n_jobs: int | None) -> Evaluation:
+    """The scores of a tree whose making cannot be replayed, on its own rows, and said to be so."""
+    scores = score(model, table, n_jobs)
+    notice = Message(
+        "These figures are of the training rows: cross-validation cannot replay edits, a refit or "
+        "a saved tree. Test it on other rows, with {way}.",
+        way=Variants("gaintree.evaluate(tree, table)", "gaintree evaluate DATA --model MODEL"),
+    )
+    log(*(notices := (notice, *blank_notices(scores))))
+    leaves = model.nodes.n_leaves
+    return Evaluation(model.algorithm, leaves, scores, notices=notices, on_training_rows=True)
 
 
 def _classes(target: Column, labels: pl.Series, notices: list[Message]) -> tuple[Column, Array]:

@@ -79,12 +79,13 @@ class TypedTable:
 
     def with_notation(self, schema: Schema) -> Schema:
         """A schema learned from this frame, with how the file wrote each of its columns."""
-        columns = tuple(map(self._with_notation, schema.columns))
-        target = self._with_notation(schema.target)
-        exposure = schema.exposure and self._with_notation(schema.exposure)
-        return replace(schema, columns=columns, target=target, exposure=exposure)
+        columns = tuple(map(self.noted, schema.columns))
+        target = self.noted(schema.target)
+        exposure, weight = (each and self.noted(each) for each in (schema.exposure, schema.weight))
+        return replace(schema, columns=columns, target=target, exposure=exposure, weight=weight)
 
-    def _with_notation(self, column: Column) -> Column:
+    def noted(self, column: Column) -> Column:
+        """One column with its spellings and notation."""
         spellings = self.spellings[column.name]
         return replace(
             column,

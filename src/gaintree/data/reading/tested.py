@@ -92,14 +92,22 @@ def read_answered(
     exposure = model.schema.exposure
     weights = [*([Column(weight)] if weight else []), *([exposure] if exposure else [])]
     table = read_beside(model, data, options, target, [*weights, *others, target])
-    frame = with_rates(table.frame, target.name, exposure.name, weight) if exposure else table.frame
-    frame, notices = frame.drop_nulls(target.name), [*table.notices]
+    return answered_rows(model, table.frame, target.name, weight, table.notices)
+
+
+def answered_rows(
+    model: Model, read: pl.DataFrame, target: str, weight: str | None, said: Sequence[Message]
+) -> tuple[pl.DataFrame, list[Message]]:
+    """`read_answered` of a frame that has been read, with the notices that were `said` of it."""
+    exposure = model.schema.exposure
+    frame = with_rates(read, target, exposure.name, weight) if exposure else read
+    frame, notices = frame.drop_nulls(target), [*said]
     if not frame.height:
         raise DataError(
-            "No row has a {column!r} to compare with. Give rows that have one.", column=target.name
+            "No row has a {column!r} to compare with. Give rows that have one.", column=target
         )
-    if dropped := table.frame.height - frame.height:
-        notices.append(Message("{dropped}.", dropped=dropped_rows(dropped, target.name)))
+    if dropped := read.height - frame.height:
+        notices.append(Message("{dropped}.", dropped=dropped_rows(dropped, target)))
     log(*notices)
     if frame.height in frame.null_count().row(0):
         # This warns of a tested column that has lost its values.

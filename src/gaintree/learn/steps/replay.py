@@ -175,7 +175,8 @@ class _Replay:
         self.rows, self.config, self.grown = scorer.rows, scorer.learner.config, fitted.grown
         self.searcher, self.is_taught = searcher, searcher is not scorer
         self.scale = self.rows.prepared.weight_scale
-        self.before, self.after = _Paths(scorer.model(self.grown)), _Paths(fitted.model)
+        self.after = _Paths(fitted.model)
+        self.before = _Paths(scorer.model(self.grown)) if fitted.is_learned else self.after
         origins = fitted.origins
         self.chosen = select(fitted.model, self.before.model.nodes, origins, max_depth, nodes)
         self.numbers = np.full(len(self.grown.nodes), -1)
@@ -220,7 +221,7 @@ class _Replay:
             schema.columns,
             tuple(schema.classes[at] for at in self.scorer.class_order),
             self._with_added_leaves(tuple(self._walk(rows))),
-            0 if self.stops_early else n_unshown,
+            0 if self.stops_early or not self.fitted.is_learned else n_unshown,
             subtrees,
         )
 
@@ -268,7 +269,8 @@ class _Replay:
     def _children(self, place: int, rows: WeightedRows) -> Iterator[tuple[int, WeightedRows]]:
         """The rows of each child that leads to a chosen node."""
         model = self.before.model
-        if wanted := [each for each in model.nodes.children(place) if self.chosen.on_the_way[each]]:
+        children = (each for each in model.nodes.children(place) if model.rows[each])
+        if wanted := [each for each in children if self.chosen.on_the_way[each]]:
             cells = self.rows.table.columns[model.nodes.column[place]][rows.indices]
             parts = split_rows(model, wanted, cells, rows.indices, rows.batch().weights)
             yield from zip(wanted, map(WeightedRows._make, parts), strict=True)
@@ -310,6 +312,12 @@ class _Replay:
             self.searcher,
             self.searcher.learner.config,
         )
+        if not self.fitted.is_learned:
+            is_searched = node["split"] != LEAF and searcher.part(tally).impurity > 0
+            found = (
+                searcher.search(searcher.parent(tally), rows, node, ())[0] if is_searched else None
+            )
+            return found, "as it stands"
         depth = int(self.before.model.nodes.depth[place])
         size_per_weight = searcher.rows.features.size_per_weight
         stop = branching.stop_before_search(config, size_per_weight, tally, depth)
@@ -356,6 +364,7 @@ class _Replay:
         return tuple(steps for _, steps in sorted(placed, key=itemgetter(0)))
 
     def _added_leaf(self, number: int) -> NodeSteps:
+        empty: Stop = "as it stands" if self.fitted.model.nodes.n_children[number] else "empty"
         model, tally = self.fitted.model, empty_tallies(self.config, 1)[0]
         if model.rows[number]:
             tally = model.nodes.counts[number] * self.rows.prepared.class_weights * self.scale
@@ -367,7 +376,7 @@ class _Replay:
             rows=self.scorer.part(tally),
             searched=self.scorer.part(tally),
             search=None,
-            stop="added by raising" if tally.any() else "empty",
+            stop="added by raising" if tally.any() else empty,
             limit=None,
             verdicts=(),
             answer=node_at(model, number).prediction,

@@ -14,6 +14,7 @@ from gaintree.show.steps.pruning import subtree_blocks, trial_sections, trial_te
 from gaintree.show.steps.search import score_term, search_blocks, with_enough_digits
 from gaintree.show.wording import (
     answer_text,
+    branch_text,
     classes_text,
     count_text,
     measure_text,
@@ -64,6 +65,7 @@ def _method(working: Working, say: Phrases) -> Iterator[Block]:
         target=label_text(model.schema.target.name),
         term=score_term(Formulas(method, say, working.nodes[0].searched)),
     )
+    yield from [say["not replayed"]] * (working.nodes[0].stop == "as it stands")
     if method.taught:
         kind = "classes" if working.classes else "rates" if model.is_rate else "numbers"
         yield say(f"about teacher: {kind}", it=_event(working))
@@ -113,7 +115,7 @@ def _node_blocks(working: Working, steps: NodeSteps, say: Phrases) -> Iterator[B
     if search:
         yield from search_blocks(search, () if working.method.taught else working.classes, write)
     if steps.stop:
-        yield _stop_text(steps, write)
+        yield from _stop_blocks(working, steps, write)
     elif search and (split := search.best[0].split):
         n_branches = len(final.branches if isinstance(final, Decision) else split.parts)
         text = say("split on", column=label_text(search.best[0].column.name), n=n_branches)
@@ -131,8 +133,22 @@ def _node_blocks(working: Working, steps: NodeSteps, say: Phrases) -> Iterator[B
     yield from [say["by chance"]] * (working.method.is_chance and not steps.path)
     if steps.heir is not None:
         yield say("heir", n=steps.heir)
-    if steps.stop or isinstance(final, Leaf):
+    if isinstance(final, Leaf) or (steps.stop and not final):
         yield from _answer(working, steps, write)
+
+
+def _stop_blocks(working: Working, steps: NodeSteps, write: Formulas) -> Iterator[Block]:
+    """Why a node is a leaf; or what it is, in a tree whose growth is not replayed."""
+    say, node = write.say, node_at(working.model, steps.index or 0)
+    edit = working.model.edits.get(node.index, "")
+    if steps.stop != "as it stands":
+        yield _stop_text(steps, write)
+    elif isinstance(node, Decision):
+        branches = [branch_text(each, say, saw_blank=node.saw_blank) for each in node.branches]
+        key = {"split": "split by hand", "grow": "grown afresh"}.get(edit, "split as it stands")
+        yield Conclusion(say(key, branches=" | ".join(branches)))
+    elif edit == "cut":
+        yield say["cut by hand"]
 
 
 def _rows_blocks(working: Working, steps: NodeSteps, write: Formulas) -> Iterator[Block]:

@@ -99,9 +99,10 @@ def fit_on_cluster(
         )
         with progress_bar("Learning", options.verbose) as progress:
             fitted = fit_partitions(partitions, settings, progress)
-        if exposure:
-            schema = replace(fitted.model.schema, exposure=Column(exposure))
-            fitted = replace(fitted, model=replace(fitted.model, schema=schema))
+        roles = {"exposure": exposure, "weight": options.weight}
+        named = {role: Column(str(name)) for role, name in roles.items() if name is not None}
+        schema = replace(fitted.model.schema, **named)  # type: ignore[arg-type]
+        fitted = replace(fitted, model=replace(fitted.model, schema=schema))
         pairs = zip(read, fitted.model.schema.columns, strict=True)
         coded = integer_category_notices(
             [column.name for column, taken in pairs if column.kind != taken.kind]

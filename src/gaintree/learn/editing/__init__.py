@@ -1,0 +1,1 @@
+"""Changes a finished tree by hand, or counts it on new rows."""

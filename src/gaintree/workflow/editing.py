@@ -1,0 +1,135 @@
+"""Finds the nodes, columns and values that an edit names, and words what came of it."""
+
+import csv
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from numbers import Integral
+
+import numpy as np
+
+from gaintree.data.missing import BLANKS
+from gaintree.data.reading.options import find_column
+from gaintree.data.reading.scoring import parse_cell
+from gaintree.data.spelling import level_spelt
+from gaintree.data.values import as_number, plain, some_names
+from gaintree.errors import DataError, ParameterError
+from gaintree.learn.editing.editor import Editor
+from gaintree.learn.editing.growing import grow
+from gaintree.learn.editing.splitting import Group
+from gaintree.messages import Cell, Joined, Message, Option
+from gaintree.tree.nodes import Model
+from gaintree.tree.schema import BLANK_CODE, Column
+
+
+def node_number(model: Model, node: object) -> int:
+    """The number of a node that the tree has."""
+    if (
+        isinstance(node, bool)
+        or not isinstance(node, Integral)
+        or int(node) not in range(len(model.nodes))
+    ):
+        raise ParameterError(
+            "The tree has no node {node!r}. Its nodes are numbered 0 to {last}.",
+            node=node,
+            last=len(model.nodes) - 1,
+        )
+    return int(node)
+
+
+def column_position(model: Model, name: object) -> int:
+    """The position of the column that a split names."""
+    positions = model.schema.positions
+    if (
+        isinstance(name, Integral)
+        and str(name) not in positions
+        and int(name) in range(len(positions))
+    ):
+        return int(name)
+    return positions[find_column(str(name), list(positions), Option("split"))]
+
+
+def split_point(column: Column, at: object) -> float | Group | None:
+    """The threshold or the group that `at` stands for. `?` is a blank."""
+    if at is None:
+        return None
+    if isinstance(at, str) and at.strip() == "?" and at not in column.codes:
+        return Group([BLANK_CODE])
+    return _group(column, at) if column.is_categorical else _threshold(column, at)
+
+
+def _threshold(column: Column, at: object) -> float:
+    try:
+        value = parse_cell(column, at) if isinstance(at, str) else at
+        number = as_number(plain(value, column.name), column)
+    except DataError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise ParameterError(
+            "{column!r} cannot be split at {at}. Give one {kind}, written as in the table.",
+            column=column.name,
+            at=Cell(at),
+            kind=Message("number") if column.kind == "number" else Message("date"),
+        )
+    return number
+
+
+def _group(column: Column, at: object) -> Group:
+    """One level of an ordered column stands for all up to it."""
+    is_one = isinstance(at, str) or not isinstance(at, Iterable)
+    if isinstance(at, str) and level_spelt(at, column, by_value=True) is None:
+        typed = next(
+            csv.reader([" ".join(at.replace("，", ",").splitlines())], skipinitialspace=True), []
+        )
+        at, is_one = [*filter(None, typed)], False
+    codes = [_code(column, level) for level in ([at] if is_one else at)]  # type: ignore[attr-defined]
+    return Group(range(codes[0] + 1) if is_one and column.kind == "ordered" else codes)
+
+
+def _code(column: Column, given: object) -> int:
+    value = plain(given, column.name)
+    level = value if value in column.codes else level_spelt(str(value), column, by_value=True)
+    if value is None or (level is None and value in BLANKS):
+        return BLANK_CODE
+    if level is None:
+        raise ParameterError(
+            "{column!r} has no level {level}. Its levels are {levels}.",
+            column=column.name,
+            level=Cell(value),
+            levels=some_names(column.levels, Cell),
+        )
+    return column.codes[level]  # type: ignore[index]
+
+
+def grown(editor: Editor, tops: Sequence[int]) -> tuple[Editor, list[Message]]:
+    """The tree grown below some nodes, and a notice if the recipe adds nothing."""
+    after = grow(editor := replace(editor, pooled=()), tops)
+    if after is not editor:
+        return after, []
+    settings = editor.learner.settings
+    limits = [name for name in ("max_leaf_nodes", "max_depth") if getattr(settings, name)]
+    notice = Message(
+        "Nothing grew below node {nodes}: no split earns its place within the limits ({options} "
+        "to change them).",
+        nodes=some_names(tops),
+        options=Joined([Option(name, ...) for name in (*limits, "prune")]),
+    )
+    return after, [notice]
+
+
+def refit_notices(editor: Editor) -> Iterator[Message]:
+    """Says which leaves no row reached, and how many rows reached none."""
+    model = editor.model
+    is_leaf = model.nodes.n_children == 0
+    if empty := np.flatnonzero(is_leaf & (model.rows == 0)).tolist():
+        template = "Leaves that got no rows take their parent's value: node {nodes}."
+        yield Message(template, nodes=some_names(empty))
+    if stopped := np.flatnonzero(editor.tallies.ended.any(axis=1) & ~is_leaf).tolist():
+        template = "Some rows have a level with no branch at node {nodes}, and are counted there."
+        yield Message(template, nodes=some_names(stopped))
+
+
+def pooling_notices(editor: Editor) -> list[Message]:
+    """Says which leaves lost their own values to the monotone columns."""
+    template = "To keep the monotone columns so, leaves share their values: node {nodes}."
+    return [Message(template, nodes=some_names(editor.pooled))] if editor.pooled else []
