@@ -212,10 +212,11 @@ def test_figures_4_5_to_4_7(run, prune, accuracy, decisions, by_colour):
     sunken, slightly = FIGURES[prune]
     expected = {"脐部": {"凹陷": sunken, "稍凹": slightly, "平坦": "否"}}
     assert repr(gaintree.load("tree.json").to_dict()) == repr(expected)
-    assert out.endswith(f"Validation accuracy: {accuracy}\n")
+    remark = ", on the rows that pruned it" * (prune != "none")
+    assert out.endswith(f"Validation accuracy: {accuracy}{remark}\n")
     assert " ".join(map(" ".join, re.findall(r"([\d.]+)%  ([\d.]+)%  (\w+)", out))) == decisions
     assert accuracy in run("evaluate", "valid.csv", "--model", "tree.json").out
-    assert run(*command).out.endswith(f"Validation accuracy: {by_colour}\n")
+    assert run(*command).out.endswith(f"Validation accuracy: {by_colour}{remark}\n")
 
 
 def test_the_validation_file_is_never_written_over(run):

@@ -21,6 +21,7 @@ RECIPES = [
     ("id3", "entropy", 2),
     ("id3", "entropy", 6),
     ("id3", "gini", 3),
+    ("id3", "squared_error", 0),
 ]
 
 

@@ -12,6 +12,7 @@ from sklearn.metrics import get_scorer
 import gaintree
 from gaintree import TreeClassifier, TreeRegressor
 from tests.learn.brute_force import random_table
+from tests.learn.test_exactness import assert_same_tree, fitted
 
 
 @pytest.mark.parametrize("algorithm", ["auto", "id3", "c45", "cart"])
@@ -59,6 +60,16 @@ def test_empty_branches_change_no_number_and_count_as_leaves(seed):
     nodes = book.tree_.model.nodes
     assert set(nodes.n_children) <= {0, X["six"].n_unique(), X["four"].n_unique()}
     assert book.set_params(max_leaf_nodes=10).fit(X, y).get_n_leaves() <= 10
+
+
+@pytest.mark.usefixtures("path")
+@pytest.mark.parametrize("path", ["binned", "sliced"], indirect=True)
+@pytest.mark.parametrize("algorithm", ["id3", "c45"])
+def test_histograms_give_the_tree_of_sorted_rows(algorithm, monkeypatch):
+    rows = random_table(1, 200, 3, blanks=True, weighted=True)
+    tree = fitted(*rows, algorithm=algorithm, textbook=True)
+    monkeypatch.undo()
+    assert_same_tree(tree, fitted(*rows, algorithm=algorithm, textbook=True))
 
 
 def test_c45_takes_the_plain_ratio():

@@ -105,7 +105,7 @@ def test_the_file_is_read_as_the_training_file_was(tmp_path):
     validation.write_text("n;kind;day;price\n3;a;05/01/2024;1.250\n1;z;06/01/2024;1.250\n1;;;1")
     options = {"target": "kind", "weight": "n", "algorithm": "cart", "prune": "reduced_error"}
     fit = gaintree.fit(training, validation=validation, **options)
-    assert fit.summary().endswith("Validation accuracy: 75%")
+    assert "Validation accuracy: 75%" in fit.summary()
     assert "In the validation rows: Dropped 1 row with no 'kind'." in fit.notices
 
 

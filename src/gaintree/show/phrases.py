@@ -80,6 +80,7 @@ PHRASES = {
     "validation accuracy": "Validation accuracy: {figure}",
     "validation deviance": "Validation deviance: {figure}",
     "validation rmse": "Validation RMSE: {figure}",
+    "pruned on them": "{score}, on the rows that pruned it",
     "expect worse": "{score}; expect worse on new rows",
     # Scores
     "scored event": "The event is {event}: {share} of these rows.",

@@ -45,6 +45,13 @@ class Errors(NamedTuple):
         return cls(scores.deviance.value or 0.0, scores.figures["deviance_explained"].value)
 
 
+class Validated(NamedTuple):
+    """The score on the user's validation rows, which flatters a tree that was pruned on them."""
+
+    score: float | Errors
+    is_pruned_on: bool
+
+
 def top_text(
     model: Model,
     depth: int | None = None,
@@ -69,7 +76,7 @@ def summary_text(
     model: Model,
     sizing: Sizing,
     score: float | Errors,
-    validation: float | Errors | None,
+    validation: Validated | None,
     lang: Language,
 ) -> str:
     """The tree's size, how it was pruned, which columns matter, and its scores."""
@@ -98,7 +105,8 @@ def summary_text(
         lines.append(say("importance", columns=_importances(model, say)))
     lines.append(say("expect worse", score=_score_text(model, "training", score, say)))
     if validation is not None:
-        lines.append(_score_text(model, "validation", validation, say))
+        text = _score_text(model, "validation", validation.score, say)
+        lines.append(say("pruned on them", score=text) if validation.is_pruned_on else text)
     return "\n".join(lines)
 
 

@@ -24,7 +24,7 @@ from gaintree.public import Tree
 from gaintree.show.columns import for_notebook
 from gaintree.show.phrases import Language
 from gaintree.show.scores import Evaluation, Evaluations
-from gaintree.show.summary import Errors, Sizing, summary_text, top_text
+from gaintree.show.summary import Errors, Sizing, Validated, summary_text, top_text
 from gaintree.tree.nodes import Model
 from gaintree.workflow.candidates import candidate_frame
 from gaintree.workflow.editing import (
@@ -110,7 +110,7 @@ class Fit:
 
     # A pickle may lack these.
     _is_taught = False
-    _validation_score: float | Errors | None = None
+    _validation_score: Validated | None = None
 
     def __init__(
         self,
@@ -127,7 +127,8 @@ class Fit:
         self._learned = (experiment, result) if experiment else None
         if result.validation:
             rows = in_codes_of(result.model.schema, result.validation)
-            self._validation_score = _score(result.model, rows)
+            is_pruned_on = bool(result.trials or result.pruning_path)
+            self._validation_score = Validated(_score(result.model, rows), is_pruned_on)
 
     @classmethod
     def of(cls, editor: Editor, experiment: Experiment, *notices: Message) -> "Fit":
