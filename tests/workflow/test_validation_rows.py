@@ -79,6 +79,19 @@ def test_they_choose_alpha(algorithm):
     assert model.fit(X, y, validation=(other, -answers)).get_n_leaves() == 1
 
 
+@pytest.mark.parametrize("prune", ["reduced_error", "early_stopping"])
+def test_a_node_grows_again_as_they_pruned_it(prune):
+    table, other = (X.with_columns(y=y) for X, y, _ in tables(0, 0, 80))
+    fit = gaintree.fit(table, algorithm="id3", prune=prune, validation=other, first="six")
+    grown = fit
+    for node in fit.tree.model.nodes.children(0):
+        grown = grown.cut(node) if grown.tree.model.nodes.n_children[node] else grown
+        grown = grown.grow(node)
+    assert fit.tree.depth > 1
+    assert grown.tree.to_dict() == fit.tree.to_dict()
+    assert grown.summary().splitlines()[-1] in fit.summary()
+
+
 def test_without_them_early_stopping_holds_out_a_third():
     (X, y, _), _ = tables(0, 0, 600)
     tree = TreeRegressor(algorithm="cart", prune="early_stopping").fit(X, y).tree_

@@ -281,7 +281,7 @@ class Fit:
     def _editor(self) -> Editor:
         experiment, result = self._with_rows()
         model, table, _ = aligned(result.model, experiment.table)
-        return Editor.of(model, table, experiment.settings.n_jobs).on_own_rows()
+        return Editor.of(model, table, experiment.settings.n_jobs, result.validation).on_own_rows()
 
     def _edited(self, editor: Editor, *notices: Message) -> "Fit":
         log(*(notices := (*notices, *pooling_notices(editor))))

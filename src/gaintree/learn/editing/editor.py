@@ -49,9 +49,15 @@ class Editor:
     pooled: tuple[int, ...] = ()
 
     @classmethod
-    def of(cls, model: Model, table: TrainingTable, n_jobs: int | None) -> "Editor":
+    def of(
+        cls,
+        model: Model,
+        table: TrainingTable,
+        n_jobs: int | None,
+        validation: TrainingTable | None = None,
+    ) -> "Editor":
         """The editor of a model and a table that are `aligned`."""
-        settings = settings_of(model, n_jobs)
+        settings = replace(settings_of(model, n_jobs), validation=validation)
         rows, recipe = prepare_rows(table, settings)
         if model.criterion in RECIPES[settings.algorithm].criteria:
             chosen = replace(settings, criterion=model.criterion)  # type: ignore[arg-type]
@@ -67,7 +73,7 @@ class Editor:
             name: it for name, it in self.model.options.items() if not hasattr(settings, name)
         }
         model = replace(self.model, options=settings.given() | others)
-        return Editor.of(model, self.table, settings.n_jobs)
+        return Editor.of(model, self.table, settings.n_jobs, settings.validation)
 
     @cached_property
     def tallies(self) -> NodeTallies:
@@ -129,12 +135,13 @@ class Editor:
             recipe,
             None,
             model.nodes.n_leaves,
+            validation=self.learner.settings.validation,
             is_learned=False,
         )
 
-    def rows_at(self, node: int) -> WeightedRows:
-        """The rows that reach a node, without class weights."""
-        table, nodes = self.rows.table, self.model.nodes
+    def rows_at(self, node: int, table: TrainingTable | None = None) -> WeightedRows:
+        """The rows that reach a node, its own or another table's, without class weights."""
+        table, nodes = table or self.rows.table, self.model.nodes
         rows, weights = np.arange(table.n_rows), table.row_weights()
         for child in nodes.path_to(node):
             cells = table.columns[nodes.column[nodes.parent[child]]][rows]

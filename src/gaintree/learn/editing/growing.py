@@ -11,6 +11,7 @@ from gaintree.learn.fitting import fit_rows
 from gaintree.learn.growth.grower import single_leaf
 from gaintree.learn.preparation import class_totals
 from gaintree.learn.rows import LocalRows
+from gaintree.learn.validation import in_codes_of
 from gaintree.tree.nodes import Model
 
 
@@ -74,6 +75,10 @@ def _learned(editor: Editor, node: int, most_splits: int) -> tuple[Model, bool]:
         max_leaf_nodes=settings.max_leaf_nodes and most_splits + 1,
         ccp_alpha=settings.ccp_alpha and settings.ccp_alpha / part,
     )
+    if settings.validation:
+        validation = in_codes_of(table.schema, settings.validation)
+        rows, weights = editor.rows_at(node, validation)
+        settings.validation = replace(validation.take(rows), weights=weights)
     own = LocalRows(table, prepared._replace(config=config, class_totals=totals))
     recipe = recipe_for(settings, regression=table.schema.is_regression)
     result = fit_rows(own, recipe, settings, None)
