@@ -34,6 +34,13 @@ def test_the_last_row_of_a_long_table_counts(last, is_binary):
     assert ("flag = 0" in str(gaintree.fit(table, algorithm="cart").tree)) == is_binary
 
 
+def test_edits_and_refits_go_by_their_own_rows():
+    fit = gaintree.fit(TABLE.with_columns(other=pl.col("y") + "!").select("other", "flag", "y"))
+    tree = fit.split(0, "flag").tree
+    assert "flag = 1" in str(tree)
+    assert "flag > 0" in str(gaintree.refit(tree, TABLE.with_columns(pl.col("flag") * 2)).tree)
+
+
 def test_a_row_with_another_value_gets_the_threshold(tmp_path):
     tree = gaintree.fit(TABLE, algorithm="cart").tree
     assert "flag > 0.5" in str(tree.explain({"flag": 2}))

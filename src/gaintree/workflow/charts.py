@@ -33,6 +33,11 @@ def fit_chart(
     say, shown = Phrases(options.lang), labelled(fitted.model, options.labels, options.class_labels)
     if path is not None:
         file_kind(path)
+    if not fitted.is_learned:
+        raise ParameterError(
+            "This chart learns the tree again, which cannot replay edits, a refit or a saved tree. "
+            "Chart it on other rows, with tree.plot(chart=..., data=...)."
+        )
     if name == "size":
         for option in (each for each, value in method.items() if value is not None):
             template = "The size chart has pruning's own held-out rows. Drop {option}."

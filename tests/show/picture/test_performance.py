@@ -67,6 +67,8 @@ def test_the_size_chart_marks_the_tree_that_was_kept():
     path = fit.pruning_path
     kept = f"Kept: {fit.tree.n_leaves} leaves, {path.log_losses[path.chosen]:.4g}"
     assert kept in size_chart(fit.tree.model, path, SAY).text
+    with pytest.raises(gaintree.ParameterError, match="cannot replay edits"):
+        fit.cut(0).chart("gains")
 
 
 def test_there_are_no_gains_of_negative_numbers_or_of_classes_with_no_event():

@@ -24,6 +24,7 @@ from gaintree.learn.tallies import weights_of
 from gaintree.learn.thresholds import lower_values
 from gaintree.messages import Option
 from gaintree.threads import Threads
+from gaintree.tree.binary import with_binary
 from gaintree.tree.nodes import GROUPS, MEAN, Edit, Model
 from gaintree.tree.routing import branches_of, split_rows
 
@@ -59,6 +60,8 @@ class Editor:
         """The editor of a model and a table that are `aligned`."""
         settings = replace(settings_of(model, n_jobs), validation=validation)
         rows, recipe = prepare_rows(table, settings)
+        binary = (at for at, column in enumerate(rows.schema.columns) if column.is_binary)
+        model = replace(model, schema=with_binary(model.schema, binary))
         if model.criterion in RECIPES[settings.algorithm].criteria:
             chosen = replace(settings, criterion=model.criterion)  # type: ignore[arg-type]
             recipe = recipe_for(chosen, regression=table.schema.is_regression)

@@ -99,6 +99,7 @@ def size_chart(model: Model, path: PruningPath, say: Phrases, *, is_kept: bool =
     name, errors, word = _validated_errors(model, path)
     most = max(2, int(path.leaves.max()))
     sizes = [lead * 10**power for power in range(len(str(most))) for lead in (1, 2, 5)]
+    sizes = sizes if most > 10 else [*range(1, most + 1)]
     ticks = [(math.log(size), f"{size:,}") for size in sizes if size <= most]
     plane = Plane(
         Axis(say["leaves axis"], 0, math.log(most), ticks[:: 1 if most < 500 else 3], _WIDTH),
