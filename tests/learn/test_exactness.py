@@ -57,6 +57,13 @@ def test_splits_equal_brute_force(
     check_tree(tree, criterion, X, y, weights, multiway=algorithm == "id3", min_leaf=min_leaf)
 
 
+@pytest.mark.usefixtures("path")
+def test_the_best_cut_is_found_in_a_last_bin_that_rounding_leaves_some_weight_after():
+    X, y, weights = random_table(10_000, 112, 0, blanks=False, weighted=True)
+    tree = fitted(X, y, weights, regression=True)
+    check_tree(tree, "squared_error", X, y, weights, multiway=False)
+
+
 @pytest.mark.parametrize(("algorithm", "criterion", "n_classes"), RECIPES)
 def test_large_tables_equal_brute_force(algorithm, criterion, n_classes):
     X, y, weights = random_table(1, 80_000, n_classes, blanks=True, weighted=n_classes > 5)

@@ -31,9 +31,10 @@ def _upper_bound(left: Floats, inside: Floats, total: Floats) -> float:
     corner = -math.inf
     for taken in (0.0, 1.0):
         for sign in (-1.0, 1.0):
-            amount, n_left = left[SUM] + taken * inside[SUM] + sign * stray, before + taken * size
-            right = _term(total[SUM] - amount, total[WEIGHT] - n_left)
-            corner = max(corner, _term(amount, n_left) + right)
+            amount = left[SUM] + taken * inside[SUM] + sign * stray
+            # From `after`, which may be only rounding: another subtraction could make it zero.
+            right = _term(total[SUM] - amount, after + (1 - taken) * size)
+            corner = max(corner, _term(amount, before + taken * size) + right)
     return min(apart, corner)
 
 
