@@ -11,9 +11,11 @@ from gaintree.errors import ParameterError
 from gaintree.learn.config import Config
 from gaintree.learn.draft import Draft
 from gaintree.learn.settings import Settings
-from gaintree.messages import Option
+from gaintree.messages import Option, Variants
 from gaintree.tree.nodes import rarer_class
 from gaintree.tree.schema import Schema
+
+_KEYWORD = Variants(Option("monotonic_cst"), Option("increasing"))
 
 
 def first_column(settings: Settings, schema: Schema) -> int:
@@ -39,7 +41,7 @@ def check_first(settings: Settings, schema: Schema, tree: Draft) -> None:
 
 
 def monotone_columns(
-    given: Mapping[str, int] | Sequence[int] | None, schema: Schema, option: Option
+    given: Mapping[str, int] | Sequence[int] | None, schema: Schema, option: object = _KEYWORD
 ) -> dict[str, int]:
     """The direction of each monotone column, by its name and in the table's order."""
     if given is None:
@@ -57,7 +59,7 @@ def monotone_terms(
     settings: Settings, schema: Schema, config: Config, totals: Floats
 ) -> tuple[dict[str, int], int | None]:
     """The monotone columns, and the class whose probability they bind, given the classes' rows."""
-    if not (columns := monotone_columns(settings.monotonic_cst, schema, Option("monotonic_cst"))):
+    if not (columns := monotone_columns(settings.monotonic_cst, schema)):
         return {}, None
     if config.blends_blanks:
         template = "{algorithm} cannot keep a column monotone. Use {others}."
@@ -81,7 +83,7 @@ def monotone_terms(
     return columns, class_position(settings.event, schema, Option("event"))
 
 
-def _position(given: object, schema: Schema, option: Option) -> int:
+def _position(given: object, schema: Schema, option: object) -> int:
     names = list(schema.positions)
     if found := match_names([str(given)], names):
         return schema.positions[found[str(given)]]

@@ -102,7 +102,7 @@ class LearningOptions(ClassifierParameters, DataOptions):
         return settings
 
     def _directions(self, schema: Schema) -> dict[str, int]:
-        found = monotone_columns(self.monotonic_cst, schema, Option("monotonic_cst"))
+        found = monotone_columns(self.monotonic_cst, schema)
         for name, sign in {"increasing": 1, "decreasing": -1}.items():
             given = dict.fromkeys(getattr(self, name), sign)
             for column in monotone_columns(given, schema, Option(name)):
