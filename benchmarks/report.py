@@ -24,10 +24,11 @@ ACTIONS = {
     "fold or unfold the root": "document.querySelector('#node-0 .toggle').click()",
     "unfold all": "by('unfold-all').click()",
     "fit all": "by('fit').click()",
-    "select a rule's leaf": "by('rule-rows').children[turn % 2].click()",
+    "select a rule's leaf": "by('rule-rows').rows[turn % 2].querySelector('a').click()",
     "move by a key": "by('viewport').dispatchEvent(new KeyboardEvent('keydown', {key: 'ArrowUp'}))",
     "enter a value": "by('field-0').value = turn / 7; by('row').dispatchEvent(new Event('input'))",
-    "filter the rules": "by('filter').value = turn; by('filter').dispatchEvent(new Event('input'))",
+    "filter segments": "by('filter').value = turn; by('filters').dispatchEvent(new Event('input'))",
+    "sort segments": "document.querySelector('[data-sort=share]').click()",
 }
 # From the action until the next frame has been painted.
 TIMED = """async turn => {{

@@ -64,7 +64,7 @@ def test_steps_say_what_a_teacher_of_rates_predicts(run):
 def test_the_report_draws_the_deviance_of_each_size(run, tmp_path):
     table = "x,years,claims\n" + "".join(f"{x},2,{x % 3 + 9 * (x > 9)}\n" for x in range(20))
     assert run("report", table, "--exposure", "years", "--folds", 2, "-o", "page.html").status == 0
-    assert ">deviance</text>" in (tmp_path / "page.html").read_text("utf-8")
+    assert ">Deviance (lower is better)</text>" in (tmp_path / "page.html").read_text("utf-8")
 
 
 def test_a_lone_event_leaves_the_validated_deviance_blank(run):

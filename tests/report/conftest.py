@@ -1,12 +1,14 @@
 import pytest
 
 from gaintree.cli import main
+from tests.support import EXAMPLES, shared
 
 
 @pytest.fixture
-def visit(browser):
+def visit(browser, request):
     """Opens a file. The test fails if the page logs anything, or asks for anything else."""
-    page = browser.new_page(viewport={"width": 1440, "height": 900}, offline=True)
+    device = getattr(request, "param", {"viewport": {"width": 1440, "height": 900}})
+    page = browser.new_page(offline=True, **device)
     page.set_default_timeout(10_000)
     opened, requested, logged = [], [], []
     # Chromium's own date picker has its icon at a data: address.
@@ -14,9 +16,9 @@ def visit(browser):
     page.on("console", lambda message: logged.append(message.text))
     page.on("pageerror", logged.append)
 
-    def open_file(path):
+    def open_file(path, fragment=""):
         opened.append(path.as_uri())
-        page.goto(opened[-1])
+        page.goto(opened[-1] + fragment)
         return page
 
     yield open_file
@@ -37,3 +39,21 @@ def write(tmp_path):
         return page
 
     return report
+
+
+@pytest.fixture(scope="session")
+def pages(tmp_path_factory):
+    """Reports that several tests read, by name. Each is written once."""
+    folder, churn = tmp_path_factory.mktemp("pages"), EXAMPLES / "churn.csv"
+
+    def page(name):
+        if not (path := folder / f"{name}.html").exists():
+            table, *options = {
+                "lenses": lambda: [EXAMPLES / "lenses.csv", "-a", "id3"],
+                "churn": lambda: [churn, "--test", churn, "--class-weight", "balanced"],
+                "soybean": lambda: [shared("datasets", "soybean.csv"), "-a", "cart"],
+            }[name]()
+            assert main(list(map(str, ["report", table, *options, "--folds=2", "-o", path]))) == 0
+        return path
+
+    return page

@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 from sklearn.tree import DecisionTreeClassifier
 
+import gaintree
 from gaintree.cli import main
 from tests.support import EXAMPLES
 
@@ -29,12 +30,23 @@ def test_no_cell_is_in_the_page_but_what_the_tree_shows(write, algorithm):
     path = write(table, "-a", algorithm)
     page = path.read_text("utf-8")
     assert "secret" not in page.lower()
+    assert re.search(r"amount \\u0026lt;= \d", page)
     assert "letter case makes no difference" in page
     assert str(path.parent) not in page
     cells = {str(int(each)) for each in [*table["salary"], *amount]}
     # C4.5's threshold is a cell by definition.
     assert len(cells & set(re.findall(r"\d{8,}", page))) <= (algorithm == "c45")
     assert not re.search(r"salary (\\u0026lt;=|\\u0026gt;) \d", page)
+
+
+@pytest.mark.parametrize("first", [None, "side"])
+def test_the_better_split_that_a_user_passed_over_stays_out(tmp_path, first):
+    towns = ["Secretville", "Secretburg"] * 20
+    table = pl.DataFrame({"side": list("aaabb") * 8, "town": towns, "y": list("xy") * 20})
+    table[0, "y"] = "y"
+    fit = gaintree.fit(table, algorithm="cart", max_depth=1, prune=None, first=first)
+    (fit if first else fit.split(0, "side")).report(tmp_path / "page.html")
+    assert "secret" not in (tmp_path / "page.html").read_text("utf-8").lower()
 
 
 MANY = [str(70_000 + 7 * at) for at in range(40)]
@@ -66,6 +78,7 @@ def test_no_notice_quotes_a_cell_in_the_page(tmp_path, capsys, cells, options, s
 def test_the_page_names_no_address_and_forbids_the_network(write):
     page = write(EXAMPLES / "watermelon.csv").read_text("utf-8")
     assert "content=\"default-src 'none'; script-src 'sha256-" in page
+    page = page.replace('xmlns="http://www.w3.org/2000/svg"', "")
     assert not re.search(r"https?://|\bsrc=|url\(", page)
 
 

@@ -1,8 +1,8 @@
 """The report in a real browser."""
 
 import datetime as dt
-import json
-from itertools import combinations
+from importlib.resources import files
+from itertools import combinations, product
 
 import numpy as np
 import polars as pl
@@ -10,12 +10,19 @@ import pytest
 
 import gaintree
 from gaintree.cli import main
+from gaintree.data.reading.scoring import parse_cell
+from gaintree.show import report
+from gaintree.show.report.fields import field_of
 from gaintree.show.wording import answer_text
 from gaintree.tree.conditions import label_text
-from tests.support import AWKWARD_NAMES, EXAMPLES
+from tests.report.support import OVERFLOWING, PRINTED, check_printout
+from tests.support import AWKWARD_NAMES, library
 from tests.trees import random_rows
 
-LENSES = EXAMPLES / "lenses.csv"
+
+def expect(locator):
+    return library("playwright.sync_api").expect(locator)
+
 
 ENTER_ROWS = """rows => rows.map(row => {
     for (const label of document.querySelectorAll("#fields label")) {
@@ -88,17 +95,29 @@ def test_the_form_answers_as_predict_does(write, visit, tmp_path, algorithm, reg
 def test_the_page_leads_with_the_events_rate(write, visit):
     table = pl.DataFrame({"x": list("aabb"), "n": [1, 99, 8, 92], "y": ["bad", "good"] * 2})
     page = visit(write(table, "-a", "id3", "--weight", "n", "--costs", "bad=19"))
-    assert page.inner_text("#node-2").splitlines() == ["bad", "bad 8% · lift 1.78", "8 of 100"]
+    assert page.inner_text("#node-2").splitlines() == [
+        "#2",
+        "bad",
+        "bad 8% · lift 1.78",
+        "8 of 100",
+    ]
     assert "bad 4.5% · lift 1.00" in page.inner_text("#node-0")
-    assert "4.5% 9 of 200" in page.inner_text(".tiles")
     assert "above 5%" in page.inner_text(".note")
-    page.click("[data-sort=rate]")
     cells = page.locator("#rule-rows tr").first.locator("td").all_inner_texts()
-    assert cells[1:] == ["x = b", "bad", "bad 8%", "8", "100", "1.78", "50%"]
+    assert [each.strip() for each in cells] == [
+        "#2",
+        "x = b",
+        "bad",
+        "8%",
+        "1.78",
+        "8",
+        "100",
+        "50%",
+    ]
 
 
-def test_a_row_lights_its_path_until_the_form_is_cleared(write, visit):
-    page = visit(write(LENSES, "-a", "id3"))
+def test_a_row_lights_its_path_until_the_form_is_cleared(pages, visit):
+    page = visit(pages("lenses"))
     page.get_by_label("tearRate").select_option(label="reduced")
     assert page.locator(".card.lit > b").all_inner_texts() == ["tearRate", "no lenses"]
     page.get_by_label("tearRate").select_option(label="(any other value)")
@@ -107,14 +126,63 @@ def test_a_row_lights_its_path_until_the_form_is_cleared(write, visit):
     assert page.locator(".lit").count() == 0
 
 
-def test_a_half_typed_number_gets_no_answer(write, visit):
-    page = visit(write(pl.DataFrame({"x": [0.5, 2.5] * 9, "y": ["a", "b"] * 9})))
-    page.get_by_label("x", exact=True).press_sequentially("2e")
-    assert page.inner_text("#outcome").strip() == "Finish or clear x."
+def test_a_field_is_read_in_its_notation_or_marked(write, visit):
+    table = pl.DataFrame({"rate": ["5%", "9%"] * 9, "y": ["a", "b"] * 9})
+    page = visit(write(table, "-a", "cart", "--prune", "none"))
+    field = page.get_by_label("rate", exact=True)
+    for text, answer in [("6%", "a"), ("0.08", "b"), ("6", ""), ("6,5%", ""), ("2e", "")]:
+        field.fill(text)
+        assert page.inner_text("#answer") == answer
+        assert field.get_attribute("aria-invalid") == str(not answer).lower()
+    assert "rate cannot be read. Write a number such as 12.5%." in page.inner_text("#outcome")
+    field.fill("0.06")
+    field.hover()
+    top = page.evaluate("scrollY")
+    page.mouse.wheel(0, 100)
+    page.wait_for_function("top => scrollY > top", arg=top)
+    assert field.input_value() == "0.06"
+    field.fill("")
+    assert "rate is blank. Training had no blanks here" in page.inner_text("#outcome")
 
 
-def test_folding_and_selecting_by_mouse_and_keyboard(write, visit):
-    page = visit(write(LENSES, "-a", "id3"))
+NOTATIONS = {
+    "12.5": ["41.36", "-3", "1e3", ".5", "1,234.5", "1.234"],
+    "12": ["12", "1.5"],
+    "1.234,5": ["41,36", "1.234", "1.234,5", "-0,5"],
+    "1.234.000": ["1.200", "1200"],
+    "$1,234.50": ["$1,200", "1200", "-$5"],
+    "12,5 €": ["41,36 €", "41,36"],
+    "12.5%": ["7%", "0.07", "120 %", "0"],
+    "125.5K": ["125K", "1.5M", "125000"],
+    "12.5 kg": ["7 kg", "7"],
+    "1:30": ["09:30", "9:30:15"],
+}
+
+
+def test_a_typed_number_is_the_one_that_predict_reads(browser, tmp_path):
+    pieces = ["", "-", "$", "€"], ["7", "41,36", "1,234", "1.234", "0.5", "1 000", "007", "999"]
+    odd = [*map("".join, product(*pieces, ["", "%", "K", " kg", "e2"])), "1e999", "1.2.3", "9:75"]
+    script, page = (files(report) / "assets" / "row.js").read_text("utf-8"), browser.new_page()
+    read = f"""([column, texts]) => {{ {script}
+        return texts.map(value => cellOf({{value, validity: {{}}}}, column)); }}"""
+    for sample, usual in NOTATIONS.items():
+        cells = [sample.replace("1", f"{at + 1}", 1) for at in range(24)]
+        table = pl.DataFrame({"x": cells, "y": ["a"] * 12 + ["b"] * 12})
+        table.write_csv(path := tmp_path / "table.csv")
+        model = gaintree.fit(path, algorithm="cart", prune=None, missing="-999").tree.model
+        texts = [*usual, *odd]
+        numbers = page.evaluate(read, [field_of(model, 0, "en"), texts])
+        assert None not in numbers[: len(usual)], sample
+        for text, number in zip(texts, numbers, strict=True):
+            if number is not None:
+                cell = parse_cell(model.schema.columns[0], text)
+                cell = cell.total_seconds() if isinstance(cell, dt.timedelta) else cell
+                assert cell == (None if np.isnan(number) else number), (sample, text)
+    page.close()
+
+
+def test_folding_and_selecting_by_mouse_and_keyboard(pages, visit):
+    page = visit(pages("lenses"))
     cards = page.locator(".card")
     assert cards.count() == 15
     page.click("#node-3 > b")
@@ -130,8 +198,9 @@ def test_folding_and_selecting_by_mouse_and_keyboard(write, visit):
     assert cards.count() == 1
 
 
-def test_panning_and_zooming(write, visit):
-    page = visit(write(LENSES, "-a", "id3"))
+def test_panning_and_zooming(pages, visit):
+    page = visit(pages("lenses"))
+    page.evaluate("document.querySelector('.explorer').scrollIntoView()")
     before = page.locator("#node-0").bounding_box()
     page.mouse.move(100, 300)
     page.mouse.down()
@@ -152,23 +221,86 @@ def test_panning_and_zooming(write, visit):
     assert page.locator("#node-0").bounding_box() == pytest.approx(before)
 
 
-def test_rules_filter_sort_and_lead_to_their_leaf(write, visit):
-    page = visit(write(LENSES, "-a", "id3"))
-    page.click("[data-sort=rows]")
-    page.locator("#rule-rows button").first.click()
-    assert "tearRate = reduced" in page.inner_text("#step h4")
-    page.fill("#filter", "HARD")
-    assert page.inner_text("#rule-count") == "2 of 2 rules"
+def test_segments_filter_and_sort_by_any_figure(pages, visit):
+    page = visit(pages("lenses"))
+
+    def column(at):
+        return page.locator(f"#rule-rows tr:visible td:nth-child({at})").all_inner_texts()
+
+    for at, name in [(4, "headline"), (5, "lift"), (6, "events"), (7, "rows"), (8, "share")]:
+        for is_falling in (True, False):
+            page.click(f"[data-sort='{name}']")
+            figures = [float(each.strip().rstrip("%")) for each in column(at)]
+            assert figures == sorted(figures, reverse=is_falling)
+    page.select_option("#wanted", label="no lenses")
+    assert set(column(3)) == {"no lenses"}
+    page.fill("#least", "12")
+    assert column(2) == ["tearRate = reduced"]
+    page.fill("#filter", "NORMAL")
+    assert page.inner_text("#rule-count") == "0 of 9 segments"
 
 
-def test_scores_are_those_of_evaluate(write, visit, capsys):
-    page = visit(write(LENSES))
-    main(["evaluate", str(LENSES), "--folds", "2", "--format", "json"])
-    confusion = json.loads(capsys.readouterr().out)["confusion"]
-    shown = page.locator("#confusion td").all_inner_texts()
-    assert list(map(float, shown)) == np.ravel(confusion).tolist()
-    assert page.locator("#curve circle.chosen").count() == 1
-    assert page.locator("#importances i").count() > 0
+def test_the_address_names_the_node_and_back_returns(pages, visit):
+    page = visit(pages("lenses"), "#node=3")
+    selected = page.locator(".card[aria-selected=true]")
+    expect(selected).to_have_id("node-3")
+    expect(selected).to_be_in_viewport()
+    page.click("#node-1 > b")
+    assert page.url.endswith("#node=1")
+    for _ in range(2):
+        page.click("#rule-rows [href='#node=2']")
+        expect(selected).to_have_id("node-2")
+        expect(selected).to_be_in_viewport()
+    for node in ("node-1", "node-3"):
+        page.go_back()
+        expect(selected).to_have_id(node)
+
+
+def test_a_leaf_has_one_headline_and_a_term_opens_by_keyboard(pages, visit):
+    page = visit(pages("churn"))
+    headline = page.locator(".leading .headline b").first.inner_text()
+    page.locator(".leading a").first.click()
+    expect(page.locator("#node .headline b")).to_have_text(headline)
+    assert page.inner_text("#node").count("%") == 1
+    page.locator(".leading .term").first.press("Enter")
+    assert page.inner_text(":popover-open").startswith("Lift is")
+    page.keyboard.press("Escape")
+    assert not page.locator(":popover-open").count()
+
+
+PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+
+
+@pytest.mark.parametrize("visit", [PHONE], indirect=True)
+@pytest.mark.parametrize("name", ["churn", "soybean"])
+def test_on_a_phone_nothing_runs_off_and_a_swipe_scrolls_past_the_tree(pages, visit, name):
+    page = visit(pages(name))
+    assert page.evaluate(OVERFLOWING) == []
+    page.locator("#findings .term").first.tap()
+    expect(page.locator(":popover-open")).to_be_in_viewport(ratio=1)
+    assert page.inner_text("#hint").startswith("Swipe")
+    page.tap("#node-1 > b")
+    assert page.url.endswith("#node=1")
+    box, top = page.locator("#node-1").bounding_box(), page.evaluate("scrollY")
+    session = page.context.new_cdp_session(page)
+
+    def swipe(across, down):
+        x, y = box["x"] + 20, box["y"] + 20
+        for step, kind in enumerate(["touchStart", *["touchMove"] * 4, "touchEnd"]):
+            points = [{"x": x + across * step, "y": y + down * step}] * (kind != "touchEnd")
+            session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+    swipe(20, 0)
+    assert page.locator("#node-1").bounding_box()["x"] > box["x"] + 40
+    swipe(0, -30)
+    page.wait_for_function("top => scrollY > top + 40", arg=top)
+
+
+@pytest.mark.parametrize(("name", "paper"), [("churn", "Letter"), ("soybean", "A4")])
+def test_the_printout_is_whole(pages, visit, tmp_path, name, paper):
+    page = visit(pages(name))
+    page.pdf(path=tmp_path / "report.pdf", format=paper)
+    check_printout(tmp_path / "report.pdf", page.evaluate(PRINTED))
 
 
 def test_awkward_names_stay_text(write, visit):
@@ -176,8 +308,15 @@ def test_awkward_names_stay_text(write, visit):
     table = pl.DataFrame({"</script><img src=x>": names * 3, "</title><img>": names[::-1] * 3})
     page = visit(write(table, "-a", "id3"))
     page.click("#fit")
+    page.click("#segments [data-sort=answer]")
     expected = sorted(map(label_text, names))
-    for place in (".condition", ".card.leaf > b", "#confusion tbody th", "#fields option"):
+    for place in (
+        ".condition",
+        ".card.leaf > b",
+        "#confusion tbody th",
+        "td.answer",
+        "#fields option",
+    ):
         assert all(each in "".join(page.locator(place).all_text_contents()) for each in expected)
     assert "</script><img src=x>" in page.inner_text("#step")
     assert page.title().startswith("Predicting </title><img>")
@@ -189,11 +328,11 @@ def test_a_large_tree_opens_readably_and_draws_only_what_is_in_view(write, visit
     table = pl.DataFrame({"a": random.random(16_000), "y": random.choice(list("pqr"), 16_000)})
     options = ["-a", "cart", "--prune", "none", "--max-leaf-nodes", "5000"]
     page = visit(write(table.with_columns(b=random.random(16_000)), "-t", "y", *options))
-    assert "5,000" in page.inner_text(".tiles")
+    assert page.inner_text("#rule-count") == "16 of 5,000 segments"
     assert page.locator("#node-0").bounding_box()["height"] > 45
     page.click("#unfold-all")
-    page.click("[data-sort=confidence]")
-    page.locator("#rule-rows button").last.click()
+    page.dblclick("[data-sort=share]")
+    page.locator("#rule-rows a").first.click()
     assert "300 nodes with the most rows" in page.inner_text("#step")
     assert page.locator(".card[aria-selected=true]").is_visible()
     page.click("#zoom-out", click_count=3)
@@ -207,9 +346,8 @@ def test_a_large_tree_opens_readably_and_draws_only_what_is_in_view(write, visit
 @pytest.mark.parametrize("y", [["a"], [0.5], ["a", "a", "b"], [0.5, 0.5]])
 def test_a_bare_root_has_a_page(write, visit, y):
     page = visit(write(pl.DataFrame({"x": [3] * len(y), "y": y}), "--header", "--lang", "zh"))
-    assert page.locator(".card").count() == 1
-    assert page.inner_text("#answer") == str(y[0])
-    assert page.inner_text("#rules h2") == "规则"
+    assert page.locator(".card > b").all_inner_texts() == [str(y[0])]
+    assert "这棵树没有划分" in page.inner_text(".warning")
 
 
 def test_of_many_classes_the_form_has_the_answer_and_the_likeliest(visit, tmp_path):

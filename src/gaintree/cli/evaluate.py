@@ -1,6 +1,7 @@
 """`gaintree evaluate`: how well a tree answers rows that it did not learn from."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -72,15 +73,20 @@ def evaluate(
             "n_jobs",
         }
         methods = {"folds": folds, "split_by": split_by, "group": group, "compare": compare}
-        for name in [*filter(methods.get, methods), *given]:
-            if name not in useful:
-                raise ParameterError(
-                    "{option} is for learning, but --model tests a tree as it was saved. "
-                    "Drop one of them.",
-                    option=Option(name),
-                )
+        refuse_learning(
+            each for each in [*filter(methods.get, methods), *given] if each not in useful
+        )
         guard_input(model, data)
         found = gaintree.evaluate(model, data, **given)
     emit(
         json.dumps(found.to_dict(), ensure_ascii=False, indent=2) if form == "json" else str(found)
     )
+
+
+def refuse_learning(names: Iterable[str]) -> None:
+    """Refuse any of these options, which were given with --model."""
+    for name in names:
+        raise ParameterError(
+            "{option} is for learning, but --model tests a tree as it was saved. Drop one of them.",
+            option=Option(name),
+        )

@@ -126,6 +126,10 @@ class RuleWriter:
             texts.append(self._worded[id(each)][1])
         return self._say["and"].join(texts) or self._say["always"]
 
+    def each(self, rule: Rule) -> list[str]:
+        """The conditions one by one."""
+        return [self._condition(each, "{}") for each in rule.conditions]
+
     def premise(self, rule: Rule) -> str:
         """The `if` half."""
         conditions = self.conditions(rule)

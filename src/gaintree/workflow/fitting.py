@@ -11,7 +11,7 @@ import polars as pl
 from gaintree.data.encoded import TrainingTable
 from gaintree.data.tables import TableLike, is_dask
 from gaintree.errors import DataError
-from gaintree.files import PathLike, atomic_writer
+from gaintree.files import PathLike
 from gaintree.learn.editing import splitting
 from gaintree.learn.editing.alignment import aligned
 from gaintree.learn.editing.editor import Editor
@@ -242,14 +242,22 @@ class Fit:
             return experiment.compare(folds, split_by, group)
         return experiment.evaluate(folds, result.model, split_by, group)
 
-    def report(self, path: PathLike, *, folds: int | None = None, lang: Language = None) -> None:
-        """Write one offline HTML page to explore the tree. It holds counts, not the rows."""
-        from gaintree.workflow.report import check_report_name, report_page
+    def report(
+        self,
+        path: PathLike,
+        *,
+        test: TableLike = None,
+        folds: int | None = None,
+        **captions: Unpack["Captions"],
+    ) -> None:
+        """Write one offline HTML page of findings about the tree. It holds counts, not the rows.
 
-        check_report_name(path)
-        page = report_page(*self._with_rows(), folds, lang)
-        with atomic_writer(path) as stream:
-            stream.write(page.encode())
+        `test` is a file or table of later rows, to set beside training. `Tree.plot` explains
+        the title, the labels and the language.
+        """
+        from gaintree.workflow.report import write_report
+
+        write_report(path, *self._with_rows(), test, folds, **captions)
 
     def chart(
         self,

@@ -1,19 +1,37 @@
 """Gathers what a report shows: the scores, the pruning curve and the worked steps."""
 
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
+from dataclasses import fields, replace
 from pathlib import Path
+from typing import Any
 
+from gaintree.data.reading.options import FileOptions
+from gaintree.data.reading.tested import read_beside
+from gaintree.data.tables import TableLike, is_path
 from gaintree.errors import DataError, ParameterError
-from gaintree.files import PathLike
-from gaintree.learn import fitting
+from gaintree.files import PathLike, atomic_writer
+from gaintree.learn.fitting import FitResult
 from gaintree.learn.steps import work_out
-from gaintree.messages import Message, log
+from gaintree.messages import Message, Option, log
+from gaintree.public import Tree
+from gaintree.show.labelling import labelled
 from gaintree.show.phrases import Language
-from gaintree.workflow.experiment import Experiment
+from gaintree.show.report import report_html
+from gaintree.show.report.contents import Contents, LaterTable, Sizes, Source, Trial
+from gaintree.show.scores import Evaluation
+from gaintree.tree.nodes import Model
+from gaintree.tree.schema import Label
+from gaintree.tree.steps import Working
+from gaintree.workflow.charts import validated_sizes
+from gaintree.workflow.experiment import Experiment, leak_notices
+from gaintree.workflow.reopening import open_editor
+from gaintree.workflow.scoring import evaluate, training_evaluation
 
 _MOST_STEPS = 300
 # A step works out every column, so a wide table gets fewer steps.
 _MOST_WORKINGS = 6_000
+# A later file of the same kind is laid out alike. The model knows its own blanks.
+_LAYOUT = {field.name for field in fields(FileOptions)} - {"missing"}
 
 
 def check_report_name(path: PathLike) -> None:
@@ -24,43 +42,122 @@ def check_report_name(path: PathLike) -> None:
         )
 
 
-def report_page(
-    experiment: Experiment, fitted: fitting.FitResult, folds: int | None, lang: Language
-) -> str:
-    """The page about a fit. It words options as the command does, whoever asks for it."""
-    from gaintree.show.report import Contents, Source, report_html
+def write_report(  # noqa: PLR0913
+    path: PathLike,
+    experiment: Experiment,
+    fitted: FitResult | Model,
+    test: TableLike,
+    folds: int | None,
+    *,
+    title: str | None = None,
+    labels: Mapping[str, str] | None = None,
+    class_labels: Mapping[Label, str] | None = None,
+    lang: Language = None,
+) -> None:
+    """The page about a fit, or about a bare model if the experiment's rows are not its own.
 
-    table, settings, model = experiment.table, experiment.settings, fitted.model
-    try:
-        evaluation = experiment.evaluate(folds, model)
-        remarks = evaluation.notices
-    except DataError:
-        evaluation = None
-        remarks = (Message("Too few rows to validate on, so the report has no scores."),)
-        log(*remarks)
+    It words options as the command does, whoever asks for it.
+    """
+    check_report_name(path)
+    model, fit = (fitted, None) if isinstance(fitted, Model) else (fitted.model, fitted)
+    learned = fit if fit and fit.is_learned else None
+    table, notices, trials = experiment.table, [*experiment.notices], list[Trial]()
+    shown = labelled(model, labels, class_labels)
+    if folds is not None and not learned:
+        template = "A saved or edited tree cannot be cross-validated. Drop {folds}, or give {test}."
+        raise ParameterError(template, folds=Option("folds"), test=Option("test", ...))
+    later, tested = (None, None) if test is None else _tested(experiment, model, test, lang)
+    if learned:
+        trials, remarks = _validated(experiment, model, folds)
+        notices += remarks
+    elif fit and not tested:
+        trials.append(Trial("given", training_evaluation(model, table, experiment.settings.n_jobs)))
+    if later and tested:
+        trials.append(Trial("test" if fit or later.name != experiment.name else "given", tested))
+    leaks = leak_notices(model, table)
     source = Source(
-        name=experiment.name,
+        name=Message.of(experiment.name).text(lang=lang),
         n_rows=table.n_rows,
         blanks=experiment.blanks,
-        notices=[
-            each.text(command=True, lang=lang, private=True)
-            for each in (*experiment.notices, *remarks)
-        ],
+        n_levels=[len(column.levels) for column in table.schema.columns],
+        notices=_worded((each for each in notices if each not in leaks), lang),
+        leaks=_worded(leaks, lang),
         options=[
             Message("{option}", option=each).text(command=True) for each in experiment.options
         ],
     )
+    sizes = _sizes(experiment, learned) if learned else None
+    working = _steps(experiment, fit) if fit else None
+    page = report_html(Contents(shown, source, trials, later, sizes, working, title), lang)
+    with atomic_writer(path) as stream:
+        stream.write(page.encode())
+
+
+def reopened(
+    tree: Tree, data: TableLike, options: Mapping[str, Any]
+) -> tuple[Experiment, FitResult | Model]:
+    """A saved tree as a fit of its training table; or as it is, beside any other."""
+    editor, experiment = open_editor(tree, data, options)
+    # The later table is laid out as this one is.
+    layout = (Option(name, value) for name, value in options.items() if name in _LAYOUT)
+    experiment = replace(experiment, options=(*experiment.options, *layout))
+    try:
+        return experiment, editor.on_own_rows().result()
+    except DataError:
+        return replace(experiment, notices=()), tree.model
+
+
+def _validated(
+    experiment: Experiment, model: Model, folds: int | None
+) -> tuple[list[Trial], tuple[Message, ...]]:
+    try:
+        found = experiment.evaluate(folds, model)
+    except DataError:
+        log(remark := Message("Too few rows to validate on, so the report has no scores."))
+        return [], (remark,)
+    later = [Trial("later", found.later)] if found.later else []
+    return [Trial("folds", found), *later], found.notices
+
+
+def _worded(notices: Iterable[Message], lang: Language) -> list[str]:
+    return [each.text(command=True, lang=lang, private=True) for each in notices]
+
+
+def _sizes(experiment: Experiment, fitted: FitResult) -> Sizes:
+    path = validated_sizes(experiment, fitted)
+    return Sizes(fitted.grown_leaves, path, follows_path=fitted.pruning_path is not None)
+
+
+def _steps(experiment: Experiment, fitted: FitResult) -> Working:
+    model = fitted.model
     n_steps = max(1, min(_MOST_STEPS, _MOST_WORKINGS // len(model.schema.columns)))
     heaviest = (-model.rows).argsort(kind="stable")[:n_steps].tolist()
-    # A tree that was sized in another way still gets a curve, to set its size against.
-    validating = replace(settings, prune="cost_complexity", ccp_alpha=None)
-    contents = Contents(
-        model=model,
-        source=source,
-        grown_leaves=fitted.grown_leaves,
-        pruning_path=fitted.pruning_path or fitting.fit_table(table, validating).pruning_path,
-        follows_path=fitted.pruning_path is not None,
-        evaluation=evaluation,
-        working=work_out(table, settings, fitted, nodes=heaviest),
-    )
-    return report_html(contents, lang)
+    return work_out(experiment.table, experiment.settings, fitted, nodes=heaviest)
+
+
+def _tested(
+    experiment: Experiment, model: Model, test: TableLike, lang: Language
+) -> tuple[LaterTable, Evaluation | None]:
+    """A later table's segments, and its scores if it has the target."""
+    name = Path(test).name if is_path(test) else Message("test data").text(lang=lang)
+    if name == "-":
+        raise ParameterError(
+            "{option} cannot be standard input. Name a file.", option=Option("test")
+        )
+    is_alike = is_path(test) and Path(name).suffix.lower() == Path(experiment.name).suffix.lower()
+    given: dict[str, Any] = {
+        each.name: each.values[0]
+        for each in experiment.options
+        if is_alike and each.name in _LAYOUT
+    }
+    if isinstance(given.get("names"), str):
+        given["names"] = given["names"].split(",")
+    target, weight = model.schema.target, model.schema.weight
+    optional = [*filter(None, (target, weight))]
+    read = read_beside(model, test, FileOptions(**given), target, [], optional)
+    if weight and weight.name in read.frame:
+        given["weight"] = weight.name
+    segments = Tree(model).segments(test, lang=lang, **given)
+    evaluation = evaluate(Tree(model), test, **given) if "moved" in segments else None
+    notices = _worded((evaluation or read).notices, lang)
+    return LaterTable(name, segments, notices), evaluation

@@ -99,10 +99,15 @@ def _custom(two_faced: pl.Series, separator: str) -> str | None:
     return "point" if separator == "," or not (separator == ";" or has_comma) else None
 
 
+def marks_seen(trained: Notation) -> str:
+    """Which of the point and the comma a training column's numbers had."""
+    decimal, group = MARKS[trained.decimal or "point"]
+    return decimal * (not trained.whole) + group * trained.grouped
+
+
 def _has_seen(trained: Notation, two_faced: pl.Series) -> bool:
     """Whether training showed what such texts mean: it speaks only for the marks that it had."""
-    decimal, group = MARKS[trained.decimal or "point"]
-    marks = decimal * (not trained.whole) + group * trained.grouped
+    marks = marks_seen(trained)
     return bool(trained.order) or two_faced.is_empty() or two_faced.str.contains(f"[{marks}]").any()
 
 

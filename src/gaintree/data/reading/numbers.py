@@ -15,7 +15,7 @@ _CODES = "USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|NZD|HKD|SGD|INR|KRW|BRL|MXN|ZAR|SE
 _CURRENCY = rf"(?:(?:US|R|HK|NT|[AC])?\p{{Sc}}|{_CODES}|Rs\.?)"
 # A spreadsheet's accounting format writes zero as a dash beside the currency.
 _DASH = rf"^({_CURRENCY}) *-$|^- *({_CURRENCY})$"
-_POWERS = {
+POWERS = {
     "k": 3,
     "K": 3,
     "千": 3,
@@ -31,12 +31,12 @@ _POWERS = {
 _PARTS = (
     rf"^(?<sign>[-+(])? ?(?<before>{_CURRENCY})? *(?<late_sign>[-(])?"
     r"(?<digits>[0-9.,' ]*[0-9][.,]?)(?:[eE](?<power>[-+]?[0-9]{1,3}))?"
-    rf" ?(?:(?<times>{'|'.join(_POWERS)}) ?(?<currency>\p{{Sc}})?"
+    rf" ?(?:(?<times>{'|'.join(POWERS)}) ?(?<currency>\p{{Sc}})?"
     r"|(?<after>%|\p{Sc}|[\p{L}\p{So}][\p{L}/²³. ]{0,11}))?(?<close>\))?$"
 )
 # Groups of three, or of two and then three as in India.
 _WHOLE = r"(?:[0-9]+|[1-9][0-9]{0,2}(?:[, '][0-9]{3})+|[1-9][0-9]?(?:,[0-9]{2})+[, '][0-9]{3})"
-_SHAPES: dict[Decimal, str] = {
+SHAPES: dict[Decimal, str] = {
     "point": rf"^{_WHOLE}?(?:\.[0-9]*)?$",
     "comma": r"^(?:[0-9]+|[1-9][0-9]{0,2}(?:[. '][0-9]{3})+)?(?:,[0-9]+)?$",
 }
@@ -194,10 +194,10 @@ def _values(parts: pl.DataFrame, decimal: Decimal) -> pl.Series:
     # Moving the exponent gives the double nearest to a percentage; dividing may not.
     power = (
         parts["power"].cast(pl.Int64).fill_null(0)
-        + parts["times"].replace_strict(_POWERS, default=0, return_dtype=pl.Int64)
+        + parts["times"].replace_strict(POWERS, default=0, return_dtype=pl.Int64)
         - 2 * parts["after"].eq_missing("%").cast(pl.Int64)
     )
     values = (bare + "e" + power.cast(pl.String)).cast(pl.Float64, strict=False)
     negative = parts["sign"].is_in(["-", "("]).fill_null(False) | parts["late_sign"].is_not_null()
     values = (-values).zip_with(negative, values)
-    return values.set(~digits.str.contains(_SHAPES[decimal]).fill_null(False), None)
+    return values.set(~digits.str.contains(SHAPES[decimal]).fill_null(False), None)

@@ -121,12 +121,13 @@ def parse_cell(column: Column, text: str, *, lenient: bool = False) -> object:
             "Column {name!r} holds {cell} in the row. Write {example}, or ? for a blank.",
             name=column.name,
             cell=Cell(text[:60]),
-            example=_example(column, trained),
+            example=example_of(column, trained),
         ) from None
     return Settled(value) if isinstance(value, float) else value
 
 
-def _example(column: Column, trained: Notation) -> Message:
+def example_of(column: Column, trained: Notation) -> Message:
+    """What a cell of a column should look like, such as `a number such as 12.5%`."""
     if column.kind in {"date", "datetime"}:
         return Message("a date such as {it}", it="2024-01-31" + " 09:30" * (column.kind != "date"))
     if column.levels and isinstance(column.levels[0], bool):

@@ -30,7 +30,7 @@ _REFERENCE = Line((), INK, 0.7)
 _MOST_POINTS = 200
 _MOST_DOTS = 16
 # The gains chart's key gives what is caught in this top share of the rows.
-_QUOTED = 0.2
+QUOTED_SHARE = 0.2
 _LEAST_DOT, _MOST_DOT = 5, 15
 
 
@@ -56,10 +56,10 @@ def gains_chart(model: Model, tested: Mapping[str, Scores | Tiers], say: Phrases
     )
     marks, key = [_reference(plane.points(shares, shares))], []
     for (name, curve), colour in zip(curves.items(), _colours(model), strict=False):
-        share = float(np.interp(_QUOTED, *curve))
+        share = float(np.interp(QUOTED_SHARE, *curve))
         line = Line(plane.points(*curve), colour, 2.2, dashed=colour == OUTLINE)
-        marks += [(0, 0, line), dot(plane.points([_QUOTED], [share])[0], 8, colour)]
-        caught = say("in top", share=percent_text(share), top=percent_text(_QUOTED))
+        marks += [(0, 0, line), dot(plane.points([QUOTED_SHARE], [share])[0], 8, colour)]
+        caught = say("in top", share=percent_text(share), top=percent_text(QUOTED_SHARE))
         key.append(key_entry(_sample(line), f"{shorten(name, 16)}{say['colon']}{caught}"))
     key.append(key_entry(_sample(_REFERENCE), say["at random"]))
     return _chart(plane, marks, key, say["gains chart"])

@@ -1,7 +1,4 @@
-"""What the page's script knows: the tree, its wording and its rules, and nothing of any one row.
-
-Only tested columns are named, and a long list of levels is cut to those that the tree tells apart.
-"""
+"""What the page's script knows: the tree and its wording, and nothing of any one row."""
 
 import math
 from collections.abc import Iterator
@@ -12,16 +9,15 @@ import numpy as np
 
 from gaintree.arrays import Floats
 from gaintree.show.figures import is_smoothed, model_notes, rate_of, size_text
-from gaintree.show.phrases import Language, Phrases
 from gaintree.show.picture import labels, palette
 from gaintree.show.picture.folding import fold
 from gaintree.show.report.contents import Contents
-from gaintree.show.report.redaction import MOST_LEVELS_NAMED, redacted_steps
-from gaintree.show.report.words import Words
-from gaintree.show.rule import RuleWriter, figures_text
-from gaintree.show.rules import rules
+from gaintree.show.report.fields import field_of
+from gaintree.show.report.redaction import redacted_steps
+from gaintree.show.report.segments import figure_text, figures_of, headline_name
+from gaintree.show.report.words import SCRIPT_WORDS, Words
 from gaintree.show.steps import html_by_node
-from gaintree.show.wording import answer_text, leaves_text
+from gaintree.show.wording import leaves_text
 from gaintree.tree.conditions import label_text
 from gaintree.tree.constraints import Path
 from gaintree.tree.nodes import BLEND, CLASS_TIE, MEAN, THRESHOLD, VARIANCE, Model
@@ -36,16 +32,16 @@ _MOST_COLUMNS_WORKED = 100
 _MOST_CLASSES = 10
 
 
-def payload(contents: Contents, lang: Language) -> Json:
+def payload(contents: Contents, say: Words) -> Json:
     """Everything that the script reads, ready for JSON."""
-    model, say = contents.model, Phrases(lang)
+    model, working = contents.model, contents.working
     # In the order that a path meets them, so that the form starts with the root's question.
     tested = model.nodes.column[model.nodes.n_children > 0].tolist()
     slots = {position: slot for slot, position in enumerate(dict.fromkeys(tested))}
     leaves = np.flatnonzero(model.nodes.n_children == 0).tolist()
     colours = palette.Colours(model, leaves)
     return {
-        "words": Words(lang).all(),
+        "words": {key: say[key] for key in SCRIPT_WORDS},
         "blend": BLEND,
         "stay": STAY,
         "classTie": CLASS_TIE,
@@ -54,15 +50,13 @@ def payload(contents: Contents, lang: Language) -> Json:
             {"name": label_text(label), "colour": colour}
             for label, colour in zip(model.schema.classes, colours.classes, strict=True)
         ],
-        "range": colours.numbers and [answer_text(model, each) for each in colours.numbers.answers],
+        "range": colours.numbers and [figure_text(model, each) for each in colours.numbers.answers],
         "rates": colours.rates and _rates(model, colours.rates, say),
-        "predictsShares": model.predicts_shares,
         "notes": [*model_notes(model, say), *[say["smoothed"]] * is_smoothed(model)],
-        "columns": [_column(model, at) for at in slots],
+        "columns": [field_of(model, at, say.lang) for at in slots],
         "nodes": _nodes(model, slots, colours, say),
         "opening": list(fold(model, max_leaves=_MOST_OPENING_LEAVES).opened) or [0],
-        **_rules(model, say),
-        "steps": html_by_node(redacted_steps(_abridged(contents.working), Words(lang)), lang),
+        "steps": working and html_by_node(redacted_steps(_abridged(working), say), say.lang),
     }
 
 
@@ -83,33 +77,16 @@ def _abridged(working: Working) -> Working:
     return replace(working, nodes=tuple(steps))
 
 
-def _rates(model: Model, scale: palette.RateScale, say: Phrases) -> Json:
+def _rates(model: Model, scale: palette.RateScale, say: Words) -> Json:
     title, ticks = labels.rate_key(model, scale, say)
-    base = rate_of(model, [0])
     return {
         "title": title,
         "ticks": ticks,
         "colours": list(map(scale.colour, scale.steps(5))),
-        "base": [base.figure(), say["comma"].join(base.counts(say))],
     }
 
 
-def _column(model: Model, position: int) -> Json:
-    nodes, column = model.nodes, model.schema.columns[position]
-    codes = np.arange(len(column.levels))
-    if len(codes) > MOST_LEVELS_NAMED:
-        tests_it = np.repeat(nodes.column == position, np.diff(nodes.level_start))
-        codes = np.unique(nodes.level_code[tests_it])
-    return {
-        "name": label_text(column.name),
-        "kind": "category" if column.is_categorical else column.kind,
-        "levels": [(code, label_text(column.levels[code])) for code in codes.tolist()],
-    }
-
-
-def _nodes(
-    model: Model, slots: dict[int, int], colours: palette.Colours, say: Phrases
-) -> list[Json]:
+def _nodes(model: Model, slots: dict[int, int], colours: palette.Colours, say: Words) -> list[Json]:
     records = [_node(node_at(model, at), colours, say) for at in range(len(model.nodes))]
     for record, value in zip(records, _values(model), strict=True):
         record["value"] = _nonzero(value)
@@ -124,21 +101,34 @@ def _nodes(
     return records
 
 
-def _node(node: Node, colours: palette.Colours, say: Phrases) -> Json:
+def _node(node: Node, colours: palette.Colours, say: Words) -> Json:
     model, index, is_leaf = node.model, node.index, not isinstance(node, Decision)
-    counts, answer = model.nodes.counts[index], answer_text(model, node.prediction)
+    counts, figures = model.nodes.counts[index], figures_of(model, index)
+    headline, facts = figures["headline"].text, [size_text(model, node.rows, say)]
     record: Json = {
         "rows": node.rows,
-        "rowsText": size_text(model, node.rows, say),
         "share": model.nodes.share.item(index),
-        "answer": answer,
+        "answer": label_text(node.prediction) if colours.classes else headline,
+        "headline": [headline, headline_name(model, say, index)],
+        "line": facts[0],
     }
-    if isinstance(node, Decision):
-        record["leaves"] = leaves_text(node.n_leaves, say)
+    # In a box, a percentage is the event's rate. With no event, a box has only counts.
     if node.rows and colours.rates:
         record["rate"] = labels.boxed_rate(model, [index]).texts(say, beside_answer=is_leaf)
-    elif node.rows:
-        record["figures"] = labels.brief_figures(model, [index], say, is_leaf=is_leaf)
+        facts = list(filter(None, record["rate"][1:]))
+    elif node.rows and colours.classes:
+        facts = rate_of(model, [index], model.node_class.item(index)).counts(say)
+        record["line"] = facts[0] if is_leaf else record["line"]
+    elif "sd" in figures:
+        record["line"] = (
+            f"{'' if is_leaf else headline} ± {figures['sd'].text} · {facts[0]}".strip()
+        )
+        facts.append(f"{say['spread heading']} ± {figures['sd'].text}")
+    record["facts"] = facts * model.has_counts
+    if isinstance(node, Decision):
+        record["leaves"] = leaves_text(node.n_leaves, say)
+    if index in model.edits:
+        record["edit"] = model.edits[index]
     if scale := colours.numbers:
         deviation = math.sqrt(counts[VARIANCE])
         record["spread"] = [
@@ -174,24 +164,9 @@ def _test(model: Model, index: int, slots: dict[int, int]) -> Json:
         "first": nodes.first_child.item(index),
         "branches": nodes.n_children.item(index),
         "blank": nodes.blank_branch.item(index),
+        "sawBlank": nodes.saw_blank.item(index),
     }
     if nodes.split[index] == THRESHOLD:
         return test | {"threshold": nodes.threshold.item(index)}
     levels = dict(zip(codes.tolist(), branches.tolist(), strict=True))
     return test | {"levels": levels, "other": routes.other_branch.item(index)}
-
-
-def _rules(model: Model, say: Phrases) -> Json:
-    """Each rule's leaf and conditions, and its figures both as numbers and as text."""
-    writer, found, records = RuleWriter(say), rules(model, lang=say.lang), []
-    headings = found.figure_headings()
-    for rule in found:
-        texts = figures_text(rule, say)
-        records.append(
-            {
-                "node": rule.nodes[0],
-                "conditions": writer.conditions(rule),
-                "figures": {name: (getattr(rule, name), texts.get(name, "")) for name in headings},
-            }
-        )
-    return {"rules": records, "ruleHeadings": list(headings.items())}

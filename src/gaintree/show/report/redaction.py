@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from gaintree.show.report.words import Words
 from gaintree.tree.conditions import Comparison, Membership
+from gaintree.tree.nodes import Model
 from gaintree.tree.routing import routes_of
 from gaintree.tree.steps import Candidate, NodeSteps, Turn, Working
 
@@ -38,12 +39,11 @@ def _node(working: Working, steps: NodeSteps, named: set[str], say: Words) -> No
         steps = replace(steps, grown_path=redacted(steps.grown_path))
     if (search := steps.search) is None:
         return steps
-    is_test = steps.index is not None and working.model.nodes.n_children[steps.index] > 0
     candidates: dict[str, Candidate] = {}
     is_redacted = False
     for each in search.candidates:
         if split := each.split:
-            is_drawn = is_test and each.column.name == search.best[0].column.name
+            is_drawn = _is_drawn(working.model, steps.index, split.turns[0])
             turns = split.turns if is_drawn else redacted(split.turns, numbered=True)
             is_redacted |= turns != split.turns
             split = replace(split, turns=turns, gap=None)
@@ -51,6 +51,16 @@ def _node(working: Working, steps: NodeSteps, named: set[str], say: Words) -> No
     best = tuple(candidates[each.column.name] for each in search.best)
     search = replace(search, candidates=(*candidates.values(),), best=best, is_redacted=is_redacted)
     return replace(steps, search=search)
+
+
+def _is_drawn(model: Model, index: int | None, turn: Turn) -> bool:
+    """Whether a turn is of the node's own test. In an edited tree, the best split may not be."""
+    if index is None or not model.nodes.n_children[index]:
+        return False
+    condition, column = turn.branch.condition, model.schema.columns[model.nodes.column[index]]
+    return condition.column.name == column.name and (
+        not isinstance(condition, Comparison) or condition.threshold == model.nodes.threshold[index]
+    )
 
 
 def _without_values(turn: Turn, number: str, say: Words) -> Turn:

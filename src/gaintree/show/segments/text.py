@@ -21,7 +21,7 @@ HEADINGS = (*RATES, *SHARES, "node", "prediction", "rows", "exposure", "events",
 
 _BLANK = "-"
 # The bounds that credit scoring customarily puts on the population stability index.
-_SLIGHT_SHIFT, _LARGE_SHIFT = 0.1, 0.25
+SLIGHT_SHIFT, _LARGE_SHIFT = 0.1, 0.25
 
 
 def title(model: Model, frame: pl.DataFrame) -> Message:
@@ -45,7 +45,7 @@ def findings(frame: pl.DataFrame) -> list[Message]:
         return [Message("The tree has no counts of training rows to compare with.")]
     index = float(frame["psi"].sum())
     verdicts = Message("stable"), Message("some shift"), Message("a large shift")
-    verdict = verdicts[(index >= _SLIGHT_SHIFT) + (index >= _LARGE_SHIFT)]
+    verdict = verdicts[(index >= SLIGHT_SHIFT) + (index >= _LARGE_SHIFT)]
     lines = [Message("Population stability index: {psi:.3f} ({it}).", psi=index, it=verdict)]
     if "moved" in frame:
         lines.append(Message("From low to high is a 95% confidence interval."))

@@ -25,11 +25,12 @@ function textWidth(text, font = "12px") {
 }
 
 const headingOf = (node) => (node.test ? columnName(node) : node.answer);
+const tagOf = (node) => `#${node.id}${node.edit ? "✎" : ""}`;
 
 /** The lines under a heading: a rate with its lift, then its counts; or else one line. */
-function detailsOf({ rate, figures, rowsText, test }) {
+function detailsOf({ rate, line }) {
   if (rate) return [[rate[0], rate.at(-1)].filter(Boolean).join(" · "), rate.slice(1, -1).join(" · ")];
-  return [figures && !test ? figures.join(" · ") : rowsText];
+  return [line];
 }
 
 /** An edge's levels on a few lines. Those that do not fit are counted. */
@@ -51,7 +52,7 @@ function labelLines({ items, note }) {
 function sizeOf(node) {
   if (!node.size) {
     const details = detailsOf(node).map((line, at) => (node.rate && !at ? textWidth(line, "bold 12px") + 4 : textWidth(line)));
-    const texts = Math.max(textWidth(headingOf(node), "bold 13px"), ...details);
+    const texts = Math.max(textWidth(headingOf(node), "bold 13px") + textWidth(tagOf(node), "11px") + 4, ...details);
     const width = clamp(texts + 16, node.test ? 96 : 72, WIDEST_CARD);
     const lines = node.edge ? labelLines(node.edge) : [];
     const labelWidth = Math.min(Math.max(0, ...lines.map((line) => textWidth(line))) + 14, WIDEST_CARD);
@@ -96,8 +97,9 @@ function cardOf(node, isOpen) {
       "aria-level": node.depth + 1,
       "data-node": node.id,
       style: `left:${node.x - width / 2}px;top:${node.y}px;width:${width}px;height:${CARD_HEIGHT}px;
-        --colour:${node.colour};--on-colour:${node.ink}`,
+        --tag:${textWidth(tagOf(node), "11px")}px;--colour:${node.colour};--on-colour:${node.ink}`,
     },
+    element("small", {}, tagOf(node)),
     element("b", {}, headingOf(node)),
     ...lines.map((parts) => element("span", {}, ...parts)),
     mixBar(node),
@@ -123,6 +125,6 @@ function edgeOf(node) {
   const [middle, end] = [start + EDGE_HEIGHT / 2, start + EDGE_HEIGHT - 2];
   const path = document.createElementNS(byId("edges").namespaceURI, "path");
   path.setAttribute("d", `M${parent.x} ${start}C${parent.x} ${middle + 8} ${node.x} ${middle - 8} ${node.x} ${end}V${node.y}`);
-  path.setAttribute("stroke-width", 1.5 + (10 * node.rows) / root.rows);
+  path.setAttribute("stroke-width", 1.5 + (10 * node.rows) / (root.rows || 1));
   return path;
 }

@@ -18,8 +18,9 @@ class Diagram {
   view = { x: 0, y: 0, scale: 1 };
   viewport = byId("viewport");
 
-  constructor(onSelect) {
-    this.onSelect = onSelect;
+  /** `onSelect` hears of every selection, and `onChoose` of those that the reader makes in the tree. */
+  constructor(onSelect, onChoose) {
+    Object.assign(this, { onSelect, onChoose });
     this.#listenToPointers();
     this.viewport.addEventListener("keydown", (event) => this.#onKey(event));
     this.reset();
@@ -68,9 +69,11 @@ class Diagram {
 
   toggle(node) {
     if (!node.test) return;
+    const { selected } = this;
     if (!this.open.delete(node)) this.open.add(node);
     this.#arrange(node);
     this.#bringIn(this.open.has(node) ? [...node.children, node] : [node]);
+    if (this.selected !== selected) this.onChoose(this.selected);
   }
 
   select(node) {
@@ -79,6 +82,11 @@ class Diagram {
     this.#arrange(root);
     this.#bringIn([node]);
     this.onSelect(node);
+  }
+
+  #choose(node) {
+    this.select(node);
+    this.onChoose(node);
   }
 
   /** Light the nodes that a row reaches. Of many, only the `main` path is unfolded. */
@@ -205,8 +213,11 @@ class Diagram {
       travelled += distance(event, last);
       if (travelled > DRAG_PIXELS) viewport.setPointerCapture(event.pointerId);
       const other = [...pointers.values()].find((each) => each !== event);
-      if (other) zoomAt(distance(event, other) / distance(last, other) || 1, other);
-      else this.#pan(event.clientX - last.clientX, event.clientY - last.clientY);
+      // The tree follows the point midway between two fingers.
+      this.#pan((event.clientX - last.clientX) / pointers.size, (event.clientY - last.clientY) / pointers.size);
+      if (!other) return;
+      const middle = { clientX: (event.clientX + other.clientX) / 2, clientY: (event.clientY + other.clientY) / 2 };
+      zoomAt(distance(event, other) / distance(last, other) || 1, middle);
     });
     for (const end of ["pointerup", "pointercancel"]) {
       addEventListener(end, (event) => pointers.delete(event.pointerId));
@@ -216,7 +227,7 @@ class Diagram {
       if (!node || travelled > DRAG_PIXELS) return;
       viewport.focus({ preventScroll: true });
       if (target.closest(".toggle") || detail === 2) this.toggle(node);
-      else this.select(node);
+      else this.#choose(node);
     });
     // A plain wheel is left to scroll the page. A touchpad's pinch arrives with Ctrl held.
     const onWheel = (event) => {
@@ -229,10 +240,10 @@ class Diagram {
 
   #onKey(event) {
     const node = this.selected;
-    const goTo = (next) => next && this.select(next);
+    const goTo = (next) => next && this.#choose(next);
     const beside = (step) => {
       const next = this.drawn[this.drawn.indexOf(node) + step];
-      if (next?.depth === node.depth) this.select(next);
+      if (next?.depth === node.depth) this.#choose(next);
     };
     const action = {
       ArrowUp: () => goTo(node.parent),

@@ -39,6 +39,14 @@ function fill(parent, children) {
   parent.replaceChildren(fragment);
 }
 
+const remark = (text) => element("p", { class: "remark" }, text);
+
+function pathTo(node) {
+  const path = [];
+  for (let above = node; above; above = above.parent) path.push(above);
+  return path.reverse();
+}
+
 /** A bar for each of the `most` largest of `amounts`, which pair a class's position with a size. */
 function classBars(amounts, most, text) {
   const total = amounts.reduce((sum, [, amount]) => sum + amount, 0);
@@ -48,5 +56,6 @@ function classBars(amounts, most, text) {
     element("i", { style: `width:${(100 * amount) / total}%;background:${classes[at].colour}` }),
     element("span", { class: "number" }, text(amount)),
   ]);
-  return element("div", { class: "bars" }, ...cells);
+  const rest = largest.length > most ? [remark(say("more classes", { n: countText(largest.length - most) }))] : [];
+  return element("div", { class: "bars" }, ...cells, ...rest);
 }

@@ -2,12 +2,35 @@
 // The form. It routes a row as gaintree.tree.routing does, adding up in the same order.
 
 const DAY = 86_400_000;
+const NUMBER = /^([-+]?)([^-+\d.,]*)([\d.,' ]*\d)(?:[eE]([-+]?\d{1,3}))?(.*)$/;
+const CLOCK = /^(\d{1,6}):([0-5]\d)(?::([0-5]\d))?$/;
 
-/** A field as the tree holds it: a number, days, microseconds or a level's code; NaN if blank. */
-function cellOf(field, { kind }) {
-  if (field.value === "") return NaN;
-  if (kind === "date") return Math.round(field.valueAsNumber / DAY);
-  return kind === "datetime" ? field.valueAsNumber * 1000 : Number(field.value);
+/** A number in its column's notation; undefined for any other text. */
+function numberOf(text, { shape, thousands, unit, powers, doubtful }) {
+  const [, sign, before, digits, exponent = 0, after] = text.match(NUMBER)?.map((part) => part?.trim()) ?? [];
+  const power = new Map(powers).get(after);
+  if (power === undefined || !digits.match(shape) || (before && (before !== unit || after === unit))) return;
+  const bare = digits.replaceAll(thousands, "").replace(/[ ']/g, "").replace(",", ".");
+  // Moving the exponent gives the double nearest to a percentage; dividing may not.
+  const number = Number(`${sign}${bare}e${Number(exponent) + power}`);
+  const hasLostUnit = !power && Math.abs(number) > doubtful[0] && Math.abs(number) < doubtful[1];
+  if (Number.isFinite(number) && !hasLostUnit) return number;
+}
+
+function secondsOf(text) {
+  const [, hours, minutes, seconds = 0] = text.match(CLOCK) ?? [];
+  if (hours) return hours * 3600 + minutes * 60 + Number(seconds);
+}
+
+/** A field as the tree holds it: a number, days, microseconds or a level's code. NaN if blank, undefined if unreadable. */
+function cellOf(field, column) {
+  const text = field.value.trim();
+  if (field.validity.badInput) return;
+  if (!text || column.missing?.includes(text)) return NaN;
+  if (column.kind === "category") return Number(text);
+  if (column.kind !== "number") return column.kind === "date" ? Math.round(field.valueAsNumber / DAY) : field.valueAsNumber * 1000;
+  const number = column.clock ? secondsOf(text) : numberOf(text, column);
+  return column.missing.some((each) => each && Number(each) === number) ? NaN : number;
 }
 
 function branchTaken(test, cell) {
@@ -48,15 +71,19 @@ function bestClass(probabilities) {
   return classes[probabilities.findIndex((each) => each >= highest - data.classTie)];
 }
 
-function pathTo(node) {
-  const path = [];
-  for (let above = node; above; above = above.parent) path.push(above);
-  return path.reverse();
+/** Why a row went as it did at a test, if the branch's own condition does not say. */
+function surpriseAt(node, cell) {
+  const { test } = node;
+  const taken = branchTaken(test, cell);
+  const fields = { column: columnName(node), branch: node.children[taken]?.edge.full };
+  if (taken === data.stay) return say("stayed", fields);
+  if (taken === data.blend) return say("blank shared", fields);
+  if (Number.isNaN(cell)) return say(test.sawBlank ? "blank seen" : "blank unseen", fields);
+  if (Object.keys(test.levels ?? {}).length && !(cell in test.levels)) return say("value unseen", fields);
 }
 
 function startForm(diagram) {
   const fields = columns.map((_, at) => byId(`field-${at}`));
-  const remark = (text) => element("p", { class: "remark" }, text);
 
   function show(answer, values, reasons) {
     byId("answer").textContent = answer;
@@ -64,36 +91,37 @@ function startForm(diagram) {
     fill(byId("reasons"), reasons);
   }
 
-  function withhold(why) {
-    show("", [], [remark(why)]);
+  function withhold(why, unreadable = []) {
+    for (const field of fields) field.ariaInvalid = unreadable.includes(field);
+    show("", [], why.map(remark));
     diagram.light([], []);
   }
 
-  function answer({ lights }) {
-    const unfinished = fields.findIndex((field) => field.validity.badInput);
-    if (unfinished >= 0) return withhold(say("bad value", { column: columns[unfinished].name }));
-    const visits = trace(fields.map((field, at) => cellOf(field, columns[at])));
+  function answer() {
+    const cells = fields.map((field, at) => cellOf(field, columns[at]));
+    const isUnreadable = (_, at) => cells[at] === undefined;
+    const why = columns.filter(isUnreadable).map(({ name, example }) => say(example ? "bad number" : "bad value", { column: name, example }));
+    if (why.length) return withhold(why, fields.filter(isUnreadable));
+    for (const field of fields) field.ariaInvalid = false;
+    const visits = trace(cells);
     const ends = visits.filter((visit) => visit.answers);
     const values = blendedValues(ends);
     const { node: end } = ends.reduce((best, visit) => (visit.weight > best.weight ? visit : best));
-    const reasons = classes.length ? [classBars([...values.entries()], 3, percentText)] : [];
-    if (!lights) reasons.push(remark(say("try hint")));
-    else if (ends.length > 1) reasons.push(remark(say("blended")));
-    else if (end.test) reasons.push(remark(say("stayed", { column: columnName(end) })));
+    const reached = visits.map((visit) => visit.node);
+    const surprises = new Set(reached.map((node) => node.test && surpriseAt(node, cells[node.test.column])));
+    const reasons = [...surprises].filter(Boolean).map(remark);
+    if (classes.length) reasons.unshift(classBars([...values.entries()], 3, percentText));
     // Only trees of classes blend, so a number is always one node's own.
     show(classes.length ? bestClass(values).name : end.answer, values, reasons);
-    if (lights) diagram.light(visits.map((visit) => visit.node), pathTo(end));
-    else diagram.light([], []);
+    diagram.light(reached, pathTo(end));
   }
 
   const form = byId("row");
-  form.addEventListener("input", () => answer({ lights: true }));
+  const start = () => withhold([say("try hint")]);
+  form.addEventListener("input", answer);
   // A date that is partly typed fires no input event.
-  form.addEventListener("keyup", ({ target }) => target.type.startsWith("date") && answer({ lights: true }));
+  form.addEventListener("keyup", ({ target }) => target.type.startsWith("date") && answer());
   form.addEventListener("submit", (event) => event.preventDefault());
-  form.addEventListener("reset", () => {
-    for (const field of fields) field.value = "";
-    answer({ lights: false });
-  });
-  answer({ lights: false });
+  form.addEventListener("reset", start);
+  start();
 }

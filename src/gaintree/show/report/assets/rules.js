@@ -1,52 +1,49 @@
 
-// The table of rules: filtered, sorted, and drawn a page at a time.
+// Filters and sorts the table of segments. Paper gets more of its rows than the screen does at first.
 
-const FIRST_RULES = 15;
 const MORE_RULES = 100;
 
-function startRules(diagram) {
-  const all = data.rules.map((rule, at) => ({ ...rule, number: at + 1, leaf: nodes[rule.node] }));
-  let [sort, limit] = ["", FIRST_RULES];
-
-  function rowOf({ number, conditions, figures, leaf }) {
-    const row = element(
-      "tr",
-      {},
-      element("td", { class: "number" }, element("button", {}, String(number))),
-      element("td", {}, conditions),
-      element("td", {}, element("i", { class: "swatch", style: `background:${leaf.colour}` }), leaf.answer),
-      ...data.ruleHeadings.map(([name]) => element("td", { class: "number" }, figures[name][1])),
-    );
-    row.addEventListener("click", () => {
-      if (!getSelection().isCollapsed) return;
-      diagram.select(leaf);
-      byId("tree").scrollIntoView();
-      diagram.viewport.focus({ preventScroll: true });
-    });
-    return row;
-  }
+function startRules() {
+  const body = byId("rule-rows");
+  const rows = [...body.rows];
+  const printed = Number(byId("segments").dataset.printed);
+  let shown = Number(byId("segments").dataset.shown);
 
   function draw() {
-    const wanted = byId("filter").value.trim().toLowerCase();
-    const found = all.filter((rule) => `${rule.conditions} ${rule.leaf.answer}`.toLowerCase().includes(wanted));
-    if (sort) found.sort((one, other) => other.figures[sort][0] - one.figures[sort][0]);
-    const shown = found.slice(0, limit);
-    fill(byId("rule-rows"), shown.map(rowOf));
-    byId("rule-count").textContent = say("shown", { shown: countText(shown.length), n: countText(found.length) });
-    byId("more-rules").hidden = shown.length === found.length;
+    const text = byId("filter").value.trim().toLowerCase();
+    const answer = byId("wanted").value;
+    const least = Number(byId("least").value.replace(/[,\s]/g, ""));
+    byId("least").ariaInvalid = Number.isNaN(least);
+    let found = 0;
+    for (const row of rows) {
+      const node = nodes[row.dataset.node];
+      const fits = row.cells[1].textContent.toLowerCase().includes(text) && (!answer || answer === `=${node.answer}`) && !(node.rows < least);
+      found += fits;
+      row.hidden = !fits || found > Math.max(shown, printed);
+      row.classList.toggle("spare", found > shown);
+    }
+    const count = (most) => say("shown", { shown: countText(Math.min(found, most)), n: countText(rows.length) });
+    byId("rule-count").textContent = count(shown);
+    byId("printed-count").textContent = count(Math.max(shown, printed));
+    byId("more-rules").hidden = found <= shown;
+  }
+
+  /** Highest first, and the other way at a second click. Blanks stay last. */
+  function sortBy(heading) {
+    const sign = heading.ariaSort === "descending" ? 1 : -1;
+    document.querySelector("[aria-sort]")?.removeAttribute("aria-sort");
+    heading.ariaSort = sign > 0 ? "ascending" : "descending";
+    const keys = new Map(rows.map((row) => [row, sign * (row.cells[heading.cellIndex].dataset.value || sign * Infinity)]));
+    fill(body, rows.sort((one, other) => keys.get(one) - keys.get(other) || 0));
+    draw();
   }
 
   for (const button of document.querySelectorAll("[data-sort]")) {
-    button.addEventListener("click", () => {
-      sort = button.dataset.sort;
-      document.querySelector("[aria-sort]").removeAttribute("aria-sort");
-      button.parentElement.setAttribute("aria-sort", sort ? "descending" : "ascending");
-      draw();
-    });
+    button.addEventListener("click", () => sortBy(button.closest("th")));
   }
-  byId("filter").addEventListener("input", draw);
+  byId("filters").addEventListener("input", draw);
   byId("more-rules").addEventListener("click", () => {
-    limit += MORE_RULES;
+    shown += MORE_RULES;
     draw();
   });
   draw();
