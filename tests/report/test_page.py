@@ -363,3 +363,9 @@ def test_of_many_classes_the_form_has_the_answer_and_the_likeliest(visit, tmp_pa
     assert list(answers) == fit.tree.predict(rows).tolist()
     assert np.count_nonzero(values, axis=1).max() == 10
     assert np.sort(values)[:, -10:] == pytest.approx(np.sort(fit.tree.predict_proba(rows))[:, -10:])
+
+
+def test_another_value_of_a_binary_column_is_said_to_be_so(visit, write):
+    page = visit(write(pl.DataFrame({"flag": [0, 1] * 20, "y": ["no", "yes"] * 20}), "-a", "cart"))
+    page.fill("#field-0", "2")
+    assert "This value is taken as flag = 1." in page.inner_text("#reasons")

@@ -167,6 +167,7 @@ def _test(model: Model, index: int, slots: dict[int, int]) -> Json:
         "sawBlank": nodes.saw_blank.item(index),
     }
     if nodes.split[index] == THRESHOLD:
-        return test | {"threshold": nodes.threshold.item(index)}
+        is_binary = model.schema.columns[nodes.column[index]].is_binary
+        return test | {"threshold": nodes.threshold.item(index), "binary": is_binary}
     levels = dict(zip(codes.tolist(), branches.tolist(), strict=True))
     return test | {"levels": levels, "other": routes.other_branch.item(index)}

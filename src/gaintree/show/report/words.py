@@ -37,6 +37,7 @@ SCRIPT_WORDS = {
         "{column} is blank. Training had no blanks here, so it takes the larger branch: {branch}."
     ),
     "blank shared": "{column} is blank, so the answers of all its branches are blended.",
+    "value not binary": "Training saw only 0 and 1 in {column}. This value is taken as {branch}.",
     "value unseen": (
         "Training never saw this {column} here, so it takes the larger branch: {branch}."
     ),

@@ -79,6 +79,7 @@ function surpriseAt(node, cell) {
   if (taken === data.stay) return say("stayed", fields);
   if (taken === data.blend) return say("blank shared", fields);
   if (Number.isNaN(cell)) return say(test.sawBlank ? "blank seen" : "blank unseen", fields);
+  if (test.binary && cell !== 0 && cell !== 1) return say("value not binary", fields);
   if (Object.keys(test.levels ?? {}).length && !(cell in test.levels)) return say("value unseen", fields);
 }
 
