@@ -181,12 +181,14 @@ def test_the_root_says_when_chance_made_it_a_leaf():
 
 @pytest.mark.parametrize("algorithm", ["id3", "c45", "cart", "auto"])
 def test_a_given_root_does_not_claim_to_win(algorithm):
-    worked = book("playtennis", algorithm=algorithm, first="Temperature").steps(max_depth=0)
+    fit = book("playtennis", algorithm=algorithm, first="Temperature")
+    worked = fit.steps(max_depth=0)
     text = str(worked)
     assert "Temperature was given as the root's column" in text
     assert "The highest" not in text
     assert "Pruning:" not in text
     assert all(each.leaves > 1 for each in worked.subtrees)
+    assert "was given" not in str(fit.split(0, "Wind").steps(max_depth=0))
 
 
 def test_sayads_standard_deviation_reduction():
@@ -205,6 +207,8 @@ def test_an_empty_branch_is_worked_in_its_place():
     ]
     assert [each.answer for each in worked.nodes if each.stop == "empty"] == ["是"]
     assert "Split on 色泽 into 3 branches" in str(worked)
+    pruned = book("watermelon", algorithm="id3", textbook=True, ccp_alpha=1).steps()
+    assert "Split on 色泽 into 3 branches" in str(pruned)
 
 
 def test_monotone_columns():

@@ -332,6 +332,7 @@ PHRASES = {
     "kept so far": "the split stays for now",
     "cut": "it becomes a leaf",
     "raised": "that branch takes its place",
+    "on a tie": "the rule for a tie",
     "within slack": "the simpler tree wins within 0.1",
     "by chance": (
         "No size of tree beat one leaf on held-out rows by more than chance might, so α was raised "
@@ -349,7 +350,7 @@ PHRASES = {
     ),
     "tested in part": "A row with a blank counts in each branch, by the branch's share.",
     "pre: whole tree": "The whole tree's {measure} is {before} before the split, {after} after.",
-    "post: whole tree": "The whole tree's {measure} is {before} before the cut, {after} after.",
+    "post: whole tree": "The whole tree's {measure} is {before} with the split, {after} without.",
     "accuracy": "accuracy",
     "node heading": "node",
     "before": "before",

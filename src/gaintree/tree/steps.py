@@ -237,6 +237,7 @@ class Method:
     Attributes:
         has_ratios: Whether splits have a split information and a gain ratio.
         has_sds: Whether their standard deviation reduction is shown, as for ID3's regression.
+        has_empty_branches: Whether a split by value gets a branch even for a value with no rows.
         weighted: Whether rows or classes have weights.
         held_out: The weight that was kept back from growing, to prune with.
         n_folds: The folds that chose alpha; 1 for a single hold-out, and 0 if none did.
@@ -253,6 +254,7 @@ class Method:
     score: Score
     has_ratios: bool
     has_sds: bool
+    has_empty_branches: bool
     weighted: bool
     held_out: float
     n_folds: int

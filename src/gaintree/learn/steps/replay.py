@@ -21,6 +21,7 @@ from gaintree.learn.learner import Learner
 from gaintree.learn.preparation import has_weight
 from gaintree.learn.rows import LocalRows
 from gaintree.learn.settings import Settings
+from gaintree.learn.stages import empty_branches
 from gaintree.learn.steps.fingerprint import OTHER_ROWS, check_tally, matching_schema
 from gaintree.learn.steps.scoring import Scorer, class_order, turns_of
 from gaintree.learn.steps.selection import select
@@ -99,6 +100,8 @@ def work_out(
         row_numbers: Given these, a small table's steps list rows, thresholds and groupings, from
             which the table could be rebuilt.
     """
+    if not fitted.is_learned:
+        settings = replace(settings, first=None)  # an edit may have replaced the given root
     rows, recipe = prepare_rows(table, settings)[0], fitted.recipe
     row_numbers = _listed_numbers(table, rows, row_numbers)
     table = replace(rows.table, schema=matching_schema(rows.schema, fitted.model))
@@ -203,6 +206,7 @@ class _Replay:
             _SCORES[config.ranking],
             self.scorer.has_ratios,
             config.branch_per_level and not config.n_classes,
+            self.fitted.recipe.finisher is empty_branches.add,
             is_weighted,
             float(held_out) / self.scale,
             path.n_folds if path else 0,
@@ -248,8 +252,9 @@ class _Replay:
     def _pooled(self) -> set[int]:
         """The numbers of the nodes whose values were moved to keep a column monotone."""
         model, recipe = self.fitted.model, self.fitted.recipe
-        # Rows that chose the size, and were then counted, have moved every value.
-        if not model.monotone or (recipe.held_out and self.fitted.pruning_path):
+        # An edit may move any value, and so may counting the rows that chose the size.
+        is_as_grown = self.fitted.is_learned and not (recipe.held_out and self.fitted.pruning_path)
+        if not model.monotone or not is_as_grown:
             return set()
         own = recipe.leaf_values(self.config, self.grown)[self.fitted.origins]
         is_moved = ~np.isclose(own, model.nodes.value, rtol=1e-12, atol=0).all(axis=1)

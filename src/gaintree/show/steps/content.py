@@ -117,18 +117,20 @@ def _node_blocks(working: Working, steps: NodeSteps, say: Phrases) -> Iterator[B
     if steps.stop:
         yield from _stop_blocks(working, steps, write)
     elif search and (split := search.best[0].split):
-        n_branches = len(final.branches if isinstance(final, Decision) else split.parts)
-        text = say("split on", column=label_text(search.best[0].column.name), n=n_branches)
+        column = search.best[0].column
+        n_branches = max(len(split.parts), len(column.levels) * working.method.has_empty_branches)
+        text = say("split on", column=label_text(column.name), n=n_branches)
         if isinstance(final, Decision):
             children = model.nodes.children(final.index)
             numbers = say("children", first=children[0], last=children[-1])
             text = say("remark", text=text, remark=numbers)
         yield Conclusion(text)
-    for verdict in steps.verdicts:
-        is_notable = verdict.measure not in _WITHOUT_FIGURES or verdict.outcome != "kept"
-        if is_notable and not (search and search.is_given):
-            is_last = verdict is steps.verdicts[-1]
-            yield _verdict_text(working, verdict, say, is_last=is_last)
+    notable = [
+        it for it in steps.verdicts if it.measure not in _WITHOUT_FIGURES or it.outcome != "kept"
+    ]
+    for verdict in notable:
+        if not (search and search.is_given):
+            yield _verdict_text(working, verdict, say, is_last=verdict is notable[-1])
         yield from [trial_text(working, verdict.trial, say)] if verdict.trial else []
     yield from [say["by chance"]] * (working.method.is_chance and not steps.path)
     if steps.heir is not None:
@@ -199,7 +201,7 @@ def _answer(working: Working, steps: NodeSteps, write: Formulas) -> Iterator[Blo
     elif working.method.taught:
         yield say["shrunk to teacher"]
     elif not working.classes:
-        if answer != answer_text(working.model, rows.mean):
+        if answer != answer_text(working.model, rows.mean) and steps.stop != "as it stands":
             yield say["shrunk"]
     elif steps.grown_path is None:
         least = max(rows.counts) - CLASS_TIE * rows.weight
@@ -223,4 +225,6 @@ def _verdict_text(working: Working, verdict: Verdict, say: Phrases, *, is_last: 
     won = raised if verdict.outcome == "raised" and raised is not None else verdict.as_leaf
     if measure == "estimated errors" and verdict.outcome != "kept" and won > verdict.as_is:
         outcome = say("remark", text=outcome, remark=say["within slack"])
+    if measure == "held-out errors" and math.isclose(verdict.as_leaf, verdict.as_is):
+        outcome = say("remark", text=outcome, remark=say["on a tie"])
     return say("verdict", figures=figures, outcome=outcome)
