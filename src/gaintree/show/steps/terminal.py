@@ -25,7 +25,7 @@ _LONGEST_LABEL = 48
 
 def as_text(sections: Iterable[Section]) -> str:
     """Sections with a blank line between them."""
-    return "\n\n".join("\n".join(_section(each)) for each in sections)
+    return "\n\n".join("\n".join(_section(each)).rstrip("\n") for each in sections)
 
 
 def _section(section: Section) -> Iterator[str]:
