@@ -43,6 +43,7 @@ bench: .venv/.bench
 	$(BIN)/python benchmarks/predict.py
 	$(BIN)/python benchmarks/costs.py
 	$(BIN)/python benchmarks/segments.py
+	$(BIN)/python benchmarks/edits.py
 	$(BIN)/python benchmarks/accuracy.py
 	$(BIN)/python -m benchmarks.ranking
 

@@ -253,6 +253,8 @@ def test_an_edited_tree_is_not_cross_validated(credit):
     assert "training rows" in str(scores)
     assert scores.to_dict()["on_training_rows"]
     assert scores.to_dict()["accuracy"] == (fit.tree.predict(rows) == rows["y"].to_numpy()).mean()
+    assert gaintree.evaluate(fit, rows).on_training_rows
+    assert not gaintree.evaluate(fit, rows.with_columns(-pl.col("noise"))).on_training_rows
     assert "cut node 1, split node 2" in fit.summary()
     assert "Edited by hand: noise <= 0 | noise > 0" in str(fit.steps())
 
@@ -277,6 +279,12 @@ def test_a_tree_that_counted_few_rows_or_none_keeps_its_values():
     grown = gaintree.reopen(tree, rows).grow(2, prune="none").tree
     below = {"z": {"<= 0.5": "b", "> 0.5": "c"}}
     assert grown.to_dict() == {"x": {"<= 3.14159265": "a", "> 3.14159265": below}}
+
+
+def test_rows_with_no_branch_stay_at_their_test():
+    tree = Tree.from_dict({"x": {"p": "a", "q": "b"}})
+    fit = gaintree.reopen(tree, {"x": list("ppqr"), "class": list("abbb")})
+    assert loads(dumps(fit.tree.model)).rows.tolist() == [4, 2, 1]
 
 
 def test_a_refit_takes_new_classes_and_keeps_the_event_and_the_costs():

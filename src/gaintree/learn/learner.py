@@ -46,6 +46,7 @@ class Recipe:
         costs: What each node loses as a leaf, to cost-complexity pruning and a limit on leaves.
         has_variants: Whether validation may choose another way to grow it; see `variants`.
         most_repeats: How often a small table's folds may be dealt, to validate alpha.
+        has_one_fold: Whether one fold validates alpha, however few the rows.
         min_leaf_rows: The fewest observations in a leaf, unless `min_samples_leaf` is given.
         min_class_rows: The observations that one class must have in a node, for it to be split.
         chance_bits: If given, a tree that saves no more on held-out rows becomes a leaf, and one
@@ -68,6 +69,7 @@ class Recipe:
     costs: Callable[[Config, Draft], Floats] = impurity_costs
     has_variants: bool = False
     most_repeats: int = 3
+    has_one_fold: bool = False
     min_leaf_rows: float = 0.0
     min_class_rows: float = 0.0
     chance_bits: float = 0.0

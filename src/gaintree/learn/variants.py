@@ -56,7 +56,7 @@ def variants(learner: Learner, distinct: LocalRows | None) -> list[Learner]:
         own.recipe,
         costs=taught_costs,
         min_leaf_rows=_least_leaf(own),
-        chance_bits=TAUGHT_CHANCE_BITS,
+        chance_bits=min(own.recipe.chance_bits, TAUGHT_CHANCE_BITS),
         own_size=partial(_taught_size, own.config),
         leaf_values=partial(taught_values, distinct.prepared),
     )
@@ -67,9 +67,14 @@ def variants(learner: Learner, distinct: LocalRows | None) -> list[Learner]:
 def _gains_by_teacher(learner: Learner, distinct: LocalRows) -> bool:
     if learner.n_observations < LEAST_TAUGHT_ROWS or np.ptp(distinct.table.target) == 0:
         return False
-    totals, config = distinct.prepared.class_totals, learner.config
+    return repays_teacher(distinct)
+
+
+def repays_teacher(rows: LocalRows) -> bool:
+    """Whether a table is small enough for a teacher, or its events rare enough."""
+    totals, config = rows.prepared.class_totals, rows.prepared.config
     is_rare = config.n_classes and totals.max() > (1 - RARE_EVENT) * totals.sum()
-    return bool(distinct.table.n_rows <= MOST_TAUGHT_ROWS or is_rare or config.is_rate)
+    return bool(rows.table.n_rows <= MOST_TAUGHT_ROWS or is_rare or config.is_rate)
 
 
 def _scaled_recipe(learner: Learner, *, is_large: bool) -> Recipe:

@@ -67,8 +67,8 @@ def check_figures(model: Model) -> None:
         _require_sum(nodes, nodes.share, np.ones(len(nodes)), _OF_NODE, Message("shares"))
         _require(np.isfinite(model.rows[:1]), Message("has too many rows to count"))
         slack = _OF_NODE * model.rows + _OF_ROOT * model.rows[0]
-        if model.refitted:
-            # New rows may have a level with no branch, and end at its test.
+        if model.refitted or model.edits:
+            # Rows that chose no test may have a level with no branch, and end at its test.
             slack = slack + np.where(nodes.split == VALUES, model.rows, 0.0)
         if model.schema.is_regression:
             _check_moments(nodes, slack)

@@ -42,15 +42,13 @@ def fit_chart(
         for option in (each for each, value in method.items() if value is not None):
             template = "The size chart has pruning's own held-out rows. Drop {option}."
             raise ParameterError(template, option=Option(option))
-        experiment.require_replay()
         if (sizes := validated_sizes(experiment, fitted)) is None:
             raise DataError("There are too few rows or splits to compare sizes. Give more rows.")
         scene = size_chart(shown, sizes, say, is_kept=sizes is fitted.pruning_path)
     else:
         subjects.require_ranking(shown)
         found = experiment.evaluate(model=fitted.model, **method)
-        rows = "later rows" if found.split else "held-out rows"
-        tested = {say["training" if found.on_training_rows else rows]: found.scores}
+        tested = {say["later rows" if found.split else "held-out rows"]: found.scores}
         scene = subjects.ranking_chart(shown, name, tested, say)
     picture = Picture(subjects.titled(scene, options.title))
     if path is not None:

@@ -124,7 +124,7 @@ def refit_notices(editor: Editor) -> Iterator[Message]:
     if empty := np.flatnonzero(is_leaf & (model.rows == 0)).tolist():
         template = "Leaves that got no rows take their parent's value: node {nodes}."
         yield Message(template, nodes=some_names(empty))
-    if stopped := np.flatnonzero(editor.tallies.ended.any(axis=1) & ~is_leaf).tolist():
+    if stopped := editor.dead_ends:
         template = "Some rows have a level with no branch at node {nodes}, and are counted there."
         yield Message(template, nodes=some_names(stopped))
 

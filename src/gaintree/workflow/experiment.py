@@ -123,16 +123,12 @@ class Experiment:
         log(*dict.fromkeys(notice for each in found for notice in each.notices))
         return found
 
-    def require_replay(self) -> None:
-        """Refuse to learn again what the settings alone did not make."""
+    def _method(self, folds: int | None, split_by: object, group: object) -> Folds | Later:
         if not self.is_replayable:
             raise ParameterError(
                 "This learns the tree again, which cannot replay edits, a refit or a saved tree. "
                 "Test it on other rows, with gaintree.evaluate(tree, table)."
             )
-
-    def _method(self, folds: int | None, split_by: object, group: object) -> Folds | Later:
-        self.require_replay()
         if folds is not None:
             whole(2).enforce("folds", folds)
         if split_by is not None and group is not None:

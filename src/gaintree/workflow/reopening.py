@@ -122,7 +122,10 @@ def _read_untested(
         "categorical": [name for name in texts if own[name].is_categorical],
     }
     typed = infer_types(replace(grid, notices=()), ReadOptions(**given))
-    frame = typed.frame.with_columns([] if grid.typed else as_integers(typed.frame))
+    codes = typed.frame.select(pl.col(pl.String))
+    if model.algorithm == "id3":
+        codes = codes.select(pl.all().str.replace(r"\.0+$", ""))  # it read 1.0 as the code 1
+    frame = typed.frame.with_columns([] if grid.typed else as_integers(codes))
     renamed = replace(
         typed,
         frame=frame.rename({source: column.name for source, column in own.items()}),

@@ -12,18 +12,18 @@ from gaintree.data.encode import encode_columns
 from gaintree.data.encoded import TrainingTable
 from gaintree.data.limits import MAX_CLASSES
 from gaintree.data.reading.options import FileOptions
-from gaintree.data.reading.tested import read_answered, tested_columns, with_exposure
+from gaintree.data.reading.tested import by_name, read_answered, tested_columns, with_exposure
 from gaintree.data.tables import TableLike, is_path
 from gaintree.data.target import encode_target, encode_weights
 from gaintree.data.values import some_names
 from gaintree.errors import DataError, ParameterError
 from gaintree.learn.evaluation import score
-from gaintree.learn.preparation import check_targets
+from gaintree.learn.preparation import check_targets, class_totals
 from gaintree.messages import Cell, Message, Option, Variants, log
 from gaintree.options import refuse_unknown
 from gaintree.public import Tree, load
 from gaintree.show.scores import Evaluation, blank_notices
-from gaintree.tree.nodes import Model
+from gaintree.tree.nodes import BLEND, Model
 from gaintree.tree.schema import Column, Label, Schema
 
 
@@ -73,7 +73,23 @@ def evaluate(
     check_targets(table)
     scores = score(model, table, n_jobs)
     log(*(blanks := blank_notices(scores)))
-    return Evaluation(model.algorithm, tree.n_leaves, scores, notices=(*notices, *blanks))
+    found = Evaluation(model.algorithm, tree.n_leaves, scores, notices=(*notices, *blanks))
+    is_steered = bool(model.edits) or model.refitted
+    return replace(found, on_training_rows=is_steered and _has_counted(model, table, frame))
+
+
+def _has_counted(model: Model, table: TrainingTable, frame: pl.DataFrame) -> bool:
+    """Whether a table has the targets of the tree's root, and the rows of its leaves."""
+    nodes, weights = model.nodes, table.row_weights()
+    if model.schema.is_regression:
+        moments = [weights.sum(), np.average(table.target, weights=weights)]
+        return np.allclose(moments, nodes.counts[0, :2], 1e-9, 1e-9 * model.target_sd)
+    totals = class_totals(table)
+    if len(totals) > len(model.schema.classes) or not np.allclose(totals, nodes.counts[0], 1e-9):
+        return False
+    ends = np.bincount(Tree(by_name(model)).apply(frame), weights, len(nodes))
+    shares_rows = (nodes.saw_blank & (nodes.blank_branch == BLEND)).any()
+    return bool(shares_rows) or np.allclose(*np.stack((ends, model.rows))[:, nodes.n_children == 0])
 
 
 def as_tree(given: Any) -> Tree:  # noqa: ANN401

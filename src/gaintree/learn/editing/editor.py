@@ -96,6 +96,12 @@ class Editor:
         return self.learner.model(self.draft, self.model.nodes.value).nodes.counts
 
     @property
+    def dead_ends(self) -> list[int]:
+        """The tests at which some rows end, for want of a branch for their level."""
+        is_test = self.model.nodes.n_children > 0
+        return np.flatnonzero(self.tallies.ended.any(axis=1) & is_test).tolist()
+
+    @property
     def has_own_rows(self) -> bool:
         """Whether the rows are those that the model counted, as far as its counts tell."""
         own, given = self.model.nodes.counts, self.counts
@@ -112,7 +118,8 @@ class Editor:
         model = self.model
         if self.has_own_rows:
             return self
-        counted = replace(model, nodes=replace(model.nodes, counts=self.counts))
+        nodes = replace(model.nodes, counts=self.counts)
+        counted = replace(model, nodes=nodes, refitted=model.refitted or bool(self.dead_ends))
         is_part = self.learner.recipe.held_out or not model.has_counts
         if is_part and (model.rows <= counted.rows * (1 + _CLOSE)).all():
             return replace(self, model=counted)

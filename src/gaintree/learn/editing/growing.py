@@ -11,8 +11,13 @@ from gaintree.learn.fitting import fit_rows
 from gaintree.learn.growth.grower import single_leaf
 from gaintree.learn.preparation import class_totals
 from gaintree.learn.rows import LocalRows
+from gaintree.learn.stages.cost_complexity import N_FOLDS, folds
 from gaintree.learn.validation import in_codes_of
+from gaintree.learn.variants import repays_teacher
 from gaintree.tree.nodes import Model
+
+# A whole tree must clearly beat chance, but a subtree within it never had to.
+_CHANCE_BITS = 1.0
 
 
 def grow(editor: Editor, tops: Iterable[int]) -> Editor:
@@ -80,6 +85,14 @@ def _learned(editor: Editor, node: int, most_splits: int) -> tuple[Model, bool]:
         rows, weights = editor.rows_at(node, validation)
         settings.validation = replace(validation.take(rows), weights=weights)
     own = LocalRows(table, prepared._replace(config=config, class_totals=totals))
-    recipe = recipe_for(settings, regression=table.schema.is_regression)
+    # A part of the table is spared the work that the whole was.
+    if node and not repays_teacher(editor.rows):
+        settings = replace(settings, criterion=learner.recipe.criterion)  # type: ignore[arg-type]
+    has_one_fold = len(folds(learner)) == 1 and part * N_FOLDS > 1
+    recipe = replace(
+        recipe_for(settings, regression=table.schema.is_regression), has_one_fold=has_one_fold
+    )
+    if node:
+        recipe = replace(recipe, chance_bits=min(recipe.chance_bits, _CHANCE_BITS))
     result = fit_rows(own, recipe, settings, None)
     return result.model, result.taught is not None or bool(result.model.monotone)

@@ -44,7 +44,7 @@ def folds(learner: Learner) -> list[Fold]:
         return []
     if learner.recipe.held_out:
         return [learner.recipe.held_out]
-    if learner.effective_size >= HOLD_OUT_ROWS:
+    if learner.recipe.has_one_fold or learner.effective_size >= HOLD_OUT_ROWS:
         return [Fold(0, N_FOLDS)]
     repeats = min(learner.recipe.most_repeats, math.ceil(REPEAT_ROWS / learner.n_observations))
     return [Fold(fold, N_FOLDS, repeat) for repeat in range(repeats) for fold in range(N_FOLDS)]
