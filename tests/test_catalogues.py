@@ -1,4 +1,4 @@
-"""Every language has every phrase, and a message without a translation stays in English."""
+"""Every language has every phrase and message."""
 
 import shutil
 import string
@@ -19,8 +19,10 @@ def fields(template):
 
 
 @pytest.mark.parametrize("lang", LANGUAGES[1:])
-def test_every_phrase_is_translated(lang):
-    assert [each for each in phrases() if each not in translations(lang)] == []
+def test_every_phrase_and_message_is_translated(lang):
+    """After `python tools/catalogue.py zh`, each of these is an empty entry of the catalogue."""
+    wanted = [*phrases(), *((None, english) for english in templates())]
+    assert [each for each in wanted if each not in translations(lang)] == []
 
 
 @pytest.mark.parametrize("lang", LANGUAGES[1:])

@@ -5,6 +5,7 @@ import copy
 import inspect
 import pickle
 import re
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -14,9 +15,11 @@ from gaintree.cli import application, main
 from gaintree.errors import DataError
 from gaintree.messages import Cell, Message, Option, Variants
 from gaintree.show.picture.options import PlotOptions
-from tools.catalogue import literals
+from tools.catalogue import is_message, literals
 
 PACKAGE = Path(gaintree.__file__).parent
+# Python's own wording, and code.
+UNTRANSLATED = {"module ", " has no attribute ", "gaintree ", "{column: {value: subtree or label}}"}
 
 
 @pytest.mark.parametrize(
@@ -102,6 +105,72 @@ def test_no_message_is_worded_before_it_is_recorded():
         for node in ast.walk(module)
         if isinstance(node, ast.Call) and getattr(node.func, "id", "") in {"Message", "assumption"}
         if any(isinstance(each, ast.JoinedStr) for each in ast.walk(node))
+    ]
+    assert found == []
+
+
+def hidden_words(node, bound):
+    """The English in an expression that is not the template of a message."""
+    match node:
+        case ast.Constant(str(text)) if re.search(r"[a-z]{2} | [a-z]{2}", text):
+            yield text
+        case ast.Name(name) if name != "template":
+            for value in bound.get(name, ()):
+                yield from hidden_words(value, {})
+        case ast.Call(ast.Attribute(text, "format" | "join"), parts):
+            for each in (text, *parts):
+                yield from hidden_words(each, bound)
+        case ast.IfExp(_, one, other):
+            yield from (*hidden_words(one, bound), *hidden_words(other, bound))
+        case ast.JoinedStr() | ast.FormattedValue() | ast.BinOp() | ast.BoolOp() | ast.List():
+            for child in ast.iter_child_nodes(node):
+                yield from hidden_words(child, bound)
+
+
+def uncatalogued(module):
+    """The English that a module says, in an error or a notice, and that no catalogue can list."""
+    nodes, bound = list(ast.walk(module)), defaultdict(list)
+    for node in nodes:
+        match node:
+            case ast.Assign([ast.Name(name)], value) | ast.AugAssign(ast.Name(name), _, value):
+                bound[name].append(value)
+    for value in bound["template"]:
+        yield from (each for each in hidden_words(value, {}) if each not in literals(value))
+    for node in nodes:
+        match node:
+            case ast.Call(ast.Name(name) | ast.Attribute(_, name), arguments, keywords) if (
+                is_message(name) or re.fullmatch(r"\w*Error|warn(ing)?|emit|aside|Joined", name)
+            ):
+                is_listed = arguments and is_message(name) and isinstance(node.func, ast.Name)
+                listed = literals(arguments[0]) if is_listed else []
+                for argument in (*arguments, *(each.value for each in keywords)):
+                    yield from (it for it in hidden_words(argument, bound) if it not in listed)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'raise DataError(f"No column {name}.")',
+        'raise DataError("No column " + name)',
+        'raise DataError("No column {}".format(name))',
+        'raise ValueError("No column here.")',
+        'TEXT = "No column here."; raise DataError(TEXT)',
+        'template = f"No column {name}"; log(Message(template))',
+        'notice(Message("Left out: {why}", why="No column here"))',
+        'warnings.warn("No column here.")',
+    ],
+)
+def test_words_that_bypass_the_catalogues_are_found(code):
+    [text] = uncatalogued(ast.parse(code))
+    assert text.startswith("No column")
+
+
+def test_no_words_bypass_the_catalogues():
+    found = [
+        (str(name), text)
+        for name, module in sources(outside="compiler")  # whose errors are for developers
+        for text in uncatalogued(module)
+        if text not in UNTRANSLATED
     ]
     assert found == []
 
