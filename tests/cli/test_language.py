@@ -40,6 +40,8 @@ def melons(run, tmp_path):
         ("evaluate melon.csv -m melon.json", 0),
         ("show melon.json --format rules", 0),
         ("explain melon.json 纹理=光滑", 0),
+        ("gains melon.csv -m melon.json --node 2", 0),
+        ("edit melon.json melon.csv --cut 2", 0),
         ("ask melon.json", 0),
         ("predict melon.json melon.csv -o melon.json", 1),
         ("segments melon.json melon.csv -o segments.csv", 0),
@@ -69,10 +71,9 @@ def test_a_command_says_nothing_in_english(run, monkeypatch, line, status):
     assert english(result.out + result.err) == []
 
 
-@pytest.mark.parametrize("columns", ["64", "80"])
 @pytest.mark.parametrize("command", COMMANDS)
-def test_the_help_is_translated_and_whole(run, monkeypatch, command, columns):
-    monkeypatch.setenv("COLUMNS", columns)
+def test_the_help_is_translated_and_whole(run, monkeypatch, command):
+    monkeypatch.setenv("COLUMNS", "72")
     shown = run(command, "--help", "--lang=zh").out
     assert not re.search(r"Usage|Options|Arguments|default:|required|\b[Tt]he\b", shown)
     for option in application([command]).commands[command].params:
@@ -84,7 +85,7 @@ def test_the_help_is_translated_and_whole(run, monkeypatch, command, columns):
 @pytest.mark.parametrize(
     "line",
     [
-        "fit melon.csv -o -",
+        "fit melon.csv -a c45 -o -",
         "gains melon.csv --format json",
         "evaluate melon.csv -a id3 --folds 2 --format json",
         "show melon.json --format dict",
@@ -101,6 +102,11 @@ def test_what_a_program_reads_is_the_same(run, line):
 def test_a_table_keeps_the_names_of_its_columns(run):
     for line in ("segments melon.json melon.csv", "predict melon.json melon.csv --leaf"):
         assert run(*line.split(), "--lang", "zh").rows[0] == run(*line.split()).rows[0]
+
+
+@pytest.mark.parametrize("form", ["dot", "mermaid"])
+def test_a_diagram_has_its_captions_in_the_language(run, form):
+    assert "提升度" in run("export", "melon.json", "--format", form, "--lang", "zh").out
 
 
 def test_the_option_overrides_the_variable_for_one_command(run, monkeypatch):

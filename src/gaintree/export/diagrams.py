@@ -63,7 +63,7 @@ def mermaid_chart(model: Model) -> str:
 
 def _boxes(model: Model) -> Iterator[tuple[Leaf | Decision, list[str], list[tuple[int, str]]]]:
     """Each node, the lines of its caption, and its children with the words on their edges."""
-    say = Phrases("en")
+    say = Phrases()
     for index in range(len(model.nodes)):
         node = node_at(model, index)
         if isinstance(node, Decision):

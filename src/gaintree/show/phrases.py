@@ -243,7 +243,7 @@ PHRASES = {
     "columns left out": "Columns that did no better, and are not listed: {n:,}.",
     "redacted": (
         "This page leaves out the values of untested columns, and thresholds that are not in the "
-        "tree. gaintree fit --steps prints them."
+        "tree. gaintree fit {option} prints them."
     ),
     "row numbers": "row numbers",
     "threshold": "threshold",

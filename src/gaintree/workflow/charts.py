@@ -28,7 +28,7 @@ def fit_chart(
     captions: Captions,
 ) -> Picture:
     """One chart, written to any `path`. `method` has the keywords that choose the tested rows."""
-    check_choice(Option("name"), name, get_args(FitChart))
+    check_choice("name", name, get_args(FitChart))
     options = Options(**captions)
     say, shown = Phrases(options.lang), labelled(fitted.model, options.labels, options.class_labels)
     if path is not None:

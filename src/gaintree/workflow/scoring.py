@@ -106,7 +106,10 @@ def training_evaluation(model: Model, table: TrainingTable, n_jobs: int | None) 
     notice = Message(
         "These figures are of the training rows: cross-validation cannot replay edits, a refit or "
         "a saved tree. Test it on other rows, with {way}.",
-        way=Variants("gaintree.evaluate(tree, table)", "gaintree evaluate DATA --model MODEL"),
+        way=Variants(
+            "gaintree.evaluate(tree, table)",
+            Message("gaintree evaluate DATA {option} MODEL", option=Option("model")),
+        ),
     )
     log(*(notices := (notice, *blank_notices(scores))))
     leaves = model.nodes.n_leaves

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from gaintree.messages import Message, Option, Variants
 from gaintree.show.phrases import Phrases
 from gaintree.show.steps.blocks import Aside, Block, Table
 from gaintree.show.steps.column import column_blocks, table_of
@@ -51,7 +52,9 @@ def search_blocks(search: Search, classes: Sequence[Label], write: Formulas) -> 
     if scored:
         yield _scores(search, scored, write)
     yield from [say("columns left out", n=search.n_left_out)] * bool(search.n_left_out)
-    yield from [say["redacted"]] * search.is_redacted
+    if search.is_redacted:
+        option = Message("{it}", it=Variants(command=Option("steps")))
+        yield say("redacted", option=option.text(command=True))
     if search.redrawn:
         yield say["redrawn"]
     unscored = defaultdict(list)
