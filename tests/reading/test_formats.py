@@ -120,6 +120,13 @@ def test_a_zone_that_is_an_offset(tmp_path, zone):
     assert read_table(path).rows() == [(moment, wait)]
 
 
+def test_an_offset_within_a_list_can_be_ignored(tmp_path):
+    arrow = library("pyarrow")
+    times = arrow.array([[0]], arrow.list_(arrow.timestamp("s", "+05:30")))
+    library("pyarrow.parquet").write_table(arrow.table({"at": times, "n": [1]}), tmp_path / "a")
+    assert read_table(tmp_path / "a", ignore=["at"]).rows() == [(1,)]
+
+
 def test_times_as_spark_writes_them(tmp_path):
     moments = [dt.datetime.fromisoformat(day) for day in ("9999-12-31", "0001-01-01", "2024-01-31")]
     library("pyarrow.parquet").write_table(

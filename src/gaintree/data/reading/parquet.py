@@ -1,6 +1,5 @@
 """Reads a Parquet file into a grid, with what pandas and Arrow noted of its columns."""
 
-import base64
 import io
 import re
 import struct
@@ -24,9 +23,8 @@ from gaintree.errors import DataError
 
 # Where pandas and Dask store row labels that have no name.
 ROW_LABELS = re.compile(r"__index_level_\d+__|__null_dask_index__")
-# In an Arrow schema, a string follows its length.
-_OFFSET_ZONE = re.compile(rb"\x06\0\0\0[-+]\d\d:\d\d\0")
-_UTC_ZONE = b"\x03\0\0\0UTC\0\0\0\0"
+# Arrow's types that polars lacks: the widest decimals, and zones such as +05:30.
+_LACKING = re.compile(r"decimal256|tz=[-+]")
 
 
 class _RangeIndex(msgspec.Struct):
@@ -50,30 +48,27 @@ def read_parquet(data: bytes, *, needs_order: bool) -> Grid:
     """The grid of a Parquet file. Only learning needs the order of ordered categories."""
     try:
         file = pq.ParquetFile(pa.BufferReader(data), coerce_int96_timestamp_unit="us")
-        metadata = {
-            key.decode(errors="replace"): text
-            for key, text in (file.metadata.metadata or {}).items()
-        }
         check_width(width := len(file.schema_arrow))
         check_cells(file.metadata.num_rows, width, MAX_PACKED_CELLS)
-        cells = _read_cells(file, data, metadata.get("ARROW:schema", b""))
+        cells = _read_cells(file, data)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, pa.ArrowException, OSError):
         raise DataError("The Parquet file is damaged. Fetch or write it again.") from None
-    pandas = _PandasNotes()
+    pandas, metadata = _PandasNotes(), file.metadata.metadata or {}
     with suppress(msgspec.DecodeError):
-        pandas = msgspec.json.decode(metadata.get("pandas", "{}"), type=_PandasNotes)
+        pandas = msgspec.json.decode(metadata.get(b"pandas", b"{}"), type=_PandasNotes)
     if needs_order:
-        cells = _with_orders(cells, data, pandas)
+        cells = _with_orders(cells, data, pandas, file.schema_arrow)
     cells = _with_index_first(cells, pandas.index_columns)
     cells.columns = column_names([name.strip(PADDING) for name in cells.columns])
     return typed_grid(cells)
 
 
-def _read_cells(file: pq.ParquetFile, data: bytes, arrow_schema: bytes) -> pl.DataFrame:
+def _read_cells(file: pq.ParquetFile, data: bytes) -> pl.DataFrame:
     """The cells by polars, which is faster, or else by pyarrow, which knows more types."""
-    if not any(map(_is_foreign, file.schema)) and not any(map(_extension, file.schema_arrow)):
+    if not any(map(_is_foreign, file.schema)) and not any(
+        _extension(field) or _LACKING.search(str(field.type)) for field in file.schema_arrow
+    ):
         with suppress(pl.exceptions.PolarsError):
-            data = _with_known_zones(data, arrow_schema)
             return pl.read_parquet(io.BytesIO(data))
     table = file.read()
     columns = [_from_arrow(table, at, file, data) for at in range(table.num_columns)]
@@ -106,11 +101,11 @@ def _from_arrow(table: pa.Table, at: int, file: pq.ParquetFile, data: bytes) -> 
         lengths = [s and timedelta(days=30 * s[0] + s[1], milliseconds=s[2]) for s in spans]
         return pl.Series(field.name, lengths, pl.Duration("ms"))
     dtype = getattr(column.type, "storage_type", column.type)
-    if "decimal256" in str(dtype):
+    if _LACKING.search(str(dtype)):
         if pa.types.is_nested(dtype):
             return pl.Series(field.name, [[str(cell)] for cell in column.to_pylist()])
-        return pl.Series(field.name, column.cast(pa.string())).cast(pl.Float64)
-    if getattr(dtype, "tz", None) and dtype.tz[0] in "+-":
+        if pa.types.is_decimal(dtype):
+            return pl.Series(field.name, column.cast(pa.string())).cast(pl.Float64)
         dtype = pa.timestamp(dtype.unit, "UTC")
     return pl.Series(field.name, column.cast(dtype))
 
@@ -134,30 +129,15 @@ def _from_pandas(data: bytes, name: str, extension: str) -> pl.Series:
     return pl.Series(name, [plain(cell, name) for cell in cells], pl.String)
 
 
-def _with_known_zones(data: bytes, encoded: bytes) -> bytes:
-    """The file with UTC for zones such as +05:30, which polars lacks. Its times are in UTC."""
-    with suppress(ValueError):
-        schema, n_zones = _OFFSET_ZONE.subn(_UTC_ZONE, base64.b64decode(encoded))
-        if n_zones:
-            return base64.b64encode(schema).join(data.rsplit(encoded, 1))
-    return data
-
-
-def _with_orders(cells: pl.DataFrame, data: bytes, pandas: _PandasNotes) -> pl.DataFrame:
+def _with_orders(
+    cells: pl.DataFrame, data: bytes, pandas: _PandasNotes, schema: pa.Schema
+) -> pl.DataFrame:
     """The cells with each ordered category as an Enum. polars drops the order; pyarrow has it."""
-    noted = {str(each.field_name): (each.metadata or {}).get("ordered") for each in pandas.columns}
-    names = [
-        name
-        for name, dtype in cells.schema.items()
-        if dtype in (pl.String, pl.Categorical) and noted.get(name, dtype == pl.Categorical)
-    ]
-    if not names:
-        return cells
-
-    file = pq.ParquetFile(io.BytesIO(data), read_dictionary=names)
-    types = {field.name: field.type for field in pq.read_schema(io.BytesIO(data))}
-    for name in names:
-        if name in noted or getattr(types[name], "ordered", False):
+    ordered = {field.name for field in schema if getattr(field.type, "ordered", False)}
+    ordered |= {str(it.field_name) for it in pandas.columns if (it.metadata or {}).get("ordered")}
+    for name, dtype in cells.schema.items():
+        if name in ordered and dtype in (pl.String, pl.Categorical):
+            file = pq.ParquetFile(pa.BufferReader(data), read_dictionary=[name])
             parts = file.read([name]).column(0).chunks
             levels = dict.fromkeys(each for part in parts for each in part.dictionary.tolist())
             cells = cells.with_columns(cells[name].cast(pl.String).cast(pl.Enum([*levels])))
