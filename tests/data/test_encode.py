@@ -163,6 +163,13 @@ def test_only_ordered_categoricals_keep_levels_that_do_not_occur(make):
         assert (column.kind, column.levels, found) == (kind, tuple(levels.split()), cells)
 
 
+def test_a_long_order_keeps_its_levels_too():
+    levels = tuple(map(str, range(300, 0, -1)))
+    frame = pl.DataFrame({"a": ["7", "200"]}, {"a": pl.Enum(levels)})
+    for X in (frame, frame.to_pandas(), pa.table(frame.to_pandas())):
+        assert only_column(X)[0].levels == levels
+
+
 def test_intervals_are_ordered_text():
     column, _ = only_column(pd.DataFrame({"a": pd.cut([50, 7], [5, 10, 100])}))
     assert column.levels == ("(5, 10]", "(10, 100]")

@@ -2,10 +2,10 @@
 
 import math
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 import dask.dataframe as dd
 import numpy as np
@@ -17,13 +17,12 @@ from gaintree.arrays import Array
 from gaintree.cluster.schemas import Mark, Seen, Summary, conform, merge_summaries
 from gaintree.cluster.workers import DaskWorkers, Futures
 from gaintree.data.columns import large_integers, refuse_merging
-from gaintree.data.encode import ColumnChoice, training_table
+from gaintree.data.encode import training_table
 from gaintree.data.encoded import TrainingTable
-from gaintree.data.raw import plain_list
+from gaintree.data.matching import is_all_blank
 from gaintree.data.series import Native
 from gaintree.data.tables import open_table
 from gaintree.data.target import encode_weights
-from gaintree.data.values import as_levels
 from gaintree.errors import DataError
 from gaintree.learn.distributed.workers import Part
 from gaintree.tree.schema import Schema
@@ -65,32 +64,19 @@ class Partitions:
 
     @classmethod
     def read(
-        cls,
-        X: Native,
-        y: Native,
-        *,
-        regression: bool,
-        sample_weight: Native = None,
-        categorical_features: ColumnChoice | None = None,
-        feature_names: Iterable[Any] | None = None,
+        cls, X: Native, y: Native, *, sample_weight: Native = None, **options: object
     ) -> "Partitions":
         """`training_table` for a Dask DataFrame, on the cluster of the current client."""
         workers = DaskWorkers.current()
         if not isinstance(sample_weight, int | float | np.number | None):
             sample_weight = _aligned(sample_weight, X, "sample_weight")
-        encode = partial(
-            training_table,
-            regression=regression,
-            categorical_features=categorical_features,
-            feature_names=feature_names,
-        )
         # One expression, so that whatever X and y are made from is computed once for both.
         encoded = dd.map_partitions(
             _encode,
             X,
             _aligned(y, X, "y"),
             sample_weight,
-            encode=encode,
+            encode=partial(training_table, **options),  # type: ignore[arg-type]
             meta=(None, object),
             enforce_metadata=False,
         )
@@ -194,7 +180,10 @@ def _encode(
         raise DataError("In partition {n}: {cause}", n=number, cause=error.message) from None
     part = Part(table.columns, table.target, np.zeros(len(X)) if weightless else table.weights)
     schema, marks = table.schema, {number: _mark(part)}
-    seen = [_seen(table, X, position) for position in range(len(table.columns))]
+    seen = [
+        Seen(column, is_all_blank(cells))
+        for column, cells in zip(schema.columns, table.columns, strict=True)
+    ]
     given = open_table(X)
     large = {
         column.name: integers
@@ -218,21 +207,6 @@ def _large_by_bucket(n_buckets: int, read: _Read) -> list[dict[str, Array]]:
 def _refuse_merging(*buckets: dict[str, Array]) -> None:
     for name in {name for bucket in buckets for name in bucket}:
         refuse_merging(np.concatenate([each[name] for each in buckets if name in each]), name)
-
-
-def _seen(table: TrainingTable, X: Native, position: int) -> Seen:
-    column, cells, order = table.schema.columns[position], table.columns[position], []
-    if column.kind == "ordered":
-        ordered = X.iloc[:, position].array
-        is_pandas = hasattr(ordered, "categories")
-        listed = (
-            ordered.categories
-            if is_pandas
-            else ordered.__arrow_array__().combine_chunks().dictionary
-        )
-        order = listed.tolist()
-    is_blank = bool(np.isnan(cells[0]) and np.isnan(cells).all())
-    return Seen(column, is_blank, tuple(as_levels(plain_list(order, column.name))))
 
 
 def _mark(part: Part) -> Mark:

@@ -12,7 +12,7 @@ from gaintree.data.target import encode_target
 from gaintree.data.values import KIND_WORDS, as_code
 from gaintree.errors import DataError
 from gaintree.messages import Message
-from gaintree.tree.schema import BLANK_CODE, Column, Label, Schema
+from gaintree.tree.schema import BLANK_CODE, Column, Schema
 
 
 class Mark(NamedTuple):
@@ -23,11 +23,10 @@ class Mark(NamedTuple):
 
 
 class Seen(NamedTuple):
-    """One column in some partitions. If it is ordered, `order` has even its unused levels."""
+    """One column in some partitions, and whether all its cells there are blank."""
 
     column: Column
     is_blank: bool
-    order: tuple[Label | None, ...]
 
 
 class Summary(NamedTuple):
@@ -54,9 +53,8 @@ def merge_summaries(summaries: list[Summary | None]) -> Summary | None:
     target = targets[0]
     if target.is_categorical:
         labels = [label for each in targets for label in each.levels]
-        target = encode_target(pd.Series(labels, dtype=object, name=target.name), regression=False)[
-            0
-        ]
+        y = pd.Series(labels, dtype=object, name=target.name)
+        target, _ = encode_target(y, regression=False)
     return Summary(
         [_merge_column(seen) for seen in zip(*columns, strict=True)],
         target,
@@ -83,18 +81,15 @@ def _merge_column(parts: tuple[Seen, ...]) -> Seen:
                 one=words[kind],
                 other=words[seen.column.kind],
             )
-        if seen.order != first.order:
+        if kind == "ordered" and seen.column.levels != first.column.levels:
             raise DataError(
                 "The ordered column {name!r} has different categories in different partitions. "
                 "Give them one list with cat.set_categories.",
                 name=name,
             )
-    if not first.column.is_categorical:
+    if kind != "category":
         return first
     levels = list({level for seen in (first, *others) for level in seen.column.levels})
-    if kind == "ordered":
-        ranks = Column(name, kind, first.order)  # type: ignore[arg-type]
-        levels.sort(key=lambda level: as_code(level, ranks))
     column, _ = training_column(Coded(np.arange(len(levels)), levels, kind), name)
     return first._replace(column=column)
 

@@ -35,7 +35,7 @@ def match_tested(model: Model, X: TableLike) -> Batch:
         model.schema.columns[position].name
         for position, cells, lookup in zip(positions, batch.columns, batch.lookups, strict=True)
         if len(cells) > 1
-        and _is_all_blank(cells, lookup)
+        and is_all_blank(cells, lookup)
         and not nodes.saw_blank[nodes.column == position].any()
     ]
     if emptied:
@@ -49,8 +49,8 @@ def match_tested(model: Model, X: TableLike) -> Batch:
     return batch
 
 
-def _is_all_blank(cells: Array, lookup: list[int] | None) -> bool:
-    # The first cell nearly always settles it.
+def is_all_blank(cells: Array, lookup: list[int] | None = None) -> bool:
+    """Of numbers, or of codes under their `lookup`. The first cell nearly always settles it."""
     if lookup is None:
         return math.isnan(cells[0]) and bool(np.isnan(cells).all())
     codes = [*lookup, BLANK_CODE]

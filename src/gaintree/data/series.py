@@ -7,7 +7,7 @@ time that Narwhals takes to wrap its columns.
 import datetime as dt
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any
 
@@ -93,18 +93,16 @@ def read_vector(vector: Native, name: str) -> Cells:
     return _read_array(array, name)
 
 
-def _dictionary(
-    codes: Array, size: int, fetch: Callable[[Any], list[Any]], kind: Kind | None, name: str
-) -> Coded:
-    """Cells from a library's own dictionary of `size` values, which `fetch` reads by position."""
-    if size <= _FEW_LEVELS:
-        return Coded(codes, plain_list(fetch(None), name), kind)
-    used = np.flatnonzero(occurring(codes, size))
-    if len(used) < size:
-        lookup = np.full(size + 1, BLANK_CODE, np.int32)
-        lookup[used] = np.arange(len(used))
-        codes = lookup.take(codes)
-    return Coded(codes, plain_list(fetch(used), name), kind)
+def _dictionary(codes: Array, distinct: Native, kind: Kind | None, name: str) -> Coded:
+    """Cells from a library's own dictionary. An order keeps the levels that no cell has."""
+    if len(distinct) > _FEW_LEVELS and kind != "ordered":
+        used = np.flatnonzero(occurring(codes, len(distinct)))
+        if len(used) < len(distinct):
+            lookup = np.full(len(distinct) + 1, BLANK_CODE, np.int32)
+            lookup[used] = np.arange(len(used))
+            codes, distinct = lookup.take(codes), distinct[used]
+    values = distinct.to_list() if hasattr(distinct, "to_list") else distinct.tolist()
+    return Coded(codes, plain_list(values, name), kind)
 
 
 def _read_array(array: Array, name: str) -> Cells:
@@ -201,11 +199,7 @@ def _read_pandas(series: Native, name: str) -> Cells:
         return _with_blanks(filled, array.isna(), name)
     else:
         codes, distinct = array.factorize()
-
-    def fetch(used: Array | None) -> list[Any]:
-        return list((distinct if used is None else distinct.take(used)).tolist())
-
-    return _dictionary(codes, len(distinct), fetch, kind, name)
+    return _dictionary(codes, distinct, kind, name)
 
 
 def _read_through_narwhals(native: Native, name: str) -> Cells:
@@ -267,23 +261,13 @@ def _read_polars_text(series: Native, name: str) -> Coded:
     distinct = series.dtype.categories if ordered else series.dtype.categories.to_series()
     signed = pl.Int8 if len(distinct) <= np.iinfo(np.int8).max else pl.Int32
     codes = _filled(series.to_physical().cast(signed), BLANK_CODE)
-
-    def fetch(used: Array | None) -> list[Any]:
-        return list((distinct if used is None else distinct.gather(used)).to_list())
-
-    return _dictionary(codes, len(distinct), fetch, "ordered" if ordered else "category", name)
+    return _dictionary(codes, distinct, "ordered" if ordered else "category", name)
 
 
 def _read_arrow_text(chunks: Native, name: str) -> Coded:
     array = chunks.dictionary_encode().unify_dictionaries().combine_chunks()
-    indices, distinct = array.indices, array.dictionary
+    indices, distinct = array.indices, array.dictionary.to_numpy(zero_copy_only=False)
     if not sys.modules["pyarrow"].types.is_signed_integer(indices.type):
         indices = indices.cast("int32")
     codes = (indices.fill_null(BLANK_CODE) if indices.null_count else indices).to_numpy()
-
-    def fetch(used: Array | None) -> list[Any]:
-        values = distinct.to_numpy(zero_copy_only=False)
-        return list((values if used is None else values[used]).tolist())
-
-    kind: Kind = "ordered" if array.type.ordered else "category"
-    return _dictionary(codes, len(distinct), fetch, kind, name)
+    return _dictionary(codes, distinct, "ordered" if array.type.ordered else "category", name)
