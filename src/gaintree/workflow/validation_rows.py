@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-from gaintree.data.exposure import with_rates
 from gaintree.data.reading.scoring import read_for
-from gaintree.data.reading.tested import dropped_rows
+from gaintree.data.reading.tested import with_answers
 from gaintree.data.tables import TableLike
 from gaintree.errors import DataError
 from gaintree.learn.algorithms import validation_notices
@@ -39,11 +38,5 @@ def _read(
     columns = (*schema.columns, *map(Column, filter(None, (weight, exposure))))
     wanted = (*columns, schema.target)
     table = read_for(replace(schema, columns=columns), data, options, wanted)
-    frame = with_rates(table.frame, target, exposure, weight) if exposure else table.frame
-    frame, notices = frame.drop_nulls(target), [*table.notices]
-    if not frame.height:
-        template = "No row has a {column!r} to compare with. Give rows that have one."
-        raise DataError(template, column=target)
-    if dropped := table.frame.height - frame.height:
-        notices.append(Message("{dropped}.", dropped=dropped_rows(dropped, target)))
+    frame, notices = with_answers(table.frame, target, exposure, weight, table.notices)
     return (frame, frame[target], frame[name] if (name := exposure or weight) else None), notices

@@ -86,9 +86,20 @@ def read_for(
             remedy=Message("Add or rename them") if is_named else naming,
         )
     columns = {sources[each.name]: each for each in (*wanted, *optional) if each.name in sources}
-    frame, notices = _typed(grid, columns, options, doubts)
+    missing = options.missing_by_column(grid.cells.columns)
+
+    def read(source: str, file_notation: FileNotation | None) -> TypedColumn:
+        column = columns[source]
+        trained = Notation.parse(column.notation)
+        blanks = [*trained.missing, *missing[source]]
+        reader = ColumnReader(grid, source, options, blanks, file_notation, trained)
+        doubt = doubt_about(column) if doubts is None else doubts.get(column.name)
+        return _read_as(reader, column, trained, doubt)
+
+    typed = read_columns(grid, list(columns), read)
+    frame = pl.DataFrame([typed[source].values.alias(columns[source].name) for source in columns])
     unnamed = grid.unnamed if grid.header else frozenset()
-    return ScoringTable(grid.cells, frame, (*grid.notices, *notices), unnamed, grid)
+    return ScoringTable(grid.cells, frame, (*grid.notices, *notices_of(typed)), unnamed, grid)
 
 
 def parse_row(
@@ -165,28 +176,6 @@ def _named_by_position(grid: Grid, schema: Schema) -> Grid:
         )
     )
     return replace(grid.renamed(new), notices=tuple(notices))
-
-
-def _typed(
-    grid: Grid,
-    columns: Mapping[str, Column],
-    options: ReadOptions,
-    doubts: Mapping[str, Doubt] | None,
-) -> tuple[pl.DataFrame, list[Message]]:
-    """The grid's columns, each read as the model's column that it stands for, and notices."""
-    missing = options.missing_by_column(grid.cells.columns)
-
-    def read(source: str, file_notation: FileNotation | None) -> TypedColumn:
-        column = columns[source]
-        trained = Notation.parse(column.notation)
-        blanks = [*trained.missing, *missing[source]]
-        reader = ColumnReader(grid, source, options, blanks, file_notation, trained)
-        doubt = doubt_about(column) if doubts is None else doubts.get(column.name)
-        return _read_as(reader, column, trained, doubt)
-
-    typed = read_columns(grid, list(columns), read)
-    frame = pl.DataFrame([typed[source].values.alias(columns[source].name) for source in columns])
-    return frame, notices_of(typed)
 
 
 def _read_as(

@@ -100,19 +100,28 @@ def answered_rows(
 ) -> tuple[pl.DataFrame, list[Message]]:
     """`read_answered` of a frame that has been read, with the notices that were `said` of it."""
     exposure = model.schema.exposure
-    frame = with_rates(read, target, exposure.name, weight) if exposure else read
-    frame, notices = frame.drop_nulls(target), [*said]
-    if not frame.height:
-        raise DataError(
-            "No row has a {column!r} to compare with. Give rows that have one.", column=target
-        )
-    if dropped := read.height - frame.height:
-        notices.append(Message("{dropped}.", dropped=dropped_rows(dropped, target)))
+    frame, notices = with_answers(read, target, exposure.name if exposure else None, weight, said)
     log(*notices)
     if frame.height in frame.null_count().row(0):
         # This warns of a tested column that has lost its values.
         match_tested(by_name(model), frame)
     return frame, notices
+
+
+def with_answers(
+    read: pl.DataFrame,
+    target: str,
+    exposure: str | None,
+    weight: str | None,
+    said: Sequence[Message],
+) -> tuple[pl.DataFrame, list[Message]]:
+    """The rows that have a target, as rates if there is an exposure, and all the notices."""
+    frame = (with_rates(read, target, exposure, weight) if exposure else read).drop_nulls(target)
+    if not frame.height:
+        template = "No row has a {column!r} to compare with. Give rows that have one."
+        raise DataError(template, column=target)
+    notice = Message("{dropped}.", dropped=dropped_rows(read.height - frame.height, target))
+    return frame, [*said, notice] if frame.height < read.height else [*said]
 
 
 def dropped_rows(count: int, target: str) -> Message:
