@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from decimal import Decimal
+from numbers import Integral
 from typing import cast
 
 from gaintree.tree.schema import Column, Label
@@ -44,6 +45,15 @@ def match_names(wanted: Iterable[str], names: Collection[str]) -> dict[str, str]
         if name in found or len(found) == 1:
             matches[name] = name if name in found else found[0]
     return matches
+
+
+def column_meant(given: object, names: Sequence[str]) -> str | None:
+    """The column of this name, or else at this position if it is an integer."""
+    if found := match_names([str(given)], names):
+        return found[str(given)]
+    if isinstance(given, Integral) and -len(names) <= int(given) < len(names):
+        return names[int(given)]
+    return None
 
 
 def sources_among(known: Collection[str], names: Collection[str]) -> dict[str, str]:

@@ -1,11 +1,10 @@
 """What the user knows of the columns: which one the root tests, and which are monotone."""
 
 from collections.abc import Mapping, Sequence
-from numbers import Integral
 
 from gaintree.arrays import Floats
 from gaintree.data.classes import class_position
-from gaintree.data.spelling import match_names
+from gaintree.data.spelling import column_meant
 from gaintree.data.values import some_names
 from gaintree.errors import ParameterError
 from gaintree.learn.config import Config
@@ -85,10 +84,8 @@ def monotone_terms(
 
 def _position(given: object, schema: Schema, option: object) -> int:
     names = list(schema.positions)
-    if found := match_names([str(given)], names):
-        return schema.positions[found[str(given)]]
-    if isinstance(given, Integral) and -len(names) <= int(given) < len(names):
-        return int(given) % len(names)
+    if (name := column_meant(given, names)) is not None:
+        return schema.positions[name]
     raise ParameterError(
         "{option} names {name!r}, but the tree learns from {names}.",
         option=option,

@@ -2,8 +2,7 @@
 
 from copy import copy
 from dataclasses import dataclass, replace
-from numbers import Integral
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import polars as pl
 
@@ -22,7 +21,7 @@ from gaintree.data.units import row_place
 from gaintree.data.values import some_names
 from gaintree.errors import DataError, ParameterError
 from gaintree.messages import Message, Option, log
-from gaintree.tree.schema import Column
+from gaintree.tree.schema import Column, Schema
 from gaintree.workflow.identifiers import find_identifiers, is_whole, without_identifiers
 from gaintree.workflow.options import DataOptions, Task
 
@@ -30,6 +29,28 @@ OptionsT = TypeVar("OptionsT", bound=DataOptions)
 
 _MOST_NUMBER_CLASSES = 10
 _COLUMN_LISTS = ("ignore", "keep", "categorical", "numeric", "merge_case", "keep_case")
+
+
+class Roles(NamedTuple):
+    """What a table's columns are for, as far as their names and the options tell.
+
+    Attributes:
+        inputs: The columns to learn from, identifiers included.
+        doubtful: Those of them that are left out if they prove to be identifiers.
+        notices: Says which column is the target, if none was named.
+    """
+
+    target: str
+    weight: str | None
+    exposure: str | None
+    inputs: list[str]
+    doubtful: list[str]
+    notices: list[Message]
+
+    def noted_in(self, schema: Schema) -> Schema:
+        """The schema with the columns that weighed its rows."""
+        exposure, weight = (Column(name) if name else None for name in (self.exposure, self.weight))
+        return replace(schema, exposure=exposure, weight=weight)
 
 
 @dataclass(frozen=True)
@@ -45,10 +66,6 @@ class SetAside:
     names: list[str]
     options: DataOptions
     has_target: pl.Series
-
-    def exact_name(self, given: object, role: str) -> str:
-        """The column of the table that the option `role` names."""
-        return _named(given, self.names, role)
 
     def row_numbers(self) -> Longs:
         """The dataset's rows counted from 1 in the whole table, unless that numbers them itself.
@@ -87,8 +104,7 @@ class Dataset:
     Attributes:
         X: The columns to learn from.
         categorical: Those of them that hold integers as categories.
-        exposure: The column that made `y` a rate, and is in `weights`.
-        weight: The column that weighs the rows.
+        weights: With an exposure, they include it, and `y` is a rate.
         notices: What was assumed or left out.
         source: The whole table as it was read, with each column's notation.
     """
@@ -101,8 +117,7 @@ class Dataset:
     notices: list[Message]
     source: TypedTable
     aside: SetAside
-    exposure: str | None = None
-    weight: str | None = None
+    roles: Roles
 
     def encoded(self, n_threads: int = 1) -> TrainingTable:
         """The table as the learner takes it. Its schema keeps the spellings and notation."""
@@ -114,9 +129,7 @@ class Dataset:
             categorical_features=self.categorical,
             n_threads=n_threads,
         )
-        exposure, weight = (Column(name) if name else None for name in (self.exposure, self.weight))
-        schema = replace(table.schema, exposure=exposure, weight=weight)
-        return replace(table, schema=self.source.with_notation(schema))
+        return replace(table, schema=self.source.with_notation(self.roles.noted_in(table.schema)))
 
 
 def read_dataset(data: TableLike, options: OptionsT) -> tuple[Dataset, OptionsT]:
@@ -126,28 +139,23 @@ def read_dataset(data: TableLike, options: OptionsT) -> tuple[Dataset, OptionsT]
     if not grid.cells.height:
         raise DataError("The table has no rows to learn from.")
     options = with_exact_names(options, names)
-    target, weight, exposure = choose_target(options, names)
-    task = options.wanted_task
-    numbers = filter(None, (weight, exposure, target if task == "regression" else None))
+    roles, task = choose_roles(options, names), options.wanted_task
+    target, weight = roles.target, roles.exposure or roles.weight
+    numbers = filter(None, (roles.weight, roles.exposure, target if task == "regression" else None))
     declared = {**grid.declared, **dict.fromkeys(numbers, "number")}
     source = infer_types(replace(grid, declared=declared), options)  # type: ignore[arg-type]
-    notices = [*map(Message.of, source.notices), *target_notices(options, target)]
+    notices = [*map(Message.of, source.notices), *roles.notices]
 
     index = names[0] if grid.header and names[0] in grid.unnamed else None
-    inputs = [name for name in source.frame.columns if name not in {target, weight, exposure}]
-    kept = {*options.keep, *options.orders(names)}
-    may_be_ids = source.frame[[name for name in inputs if name not in kept]]
-    inputs = without_identifiers(inputs, find_identifiers(may_be_ids, index), notices)
-    frame = _rows_with_target(source, target, weight, exposure, notices)
-    regression, weight = (
-        choose_task(frame[target], task, notices) == "regression",
-        exposure or weight,
-    )
+    found = find_identifiers(source.frame[roles.doubtful], index)
+    inputs = without_identifiers(roles.inputs, found, notices)
+    frame = _rows_with_target(source, roles, notices)
+    regression = choose_task(frame[target], task, notices) == "regression"
     # Where the source has types, the text `1` is no integer, and nor is the float `1.0`.
     dtypes = grid.cells.schema
     coded = as_integers(frame[[n for n in inputs if not grid.typed or dtypes[n].is_numeric()]])
     typed = grid.cells[target].filter(source.frame[target].is_not_null()) if grid.typed else None
-    used = {*inputs, target, options.weight, exposure}
+    used = {*inputs, target, roles.weight, roles.exposure}
     unused = pl.DataFrame([cells for cells in grid.cells if cells.name not in used])
     stored = {name: cells for name, cells in grid.stored.items() if name not in used}
     # A grid's own places would keep the whole file in memory.
@@ -161,8 +169,7 @@ def read_dataset(data: TableLike, options: OptionsT) -> tuple[Dataset, OptionsT]
         notices=notices,
         source=source,
         aside=SetAside(aside, names, options, source.frame[target].is_not_null()),
-        exposure=exposure,
-        weight=None if options.weight is None else str(options.weight),
+        roles=roles,
     )
     return dataset, options
 
@@ -172,26 +179,15 @@ def with_exact_names(options: OptionsT, names: list[str]) -> OptionsT:
     exact = copy(options)
     for role in ("target", "weight", "exposure", "first"):
         if (given := getattr(options, role, None)) is not None:
-            setattr(exact, role, _named(given, names, role))
+            setattr(exact, role, find_column(given, names, Option(role)))
     for role in (*_COLUMN_LISTS, "increasing", "decreasing"):
         if found := find_columns(getattr(options, role, ()), names, Option(role)):
             setattr(exact, role, tuple(name for name in names if name in found))
     return exact
 
 
-def _named(given: object, names: list[str], role: str) -> str:
-    if not isinstance(given, str | Integral):
-        raise ParameterError(
-            "{option} must name a column of the table. The estimators take X and y apart.",
-            option=Option(role),
-        )
-    if isinstance(given, str) or str(given) in names or not -len(names) <= int(given) < len(names):
-        return find_column(str(given), names, Option(role))
-    return names[int(given)]
-
-
-def choose_target(options: DataOptions, names: list[str]) -> tuple[str, str | None, str | None]:
-    """The target, which is the last unused column unless named; the weight; and the exposure."""
+def choose_roles(options: DataOptions, names: list[str]) -> Roles:
+    """The target is the last unused column, unless one is named. Names must be exact."""
     weight, exposure = (
         None if it is None else str(it) for it in (options.weight, options.exposure)
     )
@@ -221,14 +217,11 @@ def choose_target(options: DataOptions, names: list[str]) -> tuple[str, str | No
                     other=Option(other),
                 )
         uses[role] = [column] if column else []
-    return target, weight, exposure
-
-
-def target_notices(options: DataOptions, target: str) -> list[Message]:
-    """Says which column is the target, if none was named."""
+    inputs, kept = [name for name in usable if name != target], {*options.keep, *uses["ordered"]}
     template = "Target: {column!r}, the last column ({option} to choose another)."
     notice = Message(template, column=target, option=Option("target", ...))
-    return [notice] if options.target is None else []
+    doubtful = [name for name in inputs if name not in kept]
+    return Roles(target, weight, exposure, inputs, doubtful, [notice] * (options.target is None))
 
 
 def integer_category_notices(names: list[str]) -> list[Message]:
@@ -249,14 +242,8 @@ def blank_target(target: str) -> DataError:
     )
 
 
-def _rows_with_target(
-    source: TypedTable,
-    target: str,
-    weight: str | None,
-    exposure: str | None,
-    notices: list[Message],
-) -> pl.DataFrame:
-    frame = source.frame
+def _rows_with_target(source: TypedTable, roles: Roles, notices: list[Message]) -> pl.DataFrame:
+    frame, (target, weight, exposure, *_) = source.frame, roles
     has_target = frame[target].is_not_null()
     if not has_target.any():
         raise blank_target(target)

@@ -7,6 +7,7 @@ from typing import get_args
 
 from gaintree.arrays import Array
 from gaintree.data.encoded import TrainingTable
+from gaintree.data.reading.options import find_column
 from gaintree.data.tables import TableLike, is_path
 from gaintree.data.values import some_names
 from gaintree.errors import DataError, ParameterError
@@ -145,7 +146,7 @@ class Experiment:
     def _column(self, given: object, role: str) -> tuple[Column, Array]:
         """The encoded column that an option names, whether or not the tree may test it."""
         assert self.aside  # noqa: S101
-        name, schema = self.aside.exact_name(given, role), self.table.schema
+        name, schema = find_column(given, self.aside.names, Option(role)), self.table.schema
         if (at := schema.positions.get(name)) is not None:
             return schema.columns[at], self.table.columns[at]
         if name not in self.aside.grid.cells.columns:

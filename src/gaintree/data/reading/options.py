@@ -4,10 +4,11 @@ import difflib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import partial
+from numbers import Integral
 
 from gaintree.data.notation import DateOrder, Decimal
 from gaintree.data.reading.orders import order_text
-from gaintree.data.spelling import as_text, match_names
+from gaintree.data.spelling import as_text, column_meant, match_names
 from gaintree.data.values import some_names
 from gaintree.errors import ParameterError
 from gaintree.messages import Message, Option
@@ -108,10 +109,14 @@ class ReadOptions(FileOptions):
         return {*find_columns(self.categorical, names, Option("categorical")), *self.orders(names)}
 
 
-def find_column(typed: str, names: Sequence[str], option: Option | Message) -> str:
-    """The column that `option` means by `typed`."""
-    if found := match_names([typed], names):
-        return found[typed]
+def find_column(given: object, names: Sequence[str], option: Option | Message) -> str:
+    """The column that `option` gives by name or position."""
+    if not isinstance(given, str | Integral):
+        template = "{option} must name a column of the table. The estimators take X and y apart."
+        raise ParameterError(template, option=option)
+    if (name := column_meant(given, names)) is not None:
+        return name
+    typed = str(given)
     hint = Message("The columns are {names}.", names=some_names(names))
     if close := difflib.get_close_matches(typed, names, n=1):
         hint = Message("Did you mean {name!r}?", name=close[0])

@@ -29,14 +29,12 @@ from gaintree.messages import Cell, Message, Option, log
 from gaintree.public import Tree
 from gaintree.show.progress import progress_bar
 from gaintree.show.summary import Errors
-from gaintree.tree.schema import Column
 from gaintree.workflow.cluster.session import read_as_typed, table_on_cluster
 from gaintree.workflow.dataset import (
     blank_target,
-    choose_target,
+    choose_roles,
     choose_task,
     integer_category_notices,
-    target_notices,
     with_exact_names,
 )
 from gaintree.workflow.experiment import leak_notices
@@ -55,14 +53,11 @@ def fit_on_cluster(
         names = list(map(str, given.columns))
         table = given if names == list(given.columns) else given.rename(columns=str)
         options = with_exact_names(options, names)
-        target, weight, exposure = choose_target(options, names)
-        notices = target_notices(options, target)
-        inputs = [name for name in names if name not in (target, weight, exposure, *options.ignore)]
-        orders = {name: it for name, it in options.orders(names).items() if name in inputs}
-        for name, order in orders.items():
-            table = _with_order(table, name, order)
-        found = _identifiers(table, [n for n in inputs if n not in (*options.keep, *orders)])
-        inputs = without_identifiers(inputs, found, notices)
+        roles = choose_roles(options, names)
+        target, weight, exposure, inputs, doubtful, notices = roles
+        for name, order in options.orders(names).items():
+            table = _with_order(table, name, order) if name in inputs else table
+        inputs = without_identifiers(inputs, _identifiers(table, doubtful), notices)
         labelled, values = _rows_with_target(table, target, notices)
         as_text = target in options.categorical and values.dtype.is_float()
         task = choose_task(
@@ -99,9 +94,7 @@ def fit_on_cluster(
         )
         with progress_bar("Learning", options.verbose) as progress:
             fitted = fit_partitions(partitions, settings, progress)
-        roles = {"exposure": exposure, "weight": options.weight}
-        named = {role: Column(str(name)) for role, name in roles.items() if name is not None}
-        schema = replace(fitted.model.schema, **named)  # type: ignore[arg-type]
+        schema = roles.noted_in(fitted.model.schema)
         fitted = replace(fitted, model=replace(fitted.model, schema=schema))
         pairs = zip(read, fitted.model.schema.columns, strict=True)
         coded = integer_category_notices(
