@@ -22,7 +22,7 @@ from gaintree.learn.routing import NodeTallies, tally_nodes
 from gaintree.learn.rows import LocalRows
 from gaintree.learn.tallies import weights_of
 from gaintree.learn.thresholds import lower_values
-from gaintree.messages import Option
+from gaintree.messages import Option, Variants
 from gaintree.threads import Threads
 from gaintree.tree.binary import with_binary
 from gaintree.tree.nodes import GROUPS, MEAN, Edit, Model
@@ -127,7 +127,7 @@ class Editor:
             "These are not the rows that the tree was learned from: its counts differ. Give its "
             "training table, with any {weight}, or take counts and values from these with {refit}.",
             weight=Option("weight"),
-            refit=Option("refit"),
+            refit=Variants("gaintree.refit", Option("refit")),
         )
 
     def result(self) -> FitResult:

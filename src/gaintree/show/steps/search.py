@@ -16,6 +16,8 @@ from gaintree.tree.schema import Label
 from gaintree.tree.steps import Candidate, Search, Split
 
 _MOST_EXTRA_DIGITS = 9
+# Only a report is redacted, and it words options as the command does.
+_STEPS = Message("{it}", it=Variants(command=Option("steps"))).text(command=True)
 
 
 def score_term(write: Formulas) -> str:
@@ -52,9 +54,7 @@ def search_blocks(search: Search, classes: Sequence[Label], write: Formulas) -> 
     if scored:
         yield _scores(search, scored, write)
     yield from [say("columns left out", n=search.n_left_out)] * bool(search.n_left_out)
-    if search.is_redacted:
-        option = Message("{it}", it=Variants(command=Option("steps")))
-        yield say("redacted", option=option.text(command=True))
+    yield from [say("redacted", option=_STEPS)] * search.is_redacted
     if search.redrawn:
         yield say["redrawn"]
     unscored = defaultdict(list)
