@@ -182,7 +182,7 @@ class Tree:
         from gaintree.data.reading.options import FileOptions
         from gaintree.data.reading.outcomes import read_outcomes
         from gaintree.learn.copies import MOST_DISTINCT_ROWS
-        from gaintree.learn.holdouts import weights_are_counts
+        from gaintree.learn.holdouts import lots_of_rows
         from gaintree.show.segments import segments
 
         refuse_unknown(reading, FileOptions)
@@ -195,7 +195,7 @@ class Tree:
             weights is not None
             and len(weights) <= MOST_DISTINCT_ROWS
             and not (weights % 1).any()
-            and weights_are_counts(outcomes.cases(model.schema), is_rate=model.is_rate)
+            and lots_of_rows(outcomes.cases(model.schema), is_rate=model.is_rate).cases is not None
         )
         worded = worded_for(model, zip(self._tables.tested, outcomes.batch.columns, strict=True))
         lang = checked_language(lang)

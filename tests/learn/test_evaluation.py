@@ -14,7 +14,7 @@ import gaintree
 from gaintree import TreeClassifier, TreeRegressor
 from gaintree.data.encode import training_table
 from gaintree.learn.fitting import fit_table
-from gaintree.learn.holdouts import deal, later_rows
+from gaintree.learn.holdouts import deal, later_rows, lots_of_groups, lots_of_rows
 from gaintree.learn.settings import Settings
 from gaintree.workflow.validation import shuffled, validated
 
@@ -43,7 +43,7 @@ def validate(table, **settings):
 def answered_apart(learner, X, y, weights, table):
     """Each fold's answers from an estimator that is given only the other rows."""
     answers = np.empty_like(y)
-    for held in deal(table, 5, 0):
+    for held in deal(lots_of_rows(table), 5, 0):
         rest = held == 0
         learner.fit(X.filter(rest), y[rest], sample_weight=weights[rest])
         answers[~rest] = learner.predict(X.filter(~rest))
@@ -78,7 +78,7 @@ def test_regression_scores_equal_scikit_learns():
 @given(st.lists(st.integers(0, 4), min_size=2, max_size=60), st.integers(2, 12), st.integers(0, 9))
 def test_folds_part_the_rows_and_share_each_class_evenly(y, n_folds, seed):
     table = training_table(np.zeros((len(y), 1)), y, regression=False)
-    folds = np.array(list(deal(table, n_folds, seed)))
+    folds = np.array(list(deal(lots_of_rows(table), n_folds, seed)))
     assert len(folds) == min(n_folds, len(y))
     assert (folds.sum(axis=0) == 1).all()
     assert np.ptp(folds.sum(axis=1)) <= 1
@@ -122,7 +122,7 @@ def test_each_fold_is_ranked_by_its_own_tree(algorithm):
     y = (signal > 0.5).astype(int)
     table = training_table(X, y, regression=False, sample_weight=weights)
     peers, sizes = [], []
-    for held in deal(table, 5, 0):
+    for held in deal(lots_of_rows(table), 5, 0):
         rest = held == 0
         tree = TreeClassifier(algorithm=algorithm).fit(X.filter(rest), y[rest], weights[rest])
         chances = tree.predict_proba(X.filter(~rest))[:, 0]
@@ -224,7 +224,7 @@ def test_an_event_at_a_rate_of_zero_leaves_the_deviance_blank():
 def test_a_group_lies_in_one_fold_and_those_with_the_rarer_class_are_shared(rows, n_folds):
     groups, y = map(np.array, zip(*rows, strict=True))
     table = training_table(np.zeros((len(y), 1)), y, regression=False)
-    folds = np.array(list(deal(table, n_folds, 0, groups))) > 0
+    folds = np.array(list(deal(lots_of_groups(table, groups), n_folds, 0))) > 0
     assert (folds.sum(axis=0) == 1).all()
     assert sum(len(set(groups[fold])) for fold in folds) == len(set(groups))
     if 2 * y.sum() < len(y):

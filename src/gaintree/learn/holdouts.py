@@ -1,6 +1,7 @@
 """Chooses the rows that an evaluation keeps from the learner. A holdout is a weight for each."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,44 +31,75 @@ def later_rows(table: TrainingTable, times: Array, n_parts: int) -> Floats:
     return np.asarray(weights * (times > distinct[last]))
 
 
-def deal(
-    table: TrainingTable,
-    n_folds: int,
-    seed: int,
-    groups: Array | None = None,
-    *,
-    is_rate: bool = False,
-) -> Iterator[Floats]:
-    """For each fold, the weight of each row that lies in it. No fold is empty.
+class Lots(NamedTuple):
+    """A table's rows, in the lots that are dealt among folds.
 
-    The rows of one of the `groups` stay in one fold. Without groups, a row's copies and its weight
-    do, or a tree would be tested on what it remembers. A frequency table lists the same inputs for
-    several classes, so its cases are dealt instead.
+    Attributes:
+        rows: Those that have weight.
+        firsts: For each of `rows`, the first row of its lot.
+        cases: Those of each distinct row, if the weights count cases by the learner's rule.
     """
+
+    table: TrainingTable
+    is_rate: bool
+    rows: Longs
+    firsts: Longs
+    cases: Floats | None = None
+
+
+def lots_of_groups(table: TrainingTable, groups: Array, *, is_rate: bool = False) -> Lots:
+    """A lot for each group. A row of its rarest class is first, so few folds lack that class."""
+    weights, strata = table.row_weights(), strata_of(table, is_rate=is_rate)
+    rows = np.flatnonzero(weights)
+    rows = rows[np.bincount(strata, weights)[strata[rows]].argsort(kind="stable")]
+    return Lots(table, is_rate, rows, _first_alike(rows, groups))
+
+
+def lots_of_rows(table: TrainingTable, *, is_rate: bool = False) -> Lots:
+    """A lot for each row with its copies, or a tree would be tested on what it remembers.
+
+    A frequency table lists the same inputs for several classes, so its cases are dealt instead.
+    """
+    weights, hashes = table.row_weights(), hash_with_target(table, preparation.class_totals(table))
+    rows = np.flatnonzero(weights)
+    # Many rows have no events, and those of another exposure are no copies.
+    firsts = _first_alike(rows, hashes ^ weights.view(np.int64) if is_rate else hashes)
+    lots, (first, copies) = (
+        Lots(table, is_rate, rows, firsts),
+        np.unique(firsts, return_counts=True),
+    )
+    may_repeat = copies.max() > 1 or (weights.max() > 1 and not (weights % 1).any())
+    if not may_repeat or weights.max() >= 2**53:
+        return lots
+    merged = np.bincount(firsts, weights[rows])[first].astype(float)
+    columns = [cells[first] for cells in table.columns]
+    distinct = TrainingTable(table.schema, columns, table.target[first], merged)
+    if not is_frequency_table(distinct, is_rate=is_rate):
+        return lots
+    cases = count_cases(merged, copies)
+    are_counts = (cases != copies).any() and not (cases % 1).any()
+    # An exposure is no count of cases, each with the row's rate, so such rows are dealt whole.
+    return lots._replace(
+        firsts=firsts if are_counts and not is_rate else rows, cases=cases if are_counts else None
+    )
+
+
+def deal(lots: Lots, n_folds: int, seed: int) -> Iterator[Floats]:
+    """For each fold, the weight of each row that lies in it. No fold is empty."""
+    table, is_rate, rows, firsts, cases = lots
     random, weights = np.random.default_rng(seed), table.row_weights()
-    strata = strata_of(table, is_rate=is_rate)
-    if groups is not None:
-        # A group is dealt as a row of its rarest class, so that few folds lack that class.
-        rows = np.flatnonzero(weights)
-        rows = rows[np.bincount(strata, weights)[strata[rows]].argsort(kind="stable")]
-        originals = _first_alike(rows, groups)
-    else:
-        rows, originals = _originals(table, is_rate=is_rate)
-        if (cases := _cases(table, rows, originals, is_rate=is_rate)) is not None:
-            _, which, copies = np.unique(originals, return_inverse=True, return_counts=True)
-            # An exposure is no count of cases, each with the row's rate.
-            if _are_counts(cases, copies) and not is_rate:
-                for held in _deal_counts(cases.astype(np.int64), n_folds, random):
-                    shares = weights[rows] * held[which] / cases[which]
-                    yield np.bincount(rows, shares, len(weights)).astype(float)
-                return
-            originals = rows
-    order = random.permutation(np.unique(originals))
+    if cases is not None and not is_rate:
+        lot = np.unique(firsts, return_inverse=True)[1]
+        for held in _deal_counts(cases.astype(np.int64), n_folds, random):
+            shares = weights[rows] * held[lot] / cases[lot]
+            yield np.bincount(rows, shares, len(weights)).astype(float)
+        return
+    order = random.permutation(np.unique(firsts))
     # Dealing class after class, like cards, gives each fold its share of every class.
-    order = order[np.argsort(strata[order], kind="stable")]
+    order = order[np.argsort(strata_of(table, is_rate=is_rate)[order], kind="stable")]
     folds = np.full(table.n_rows, -1)
     folds[order] = np.arange(len(order)) % n_folds
-    folds[rows] = folds[originals]
+    folds[rows] = folds[firsts]
     for fold in range(min(n_folds, len(order))):
         yield weights * (folds == fold)
 
@@ -78,38 +110,6 @@ def _deal_counts(left: Longs, n_folds: int, random: np.random.Generator) -> Iter
         left = left - held
         if held.any():
             yield held.astype(np.float64)
-
-
-def weights_are_counts(table: TrainingTable, *, is_rate: bool = False) -> bool:
-    """Whether it is a frequency table whose weights count cases, by the learner's rule."""
-    rows, originals = _originals(table, is_rate=is_rate)
-    cases = _cases(table, rows, originals, is_rate=is_rate)
-    return cases is not None and _are_counts(cases, np.unique(originals, return_counts=True)[1])
-
-
-def _are_counts(cases: Floats, copies: Longs) -> bool:
-    return bool((cases != copies).any() and not (cases % 1).any())
-
-
-def _cases(table: TrainingTable, rows: Longs, originals: Longs, *, is_rate: bool) -> Floats | None:
-    """The cases of each distinct row, if it is a frequency table in which any repeat."""
-    (first, copies), weights = np.unique(originals, return_counts=True), table.row_weights()
-    if weights.max() >= 2**53 or (
-        copies.max() == 1 and ((weights % 1).any() or weights.max() <= 1)
-    ):
-        return None
-    merged = np.bincount(originals, weights[rows])[first].astype(float)
-    columns = [cells[first] for cells in table.columns]
-    distinct = TrainingTable(table.schema, columns, table.target[first], merged)
-    return count_cases(merged, copies) if is_frequency_table(distinct, is_rate=is_rate) else None
-
-
-def _originals(table: TrainingTable, *, is_rate: bool) -> tuple[Longs, Longs]:
-    """The rows that have weight, and for each, the first of them that is the same."""
-    weights, hashes = table.row_weights(), hash_with_target(table, preparation.class_totals(table))
-    rows = np.flatnonzero(weights)
-    # Many rows have no events, and those of another exposure are no copies.
-    return rows, _first_alike(rows, hashes ^ weights.view(np.int64) if is_rate else hashes)
 
 
 def _first_alike(rows: Longs, keys: Array) -> Longs:

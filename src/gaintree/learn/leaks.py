@@ -7,7 +7,7 @@ import numpy as np
 from gaintree.data.encoded import TrainingTable
 from gaintree.learn.evaluation import answer_holdouts, scores_of
 from gaintree.learn.fitting import fit_table
-from gaintree.learn.holdouts import deal, strata_of
+from gaintree.learn.holdouts import deal, lots_of_rows, strata_of
 from gaintree.learn.settings import Settings
 from gaintree.tree.nodes import LEAF, VARIANCE, Model
 from gaintree.tree.schema import Column
@@ -36,7 +36,8 @@ def leaking_columns(model: Model, table: TrainingTable) -> list[str]:
     if share * (1.0 if model.is_rate else _explained(model)) < _SUSPECT_SHARE:
         return []
     rows = sample(table, is_rate=model.is_rate)
-    if len(folds := list(deal(rows, _N_FOLDS, 0))) < _N_FOLDS or rows.n_rows < _FEWEST_ROWS:
+    folds = list(deal(lots_of_rows(rows), _N_FOLDS, 0))
+    if len(folds) < _N_FOLDS or rows.n_rows < _FEWEST_ROWS:
         return []
     if model.is_rate and not rows.target.all():
         # What is known only after an event, such as a claim's cost, tells whether there was one.
@@ -59,10 +60,8 @@ def leaking_columns(model: Model, table: TrainingTable) -> list[str]:
 
 def sample(table: TrainingTable, *, is_rate: bool) -> TrainingTable:
     """Some of the rows that have weight, without it. A rare class keeps more of its own."""
-    rows, most = (
-        np.flatnonzero(table.row_weights()),
-        min(_MOST_ROWS, _MOST_CELLS // len(table.columns)),
-    )
+    rows = np.flatnonzero(table.row_weights())
+    most = min(_MOST_ROWS, _MOST_CELLS // len(table.columns))
     if len(rows) > most:
         strata = strata_of(table, is_rate=is_rate)[rows]
         turns = np.random.default_rng(_SEED).random(len(rows)) * np.bincount(strata)[strata]

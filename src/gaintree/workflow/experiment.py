@@ -140,8 +140,9 @@ class Experiment:
             )
         if split_by is not None:
             return later(self.table, self.settings, *self._column(split_by, "split_by"), folds)
-        method = shuffled(self.table, self.settings, folds)
-        return method if group is None else grouped(method, *self._column(group, "group"))
+        if group is not None:
+            return grouped(self.table, self.settings, *self._column(group, "group"), folds)
+        return shuffled(self.table, self.settings, folds)
 
     def _column(self, given: object, role: str) -> tuple[Column, Array]:
         """The encoded column that an option names, whether or not the tree may test it."""

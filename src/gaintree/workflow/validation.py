@@ -9,7 +9,7 @@ from gaintree.arrays import Array, Floats
 from gaintree.data.encoded import TrainingTable
 from gaintree.errors import DataError
 from gaintree.learn.evaluation import answer_holdouts, scores_of
-from gaintree.learn.holdouts import deal, later_rows, weights_are_counts
+from gaintree.learn.holdouts import Lots, deal, later_rows, lots_of_groups, lots_of_rows
 from gaintree.learn.preparation import seed_of
 from gaintree.learn.rows import Progress
 from gaintree.learn.settings import Settings
@@ -24,23 +24,18 @@ _FOLDS, _PARTS_OF_TIME = 10, 4
 
 @dataclass(frozen=True)
 class Folds:
-    """Cross-validation.
-
-    Attributes:
-        group: The column whose `groups` each stay in one fold.
-    """
+    """Cross-validation. `group` is the column whose equal values stay in one fold, if any."""
 
     table: TrainingTable
+    lots: Lots
     asked: int
     seed: int
-    is_rate: bool
     notices: tuple[Message, ...] = ()
     group: str | None = None
-    groups: Array | None = None
 
     def holdouts(self) -> Iterable[Floats]:
         """The same folds, however often they are dealt."""
-        return deal(self.table, self.asked, self.seed, self.groups, is_rate=self.is_rate)
+        return deal(self.lots, self.asked, self.seed)
 
 
 @dataclass(frozen=True)
@@ -60,22 +55,25 @@ class Later:
 
 def shuffled(table: TrainingTable, settings: Settings, n_folds: int | None) -> Folds:
     """Folds of rows."""
-    folds = Folds(table, n_folds or _FOLDS, seed_of(settings), settings.criterion == "poisson")
-    if table.weights is None or folds.is_rate:
+    lots = lots_of_rows(table, is_rate=settings.criterion == "poisson")
+    folds = Folds(table, lots, n_folds or _FOLDS, seed_of(settings))
+    if table.weights is None or lots.is_rate:
         return folds
     notice = (
         Message(
             "The rows are cells of a table of counts, so each one's cases are dealt among folds."
         )
-        if weights_are_counts(table)
+        if lots.cases is not None
         else Message("Each row lies in one fold, with all its weight.")
     )
     return replace(folds, notices=(notice,))
 
 
-def grouped(folds: Folds, column: Column, cells: Array) -> Folds:
+def grouped(
+    table: TrainingTable, settings: Settings, column: Column, cells: Array, n_folds: int | None
+) -> Folds:
     """Folds that each hold whole groups, of a table without the column that names them."""
-    table, name, notices = folds.table, column.name, []
+    name, notices = column.name, []
     if name in table.schema.positions:
         if len(table.columns) == 1:
             template = "{column!r} names the groups, which leaves no column to learn from. Add one."
@@ -91,7 +89,8 @@ def grouped(folds: Folds, column: Column, cells: Array) -> Folds:
     if n_blank := np.count_nonzero(is_blank):
         template = "The rows with no {column!r}, {n:,} in all, count as one group."
         notices.append(Message(template, column=name, n=n_blank))
-    return replace(folds, table=table, notices=tuple(notices), group=name, groups=cells)
+    lots = lots_of_groups(table, cells, is_rate=settings.criterion == "poisson")
+    return Folds(table, lots, n_folds or _FOLDS, seed_of(settings), tuple(notices), name)
 
 
 def later(
