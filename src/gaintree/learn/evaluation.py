@@ -10,13 +10,14 @@ from gaintree.arrays import Array, Floats, Longs
 from gaintree.data.encoded import TrainingTable
 from gaintree.errors import DataError
 from gaintree.learn import fitting, preparation
+from gaintree.learn.criteria.poisson import deviances
 from gaintree.learn.settings import Settings
 from gaintree.learn.validation import recoded
 from gaintree.tree.batch import Batch, BatchPredictor
 from gaintree.tree.nodes import Model
 from gaintree.tree.routing import routes_of
 from gaintree.tree.schema import Label
-from gaintree.tree.scores import ClassScores, Figure, Ranking, RegressionScores, Scores, Tiers
+from gaintree.tree.scores import ClassScores, Figure, RegressionScores, Scores, Tiers
 
 # Probabilities are held for no more rows at a time than have this many.
 _MOST_PROBABILITIES = 1 << 23
@@ -30,13 +31,14 @@ class Answered(NamedTuple):
     Attributes:
         answers: The predicted numbers, or the positions of the predicted classes.
         of_actual: The probability that each row's own class was given.
+        tiers: The rows by their predicted number, or by the event's probability.
     """
 
     actual: Array
     answers: Array
     weights: Floats
     of_actual: Floats | None = None
-    ranking: Ranking | None = None
+    tiers: Tiers | None = None
 
 
 def score(model: Model, table: TrainingTable, n_jobs: int | None = None) -> Scores:
@@ -49,7 +51,10 @@ def training_score(
     model: Model, table: TrainingTable, n_jobs: int | None
 ) -> float | RegressionScores:
     """The accuracy, or the errors of numbers. It spares a fit the work on probabilities."""
-    predictor, batch = _predictor(model), _batch(model, table, slice(None))
+    # With positions for classes, the predictor answers in the table's own codes.
+    codes = replace(model.schema.target, levels=tuple(range(len(model.schema.classes))))
+    model = replace(model, schema=replace(model.schema, target=codes))
+    predictor, batch = BatchPredictor(model), _batch(model, table, slice(None))
     if model.schema.is_regression:
         return _errors(model, table.target, predictor.values(batch, n_jobs)[:, 0], table.weights)
     return float(np.average(predictor.labels(batch, n_jobs) == table.target, weights=table.weights))
@@ -70,7 +75,7 @@ def answer_holdouts(
             raise DataError("Validation needs at least 2 rows to learn from. Add rows.")
         if settings.criterion == "poisson" and not table.target[weights > held].any():
             # With no event to learn from, the rate is 0.
-            yield Answered(table.target[held > 0], np.zeros(np.count_nonzero(held)), held[held > 0])
+            yield _numbers(table.target[held > 0], np.zeros(np.count_nonzero(held)), held[held > 0])
             continue
         # The learner forgets rows of no weight, and the levels that only they have.
         learned = fitting.fit_table(replace(table, weights=weights - held), settings).model
@@ -80,8 +85,8 @@ def answer_holdouts(
 def scores_of(model: Model, classes: tuple[Label, ...], folds: Sequence[Answered]) -> Scores:
     """The scores of some folds together, by the event, the costs and the criterion of `model`."""
     actual, answers, weights = map(np.concatenate, zip(*(fold[:3] for fold in folds), strict=True))
+    tiers = tuple(fold.tiers for fold in folds if fold.tiers)
     if not classes:
-        tiers = tuple(Tiers.of(it.answers, it.weights, it.weights * it.actual) for it in folds)
         return replace(_errors(model, actual, answers, weights), tiers=tiers)
     count, costs = len(classes), None
     pairs = np.bincount(actual.astype(np.int64) * count + answers, weights, count**2)
@@ -95,7 +100,7 @@ def scores_of(model: Model, classes: tuple[Label, ...], folds: Sequence[Answered
         pairs.reshape(count, count).astype(np.float64),
         float(np.average(losses, weights=weights)),
         model.event,
-        tuple(fold.ranking for fold in folds if fold.ranking),
+        tiers,
         costs,
     )
 
@@ -103,10 +108,10 @@ def scores_of(model: Model, classes: tuple[Label, ...], folds: Sequence[Answered
 def _answered(
     model: Model, event: int | None, table: TrainingTable, held: Floats, n_jobs: int | None
 ) -> Answered:
-    rows, predictor = np.flatnonzero(held), _predictor(model)
+    rows, predictor = np.flatnonzero(held), BatchPredictor(model)
     actual, weights, n_classes = table.target[rows], held[rows], len(model.schema.classes)
     if not n_classes:
-        return Answered(actual, predictor.values(_batch(model, table, rows), n_jobs)[:, 0], weights)
+        return _numbers(actual, predictor.values(_batch(model, table, rows), n_jobs)[:, 0], weights)
     answers, (of_actual, of_event) = np.empty_like(actual), np.empty((2, len(rows)))
     step = _MOST_PROBABILITIES // n_classes
     for start in range(0, len(rows), step):
@@ -115,20 +120,12 @@ def _answered(
         own = chances[np.arange(len(chances)), actual[part] % n_classes]
         answers[part], of_event[part] = model.best_class(chances), chances[:, event or 0]
         of_actual[part] = np.where(actual[part] < n_classes, own, 0.0)
-    ranking = None if event is None else _ranking(of_event, actual == event, weights)
-    return Answered(actual, answers, weights, of_actual, ranking)
+    tiers = None if event is None else Tiers.of(of_event, weights, weights * (actual == event))
+    return Answered(actual, answers, weights, of_actual, tiers)
 
 
-def _ranking(probabilities: Floats, is_event: Array, weights: Floats) -> Ranking:
-    negated, rank = np.unique(-probabilities, return_inverse=True)
-    counts = np.bincount(2 * rank + is_event, weights, 2 * len(negated)).astype(np.float64)
-    return Ranking(-negated, counts[1::2], counts[::2])
-
-
-def _predictor(model: Model) -> BatchPredictor:
-    """With positions for classes, the predictor answers in the table's own codes."""
-    codes = replace(model.schema.target, levels=tuple(range(len(model.schema.classes))))
-    return BatchPredictor(replace(model, schema=replace(model.schema, target=codes)))
+def _numbers(actual: Floats, answers: Floats, weights: Floats) -> Answered:
+    return Answered(actual, answers, weights, tiers=Tiers.of(answers, weights, weights * actual))
 
 
 def _batch(model: Model, table: TrainingTable, rows: Longs | slice) -> Batch:
@@ -168,6 +165,5 @@ def _errors(
 def _deviance(actual: Floats, predicted: Floats | float, weights: Floats | None) -> float | None:
     """The mean Poisson deviance; None if an event came where a rate of 0 was predicted."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        surprise = np.where(actual > 0, actual * np.log(actual / predicted), 0.0)
-    deviance = 2 * float(np.average(surprise - actual + predicted, weights=weights))
+        deviance = float(np.average(deviances(actual, predicted), weights=weights))
     return deviance if np.isfinite(deviance) else None

@@ -79,7 +79,7 @@ def blank_notices(scores: Scores) -> list[Message]:
     if isinstance(scores, RegressionScores):
         template = "The deviance is infinite, and blank: a rate of 0 was predicted for an event."
         return [Message(template)] if scores.deviance and scores.deviance.value is None else []
-    n_folds, n_ranked = len(scores.rankings), sum(fold.has_both for fold in scores.rankings)
+    n_folds, n_ranked = len(scores.tiers), sum(fold.has_both for fold in scores.tiers)
     if n_ranked == n_folds:
         return []
     if n_folds == 1:

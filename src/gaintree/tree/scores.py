@@ -65,24 +65,17 @@ class Tiers(NamedTuple):
         running = np.append(0.0, self.totals.cumsum())
         return np.asarray(np.interp(shares, np.append(0.0, self.tops), running))
 
-
-class Ranking(NamedTuple):
-    """The events and the other rows at each probability that one tree gave, the highest first."""
-
-    probabilities: Floats
-    events: Floats
-    others: Floats
-
     @property
     def has_both(self) -> bool:
         """Whether there are events to rank, and other rows to rank them above."""
-        return bool(self.events.any() and self.others.any())
+        return bool(self.totals.any() and (self.rows > self.totals).any())
 
     @property
-    def figures(self) -> dict[str, Figure]:
-        """The `RANKING_FIGURES`, if it `has_both`."""
-        found, mistaken = self.events.cumsum(), self.others.cumsum()
-        events, others = self.events / found[-1], self.others / mistaken[-1]
+    def ranking_figures(self) -> dict[str, Figure]:
+        """The `RANKING_FIGURES` of an event's probabilities, if it `has_both`."""
+        events, others = self.totals, self.rows - self.totals
+        found, mistaken = events.cumsum(), others.cumsum()
+        events, others = events / found[-1], others / mistaken[-1]
         recall, precision = found / found[-1], found / (found + mistaken)
         return {
             # An event that ties with another row counts as half above it.
@@ -93,9 +86,9 @@ class Ranking(NamedTuple):
 
     @property
     def squared_error(self) -> float:
-        """That of the probabilities, summed over the rows."""
-        chances = self.probabilities
-        return float(self.events @ (1 - chances) ** 2 + self.others @ chances**2)
+        """That of an event's probabilities, summed over the rows."""
+        chances, others = self.predicted, self.rows - self.totals
+        return float(self.totals @ (1 - chances) ** 2 + others @ chances**2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +99,7 @@ class ClassScores:
         classes: The tree's, then any that only the scored rows have.
         confusion: A row for each actual class, and a column for each predicted one.
         event: The position of the class of interest, if there is one.
-        rankings: The event's, for each fold. They are never pooled: a tree that learned without
+        tiers: The event's, for each fold. They are never pooled: a tree that learned without
             some events expects fewer, so the folds with the most would be ranked lowest.
         costs: If the tree has them: a row for each actual class, and a column for each of its own.
     """
@@ -115,7 +108,7 @@ class ClassScores:
     confusion: Floats
     log_loss: float
     event: int | None
-    rankings: tuple[Ranking, ...]
+    tiers: tuple[Tiers, ...]
     costs: Floats | None
 
     @property
@@ -171,14 +164,14 @@ class ClassScores:
             "balanced_accuracy": Figure(fmean(recalls), 1 / len(recalls)),
         }
         if self.event is not None:
-            ranked = [fold.figures for fold in self.rankings if fold.has_both]
+            ranked = [fold.ranking_figures for fold in self.tiers if fold.has_both]
             for name in RANKING_FIGURES:
                 by_fold = zip(*(fold[name] for fold in ranked), strict=True)
                 figures[name] = Figure(*map(fmean, by_fold))
         figures["log_loss"] = Figure(self.log_loss, abs(float(present @ np.log(present))))
         if self.event is not None:
             rate = float(shares[self.event])
-            brier = sum(fold.squared_error for fold in self.rankings) / self.rows
+            brier = sum(fold.squared_error for fold in self.tiers) / self.rows
             figures["brier"] = Figure(brier, rate * (1 - rate))
         if self.costs is not None:
             answered = self.confusion[:, : self.costs.shape[1]]
@@ -187,17 +180,12 @@ class ClassScores:
         return figures
 
     @property
-    def tiers(self) -> tuple[Tiers, ...]:
-        """Each fold's rows by the event's probability."""
-        return tuple(Tiers(at, events + others, events) for at, events, others in self.rankings)
-
-    @property
     def gains(self) -> list[Gain]:
         """Each tenth of the rows, likeliest first; none if no fold has both events and others.
 
         A tenth is that of each fold, by its own tree's ranking.
         """
-        if not any(fold.has_both for fold in self.rankings):
+        if not any(fold.has_both for fold in self.tiers):
             return []
         tops = np.arange(_N_BANDS + 1) / _N_BANDS
         found = np.sum([fold.totals_in_top(tops) for fold in self.tiers], axis=0)

@@ -67,6 +67,14 @@ def _upper_bound(left: Floats, inside: Floats, total: Floats) -> float:
     return min(apart, corner)
 
 
+def deviances(actual: Floats, predicted: Floats | float) -> Floats:
+    """Each row's deviance per unit of exposure. It takes Dask's columns too."""
+    # The logarithm of a row with no events counts for nothing, but must be finite.
+    is_zero = actual == 0
+    surprise: Floats = actual * np.log((actual + is_zero) / (predicted + is_zero))
+    return 2 * (surprise - actual + predicted)
+
+
 def _losses(tallies: Floats, rates: Floats) -> Floats:
     events = tallies[:, SUM]
     logs = np.log(np.where(events > 0, np.maximum(rates, _LEAST_RATIO * means_of(tallies)), 1.0))

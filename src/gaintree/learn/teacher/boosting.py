@@ -7,6 +7,7 @@ import numpy as np
 
 from gaintree.arrays import Bytes, Bytes2D, Floats, Floats2D, Floats3D, Longs, Longs2D
 from gaintree.compiler import Kernel, inlined, jitable
+from gaintree.learn.criteria.poisson import deviances
 from gaintree.learn.hashing import mix
 from gaintree.learn.tallies import add_to_first_two
 from gaintree.learn.teacher.bins import N_BINS
@@ -55,8 +56,7 @@ class Booster(NamedTuple):
         held = np.flatnonzero(weights > 0)
         scores, targets = self.scores[held], self.targets[held]
         if self.link == LOG:
-            surprise = np.log(targets + (targets == 0)) - scores
-            return float(weights[held] @ (np.exp(scores) + targets * (surprise - 1)))
+            return float(weights[held] @ deviances(targets, np.exp(scores))) / 2
         if self.link == LOGIT:
             return float(weights[held] @ (np.logaddexp(0, scores) - targets * scores))
         return float(weights[held] @ (scores - targets) ** 2)

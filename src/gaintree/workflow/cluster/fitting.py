@@ -6,7 +6,6 @@ from functools import cached_property, partial
 from typing import Any
 
 import dask
-import numpy as np
 import pandas as pd
 import polars as pl
 from dask.dataframe.utils import make_meta
@@ -23,6 +22,7 @@ from gaintree.data.series import Native
 from gaintree.data.tables import TableLike
 from gaintree.data.values import some_names
 from gaintree.errors import DataError, ParameterError
+from gaintree.learn.criteria.poisson import deviances
 from gaintree.learn.fitting import FitResult
 from gaintree.learn.leaks import merge_samples, sample
 from gaintree.messages import Cell, Message, Option, log
@@ -230,9 +230,7 @@ def _score(tree: Tree, X: Native, y: Native, weights: Native) -> float | Errors:
     is_rate = tree.model.is_rate
 
     def loss(values: Native) -> Native:
-        if is_rate:
-            return 2 * mean(y * np.log((y / values).where(y > 0, 1.0)) - y + values)
-        return mean((y - values) ** 2)
+        return mean(deviances(y, values) if is_rate else (y - values) ** 2)
 
     error, whole = dask.compute(loss(tree.predict(X)), loss(mean(y)))
     return Errors(error if is_rate else math.sqrt(error), 1 - error / whole if whole else None)
