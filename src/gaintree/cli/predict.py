@@ -81,7 +81,7 @@ def predict(
         ]
     if proba:
         shares = predictor.values(batch, None).T
-        shares = without_noise(shares) if predictor.blends else shares
+        shares = without_noise(shares) if tree.nodes.blends else shares
         answers += [OutputColumn(pl.Series(each), number_format=PERCENT) for each in shares]
     if rules:
         nodes = predictor.ends(batch, None)

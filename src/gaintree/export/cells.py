@@ -67,21 +67,19 @@ def is_read_as_text(column: Column) -> bool:
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """The texts that a category's cells may have, whatever type a loader gave them."""
+    """The texts that a category's cells may have, whatever type a loader gave them.
+
+    Those of a boolean column are compared in lower case.
+    """
 
     column: Column
-
-    @cached_property
-    def is_boolean(self) -> bool:
-        """Whether the levels all spell booleans. Cells are then compared in lower case."""
-        return len(self.column.booleans) == len(self.column.levels) > 0
 
     @cached_property
     def levels(self) -> dict[str, Label]:
         """The level that each text stands for."""
         column = self.column
         levels = {str(level): level for level in column.levels} | dict(column.spellings)
-        if self.is_boolean:
+        if column.is_boolean:
             levels = {text.lower(): level for text, level in levels.items()}
         for text in TRUTHS:
             if (meant := column.level_meant(text)) is not None:
@@ -104,13 +102,13 @@ class Vocabulary:
     def blanks(self) -> list[str]:
         """The texts that stand for a blank."""
         named = (form for text in missing_texts(self.column) for form in _whole_forms(text))
-        texts = (text.lower() if self.is_boolean else text for text in (*BLANKS, *named))
+        texts = (text.lower() if self.column.is_boolean else text for text in (*BLANKS, *named))
         return [text for text in dict.fromkeys(texts) if text not in self.levels]
 
     @cached_property
     def folds_case(self) -> bool:
         """Whether a level in another letter case may be that level."""
-        return self.is_boolean or any(map(_WORD.search, self.levels))
+        return self.column.is_boolean or any(map(_WORD.search, self.levels))
 
     def key(self, text: str) -> str:
         """What is left of a text without its padding and spaces, and perhaps its letter case."""
@@ -203,10 +201,8 @@ def _needs(column: Column) -> Message | None:
     notation = Notation.parse(column.notation)
     if notation.clock:
         return Message("the export reads a time of day or a duration as a number of seconds")
-    parts, numeric = (
-        Joined([_DATE_PARTS[each] for each in notation.order or ""], "/"),
-        Option("numeric", ...),
-    )
+    parts = Joined([_DATE_PARTS[each] for each in notation.order or ""], "/")
+    numeric = Option("numeric", ...)
     ways = {
         Message("{parts}", parts=parts): notation.order,
         Message("decimal commas"): notation.decimal == "comma" and not notation.whole,
@@ -217,13 +213,10 @@ def _needs(column: Column) -> Message | None:
         Message("the unit {unit}", unit=Cell(notation.unit)): notation.unit not in {"", "%"},
     }
     used = Joined([way for way, is_used in ways.items() if is_used], Message(" or "))
-    if column.kind == "number":
-        needs, but = Message("the export reads plain numbers"), Message("without {ways}", ways=used)
-    else:
-        needs, but = (
-            Message("the export reads dates such as 2024-01-31"),
-            Message("not {ways}", ways=used),
-        )
+    needs, but = Message("the export reads plain numbers"), Message("without {ways}", ways=used)
+    if column.is_temporal:
+        needs = Message("the export reads dates such as 2024-01-31")
+        but = Message("not {ways}", ways=used)
     if used.parts:
         needs = Message("{needs}, {but}", needs=needs, but=but)
     if notation.forms:

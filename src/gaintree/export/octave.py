@@ -175,7 +175,7 @@ def _main(walk: Walk, name: str, fields: dict[str, str]) -> Iterator[str]:
 
 def _reader(column: Column) -> str:
     """The source of the function that `_reading` calls."""
-    if column.kind in {"date", "datetime"}:
+    if column.is_temporal:
         return _TIME
     return _LEVEL if is_read_as_text(column) else _NUMBER
 
@@ -185,7 +185,7 @@ def _reading(column: Column, field: str, cell: str) -> Iterator[str]:
         yield from _known_texts(Vocabulary(column))
         yield f"  {field} = read_level({cell}, known);"
         return
-    if column.kind in {"date", "datetime"}:
+    if column.is_temporal:
         yield f"  {field} = read_time({cell}, {'86400e6' if column.kind == 'date' else 1});"
     else:
         yield f"  {field} = read_number({cell});"
@@ -196,7 +196,7 @@ def _reading(column: Column, field: str, cell: str) -> Iterator[str]:
 def _known_texts(words: Vocabulary) -> Iterator[str]:
     """The struct from which `read_level` knows a column."""
     levels = [*words.levels.values(), *[math.nan] * len(words.blanks)]
-    yield f"  known = struct('lower', {_literal(words.is_boolean)});"
+    yield f"  known = struct('lower', {_literal(words.column.is_boolean)});"
     yield f"  known.texts = {_cell_array([*words.levels, *words.blanks])};"
     yield f"  known.levels = {_cell_array(levels)};"
     if holds_text(words.column):

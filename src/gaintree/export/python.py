@@ -14,9 +14,8 @@ from gaintree.export.cells import (
     has_only_thousands_points,
     is_read_as_text,
 )
-from gaintree.export.leaves import unblended
 from gaintree.export.levels import holds_text, mixes_types
-from gaintree.export.walk import Arm, Check, Step, Walk
+from gaintree.export.walk import Arm, Check, Step, Walk, unblended
 from gaintree.tree.conditions import number_text
 from gaintree.tree.nodes import CLASS_TIE, Model
 from gaintree.tree.schema import Column, Label
@@ -267,7 +266,7 @@ def _known(column: Column, checks: list[Check]) -> Iterator[tuple[str, str]]:
     words = Vocabulary(column)
     yield "blanks", _set(words.blanks)
     yield "levels", repr(words.levels)
-    if words.is_boolean:
+    if words.column.is_boolean:
         yield "lower", "True"
     if holds_text(column):
         key = "text.lower()" if words.folds_case else "text"

@@ -4,7 +4,7 @@ import datetime as dt
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -189,6 +189,13 @@ def columns_tested(model: Model, decisions: Array | list[int]) -> list[Column]:
     return [model.schema.columns[position] for position in np.unique(model.nodes.column[decisions])]
 
 
+def unblended(model: Model) -> Model:
+    """The model in which a blank takes the heaviest branch, as it does in `apply`."""
+    nodes = model.nodes
+    blank = np.where(nodes.blank_branch == BLEND, nodes.heavier_branch, nodes.blank_branch)
+    return replace(model, nodes=replace(nodes, blank_branch=blank))
+
+
 def _checks(model: Model, node: int, column: Column) -> list[Check]:
     """What leads to each of a node's children."""
     nodes = model.nodes
@@ -201,10 +208,7 @@ def _checks(model: Model, node: int, column: Column) -> list[Check]:
             Check(column, "<=", threshold, or_blank=blank == 0),
             Check(column, ">", threshold, or_blank=blank == 1),
         ]
-    groups: list[list[Label]] = [[] for _ in nodes.children(node)]
-    codes, branches = nodes.listed_levels(node)
-    for code, branch in zip(codes.tolist(), branches.tolist(), strict=True):
-        groups[branch].append(column.levels[code])
+    groups = model.level_groups(node)
     heavier = nodes.heavier_branch[node] if nodes.split[node] == GROUPS else None
     return [
         Check(column, "not in", levels=tuple(groups[1 - branch]), or_blank=blank == branch)

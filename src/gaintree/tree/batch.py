@@ -10,7 +10,7 @@ from gaintree.arrays import Array, Floats, Ints, Longs
 from gaintree.cells import locate
 from gaintree.threads import Threads, thread_count
 from gaintree.tree.descent import BLOCK_ROWS, NO_LOOKUP, Source, blend_answers, find_ends
-from gaintree.tree.nodes import BLEND, Model
+from gaintree.tree.nodes import Model
 from gaintree.tree.routing import routes_of
 from gaintree.tree.schema import BLANK_CODE, UNSEEN_CODE, Label
 
@@ -48,16 +48,16 @@ class BatchPredictor:
         self._model = model
         self._routes = routes_of(model)
         self._value = np.array(model.nodes.value, np.float64, order="C")
-        self.blends = bool((model.nodes.blank_branch == BLEND).any())
+        self._blends = model.nodes.blends
         self._stop_at_blends = np.full(len(model.nodes), _MANY_ENDS, np.int32)
         affordable = max(_TASK_ADDITIONS // self._value.size, _FEWEST_TASK_ROWS)
-        self._task_rows = min(_TASK_ROWS, affordable) if self.blends else _TASK_ROWS
+        self._task_rows = min(_TASK_ROWS, affordable) if self._blends else _TASK_ROWS
         self._classes = label_array(model.schema.classes)
         self.tested: list[int] = self._routes.tested.tolist()
 
     def ends(self, batch: Batch | End, n_jobs: int | None) -> Longs:
         """The node at which each row ends. A blended blank follows the heaviest branch."""
-        blended = self._heaviest_child if self.blends else self._stop_at_blends
+        blended = self._heaviest_child if self._blends else self._stop_at_blends
         return self._answers(batch, n_jobs, self._index, blended, np.asarray)
 
     def values(self, batch: Batch | End, n_jobs: int | None) -> Floats:
@@ -105,7 +105,7 @@ class BatchPredictor:
             find_ends(self._routes, source, blended, start, *room, ends)
             # The default mode would write through a buffer.
             by_node.take(ends, axis=0, out=part, mode="wrap")
-            if self.blends and len(rows := np.flatnonzero(ends == _MANY_ENDS)):
+            if self._blends and len(rows := np.flatnonzero(ends == _MANY_ENDS)):
                 part[rows] = of_blend(self._blend(source, start + rows))
 
         starts = range(0, n_rows, self._task_rows)

@@ -62,10 +62,8 @@ class Constraint:
         else:
             listed = frozenset(condition.levels)
             allowed = listed - excluded if allowed is None else listed & allowed
-        takes_blank, saw_blank = (
-            self.takes_blank and branch.takes_blank,
-            self.saw_blank or saw_blank,
-        )
+        takes_blank = self.takes_blank and branch.takes_blank
+        saw_blank |= self.saw_blank
         return Constraint(
             self.column, lower, upper, allowed, excluded, takes_known, takes_blank, saw_blank
         )

@@ -76,7 +76,14 @@ def read_split(name: str, keys: Sequence[Any]) -> Split:
     if split := read_condition(keys):
         return split
     if not any(isinstance(key, tuple) for key in keys):
-        _refuse_broken_threshold(name, keys)
+        if looks_like_threshold(keys):
+            raise DataError(
+                "The column {name!r} has the conditions {first!r} and {second!r}. Give both the "
+                "same threshold, and blanks to one at most.",
+                name=name,
+                first=keys[0],
+                second=keys[1],
+            )
         levels = [read_label(key, role) for key in keys]
         return Split(ValuesRecord, (levels,), keys, "category", levels)
     members = [key if isinstance(key, tuple) else (key,) for key in keys]
@@ -116,17 +123,6 @@ def looks_like_threshold(keys: Sequence[Any]) -> bool:
     found = [_COMPARISON.fullmatch(key) for key in keys[:3] if isinstance(key, str)]
     signs = [each["sign"] for each in found if each and _read_bound(each["bound"])]
     return len(keys) == 2 and sorted(signs) == ["<=", ">"]
-
-
-def _refuse_broken_threshold(name: str, keys: Sequence[Any]) -> None:
-    if looks_like_threshold(keys):
-        raise DataError(
-            "The column {name!r} has the conditions {first!r} and {second!r}. Give both the same "
-            "threshold, and blanks to one at most.",
-            name=name,
-            first=keys[0],
-            second=keys[1],
-        )
 
 
 def _read_bound(text: str) -> tuple[Kind, float] | None:

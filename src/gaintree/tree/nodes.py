@@ -137,6 +137,11 @@ class Nodes:
         np.minimum.at(branch, parent[heavy], heavy + 1 - self.first_child[parent[heavy]])
         return branch
 
+    @cached_property
+    def blends(self) -> bool:
+        """Whether a blank can take several branches."""
+        return bool((self.blank_branch == BLEND).any())
+
     def children(self, node: int) -> range:
         """A node's children, in branch order."""
         first = int(self.first_child[node])
@@ -226,6 +231,15 @@ class Model:
         """The spread of a regression's targets; without counts, that of its answers."""
         nodes = self.nodes
         return float(nodes.counts[0, VARIANCE] ** 0.5 if self.has_counts else nodes.value.std())
+
+    def level_groups(self, node: int) -> list[list[Label]]:
+        """The levels that a test lists for each of its branches."""
+        levels = self.schema.columns[self.nodes.column.item(node)].levels
+        groups: list[list[Label]] = [[] for _ in self.nodes.children(node)]
+        codes, branches = self.nodes.listed_levels(node)
+        for code, branch in zip(codes.tolist(), branches.tolist(), strict=True):
+            groups[branch].append(levels[code])
+        return groups
 
     def without_unused_values(self) -> "Model":
         """The model with nothing of the training table's cells that its tests do not need."""

@@ -75,20 +75,21 @@ Record = LeafRecord | DecisionRecord
 
 def to_records(model: Model) -> list[Record]:
     """A record for each node, in order."""
-    schema, nodes = model.schema, model.nodes
+    nodes = model.nodes
     counts = nodes.counts if model.has_counts else nodes.counts[:, :0]
     figures = zip(nodes.share.tolist(), counts.tolist(), nodes.value.tolist(), strict=True)
     splits = nodes.split.tolist()
     return [
-        LeafRecord(node, *each) if splits[node] == LEAF else _decision(schema, nodes, node, each)
+        LeafRecord(node, *each) if splits[node] == LEAF else _decision(model, node, each)
         for node, each in enumerate(figures)
     ]
 
 
 def _decision(
-    schema: Schema, nodes: Nodes, node: int, figures: tuple[float, list[float], list[float]]
+    model: Model, node: int, figures: tuple[float, list[float], list[float]]
 ) -> DecisionRecord:
-    split, column = nodes.split.item(node), schema.columns[nodes.column.item(node)]
+    nodes = model.nodes
+    split, column = nodes.split.item(node), model.schema.columns[nodes.column.item(node)]
     branch = nodes.blank_branch.item(node)
     blank: int | Literal["blend"] = "blend" if branch == BLEND else branch
     children, saw_blank = list(nodes.children(node)), nodes.saw_blank.item(node)
@@ -97,10 +98,7 @@ def _decision(
         return ThresholdRecord(*common, nodes.threshold.item(node))
     if split == PRESENCE:
         return PresenceRecord(*common)
-    groups: list[list[Label]] = [[] for _ in children]
-    codes, branches = nodes.listed_levels(node)
-    for code, branch in zip(codes.tolist(), branches.tolist(), strict=True):
-        groups[branch].append(column.levels[code])
+    groups = model.level_groups(node)
     if split == GROUPS:
         return GroupsRecord(*common, (groups[0], groups[1]))
     return ValuesRecord(*common, [level for group in groups for level in group])

@@ -48,6 +48,11 @@ class Column:
         """Whether cells are level codes, not numbers."""
         return self.kind in {"category", "ordered"}
 
+    @property
+    def is_temporal(self) -> bool:
+        """Whether cells are dates or times."""
+        return self.kind in {"date", "datetime"}
+
     @cached_property
     def codes(self) -> dict[Label, int]:
         """The code of each level, and of each of its other spellings."""
@@ -62,16 +67,20 @@ class Column:
             spelt[TRUTHS.get(str(level).lower())].append(level)
         return {truth: spelt[truth][0] for truth in (False, True) if len(spelt[truth]) == 1}
 
+    @property
+    def is_boolean(self) -> bool:
+        """Whether it has levels, and all are `booleans`."""
+        return len(self.booleans) == len(self.levels) > 0
+
     def level_meant(self, value: Label) -> Label | None:
         """The level that a boolean stands for, in whatever form a loader gave it.
 
-        Any column knows real booleans and the words `true` and `false`. One whose levels are all
-        `booleans` knows 1 and 0 too, and one of real booleans knows all of `TRUTHS`.
+        Any column knows real booleans and the words `true` and `false`. One that `is_boolean`
+        knows 1 and 0 too, and one of real booleans knows all of `TRUTHS`.
         """
         text = str(value).lower()
-        is_two_valued = len(self.booleans) == len(self.levels) > 0
         is_known = text in {"true", "false"} or (
-            is_two_valued and (text[:1] in "01" or isinstance(self.levels[0], bool))
+            self.is_boolean and (text[:1] in "01" or isinstance(self.levels[0], bool))
         )
         return self.booleans.get(TRUTHS[text]) if is_known and text in TRUTHS else None
 

@@ -50,7 +50,7 @@ class RowPredictor:
             {*_BLANKS, *columns[at].codes} for at in tested if columns[at].is_categorical
         ]
         self._numbers = slice(len(self._known), None)
-        self.has_dates = any(columns[at].kind in {"date", "datetime"} for at in tested)
+        self.has_dates = any(columns[at].is_temporal for at in tested)
         self._all_names = frozenset(model.schema.positions)
         self.names = [columns[at].name for at in tested]
         self._doubts = [

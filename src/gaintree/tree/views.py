@@ -145,11 +145,7 @@ class Decision(Node):
             return [Comparison(column, threshold, above) for above in (False, True)]
         if nodes.split[index] == PRESENCE:
             return [Presence(column, blank) for blank in (False, True)]
-        groups: list[list[Label]] = [[] for _ in nodes.children(index)]
-        codes, branches = nodes.listed_levels(index)
-        for code, branch in zip(codes.tolist(), branches.tolist(), strict=True):
-            groups[branch].append(column.levels[code])
-        return [Membership(column, tuple(group)) for group in groups]
+        return [Membership(column, tuple(group)) for group in self.model.level_groups(index)]
 
 
 def node_at(model: Model, index: int) -> Leaf | Decision:

@@ -170,7 +170,7 @@ class Experiment:
             found = validated(method, settings, model, progress)
             notices = [*found.notices, *leak_notices(model, table)]
             ranked = (model.schema.columns[at] for at in by_importance(model))
-            date = next((each.name for each in ranked if each.kind in {"date", "datetime"}), None)
+            date = next((each.name for each in ranked if each.is_temporal), None)
             if date and isinstance(method, Folds):
                 # A date that is blank or one day has no later rows.
                 with suppress(DataError):

@@ -10,16 +10,15 @@ import numpy as np
 
 from gaintree.arrays import Array
 from gaintree.errors import ExportError, ParameterError
-from gaintree.export.leaves import unblended
 from gaintree.export.levels import require_one_type
 from gaintree.export.names import Names
 from gaintree.export.sql.blend import Lines, Stages, Sum, indented, weighted_sum
 from gaintree.export.sql.cells import Reader
 from gaintree.export.sql.dialects import Dialect, find_dialect
 from gaintree.export.sql.spelling import ROW, Spelling, alias_text, name_key
-from gaintree.export.walk import Walk
+from gaintree.export.walk import Walk, unblended
 from gaintree.messages import Message, Option
-from gaintree.tree.nodes import BLEND, CLASS_TIE, Model
+from gaintree.tree.nodes import CLASS_TIE, Model
 
 # PostgreSQL's limit, and a little under SQLite's.
 _MOST_COLUMNS = 1_600
@@ -128,7 +127,7 @@ def _case(
 ) -> Lines:
     """A `CASE` that gives a row its node's entry in `answers`, or NULL if it must be blended."""
     # Leaves of one class still differ in their probabilities, so a blend cannot skip any.
-    walk = Walk(model, answers if (model.nodes.blank_branch != BLEND).all() else None)
+    walk = Walk(model, None if model.nodes.blends else answers)
     if not walk.arms:
         return _unless(first, [literal(answers[0].item())])
     # A blend's refusals stand outside it.
@@ -171,7 +170,7 @@ def _blended_outputs(
             totals = stored
         else:
             blended = _scalar_subquery(choosing, dialect, blended)
-    plain = [*_prediction_case(model, read, [])]
+    plain = _prediction_case(model, read, [])
     plain[-1] += ","
     remark = (
         "-- Where a blank gave NULL above, weigh every branch by its share of the training rows."

@@ -112,7 +112,7 @@ def _read(spell: Spelling, column: Column, checks: Sequence[Check]) -> Cell:
     stored = f"{ROW}.{spell.name(column.name)}"
     if is_read_as_text(column):
         return _category(spell, stored, Vocabulary(column), checks)
-    if column.kind in {"date", "datetime"}:
+    if column.is_temporal:
         cell = _date(spell, stored, column)
     else:
         cell = _number(spell, stored, column, checks)
@@ -153,7 +153,7 @@ def _date(spell: Spelling, stored: str, column: Column) -> Cell:
 def _category(spell: Spelling, stored: str, words: Vocabulary, checks: Sequence[Check]) -> Cell:
     dialect, string = spell.dialect, spell.dialect.string.format(stored)
     value = dialect.text.format(stored)
-    if words.is_boolean:
+    if words.column.is_boolean:
         value = dialect.exact.format(f"LOWER({string})")
     elif dialect.name == "sqlite" and words.has_numbers:
         # Its `text` makes no cast, which plain words do not need.

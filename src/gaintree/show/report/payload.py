@@ -142,7 +142,7 @@ def _node(node: Node, colours: palette.Colours, say: Words) -> Json:
 
 def _values(model: Model) -> Iterator[Floats]:
     """Each node's value. Unless the script must blend or cost them, only the likeliest classes."""
-    needs_all = model.costs is not None or (model.nodes.blank_branch == BLEND).any()
+    needs_all = model.costs is not None or model.nodes.blends
     for value, answer in zip(model.nodes.value, model.node_class, strict=True):
         unlikely = np.argsort(-value, kind="stable")[len(value) if needs_all else _MOST_CLASSES :]
         kept = value.copy()

@@ -50,11 +50,8 @@ class Judgement(NamedTuple):
 
 def judge_shares(new: Totals, old: Trained) -> Judgement:
     """Wilson's interval, and a binomial likelihood-ratio test."""
-    n, rate, z = (
-        new.known / new.unit,
-        (new.total / new.known).clip(0, 1),
-        special.ndtri(1 - _ALPHA / 2),
-    )
+    n, rate = new.known / new.unit, (new.total / new.known).clip(0, 1)
+    z = special.ndtri(1 - _ALPHA / 2)
     reach = z * np.sqrt(n * rate * (1 - rate) + z**2 / 4)
     low, high = ((n * rate + z**2 / 2 + each) / (n + z**2) for each in (-reach, reach))
     m = old.evidence(rate) / new.unit

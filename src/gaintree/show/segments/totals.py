@@ -9,7 +9,7 @@ from gaintree.arrays import Floats, Longs
 from gaintree.data.reading.outcomes import Outcomes
 from gaintree.errors import DataError
 from gaintree.tree.batch import Batch, BatchPredictor
-from gaintree.tree.nodes import BLEND, Model
+from gaintree.tree.nodes import Model
 from gaintree.tree.routing import STAY, branches_of, routes_of, split_rows
 from gaintree.tree.schema import BLANK_CODE, UNSEEN_CODE
 from gaintree.tree.sums import N_SUMS, add_rows
@@ -62,7 +62,7 @@ def _ends(
 ) -> Iterator[tuple[Longs | slice, Longs, Floats]]:
     """Some rows, where each ends, and with what part of its weight if a blank is blended."""
     ends = BatchPredictor(model).ends(batch, n_jobs)
-    if (model.nodes.blank_branch != BLEND).all():
+    if not model.nodes.blends:
         yield slice(None), ends, _NONE
         return
     columns, has_blank = [], np.zeros(batch.n_rows, np.bool_)
