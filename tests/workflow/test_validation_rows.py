@@ -133,6 +133,13 @@ def test_rates_are_judged_by_their_exposure():
     assert sizes == [2, 1]
 
 
+def test_an_event_where_a_rate_of_zero_is_predicted_has_an_infinite_deviance():
+    table = pl.DataFrame({"k": list("ab") * 20, "n": [0, 1] * 20, "years": [1.0] * 40})
+    options = {"exposure": "years", "algorithm": "cart", "validation": table.with_columns(n=1)}
+    fit = gaintree.fit(table, target="n", **options).split(0, "k", ["a"])
+    assert "Validation deviance: ∞" in fit.summary()
+
+
 def test_they_prune_each_fold_and_a_pruning_that_ignores_them_says_so():
     (X, y, _), (other, answers, _) = tables(0, 0, 200)
     table, opposite = X.with_columns(y=y), other.with_columns(y=-10 * answers)

@@ -42,7 +42,8 @@ class Errors(NamedTuple):
         """The two that suit the criterion."""
         if scores.deviance is None:
             return cls(scores.rmse, scores.r2)
-        return cls(scores.deviance.value or 0.0, scores.figures["deviance_explained"].value)
+        deviance = math.inf if scores.deviance.value is None else scores.deviance.value
+        return cls(deviance, scores.figures["deviance_explained"].value)
 
 
 class Validated(NamedTuple):

@@ -39,8 +39,8 @@ def lift_text(lift: float) -> str:
 
 def measure_text(number: float, spread: float = 0.0) -> str:
     """Four significant digits, or more if differences the size of `spread` would not show."""
-    if not number:
-        return "0"
+    if not number or number == math.inf:
+        return "∞" if number else "0"
     magnitude = math.floor(math.log10(abs(number)))
     finest = min(magnitude, math.floor(math.log10(spread))) if spread else magnitude
     digits = min(_DIGITS + magnitude - finest, 15)
