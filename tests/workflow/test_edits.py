@@ -295,6 +295,8 @@ def test_a_refit_takes_new_classes_and_keeps_the_event_and_the_costs():
     assert model.nodes.counts.tolist() == [[1, 1, 3], [1, 1, 1], [0, 0, 2]]
     assert (model.event, model.costs.tolist()) == (2, [[0, 1, 1], [1, 0, 1], [3, 3, 0]])
     assert "'a'" in refit.notices[0]
+    with pytest.raises(DataError, match="none of the tree's classes"):
+        gaintree.refit(fit, rows | {"y": ["z"] * 5})
     assert gaintree.refit(fit, rows | {"y": ["c"] * 5}).tree.model.event == 1
 
 

@@ -42,6 +42,7 @@ PHRASES = {
     "remark": "{text} ({remark})",
     # The summary of a fit
     "size": "{leaves}, depth {depth:,} ({algorithm})",
+    "by hand": "written by hand",
     "edited": "Edited by hand: {edits}",
     "edit: split": "split node {n}",
     "edit: cut": "cut node {n}",

@@ -83,7 +83,8 @@ def summary_text(
     """The tree's size, how it was pruned, which columns matter, and its scores."""
     say, path = Phrases(lang), sizing.pruning_path
     n_leaves, depth = model.nodes.n_leaves, model.nodes.height
-    lines = [say("size", leaves=leaves_text(n_leaves, say), depth=depth, algorithm=model.algorithm)]
+    algorithm = model.algorithm or say["by hand"]
+    lines = [say("size", leaves=leaves_text(n_leaves, say), depth=depth, algorithm=algorithm)]
     if sizing.grown_leaves > n_leaves:
         how = ""
         if path:

@@ -40,19 +40,13 @@ def node_number(model: Model, node: object) -> int:
 def column_position(model: Model, name: object) -> int:
     """The position of the column that a split names."""
     positions = model.schema.positions
-    if (
-        isinstance(name, Integral)
-        and str(name) not in positions
-        and int(name) in range(len(positions))
-    ):
-        return int(name)
-    return positions[find_column(str(name), list(positions), Option("split"))]
+    return positions[find_column(name, list(positions), Option("split"))]
 
 
 def split_point(column: Column, at: object) -> float | Group | None:
     """The threshold or the group that `at` stands for. `?` is a blank."""
-    if at is None:
-        return None
+    if at is None or (column.is_categorical and not column.levels):
+        return None  # a column with no levels has no split, whatever is asked
     if isinstance(at, str) and at.strip() == "?" and at not in column.codes:
         return Group([BLANK_CODE])
     return _group(column, at) if column.is_categorical else _threshold(column, at)

@@ -55,6 +55,13 @@ def aligned(model: Model, table: TrainingTable) -> tuple[Model, TrainingTable, l
     table = TrainingTable(schema, list(cells), codes.astype(table.target.dtype), table.weights)
     notices, changes = [], list(zip(old.columns, columns, strict=True))
     if target.levels != old.classes:
+        if not np.isin(codes, [target.codes[each] for each in old.classes]).any():
+            raise DataError(
+                "{column!r} holds none of the tree's classes. Write them as in training, or name "
+                "the column of classes with {option}.",
+                column=table.schema.target.name,
+                option=Option("target", ...),
+            )
         model = _with_classes(model, target)
         new = [each for each in target.levels if each not in old.target.codes]
         template = "Classes that training never saw are added: {names}."
