@@ -63,6 +63,12 @@ def test_drift_and_a_useless_tree_are_warned_of(said):
     assert "no better than guessing (test data)" in found
 
 
+def test_a_small_tables_chance_shift_is_not_called_drift(said):
+    later = plans(a=(4, 7), b=(0, 4), c=(0, 9))
+    assert gaintree.fit(TRAINING, algorithm="id3").tree.segments(later)["psi"].sum() > 0.1
+    assert "Take care" not in said(TRAINING, later)
+
+
 def test_class_weights_leave_the_sentences_to_the_counts(said, tmp_path):
     found = said(TRAINING, TRAINING, class_weight="balanced")
     assert "so in 16% of rows" in found

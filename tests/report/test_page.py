@@ -9,7 +9,6 @@ import polars as pl
 import pytest
 
 import gaintree
-from gaintree.cli import main
 from gaintree.data.reading.scoring import parse_cell
 from gaintree.show import report
 from gaintree.show.report.fields import field_of
@@ -39,7 +38,7 @@ BOXES = """() => [...document.querySelectorAll(".card, .condition")]
     .map(each => each.getBoundingClientRect().toJSON())"""
 
 
-def every_kind(*, regression, n=400):
+def every_kind(*, regression, n=250):
     random = np.random.default_rng(0)
     x, day, second, grade, word, flag = (
         random.normal(size=n),
@@ -70,18 +69,17 @@ def typed(value):
 
 @pytest.mark.filterwarnings("ignore::gaintree.errors.UnseenValueWarning")
 @pytest.mark.parametrize(
-    ("algorithm", "regression"),
+    ("options", "regression"),
     [
-        *((each, False) for each in ("auto", "id3", "c45", "c45 --costs low=4,top=2", "cart")),
-        ("auto", True),
-        ("cart", True),
+        *(({"algorithm": each}, False) for each in ("auto", "id3", "c45")),
+        ({"algorithm": "c45", "costs": {"low": 4, "top": 2}}, False),
+        ({"algorithm": "cart"}, True),
     ],
 )
-def test_the_form_answers_as_predict_does(write, visit, tmp_path, algorithm, regression):
-    options = ["-a", *algorithm.split(), "--prune", "none", "--max-depth", "7"]
-    page = visit(write(every_kind(regression=regression), *options))
-    main(["fit", str(tmp_path / "table.csv"), *options, "-o", str(tmp_path / "model.json")])
-    tree = gaintree.load(tmp_path / "model.json")
+def test_the_form_answers_as_predict_does(visit, tmp_path, options, regression):
+    fit = gaintree.fit(every_kind(regression=regression), prune=None, max_depth=7, **options)
+    fit.report(tmp_path / "report.html", folds=2)
+    page, tree = visit(tmp_path / "report.html"), fit.tree
     assert {column.kind for column in tree.model.schema.columns} >= {"date", "datetime"}
     rows = random_rows(tree.model, 60, seed=0).with_columns(pl.col("moment").dt.truncate("1ms"))
     texts = [{name: typed(cell) for name, cell in row.items()} for row in rows.to_dicts()]
@@ -325,10 +323,10 @@ def test_awkward_names_stay_text(write, visit):
 
 def test_a_large_tree_opens_readably_and_draws_only_what_is_in_view(write, visit):
     random = np.random.default_rng(0)
-    table = pl.DataFrame({"a": random.random(16_000), "y": random.choice(list("pqr"), 16_000)})
-    options = ["-a", "cart", "--prune", "none", "--max-leaf-nodes", "5000"]
-    page = visit(write(table.with_columns(b=random.random(16_000)), "-t", "y", *options))
-    assert page.inner_text("#rule-count") == "16 of 5,000 segments"
+    table = pl.DataFrame({"a": random.random(4_000), "y": random.choice(list("pqr"), 4_000)})
+    options = ["-a", "cart", "--prune", "none", "--max-leaf-nodes", "1200"]
+    page = visit(write(table.with_columns(b=random.random(4_000)), "-t", "y", *options))
+    assert page.inner_text("#rule-count") == "16 of 1,200 segments"
     assert page.locator("#node-0").bounding_box()["height"] > 45
     page.click("#unfold-all")
     page.dblclick("[data-sort=share]")

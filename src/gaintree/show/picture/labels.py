@@ -12,7 +12,14 @@ from gaintree.show.phrases import Language, Phrases
 from gaintree.show.picture.folding import Folding
 from gaintree.show.picture.palette import RateScale
 from gaintree.show.picture.wrapping import shorten
-from gaintree.show.wording import answer_text, branch_text, measure_text, percent_text, rows_text
+from gaintree.show.wording import (
+    answer_text,
+    branch_text,
+    measure_text,
+    membership_text,
+    percent_text,
+    rows_text,
+)
 from gaintree.tree.conditions import Comparison, Presence, label_text, levels_text, value_text
 from gaintree.tree.constraints import Path, paths_below
 from gaintree.tree.nodes import LEAF, MEAN, VARIANCE, WEIGHT, Model
@@ -54,7 +61,7 @@ def edge_labels(test: Decision, path: Path, say: Phrases) -> Iterator[tuple[int,
                 if level not in reach.excluded and (reach.allowed is None or level in reach.allowed)
             ] or list(condition.levels)
             items = [levels_text([level])[1:-1] for level in levels]
-            full = say("in", column=label_text(test.column.name), levels=levels_text(levels))
+            full = membership_text(label_text(test.column.name), levels, say, None)
             full = f"{full} {note}".rstrip()
         yield branch.node.index, EdgeLabel(items, note, full), below
 

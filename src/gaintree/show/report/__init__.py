@@ -3,6 +3,7 @@
 import base64
 import hashlib
 from dataclasses import replace
+from functools import cache
 from importlib.resources import files
 
 import jinja2
@@ -27,21 +28,6 @@ _MOST_IMPORTANCES = 15
 
 def report_html(contents: Contents, lang: Language = None) -> str:
     """The page. It names no other file or address, and its policy lets it fetch none."""
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__name__, "assets"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    environment.filters |= {
-        "label": label_text,
-        "amount": wording.count_text,
-        "percent": wording.percent_text,
-        "svg": svg_text,
-    }
-    environment.tests["of_classes"] = lambda found: isinstance(found, ClassScores)
     assets, model, say = files(__name__) / "assets", contents.model, Words(lang)
     contents = replace(
         contents, trials=[_without_new_classes(it, model, say) for it in contents.trials]
@@ -56,7 +42,7 @@ def report_html(contents: Contents, lang: Language = None) -> str:
         for name, trial in zip(names, contents.trials, strict=True)
         if trial.kind != "later"
     }
-    return environment.get_template("page.html").render(
+    return _template().render(
         vars(contents),
         say=say,
         scoring=scores,
@@ -79,6 +65,26 @@ def report_html(contents: Contents, lang: Language = None) -> str:
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+
+
+@cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__name__, "assets"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    environment.filters |= {
+        "label": label_text,
+        "amount": wording.count_text,
+        "percent": wording.percent_text,
+        "svg": svg_text,
+    }
+    environment.tests["of_classes"] = lambda found: isinstance(found, ClassScores)
+    return environment.get_template("page.html")
 
 
 def _without_new_classes(trial: Trial, model: Model, say: Words) -> Trial:

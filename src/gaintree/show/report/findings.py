@@ -1,9 +1,10 @@
 """The plain sentences that a report opens with, and the few segments that matter most."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from markupsafe import Markup
+from scipy import special
 
 from gaintree.show.figures import model_notes, rate_of
 from gaintree.show.picture.performance import QUOTED_SHARE
@@ -18,8 +19,10 @@ from gaintree.tree.nodes import LEAF, MEAN, Model
 from gaintree.tree.scores import ClassScores, Scores
 
 _N_LEADING, _MOST_NAMED = 4, 8
-# A ranking with no more area under its curve is hardly better than chance.
-_WEAK_AUC = 0.55
+# No more than these is hardly better than guessing: an AUC, and a score over the baseline's.
+_WEAK_AUC, _WEAK_RATIO = 0.55, 1.1
+# A tree is cut to fit its training rows, so a fair sample's shares stray more than theory says.
+_SHIFT_ALPHA = 0.001
 
 
 def leading_segments(model: Model, segments: list[Segment]) -> list[Segment]:
@@ -164,9 +167,20 @@ def _listed(nodes: list[int], say: Words) -> Markup:
     return say.html("last of list", others=others, last=links[-1])
 
 
+def _telling(contents: Contents) -> Sequence[Trial]:
+    """The trials that the findings rest on. A table of later rows is the best evidence."""
+    return [each for each in contents.trials if each.kind == "test"] or contents.trials
+
+
+def _found_in_top(scores: Scores) -> float | None:
+    """The share of the events that the gains chart quotes; None if there are none."""
+    tops = np.array([QUOTED_SHARE, 1.0])
+    found, total = sum((fold.totals_in_top(tops) for fold in scores.tiers), np.zeros(2))
+    return float(found / total) if total else None
+
+
 def _held(contents: Contents, say: Words) -> Iterator[Markup]:
-    # A table of later rows is the best evidence there is.
-    for trial in [each for each in contents.trials if each.kind == "test"] or contents.trials:
+    for trial in _telling(contents):
         yield Markup(" ").join([_where(contents, trial, say), *_claims(contents.model, trial, say)])
     if not contents.trials:
         yield say.html("no scores")
@@ -192,21 +206,19 @@ def _claims(model: Model, trial: Trial, say: Words) -> Iterator[Markup]:
         return
     if trial.kind == "test" and isinstance(scores, ClassScores) and scores.event is not None:
         share = percent_text(scores.support[scores.event] / scores.rows)
-        yield say.html("rate there", share=share, event=label_text(scores.classes[scores.event]))
-    tops = np.array([QUOTED_SHARE, 1.0])
-    found, total = sum((fold.totals_in_top(tops) for fold in scores.tiers), np.zeros(2))
-    if total:
+        yield say.html("rate there", share=share, subject=_subject(model, say))
+    if (found := _found_in_top(scores)) is not None:
         yield say.html(
             "found in exposure" if model.is_rate else "found in rows",
             top=percent_text(QUOTED_SHARE),
-            share=percent_text(found / total),
+            share=percent_text(found),
             subject=_subject(model, say),
         )
     if not isinstance(scores, ClassScores):
         return
     if scores.costs is not None:
         yield say.html("was costly", answer=label_text(scores.cheapest), **shown["cost"]._asdict())
-    elif not total or len(_answers(model)) > 1:
+    elif found is None or len(_answers(model)) > 1:
         answer = label_text(scores.majority)
         yield say.html("was right", answer=answer, **shown["accuracy"]._asdict())
 
@@ -214,26 +226,33 @@ def _claims(model: Model, trial: Trial, say: Words) -> Iterator[Markup]:
 def _warnings(contents: Contents, say: Words) -> Iterator[Markup]:
     for leak in contents.source.leaks:
         yield say.html("leaks", notice=label_text(leak))
-    if len(contents.model.nodes) == 1:
+    if len((model := contents.model).nodes) == 1:
         return
-    if weak := [each for each in contents.trials if _is_weak(each.evaluation.scores)]:
+    if weak := [each for each in _telling(contents) if _is_weak(model, each.evaluation.scores)]:
         yield say.html("is weak", trial=trial_name(contents, weak[-1], say))
-    if contents.test:
-        yield from _drift(contents.test, say)
+    if contents.test and model.has_counts:
+        n_trained = contents.source.n_rows if model.is_rate else model.rows.item(0)
+        yield from _drift(contents.test, n_trained, say)
 
 
-def _is_weak(scores: Scores) -> bool:
-    found = scores.figures
-    if (auc := found.get("auc")) and auc.value is not None:
-        return auc.value <= _WEAK_AUC
-    name = next(each for each in ("deviance_explained", "r2", "accuracy") if each in found)
-    own, baseline = found[name]
-    return own is not None and baseline is not None and own <= baseline < 1
+def _is_weak(model: Model, scores: Scores) -> bool:
+    if model.is_rate:
+        share = _found_in_top(scores)
+        return share is not None and share <= _WEAK_RATIO * QUOTED_SHARE
+    if not isinstance(scores, ClassScores):
+        return scores.r2 is not None and scores.r2 <= 0
+    if scores.event is not None:
+        return (auc := scores.figures["auc"].value) is not None and auc <= _WEAK_AUC
+    own, baseline = scores.figures["balanced_accuracy"]
+    return own is not None and baseline is not None and own <= _WEAK_RATIO * baseline < 1
 
 
-def _drift(test: LaterTable, say: Words) -> Iterator[Markup]:
+def _drift(test: LaterTable, n_trained: float, say: Words) -> Iterator[Markup]:
     frame, file = test.segments, label_text(test.name)
     if "moved" in frame and (moved := frame.filter("moved")["node"].to_list()):
         yield say.html("some moved", file=file, nodes=_segments(moved, say))
-    if (index := float(frame["psi"].sum())) >= SLIGHT_SHIFT:
+    # By chance alone, the index is chi-squared times this, which is large for a small table.
+    scale = 1 / n_trained + 1 / float(frame["rows"].sum())
+    by_chance = scale * special.chdtri(frame.height - 1, _SHIFT_ALPHA)
+    if (index := float(frame["psi"].sum())) >= max(SLIGHT_SHIFT, by_chance):
         yield say.html("mix shifted", file=file, index=f"{index:.3f}")

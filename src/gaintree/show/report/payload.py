@@ -120,10 +120,9 @@ def _node(node: Node, colours: palette.Colours, say: Words) -> Json:
         facts = rate_of(model, [index], model.node_class.item(index)).counts(say)
         record["line"] = facts[0] if is_leaf else record["line"]
     elif "sd" in figures:
-        record["line"] = (
-            f"{'' if is_leaf else headline} ± {figures['sd'].text} · {facts[0]}".strip()
-        )
-        facts.append(f"{say['spread heading']} ± {figures['sd'].text}")
+        spread = f"± {figures['sd'].text}"
+        record["line"] = f"{spread if is_leaf else headline} · {facts[0]}"
+        facts.append(f"{say['spread heading']} {spread}")
     record["facts"] = facts * model.has_counts
     if isinstance(node, Decision):
         record["leaves"] = leaves_text(node.n_leaves, say)

@@ -98,7 +98,7 @@ _FINDINGS = {
     ),
     "on test": "It was tried on the {rows} of {file}.",
     "on given": "It was tried on the {rows} of {file}, **which it may have learned from**.",
-    "rate there": "There, {share} of rows were {event}.",
+    "rate there": "There, {share} of rows were {subject}.",
     "found in rows": (
         "The {top} of rows that it ranked highest held **{share}** of all {subject}, where a "
         "random pick would hold {top}."
@@ -186,7 +186,7 @@ WORDS = {
         "coloured ones are [segments](segment)."
     ),
     "rate hint": "A box gives its [prediction](prediction), its [lift](lift) and its cases.",
-    "number hint": "A box gives its [prediction](prediction) ± the [spread](sd) of its rows.",
+    "number hint": "A box gives its [prediction](prediction); ± is the [spread](sd) of its rows.",
     "class hint": "A segment's box counts the rows that its answer is [right](right) for.",
     "outline": "The tree, node by node",
     "zoom in": "Zoom in",
