@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from gaintree.tree.conditions import Comparison, Membership, Presence
     from gaintree.tree.schema import Column
     from gaintree.tree.views import Branch, Decision, Leaf, Node
+    from gaintree.workflow.charts import chart
     from gaintree.workflow.fitting import Fit, fit, refit, reopen
     from gaintree.workflow.gains import gains
     from gaintree.workflow.scoring import evaluate
@@ -51,6 +52,7 @@ __all__ = [
     "TreeClassifier",
     "TreeRegressor",
     "UnseenValueWarning",
+    "chart",
     "entropy",
     "evaluate",
     "example",
@@ -74,6 +76,7 @@ _LAZY = {
     "tree.conditions": ("Comparison", "Membership", "Presence"),
     "tree.schema": ("Column",),
     "tree.views": ("Branch", "Decision", "Leaf", "Node"),
+    "workflow.charts": ("chart",),
     "workflow.fitting": ("Fit", "fit", "refit", "reopen"),
     "workflow.gains": ("gains",),
     "workflow.scoring": ("evaluate",),

@@ -215,8 +215,7 @@ class Tree:
     ) -> "Picture | Axes":
         """Draw to an SVG, PNG or PDF file, on Matplotlib axes, or for a notebook to display.
 
-        `chart` is the `"tree"`, or its `"gains"`, `"calibration"` or `"regions"`. `data` is a file
-        or table with the target, in place of `X` and `y`.
+        `data` is a file or table with the target, in place of `X` and `y`.
         """
         return plot(self.model, path, ax=ax, **options)
 

@@ -7,7 +7,6 @@ import pytest
 import gaintree
 from gaintree.cli import main
 from gaintree.tree.storage import save
-from tests.support import EXAMPLES
 from tests.trees import chain_model
 
 
@@ -78,15 +77,20 @@ def test_a_title_and_labels_stay_text_and_rows_keep_their_own_names(tmp_path, ca
         assert wrong.partition("=")[0] in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("name", ["gains", "calibration", "size"])
-def test_charts_are_pythons(name, tmp_path):
-    churn, later = (str(EXAMPLES / each) for each in ("churn.csv", "churn_later.csv"))
-    fit = gaintree.fit(churn, algorithm="cart")
-    assert main(["chart", name, churn, "-a", "cart", "--title", "T", "-o", "chart.svg"]) == 0
-    assert (tmp_path / "chart.svg").read_text("utf-8") == fit.chart(name, title="T").svg
-    if name != "size":
-        fit.tree.save("tree.json")
-        assert "churn_later.csv" in " ".join(drawn("--chart", name, "--data", later))
-        assert (tmp_path / "tree.svg").read_text("utf-8") == fit.tree.plot(
-            chart=name, data=later
-        ).svg
+@pytest.mark.parametrize("name", ["gains", "calibration", "size", "regions"])
+def test_charts_are_pythons(name, tmp_path, capsys):
+    gaintree.example("watermelon3a").write_csv("melons.csv")
+    fit = gaintree.fit("melons.csv", algorithm="id3")
+    command, drawing = (
+        ["chart", name, "melons.csv", "--title", "T", "-o", "a.svg"],
+        tmp_path / "a.svg",
+    )
+    assert main([*command, "-a", "id3"]) == 0
+    assert drawing.read_text("utf-8") == fit.chart(name, title="T").svg
+    fit.tree.save("tree.json")
+    assert main([*command, "--model", "tree.json", "--folds", "3"]) == 1
+    assert main([*command, "--model", "tree.json"]) == (name == "size")
+    if name == "size":
+        assert "Draw it with gaintree chart size DATA" in capsys.readouterr().err
+    else:
+        assert drawing.read_text("utf-8") == gaintree.chart(name, fit, "melons.csv", title="T").svg

@@ -45,6 +45,7 @@ def test_a_row_with_another_value_gets_the_threshold(tmp_path):
     tree = gaintree.fit(TABLE, algorithm="cart").tree
     assert "flag > 0.5" in str(tree.explain({"flag": 2}))
     assert "> 0.5" in tree.plot(highlight={"flag": 2}).scene.text
+    assert "> 0.5" in tree.plot(X={"flag": [0, 2]}, y=["no", "yes"]).scene.text
     assert tree.segments({"flag": [0, 2]})["rule"].to_list() == ["flag > 0.5", "flag <= 0.5"]
     model, rows, scored = (tmp_path / name for name in ("tree.json", "rows.csv", "scored.csv"))
     tree.save(model)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -63,24 +63,22 @@ def evaluate(
         method = experiment.compare if compare else experiment.evaluate
         found = method(folds, split_by=split_by, group=group)
     else:
-        given = values_of(options, LearningOptions)
-        useful = {
-            *values_of(options, FileOptions),
-            "target",
-            "weight",
-            "exposure",
-            "event",
-            "n_jobs",
-        }
-        methods = {"folds": folds, "split_by": split_by, "group": group, "compare": compare}
-        refuse_learning(
-            each for each in [*filter(methods.get, methods), *given] if each not in useful
+        given = testing_options(
+            options, folds=folds, split_by=split_by, group=group, compare=compare
         )
         guard_input(model, data)
         found = gaintree.evaluate(model, data, **given)
     emit(
         json.dumps(found.to_dict(), ensure_ascii=False, indent=2) if form == "json" else str(found)
     )
+
+
+def testing_options(options: LearningOptions, **methods: object) -> dict[str, Any]:
+    """The options that were given with --model. Those of learning and `methods` are refused."""
+    given = values_of(options, LearningOptions)
+    useful = {*values_of(options, FileOptions), "target", "weight", "exposure", "event", "n_jobs"}
+    refuse_learning(each for each in [*filter(methods.get, methods), *given] if each not in useful)
+    return given
 
 
 def refuse_learning(names: Iterable[str]) -> None:

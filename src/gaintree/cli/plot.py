@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from gaintree.show import picture
     from gaintree.tree.schema import Schema
 
-_TEACHING = "For teaching"
 _PANEL = "Size (a big tree is folded to fit a screen unless one of these is given)"
 
 PictureFile = Annotated[
@@ -49,27 +48,10 @@ class Captions(Labels):
         return {"title": self.title, "labels": labels, "class_labels": classes}
 
 
-@dataclass(frozen=True)
-class Teaching:
-    """What a textbook's figures show."""
-
-    impurity: bool = option(
-        _TEACHING, False, "", "Give each box's entropy, Gini or variance, and each test's gain."
-    )
-    across: str | None = option(_TEACHING, None, "COL", "The regions' horizontal column.")
-    up: str | None = option(_TEACHING, None, "COL", "The regions' vertical column.")
-
-
 def plot(  # noqa: PLR0913
     model: ModelFile,
     *,
     output: PictureFile,
-    chart: Annotated[
-        Literal["tree", "gains", "calibration", "regions"],
-        typer.Option(
-            metavar="CHART", help="tree, gains, calibration, or regions for a tree of two columns."
-        ),
-    ] = "tree",
     direction: Annotated[
         Literal["auto", "down", "right"],
         typer.Option(help="Top down, left to right, or whichever suits a screen."),
@@ -80,39 +62,37 @@ def plot(  # noqa: PLR0913
     ] = None,
     data: Annotated[
         Path | None,
-        typer.Option(
-            metavar="FILE",
-            help="Rows to show at each test or in the regions, or to chart beside training.",
-        ),
+        typer.Option(metavar="FILE", help="Show how these rows are spread at each test."),
     ] = None,
     event: Annotated[
         str | None, typer.Option(metavar="CLASS", help="The class of interest, if not the tree's.")
     ] = None,
+    impurity: Annotated[
+        bool,
+        typer.Option(
+            "--impurity", help="Give each box's entropy, Gini or variance, and each test's gain."
+        ),
+    ] = False,
     captions: Captions,
     size: Size,
-    teaching: Teaching,
     file: FileOptions,
 ) -> None:
-    """Draw a saved tree, or a chart of it, as SVG, PNG or PDF.
-
-    For the size chart, and for charts of held-out rows, see gaintree chart.
-    """
+    """Draw a saved tree as SVG, PNG or PDF."""
     from gaintree.show.picture import Options, Picture
     from gaintree.tree.storage import load
 
-    path = picture_path(output, model, *([data] if data else []))
+    path = picture_path(output, model, data)
     guard_input(model, data)
     tree = load(model)
     options = Options(
-        chart=chart,
         direction=direction,
         highlight=typed_row(tree, highlight) if highlight else None,
         data=data,
         file=file,
         event=event,
+        impurity=impurity,
         **captions.keywords(tree.schema),
         **asdict(size),
-        **asdict(teaching),
     )
     picture = Picture.of(tree, options)
     if path is None:
@@ -123,7 +103,7 @@ def plot(  # noqa: PLR0913
         notice("The tree is folded to fit a screen. Use --full, --max-leaves or --max-depth.")
 
 
-def picture_path(output: Path, *inputs: Path) -> Path | None:
+def picture_path(output: Path, *inputs: Path | str | None) -> Path | None:
     """Where a picture can be written; None to print it as SVG."""
     from gaintree.show.picture import file_kind
 

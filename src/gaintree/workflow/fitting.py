@@ -42,7 +42,7 @@ from gaintree.workflow.reopening import open_editor
 if TYPE_CHECKING:
     from gaintree.show.picture import Captions, Picture
     from gaintree.show.steps import WorkedSteps
-    from gaintree.workflow.charts import FitChart
+    from gaintree.workflow.charts import Chart
 
 
 @keywords_from(FitOptions)
@@ -261,7 +261,7 @@ class Fit:
 
     def chart(
         self,
-        name: "FitChart",
+        name: "Chart",
         path: PathLike | None = None,
         *,
         folds: int | None = None,
@@ -269,9 +269,9 @@ class Fit:
         group: str | int | None = None,
         **captions: Unpack["Captions"],
     ) -> "Picture":
-        """Draw the `"gains"`, the `"calibration"` or the error by `"size"`, on held-out rows.
+        """Draw the `"gains"`, `"calibration"`, error by `"size"` or decision `"regions"`.
 
-        `evaluate` explains how the first two choose the rows, and `Tree.plot` the other arguments.
+        `evaluate` explains how the first two hold rows out, and `Tree.plot` the other arguments.
         """
         from gaintree.workflow.charts import fit_chart
 

@@ -31,7 +31,7 @@ def test_tallies_agree_with_tracing_each_row(seed, regression, blend):
             tally = np.array([1, code]) if regression else np.eye(3)[code]
             seen[node].append((cells[model.nodes.column[node]], weight, weight * tally))
 
-    found = distributions(model, fold(model), X, y)
+    found, _ = distributions(model, fold(model), X, y)
     assert 0 in found
     for node, chart in found.items():
 
@@ -63,7 +63,7 @@ def test_odd_columns_are_drawn(x):
 
 def test_a_far_value_does_not_squeeze_the_rest():
     model, x = chain_model(1), [*np.linspace(0, 1, 999), 1e9]
-    (chart,) = distributions(model, fold(model), {"x": x}, ["even"] * 1000).values()
+    (chart,) = distributions(model, fold(model), {"x": x}, ["even"] * 1000)[0].values()
     assert chart.clipped == (False, True)
     assert chart.tallies.max() < 60
 

@@ -39,7 +39,7 @@ def test_charts_agree_with_the_rows_ranked_one_by_one(kind):
     later = table(1, kind)
     tested = {"New rows": gaintree.evaluate(tree, later).scores}
     for chart, draw in ("gains", gains_chart), ("calibration", calibration_chart):
-        assert tree.plot(chart=chart, data=later).svg == svg_text(draw(tree.model, tested, SAY))
+        assert gaintree.chart(chart, tree, later).svg == svg_text(draw(tree.model, tested, SAY))
     diagonal, *curves = (line for *_, line in shapes(gains_chart(tree.model, tested, SAY), Line))
     (_, height), (width, _) = diagonal.points
     ratios = []

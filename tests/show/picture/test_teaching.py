@@ -56,9 +56,9 @@ def test_impurities_and_gains_are_scikit_learns(criterion, name):
         assert figures(ours, name) == pytest.approx(dict(enumerate(theirs.impurity)), abs=5e-4)
 
 
-@given(st.integers(0, 1000), st.sampled_from(["cart", "c45"]), st.booleans())
+@given(st.integers(0, 1000), st.sampled_from(["cart", "c45"]))
 @settings(max_examples=15)
-def test_each_row_lies_in_a_region_of_its_answer(seed, algorithm, is_turned):
+def test_each_row_lies_in_a_region_of_its_answer(seed, algorithm):
     random = np.random.default_rng(seed)
     a, b = random.normal(size=(2, 40))
     table = pl.DataFrame(
@@ -66,7 +66,7 @@ def test_each_row_lies_in_a_region_of_its_answer(seed, algorithm, is_turned):
     )
     tree = gaintree.fit(table, algorithm=algorithm, prune="none").tree
     rows = table.drop_nans("a").with_columns(y=tree.predict(table.drop_nans("a")))
-    scene = tree.plot(chart="regions", data=rows, up="a" if is_turned else None).scene
+    scene = gaintree.chart("regions", tree, rows).scene
     boxes = [mark for mark in scene.parts[0].block.marks if isinstance(mark[2], Box)]
     regions = [mark for mark in boxes if mark[2].thickness == 0.8]
     assert sum(box.width * box.height for *_, box in regions) == pytest.approx(560 * 420)
@@ -84,27 +84,24 @@ def test_each_row_lies_in_a_region_of_its_answer(seed, algorithm, is_turned):
 
 def test_figure_4_11():
     table = gaintree.example("watermelon3a")
-    tree = gaintree.fit(table, algorithm="id3", textbook=True).tree
-    marks = tree.plot(chart="regions", data=table).scene.parts[0].block.marks
+    fit = gaintree.fit(table, algorithm="id3", textbook=True)
+    marks = fit.chart("regions").scene.parts[0].block.marks
     at = {shape.text: (x, y) for x, y, shape in marks if isinstance(shape, Words)}
     assert at["0.3815"][1] == at["0.56"][1]
     assert at["0.126"][0] == at["0.2045"][0]
     assert at["含糖率"][1] < at["0.2045"][1] < at["0.126"][1] < at["密度"][1]
 
 
-@pytest.mark.parametrize(
-    ("columns", "options", "cause"),
-    [
-        ("色泽 根蒂 敲声 纹理 脐部 触感", {}, "this one tests"),
-        ("纹理 密度", {}, "does not take '纹理' as numbers"),
-        ("密度", {}, "two different columns"),
-        ("密度 含糖率", {"across": "密度", "up": "密度"}, "two different columns"),
-        ("密度 含糖率", {"data": None}, "Give one with data="),
-        ("密度 含糖率", {"max_depth": 1}, 'is for chart="tree"'),
-    ],
-)
-def test_a_tree_that_has_no_regions(columns, options, cause):
-    table = gaintree.example("watermelon3").select(*columns.split(), "好瓜")
-    tree = gaintree.fit(table, algorithm="id3").tree
-    with pytest.raises(GaintreeError, match=cause):
-        tree.plot(**{"chart": "regions", "data": table} | options)
+def test_a_column_that_is_not_tested_makes_up_the_two():
+    table = gaintree.example("watermelon3").select("色泽", "密度", "含糖率", "好瓜")
+    fit = gaintree.fit(table, algorithm="cart", prune="none", max_depth=1)
+    picture = gaintree.chart("regions", fit, table.rename({"好瓜": "y"}), target="y")
+    assert picture.svg == fit.chart("regions").svg
+    assert "密度" in picture.scene.text
+
+
+@pytest.mark.parametrize("columns", ["色泽 根蒂 敲声 纹理 脐部 触感", "纹理 密度 含糖率", "密度"])
+def test_a_tree_that_has_no_regions(columns):
+    fit = gaintree.fit(gaintree.example("watermelon3")[*columns.split(), "好瓜"], algorithm="id3")
+    with pytest.raises(GaintreeError, match="two columns of numbers, and this one has"):
+        fit.chart("regions")

@@ -2,7 +2,7 @@
 
 `folding`, `labels`, `palette`, `highlight`, `distributions`, `tidy` and `layout` neither measure
 nor draw. `composing` turns them into a scene of plain shapes, as `regions` and `performance` do
-their charts. `subjects` chooses among those, `vector` writes SVG, and `canvas` paints.
+their charts. `vector` writes SVG, and `canvas` paints.
 """
 
 import functools
@@ -32,10 +32,10 @@ class Picture:
 
     @classmethod
     def of(cls, model: Model, options: Options) -> "Picture":
-        """What the options ask for."""
-        from gaintree.show.picture.subjects import scene_of
+        """A tree, as the options ask."""
+        from gaintree.show.picture.composing import compose
 
-        return cls(scene_of(model, options))
+        return cls(compose(model, options))
 
     @functools.cached_property
     def svg(self) -> str:
@@ -66,7 +66,7 @@ class Picture:
         return self.svg
 
     def __repr__(self) -> str:
-        return f"<Picture of {self.scene.title}: write it with .save('tree.svg')>"
+        return f"<Picture of {self.scene.title}: write it with .save('picture.svg')>"
 
 
 def plot(

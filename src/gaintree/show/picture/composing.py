@@ -2,16 +2,18 @@
 
 from dataclasses import replace
 
-from gaintree.data.series import Native
-from gaintree.data.tables import TableLike
+from gaintree.data.classes import with_event
+from gaintree.data.reading.tested import by_name, read_answered
+from gaintree.show.labelling import labelled
 from gaintree.show.picture.cards import Cards
-from gaintree.show.picture.distributions import distributions
+from gaintree.show.picture.distributions import Distribution, distributions
 from gaintree.show.picture.folding import fold
 from gaintree.show.picture.highlight import Highlight, follow
 from gaintree.show.picture.impurity import Impurities
 from gaintree.show.picture.options import Options
 from gaintree.show.picture.scene import build_scene
 from gaintree.show.picture.shapes import Scene
+from gaintree.show.picture.title import titled
 from gaintree.tree.binary import worded_for
 from gaintree.tree.nodes import Model
 
@@ -24,31 +26,43 @@ _FEWEST_TESTS = 3
 _WORTH_TURNING = 1.3
 
 
-def compose(model: Model, shown: Model, options: Options, X: TableLike, y: Native) -> Scene:
-    """The picture of a tree, which reads rows as `model` and has the names of `shown`."""
-    highlight = (
-        Highlight() if options.highlight is None else follow(model, shown, options.highlight)
-    )
+def compose(model: Model, options: Options) -> Scene:
+    """The picture of a tree, under any title."""
     is_limited = options.full or (options.max_depth, options.max_leaves) != (None, None)
     must_fit = not is_limited and model.nodes.n_leaves > NEVER_FOLDED
-    max_leaves = MOST_LEAVES if must_fit else options.max_leaves
-    folding = fold(model, options.max_depth, max_leaves, highlight.path)
-    cards = Cards(
+    options = replace(options, max_leaves=MOST_LEAVES) if must_fit else options
+    cards = _cards(with_event(model, options.event), options)
+    draw = _fitted if must_fit else build_scene
+    scene = draw(cards)
+    to_beat = _merit(scene) * _WORTH_TURNING
+    if options.direction == "auto" and len(cards.folding.drawn) > to_beat:
+        turned = draw(replace(cards, sideways=True))
+        scene = turned if _merit(turned) > to_beat else scene
+    return titled(scene, options.title)
+
+
+def _cards(model: Model, options: Options) -> Cards:
+    """Rows are read by the model's own names, and the boxes have the labels."""
+    shown, row = labelled(model, options.labels, options.class_labels), options.highlight
+    highlight = Highlight() if row is None else follow(model, shown, row)
+    folding = fold(model, options.max_depth, options.max_leaves, highlight.path)
+    X, y = options.X, options.y
+    found: dict[int, Distribution] = {}
+    if options.data is not None:
+        X, _ = read_answered(model, options.data, options.file, model.schema.target)
+        model, y = by_name(model), X[model.schema.target.name]
+    if X is not None:
+        found, columns = distributions(model, folding, X, y)
+        shown = worded_for(shown, columns.items())
+    return Cards(
         worded_for(shown, enumerate(highlight.cells)),
         folding,
         options.lang,
         sideways=options.direction == "right",
-        distributions={} if X is None else distributions(model, folding, X, y),
+        distributions=found,
         highlight=highlight,
         impurities=Impurities(model) if options.impurity else None,
     )
-    draw = _fitted if must_fit else build_scene
-    scene = draw(cards)
-    to_beat = _merit(scene) * _WORTH_TURNING
-    if options.direction == "auto" and len(folding.drawn) > to_beat:
-        turned = draw(replace(cards, sideways=True))
-        return turned if _merit(turned) > to_beat else scene
-    return scene
 
 
 def _fitted(cards: Cards) -> Scene:

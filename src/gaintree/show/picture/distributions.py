@@ -57,8 +57,8 @@ Distribution = Histogram | LevelCounts
 
 def distributions(
     model: Model, folding: Folding, X: TableLike, y: Native
-) -> dict[int, Distribution]:
-    """The distribution at each open test that some row with a value reaches."""
+) -> tuple[dict[int, Distribution], dict[int, Array]]:
+    """The distribution at each open test that a value reaches, and the columns that were read."""
     nodes, schema = model.nodes, model.schema
     positions = sorted({int(nodes.column[node]) for node in folding.opened})
     columns = dict(zip(positions, encode_columns(schema, X, positions), strict=True))
@@ -81,7 +81,7 @@ def distributions(
             reaching.update(
                 zip(opened, split_rows(model, opened, cells, rows, weights), strict=True)
             )
-    return found
+    return found, columns
 
 
 def _exposures(schema: Schema, X: TableLike, n_rows: int) -> Floats:

@@ -15,13 +15,6 @@ from gaintree.show.phrases import Language
 from gaintree.tree.schema import Label
 
 Direction = Literal["auto", "down", "right"]
-Chart = Literal["tree", "gains", "calibration", "regions"]
-
-# The options that suit only one chart.
-_ONLY_FOR = {
-    "tree": ("direction", "max_depth", "max_leaves", "full", "highlight", "impurity"),
-    "regions": ("across", "up"),
-}
 
 
 class Captions(TypedDict, total=False):
@@ -36,11 +29,8 @@ class Captions(TypedDict, total=False):
 class PlotOptions(Captions, total=False):
     """The keywords of `plot` and `svg`."""
 
-    chart: Chart
     event: Label | None
     impurity: bool
-    across: str | None
-    up: str | None
     data: TableLike
     direction: Direction
     max_depth: int | None
@@ -56,34 +46,28 @@ class Options:
     """How to draw a tree. With no limit given, a big tree is folded to a readable size.
 
     Attributes:
-        chart: The `tree`, its `gains` or `calibration`, or its decision `regions`.
         title: A heading.
         labels: What to call columns, the target among them.
         class_labels: What to call classes.
         event: The class whose rate is shown, if it is not the tree's own.
         impurity: Give each box's entropy or other impurity, and each test's gain.
-        across: The column along the regions' lower edge.
-        up: Their other column.
         direction: Top `down`, left to `right`, or `auto`: down, unless right suits a slide better.
         max_depth: Fold what lies below this depth.
         max_leaves: Fold until at most this many boxes end the tree.
         full: Set no limit on the leaves.
         highlight: A row whose path is marked: a dict, or a list in column order.
-        data: A file or table with the target, whose rows are drawn or scored.
+        data: A file or table with the target, whose distribution each test shows.
         file: How to read it.
         X: The same without the target.
         y: Its targets.
         lang: The language of the picture's own words.
     """
 
-    chart: Chart = "tree"
     title: str | None = None
     labels: Mapping[str, str] | None = None
     class_labels: Mapping[Label, str] | None = None
     event: Label | None = None
     impurity: bool = False
-    across: str | None = None
-    up: str | None = None
     direction: Direction = "auto"
     max_depth: int | None = None
     max_leaves: int | None = None
@@ -99,15 +83,6 @@ class Options:
         check_limit(Option("max_depth"), self.max_depth, 0)
         check_limit(Option("max_leaves"), self.max_leaves, 1)
         check_choice(Option("direction"), self.direction, get_args(Direction))
-        check_choice(Option("chart"), self.chart, get_args(Chart))
-        for chart, names in _ONLY_FOR.items():
-            for name in names * (chart != self.chart):
-                value, default = getattr(self, name), getattr(Options, name)
-                if value is not None and (default is None or value != default):
-                    template = "{option} is for {chart}. Drop it, or draw that."
-                    raise ParameterError(
-                        template, option=Option(name), chart=Option("chart", chart)
-                    )
         if self.full and self.max_leaves is not None:
             raise ParameterError(
                 "{full} draws every leaf, and {max_leaves} folds some. Give only one.",

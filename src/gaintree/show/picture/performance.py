@@ -34,7 +34,7 @@ QUOTED_SHARE = 0.2
 _LEAST_DOT, _MOST_DOT = 5, 15
 
 
-def gains_chart(model: Model, tested: Mapping[str, Scores | Tiers], say: Phrases) -> Scene | None:
+def gains_chart(model: Model, tested: Mapping[str, Scores], say: Phrases) -> Scene | None:
     """The share of the events, or of a target's total, that lies in each top share of the rows.
 
     Training is drawn beside each of `tested`, which names it.
@@ -65,9 +65,7 @@ def gains_chart(model: Model, tested: Mapping[str, Scores | Tiers], say: Phrases
     return _chart(plane, marks, key, say["gains chart"])
 
 
-def calibration_chart(
-    model: Model, tested: Mapping[str, Scores | Tiers], say: Phrases
-) -> Scene | None:
+def calibration_chart(model: Model, tested: Mapping[str, Scores], say: Phrases) -> Scene | None:
     """What came about against what was predicted: a dot for each leaf, or band of them."""
     bands = {name: _banded(folds) for name, folds in _series(model, tested, say).items()}
     if not bands:
@@ -138,13 +136,11 @@ def _validated_errors(
     return "error axis", path.errors, percent_text
 
 
-def _series(
-    model: Model, tested: Mapping[str, Scores | Tiers], say: Phrases
-) -> dict[str, list[Tiers]]:
+def _series(model: Model, tested: Mapping[str, Scores], say: Phrases) -> dict[str, list[Tiers]]:
     """The folds of training and of each test; none for classes with no event."""
     if not model.schema.is_regression and model.event is None:
         return {}
-    series = {name: [it] if isinstance(it, Tiers) else [*it.tiers] for name, it in tested.items()}
+    series = {name: [*scores.tiers] for name, scores in tested.items()}
     if not model.has_counts:
         return series
     leaves = (model.nodes.split == LEAF) & (model.rows > 0)

@@ -7,7 +7,6 @@ from itertools import product
 import numpy as np
 
 from gaintree.arrays import Array, Floats
-from gaintree.data.reading.options import find_column
 from gaintree.data.values import some_names
 from gaintree.errors import DataError, ParameterError
 from gaintree.messages import Option
@@ -45,41 +44,20 @@ _LABEL = 11
 _STROKES = ([(0, 1), (2, 1), (1, 1), (1, 0), (1, 2)], [(0, 0), (2, 2), (1, 1), (0, 2), (2, 0)])
 
 
-def plane_columns(model: Model, across: str | None, up: str | None) -> list[int]:
-    """The positions of the two columns: those named, then those tested, in the table's order."""
-    schema = model.schema
-    names = list(schema.positions)
-    named = {
-        role: schema.positions[find_column(str(name), names, Option(role))]
-        for role, name in (("across", across), ("up", up))
-        if name is not None
-    }
+def plane_columns(model: Model) -> list[int]:
+    """The positions of the tested columns, made up to two by the table's first of numbers."""
+    columns = model.schema.columns
     tested = sorted(set(model.nodes.column.tolist()) - {-1})
-    if len(tested) > 2:
+    numbers = [at for at, column in enumerate(columns) if column.kind == "number"]
+    if len(tested) > 2 or len(numbers) < 2 or not set(tested) <= set(numbers):
         raise ParameterError(
-            "Regions need a tree of two columns, and this one tests {names}. Fit one on two "
-            "columns, and leave the others out with {option}.",
-            names=some_names([names[at] for at in tested]),
-            option=Option("ignore", ...),
+            "Regions need a tree of two columns of numbers, and this one has {names}. Leave the "
+            "others out with {ignore}, or read codes as numbers with {numeric}.",
+            names=some_names([columns[at].name for at in tested or range(len(columns))]),
+            ignore=Option("ignore", ...),
+            numeric=Option("numeric", ...),
         )
-    used = {*named.values(), *tested}
-    numbers = {at for at, column in enumerate(schema.columns) if column.kind == "number"}
-    if others := [names[at] for at in sorted(used - numbers)]:
-        raise ParameterError(
-            "Regions need columns of numbers, and the tree does not take {names} as numbers. Fit "
-            "it on two that are, with {option} if they are codes.",
-            names=some_names(others),
-            option=Option("numeric", ...),
-        )
-    rest = iter(free := sorted((numbers if len(used) < 2 else used) - {*named.values()}))
-    if len(free) + len(named) != 2 or len({*named.values()}) < len(named):
-        raise ParameterError(
-            "Regions need two different columns of numbers, with all that the tree tests among "
-            "them. Name them with {across} and {up}.",
-            across=Option("across", ...),
-            up=Option("up", ...),
-        )
-    return [named[role] if role in named else next(rest) for role in ("across", "up")]
+    return sorted([*dict.fromkeys(tested + numbers)][:2])
 
 
 def regions_chart(
