@@ -83,7 +83,7 @@ def _boxes(model: Model) -> Iterator[tuple[Leaf | Decision, list[str], list[tupl
 
 
 def _edge_text(decision: Decision, branch: Branch, say: Phrases) -> str:
-    text = branch_text(branch, say, saw_blank=decision.saw_blank)
+    text = branch_text(branch, say)
     return re.sub("^<=", "≤", text.removeprefix(f"{label_text(decision.column.name)} "))
 
 

@@ -3,7 +3,7 @@
 import datetime as dt
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gaintree.data.row import Row, encode_row, row_cells
 from gaintree.data.values import Value, plain
@@ -165,12 +165,12 @@ def _test_text(step: Step, branch: Branch, say: Phrases) -> str:
     """The branch's condition, worded so that it is true of the row."""
     decision = step.decision
     if step.value is None:
-        return branch_text(branch, say, saw_blank=True)
+        return branch_text(replace(branch, saw_blank=True), say)
     if _is_unlisted(step):
         others = listed_levels([each for each in decision.branches if not each.takes_other])
         levels = levels_text(others, MOST_LEVELS, say["more"])
         return say("not in", column=label_text(decision.column.name), levels=levels)
-    return branch_text(branch, say, saw_blank=decision.saw_blank)
+    return branch_text(branch, say)
 
 
 def _is_unlisted(step: Step) -> bool:

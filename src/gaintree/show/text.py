@@ -104,8 +104,7 @@ def _rows(
         parent = nodes.parent.item(node.index)
         is_last = node.index == nodes.children(parent)[-1]
         del margins[node.depth :]
-        condition = branch_text(branch, say, saw_blank=nodes.saw_blank.item(parent))
-        condition = number.format(node.index) + condition
+        condition = number.format(node.index) + branch_text(branch, say)
         is_deep = node.depth > _MOST_INDENTS
         margin = f"{margins[-1]}[{node.depth}] " if is_deep else margins[-1]
         if not is_deep:

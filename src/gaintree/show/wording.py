@@ -106,7 +106,7 @@ def membership_text(name: str, levels: Sequence[Label], say: Phrases, most: int 
     return say("in", column=name, levels=levels_text(levels, most, say["more"]))
 
 
-def branch_text(branch: Branch, say: Phrases, *, saw_blank: bool) -> str:
+def branch_text(branch: Branch, say: Phrases) -> str:
     """A branch's condition with its column's name, and `or blank` if training sent blanks here."""
     condition = branch.condition
     name = label_text(condition.column.name)
@@ -116,4 +116,4 @@ def branch_text(branch: Branch, say: Phrases, *, saw_blank: bool) -> str:
         text = f"{name} {condition.plain_text()}"
     else:
         text = membership_text(name, condition.levels, say, MOST_LEVELS)
-    return say("or blank", condition=text) if saw_blank and branch.takes_blank else text
+    return say("or blank", condition=text) if branch.saw_blank and branch.takes_blank else text

@@ -44,7 +44,7 @@ class Constraint:
         """Some of the column's levels, in its order."""
         return tuple(sorted(levels, key=self.column.codes.__getitem__))
 
-    def narrowed(self, branch: Branch, others: list[Branch], *, saw_blank: bool) -> "Constraint":
+    def narrowed(self, branch: Branch, others: list[Branch]) -> "Constraint":
         """This constraint, once a row has also taken `branch` and none of the `others`."""
         lower, upper, allowed, excluded = self.lower, self.upper, self.allowed, self.excluded
         takes_known, condition = self.takes_known, branch.condition
@@ -63,7 +63,7 @@ class Constraint:
             listed = frozenset(condition.levels)
             allowed = listed - excluded if allowed is None else listed & allowed
         takes_blank = self.takes_blank and branch.takes_blank
-        saw_blank |= self.saw_blank
+        saw_blank = self.saw_blank or branch.saw_blank
         return Constraint(
             self.column, lower, upper, allowed, excluded, takes_known, takes_blank, saw_blank
         )
@@ -81,8 +81,8 @@ def listed_levels(branches: list[Branch]) -> list[Label]:
 
 def paths_below(decision: Decision, path: Path) -> Iterator[tuple[Branch, Path]]:
     """Each branch of a decision, with `path` extended along it."""
-    column, branches, saw_blank = decision.column, decision.branches, decision.saw_blank
+    column, branches = decision.column, decision.branches
     before = path.get(column.name) or Constraint(column)
     for branch in branches:
         others = [each for each in branches if each is not branch] if branch.takes_other else []
-        yield branch, {**path, column.name: before.narrowed(branch, others, saw_blank=saw_blank)}
+        yield branch, {**path, column.name: before.narrowed(branch, others)}

@@ -70,13 +70,6 @@ def mean_impurity(parts: tuple[Part, ...]) -> float:
     return sum(part.weight * part.impurity for part in parts) / sum(part.weight for part in parts)
 
 
-class Turn(NamedTuple):
-    """A branch, and whether its split met any blanks."""
-
-    branch: Branch
-    saw_blank: bool
-
-
 class Alternative(NamedTuple):
     """One threshold or two-way grouping. Its figures are as in a `Split`."""
 
@@ -93,7 +86,7 @@ class Split:
     """A column's best split at a node.
 
     Attributes:
-        parts: The rows of each of `turns`, without any blanks that are shared among them.
+        parts: The rows of each of `branches`, without any blanks that are shared among them.
         known: All of `parts` together.
         shared: The weight of the blanks that are shared.
         gap: The values on either side of a number's cut.
@@ -104,7 +97,7 @@ class Split:
         alternatives: In a small table, all the column's two-way splits, with this one.
     """
 
-    turns: tuple[Turn, ...]
+    branches: tuple[Branch, ...]
     parts: tuple[Part, ...]
     known: Part
     shared: float
@@ -203,8 +196,8 @@ class NodeSteps:
 
     index: int | None
     heir: int | None
-    path: tuple[Turn, ...]
-    grown_path: tuple[Turn, ...] | None
+    path: tuple[Branch, ...]
+    grown_path: tuple[Branch, ...] | None
     rows: Part
     searched: Part
     search: Search | None

@@ -87,6 +87,7 @@ class Branch:
         share: This branch's part of the decision's training weight.
         takes_blank: Whether a blank goes here, and only here.
         takes_other: Whether a level that no branch lists goes here.
+        saw_blank: Whether a training row at the decision had a blank in its column.
     """
 
     condition: Condition
@@ -94,6 +95,7 @@ class Branch:
     share: float
     takes_blank: bool
     takes_other: bool
+    saw_blank: bool
 
 
 @dataclass(frozen=True)
@@ -132,6 +134,7 @@ class Decision(Node):
                 share=float(nodes.share[child]),
                 takes_blank=branch == int(nodes.blank_branch[index]),
                 takes_other=branch == other,
+                saw_blank=self.saw_blank,
             )
             for branch, (child, condition) in enumerate(
                 zip(nodes.children(index), self._conditions(), strict=True)

@@ -63,9 +63,7 @@ def candidate_frame(editor: Editor, node: int, lang: Language) -> pl.DataFrame:
                 "net_gain": gain - cost,
                 "gain_ratio": max(gain - cost, 0.0) / information if information > 0 else 0.0,
                 "threshold": float(stump.nodes.threshold[0]) if is_cut else None,
-                "branches": [
-                    branch_text(it, say, saw_blank=test.saw_blank) for it in test.branches
-                ],
+                "branches": [branch_text(it, say) for it in test.branches],
                 "rows": stump.rows[1:].tolist(),
                 rates: _rates(stump, rated)[1:].tolist(),
             }

@@ -23,7 +23,7 @@ from gaintree.learn.rows import LocalRows
 from gaintree.learn.settings import Settings
 from gaintree.learn.stages import empty_branches
 from gaintree.learn.steps.fingerprint import OTHER_ROWS, check_tally, matching_schema
-from gaintree.learn.steps.scoring import Scorer, class_order, turns_of
+from gaintree.learn.steps.scoring import Scorer, class_order
 from gaintree.learn.steps.selection import select
 from gaintree.learn.steps.subtrees import subtrees_of
 from gaintree.learn.tallies import empty_tallies
@@ -42,11 +42,10 @@ from gaintree.tree.steps import (
     Stop,
     Subtree,
     Trial,
-    Turn,
     Verdict,
     Working,
 )
-from gaintree.tree.views import Decision, node_at
+from gaintree.tree.views import Branch, Decision, node_at
 
 # A table is small, and worked in full, up to these rows and these cells.
 SMALL_ROWS, SMALL_CELLS = 40, 400
@@ -144,20 +143,18 @@ class _Paths:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self._turns: dict[int, tuple[Turn, ...]] = {}
+        self._branches: dict[int, tuple[Branch, ...]] = {}
 
-    def out_of(self, node: int) -> tuple[Turn, ...]:
-        if node not in self._turns:
+    def out_of(self, node: int) -> tuple[Branch, ...]:
+        if node not in self._branches:
             view = node_at(self.model, node)
-            self._turns[node] = turns_of(view) if isinstance(view, Decision) else ()
-        return self._turns[node]
+            self._branches[node] = tuple(view.branches) if isinstance(view, Decision) else ()
+        return self._branches[node]
 
-    def to(self, node: int) -> tuple[Turn, ...]:
-        nodes, path = self.model.nodes, []
-        while (parent := nodes.parent.item(node)) >= 0:
-            path.append(self.out_of(parent)[node - nodes.first_child.item(parent)])
-            node = parent
-        return tuple(reversed(path))
+    def to(self, node: int) -> tuple[Branch, ...]:
+        nodes = self.model.nodes
+        tests = ((nodes.parent.item(child), child) for child in nodes.path_to(node))
+        return tuple(self.out_of(at)[child - nodes.first_child.item(at)] for at, child in tests)
 
 
 class _Replay:
@@ -310,7 +307,7 @@ class _Replay:
         )
 
     def _decide(
-        self, place: int, rows: WeightedRows, tally: Floats, printed: tuple[Turn, ...]
+        self, place: int, rows: WeightedRows, tally: Floats, printed: tuple[Branch, ...]
     ) -> tuple[Search | None, Stop | None]:
         node, searcher, config = (
             self.grown.nodes[place],
@@ -333,10 +330,7 @@ class _Replay:
         parent = searcher.parent(tally)
         search, winner = searcher.search(parent, rows, node, printed)
         if node["split"] != LEAF:
-            if (
-                winner is None
-                or search.best[0].column.name != printed[0].branch.condition.column.name
-            ):
+            if winner is None or search.best[0].column.name != printed[0].condition.column.name:
                 raise DataError(OTHER_ROWS)
             return search, None
         if winner is None:
@@ -364,7 +358,7 @@ class _Replay:
         placed = []
         for steps in (*walked, *map(self._added_leaf, self.chosen.added)):
             if (number := steps.heir if steps.index is None else steps.index) is not None:
-                way = [turn.branch.node.index for turn in self.after.to(number)]
+                way = [branch.node.index for branch in self.after.to(number)]
             placed.append((way, steps))
         return tuple(steps for _, steps in sorted(placed, key=itemgetter(0)))
 

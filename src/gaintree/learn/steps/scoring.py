@@ -41,10 +41,9 @@ from gaintree.tree.steps import (
     Split,
     Standing,
     Status,
-    Turn,
     mean_impurity,
 )
-from gaintree.tree.views import Decision
+from gaintree.tree.views import Branch, Decision
 
 _STATUSES: dict[int, Status] = {
     statuses.VALID: "valid",
@@ -55,11 +54,6 @@ _STATUSES: dict[int, Status] = {
     statuses.BELOW_AVERAGE: "below average",
     statuses.NEGLIGIBLE: "negligible",
 }
-
-
-def turns_of(decision: Decision) -> tuple[Turn, ...]:
-    """The ways out of a decision."""
-    return tuple(Turn(branch, decision.saw_blank) for branch in decision.branches)
 
 
 def class_order(rows: LocalRows) -> Longs:
@@ -116,7 +110,7 @@ class Scorer:
         return describe_parent(config, features.size_per_weight, tally, scratch.sums, scratch.rank)
 
     def search(
-        self, parent: ParentInfo, rows: WeightedRows, node: Record, printed: tuple[Turn, ...]
+        self, parent: ParentInfo, rows: WeightedRows, node: Record, printed: tuple[Branch, ...]
     ) -> tuple[Search, Record | None]:
         """A node's search, and its winner's `CANDIDATE`, whose branches read as `printed`."""
         config, columns = self.learner.config, self.rows.features.columns
@@ -173,7 +167,7 @@ class Scorer:
         return to_model(stump, schema, self.rows.prepared, values, placement, ("", ""))
 
     def _split(
-        self, parent: ParentInfo, best: BestSplit, rows: WeightedRows, printed: tuple[Turn, ...]
+        self, parent: ParentInfo, best: BestSplit, rows: WeightedRows, printed: tuple[Branch, ...]
     ) -> Split:
         config, found, weight = self.learner.config, best.candidate, float(parent.weight)
         root, model = best.stump.nodes[0], self._stump_model(best.stump)
@@ -182,7 +176,7 @@ class Scorer:
         is_number = not self.rows.schema.columns[root["column"]].is_categorical
         ratio = gain_ratio(parent, found) if self.has_ratios else 0.0
         split = Split(
-            turns=printed or turns_of(Decision(model, 0)),
+            branches=printed or tuple(Decision(model, 0).branches),
             parts=tuple(parts),
             known=whole,
             shared=shared / self.rows.prepared.weight_scale,
@@ -225,7 +219,7 @@ class Scorer:
         share /= share + best.shared
         cells, margin = table.columns[column][rows.indices], parent.tolerance / parent.weight
         ways = two_way_splits(table.schema.columns[column], cells, self.learner.recipe.placement)
-        printed = best.turns[0].branch.condition, best.turns[1].branch.condition
+        printed = best.branches[0].condition, best.branches[1].condition
         for conditions, blank_side, side in ways:
             tallies = [_some(rows, each).tally(config, table) for each in (side, ~side)]
             parts = tuple(map(self.part, tallies))

@@ -46,7 +46,7 @@ def edge_labels(test: Decision, path: Path, say: Phrases) -> Iterator[tuple[int,
     """Each child of a test, the label of its edge, and `path` extended to it."""
     for branch, below in paths_below(test, path):
         condition = branch.condition
-        full = branch_text(branch, say, saw_blank=test.saw_blank)
+        full = branch_text(branch, say)
         has_blanks = test.saw_blank and branch.takes_blank and not isinstance(condition, Presence)
         note = say("or blank", condition="").strip() if has_blanks else ""
         if isinstance(condition, Presence):

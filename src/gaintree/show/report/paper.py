@@ -35,5 +35,4 @@ def outline_of(model: Model, say: Phrases) -> Iterator[tuple[Node, str, bool]]:
     depth = None if is_whole else max(1, nodes.depth.item(_MOST_LINES) - 1)
     for branch in depth_first(model, depth):
         node = branch.node
-        saw_blank = nodes.saw_blank.item(nodes.parent[node.index])
-        yield node, branch_text(branch, say, saw_blank=saw_blank), node.depth == depth
+        yield node, branch_text(branch, say), node.depth == depth

@@ -11,7 +11,8 @@ from gaintree.show.report.words import Words
 from gaintree.tree.conditions import Comparison, Membership
 from gaintree.tree.nodes import Model
 from gaintree.tree.routing import routes_of
-from gaintree.tree.steps import Candidate, NodeSteps, Turn, Working
+from gaintree.tree.steps import Candidate, NodeSteps, Working
+from gaintree.tree.views import Branch
 
 # A tested column with no more levels than this has them all named. Longer lists are of people.
 MOST_LEVELS_NAMED = 50
@@ -25,12 +26,12 @@ def redacted_steps(working: Working, say: Words) -> Working:
 
 
 def _node(working: Working, steps: NodeSteps, named: set[str], say: Words) -> NodeSteps:
-    def redacted(turns: tuple[Turn, ...], *, numbered: bool = False) -> tuple[Turn, ...]:
+    def redacted(branches: tuple[Branch, ...], *, numbered: bool = False) -> tuple[Branch, ...]:
         return tuple(
-            turn
-            if turn.branch.condition.column.name in named
-            else _without_values(turn, str(number) if numbered else "…", say)
-            for number, turn in enumerate(turns, 1)
+            branch
+            if branch.condition.column.name in named
+            else _without_values(branch, str(number) if numbered else "…", say)
+            for number, branch in enumerate(branches, 1)
         )
 
     if steps.index is None:
@@ -43,33 +44,32 @@ def _node(working: Working, steps: NodeSteps, named: set[str], say: Words) -> No
     is_redacted = False
     for each in search.candidates:
         if split := each.split:
-            is_drawn = _is_drawn(working.model, steps.index, split.turns[0])
-            turns = split.turns if is_drawn else redacted(split.turns, numbered=True)
-            is_redacted |= turns != split.turns
-            split = replace(split, turns=turns, gap=None)
+            is_drawn = _is_drawn(working.model, steps.index, split.branches[0])
+            branches = split.branches if is_drawn else redacted(split.branches, numbered=True)
+            is_redacted |= branches != split.branches
+            split = replace(split, branches=branches, gap=None)
         candidates[each.column.name] = replace(each, split=split)
     best = tuple(candidates[each.column.name] for each in search.best)
     search = replace(search, candidates=(*candidates.values(),), best=best, is_redacted=is_redacted)
     return replace(steps, search=search)
 
 
-def _is_drawn(model: Model, index: int | None, turn: Turn) -> bool:
-    """Whether a turn is of the node's own test. In an edited tree, the best split may not be."""
+def _is_drawn(model: Model, index: int | None, branch: Branch) -> bool:
+    """Whether a branch is of the node's own test. In an edited tree, the best split may not be."""
     if index is None or not model.nodes.n_children[index]:
         return False
-    condition, column = turn.branch.condition, model.schema.columns[model.nodes.column[index]]
+    condition, column = branch.condition, model.schema.columns[model.nodes.column[index]]
     return condition.column.name == column.name and (
         not isinstance(condition, Comparison) or condition.threshold == model.nodes.threshold[index]
     )
 
 
-def _without_values(turn: Turn, number: str, say: Words) -> Turn:
-    condition = turn.branch.condition
+def _without_values(branch: Branch, number: str, say: Words) -> Branch:
+    condition = branch.condition
     if isinstance(condition, Comparison):
         name = say["higher" if condition.above else "lower"]
     elif isinstance(condition, Membership):
         name = say("group", n=number)
     else:
-        return turn
-    branch = replace(turn.branch, condition=Membership(condition.column, (name,)))
-    return turn._replace(branch=branch)
+        return branch
+    return replace(branch, condition=Membership(condition.column, (name,)))

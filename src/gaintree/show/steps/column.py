@@ -16,15 +16,11 @@ from gaintree.tree.conditions import (
     value_text,
 )
 from gaintree.tree.schema import Column, Label
-from gaintree.tree.steps import Alternative, Members, Part, Split, Turn
+from gaintree.tree.steps import Alternative, Members, Part, Split
+from gaintree.tree.views import Branch
 
 _MOST_CLASS_COLUMNS = 10
 _SHORTEST_RUN = 4
-
-
-def turn_text(turn: Turn, say: Phrases) -> str:
-    """A branch as the printed tree has it."""
-    return branch_text(turn.branch, say, saw_blank=turn.saw_blank)
 
 
 def members_text(members: Members) -> str:
@@ -55,7 +51,7 @@ def column_blocks(
         yield say("shared blanks", rows=rows.strip())
     if len(split.alternatives) > 1:
         yield _alternatives(split.alternatives, classes, write)
-    if split.gap and isinstance(cut := split.turns[0].branch.condition, Comparison):
+    if split.gap and isinstance(cut := split.branches[0].condition, Comparison):
         low, high, threshold = (value_text(column, each) for each in (*split.gap, cut.threshold))
         yield say("best cut", low=low, high=high, threshold=threshold)
     elif len(split.alternatives) > 1:
@@ -65,7 +61,7 @@ def column_blocks(
     figures.append([say[write.method.impurity], *(write.figure(part.impurity) for part in shown)])
     if write.method.has_sds:
         figures.append([say["sd"], *(write.figure(part.sd) for part in shown)])
-    columns = [[say["branch"], *(turn_text(turn, say) for turn in split.turns[:MOST_TERMS])]]
+    columns = [[say["branch"], *(branch_text(each, say) for each in split.branches[:MOST_TERMS])]]
     columns += figures
     if split.parts[0].members is not None:
         columns.append([say["row numbers"], *(members_text(part.members) for part in shown)])
@@ -133,6 +129,6 @@ def _alternative_text(alternative: Alternative, say: Phrases) -> str:
     return sides[0] if isinstance(first, Comparison) else " | ".join(sides)
 
 
-def path_text(path: Sequence[Turn], say: Phrases) -> str:
+def path_text(path: Sequence[Branch], say: Phrases) -> str:
     """The conditions on the way to a node."""
-    return say["and"].join(turn_text(turn, say) for turn in path) or say["root"]
+    return say["and"].join(branch_text(each, say) for each in path) or say["root"]

@@ -146,7 +146,7 @@ def _stop_blocks(working: Working, steps: NodeSteps, write: Formulas) -> Iterato
     if steps.stop != "as it stands":
         yield _stop_text(steps, write)
     elif isinstance(node, Decision):
-        branches = [branch_text(each, say, saw_blank=node.saw_blank) for each in node.branches]
+        branches = [branch_text(each, say) for each in node.branches]
         key = {"split": "split by hand", "grow": "grown afresh"}.get(edit, "split as it stands")
         yield Conclusion(say(key, branches=" | ".join(branches)))
     elif edit == "cut":
