@@ -10,7 +10,7 @@ from typing import NamedTuple
 import polars as pl
 
 from gaintree.cli.console import emit, notice
-from gaintree.data.reading.blanks import as_texts
+from gaintree.data.reading.blanks import as_texts, clock_texts
 from gaintree.data.values import some_names
 from gaintree.files import atomic_writer
 from gaintree.messages import Message
@@ -22,7 +22,6 @@ _FORMULA = r"^\s*[-+=@＝]"
 # Signed numbers, in any country's notation, and signs that stand alone.
 _HARMLESS = r"^\s*(?:[-+]+|[-+] ?\p{Sc}?[0-9.,' \u00a0\u202f]+(?:[eE][-+]?[0-9]+)? ?[%\p{Sc}]?)\s*$"
 _BATCH_ROWS = 100_000
-_CLOCK = "%H:%M:%S%.f"
 
 
 class OutputColumn(NamedTuple):
@@ -73,7 +72,7 @@ def plain_wholes(column: pl.Series) -> pl.Series:
 
 def csv_texts(column: pl.Series) -> pl.Series:
     """Any cells as the text that CSV would hold."""
-    return _clocked(_flat(column)).cast(pl.String)
+    return clock_texts(_flat(column)).cast(pl.String)
 
 
 def _flat(column: pl.Series) -> pl.Series:
@@ -112,25 +111,8 @@ def _is_formula(text: pl.Series) -> pl.Series:
     return starts_so & ~text.str.contains(_HARMLESS) if starts_so.any() else starts_so
 
 
-def _clocked(column: pl.Series) -> pl.Series:
-    """Times and durations as a spreadsheet shows them, with a fraction only if they have one."""
-    dtype = column.dtype
-    if isinstance(dtype, pl.Datetime):
-        return column.dt.to_string(f"%Y-%m-%d {_CLOCK}{'%:z' if dtype.time_zone else ''}")
-    if dtype == pl.Time:
-        return column.dt.to_string(_CLOCK)
-    if not isinstance(dtype, pl.Duration):
-        return column
-    length = pl.first().abs()
-    hours = length.dt.total_hours()
-    rest = (length - pl.duration(hours=hours, time_unit=dtype.time_unit)).dt.total_nanoseconds()
-    sign = pl.when(pl.first().to_physical() < 0).then(pl.lit("-")).otherwise(pl.lit(""))
-    text = pl.concat_str(sign, hours, rest.cast(pl.Time).dt.to_string(":%M:%S%.f"))
-    return column.to_frame().select(text.alias(column.name)).to_series()
-
-
 def _batches(names: pl.Series, body: pl.DataFrame) -> Iterator[bytes]:
     for frame in (names.to_frame().transpose(), *body.iter_slices(_BATCH_ROWS)):
         batch = io.BytesIO()
-        pl.DataFrame(list(map(_clocked, frame))).write_csv(batch, include_header=False)
+        pl.DataFrame(list(map(clock_texts, frame))).write_csv(batch, include_header=False)
         yield batch.getvalue()

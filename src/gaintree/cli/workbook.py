@@ -15,6 +15,7 @@ from rich.cells import cell_len
 from xlsxwriter.exceptions import FileCreateError
 
 from gaintree.cli.spreadsheet import OutputColumn, csv_texts
+from gaintree.data.values import MICROSECONDS_A_DAY
 from gaintree.errors import DataError
 from gaintree.files import atomic_writer
 
@@ -22,7 +23,6 @@ from gaintree.files import atomic_writer
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CHARACTERS, _DIGITS = 1_048_575, 16_384, 32_767, 15
 # Excel counts days from here, and counts them rightly from March 1900 to the end of 9999.
 _DAY_ZERO, _FIRST_DAY, _LAST_DAY = dt.date(1899, 12, 30), 61, 2_958_465
-_MICROSECONDS_A_DAY = 86_400e6
 _MEASURED_ROWS, _WIDEST, _MOST_LINES, _LINE_POINTS = 1_000, 80, 20, 15
 # The characters of a fraction that the General format shows, and the room for a filter's button.
 _GENERAL_WIDTH, _MARGIN = 11, 4
@@ -65,11 +65,8 @@ def write_workbook(
         _refuse_long_texts(name, pl.concat([pl.Series([name]), column.texts]))
     # Rows wait in a temporary file, since a million of them would not fit in memory as cells.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        options, packed = (
-            {"constant_memory": True, "tmpdir": folder, "use_zip64": True},
-            io.BytesIO(),
-        )
-        book = xlsxwriter.Workbook(packed, options)
+        options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
+        book = xlsxwriter.Workbook(packed := io.BytesIO(), options)
         _add_table(book, sheet, header, cells)
         if notes:
             page = book.add_worksheet("notes")
@@ -158,9 +155,9 @@ def _numbers(values: pl.Series) -> tuple[pl.Series, str]:
 def _days(values: pl.Series) -> tuple[pl.Series, str]:
     dtype = values.dtype
     if dtype in (pl.Time, pl.Duration):
-        days = values.cast(pl.Duration("us")).to_physical() / _MICROSECONDS_A_DAY
+        days = values.cast(pl.Duration("us")).to_physical() / MICROSECONDS_A_DAY
         return days.set(days < 0, None), "hh:mm:ss" if dtype == pl.Time else "[h]:mm:ss"
-    days = values.dt.epoch("us") / _MICROSECONDS_A_DAY + (dt.date(1970, 1, 1) - _DAY_ZERO).days
+    days = values.dt.epoch("us") / MICROSECONDS_A_DAY + (dt.date(1970, 1, 1) - _DAY_ZERO).days
     days = days.set(~days.is_between(_FIRST_DAY, _LAST_DAY + 1, "left"), None)
     if not isinstance(dtype, pl.Datetime):
         return days, "yyyy-mm-dd"

@@ -93,6 +93,24 @@ def as_texts(column: pl.Series) -> pl.Series:
     return texts.str.replace(r"\.0+$", "") if has_fraction else texts
 
 
+def clock_texts(column: pl.Series, hour_digits: int = 1) -> pl.Series:
+    """Times and durations as a spreadsheet shows them, with a fraction only if they have one."""
+    dtype = column.dtype
+    if isinstance(dtype, pl.Datetime):
+        return column.dt.to_string(f"%F %T%.f{'%:z' if dtype.time_zone else ''}")
+    if dtype == pl.Time:
+        return column.dt.to_string("%T%.f")
+    if not isinstance(dtype, pl.Duration):
+        return column
+    length = pl.first().abs()
+    hours = length.dt.total_hours()
+    rest = (length - pl.duration(hours=hours, time_unit=dtype.time_unit)).dt.total_nanoseconds()
+    sign = pl.when(pl.first().to_physical() < 0).then(pl.lit("-")).otherwise(pl.lit(""))
+    padded = hours.cast(pl.String).str.zfill(hour_digits)
+    text = pl.concat_str(sign, padded, rest.cast(pl.Time).dt.to_string(":%M:%S%.f"))
+    return column.to_frame().select(text.alias(column.name)).to_series()
+
+
 def missing_numbers(missing: Collection[str]) -> list[float]:
     """The numbers among the texts of `missing`: -999 also stands for -999.0."""
     if not missing:

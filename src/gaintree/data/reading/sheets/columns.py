@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import polars as pl
 from python_calamine import CellError
 
+from gaintree.data.reading.blanks import clock_texts
 from gaintree.data.reading.sheets.cells import ERROR, Cells, Code
 from gaintree.data.spelling import PADDING
 
@@ -102,11 +103,4 @@ def _narrowed(stored: pl.Series) -> pl.Series:
 
 def _text_of(stored: pl.Series) -> pl.Series:
     """Typed cells as a user would write them."""
-    if stored.dtype == pl.Duration:
-        clock = (stored.abs().dt.total_microseconds() % (3600 * 10**6) * 1000).cast(pl.Time)
-        hours = stored.abs().dt.total_hours().cast(pl.String).str.zfill(2)
-        text = hours + clock.dt.to_string(":%M:%S%.f")
-        return ("-" + text).zip_with((stored < dt.timedelta()).fill_null(False), text)
-    if stored.dtype in (pl.Datetime, pl.Time):
-        return stored.dt.to_string("%T%.f" if stored.dtype == pl.Time else "%F %T%.f")
-    return stored.cast(pl.String).str.strip_suffix(".0")
+    return clock_texts(stored, hour_digits=2).cast(pl.String).str.strip_suffix(".0")
