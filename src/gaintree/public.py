@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any, Unpack, cast
 from gaintree.arrays import Array, Floats, Longs
 from gaintree.data.matching import match_tested
 from gaintree.data.missing import missing_numbers
+from gaintree.data.places import row_place
 from gaintree.data.row import Row, encode_row, sole_row
 from gaintree.data.series import Native
 from gaintree.data.tables import TableLike, is_dask, is_path
-from gaintree.data.units import Doubt, doubts_of, row_place
+from gaintree.data.units import Doubt, doubts_of
 from gaintree.errors import CellTypeError, ParameterError
 from gaintree.export import export
 from gaintree.files import PathLike

@@ -1,8 +1,9 @@
 import polars as pl
 import pytest
 
-from gaintree.data.reading import ReadOptions, read_typed
+from gaintree.data.reading import read_typed
 from gaintree.data.reading.grid import Grid
+from gaintree.data.reading.options import ReadOptions
 
 
 @pytest.fixture

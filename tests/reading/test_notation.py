@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 
 from gaintree.cli.spreadsheet import write_csv
 from gaintree.data.encode import training_table
-from gaintree.data.reading import ReadOptions, parse_row, read_for, read_typed
+from gaintree.data.reading import read_typed
+from gaintree.data.reading.options import ReadOptions
+from gaintree.data.reading.scoring import parse_row, read_for
 from gaintree.errors import DataError, ModelFileError
 from gaintree.tree.schema import Column, Schema
 from tests.support import library

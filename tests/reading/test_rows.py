@@ -2,7 +2,7 @@
 
 import pytest
 
-from gaintree.data.reading import read_for
+from gaintree.data.reading.scoring import read_for
 from gaintree.tree.schema import Column, Schema
 from tests.reading.workbooks import write_workbook
 

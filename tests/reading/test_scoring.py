@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from gaintree.data.encode import training_table
-from gaintree.data.reading import parse_row, read_for
+from gaintree.data.reading.scoring import parse_row, read_for
 from gaintree.errors import DataError, ParameterError
 from gaintree.tree.schema import Column, Schema
 

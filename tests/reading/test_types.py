@@ -7,8 +7,9 @@ import pytest
 
 import gaintree
 from gaintree.cli.groups import blank_texts
-from gaintree.data.reading import ReadOptions, read_typed
+from gaintree.data.reading import read_typed
 from gaintree.data.reading.inference import infer_types
+from gaintree.data.reading.options import ReadOptions
 from gaintree.errors import DataError, ParameterError
 from tests.support import shared
 

@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gaintree.data.reading import ReadOptions, delimited, fields
+from gaintree.data.reading import delimited, fields
+from gaintree.data.reading.options import ReadOptions
 from gaintree.data.reading.strict import StrictText
 from gaintree.errors import DataError
 

@@ -8,8 +8,10 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from gaintree import read_table
-from gaintree.data.reading import ReadOptions, read_for, read_typed
+from gaintree.data.reading import read_typed
 from gaintree.data.reading.formats import read_grid
+from gaintree.data.reading.options import ReadOptions
+from gaintree.data.reading.scoring import read_for
 from gaintree.errors import DataError, ParameterError
 from gaintree.tree.schema import Column, Schema
 from tests.reading.workbooks import Clock, Code, Error, Formula, Merged, write_workbook

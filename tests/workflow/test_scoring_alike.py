@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gaintree
-from gaintree.data.reading import parse_row
+from gaintree.data.reading.scoring import parse_row
 from gaintree.data.reading.words import text_key
 from gaintree.data.spelling import bare, level_spelt
 from gaintree.errors import DataError, UnseenValueWarning

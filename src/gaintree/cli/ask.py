@@ -54,7 +54,7 @@ def _next_question(model: "Model", row: dict[str, object]) -> Column | None:
 
 def _put(schema: Schema, column: Column, say: Phrases) -> object:
     """Ask until the reply is a value that the column can hold."""
-    from gaintree.data.reading import parse_row
+    from gaintree.data.reading.scoring import parse_row
     from gaintree.data.values import as_code
 
     menu, doubted = _introduce(column, say), None

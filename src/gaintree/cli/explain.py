@@ -28,7 +28,7 @@ def explain(
 
 def typed_row(model: Model, cells: list[str]) -> dict[str, object]:
     """Arguments such as `sky=rain`, as the value of each column that the tree tests."""
-    from gaintree.data.reading import parse_row
+    from gaintree.data.reading.scoring import parse_row
     from gaintree.tree.routing import routes_of
 
     row = typed_pairs(cells, model.schema.positions)

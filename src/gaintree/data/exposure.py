@@ -1,18 +1,12 @@
 """Turns counts of events, and the exposure over which they happened, into weighted rates."""
 
-from collections.abc import Callable
-
 import numpy as np
 import polars as pl
 
 from gaintree.arrays import Array
 from gaintree.catalogues import english
-from gaintree.data.units import row_place
+from gaintree.data.places import Place, and_more, row_place
 from gaintree.errors import DataError
-from gaintree.messages import Message
-
-# Says where a row is.
-Place = Callable[[int], Message]
 
 
 def with_rates(
@@ -38,8 +32,9 @@ def check_counts(
     """Refuse counts and exposures that give no rate. A blank is NaN."""
     counts = np.zeros(1) if counts is None else counts
     faults = {
-        english("The count {target!r} is negative in {place}. Give counts of 0 or more."): counts
-        < 0,
+        english("The count {target!r} is negative in {place}. Give counts of 0 or more."): (
+            counts < 0
+        ),
         english(
             "The exposure {exposure!r} is blank, negative or infinite in {place}. "
             "Give every row an exposure of 0 or more."
@@ -50,8 +45,6 @@ def check_counts(
         ): (exposed == 0) & (counts > 0),
     }
     for template, is_faulty in faults.items():
-        if n_faulty := np.count_nonzero(is_faulty):
-            where = place(int(is_faulty.argmax()))
-            if n_faulty > 1:
-                where = Message("{place} (and {n:,} more)", place=where, n=n_faulty - 1)
+        if len(rows := np.flatnonzero(is_faulty)):
+            where = and_more(place(int(rows[0])), len(rows) - 1)
             raise DataError(template, target=target, exposure=exposure, place=where)

@@ -8,6 +8,7 @@ import numpy as np
 
 from gaintree.arrays import Array
 from gaintree.data.notation import Notation
+from gaintree.data.places import Place
 from gaintree.errors import DataError
 from gaintree.messages import Cell, Message
 from gaintree.tree.nodes import Model
@@ -31,7 +32,7 @@ class Doubt(NamedTuple):
     share: float
     reason: Message
 
-    def check(self, name: str, numbers: Array, place: Callable[[int], Message]) -> None:
+    def check(self, name: str, numbers: Array, place: Place) -> None:
         """Raise a `DataError` that names the first doubtful number, if there are too many."""
         odd = np.flatnonzero(self.falls_on(numbers))
         if len(odd) and len(odd) > self.share * np.count_nonzero(abs(numbers) > 0):
@@ -87,8 +88,3 @@ def doubt_about(column: Column, *cuts: float) -> Doubt | None:
         )
         return Doubt(lambda number: (abs(number) < 1000) & (np.floor(number) != number), 0, reason)
     return None
-
-
-def row_place(row: int) -> Message:
-    """Says where a row of a table in memory is."""
-    return Message("row {n:,}", n=row + 1)

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import polars as pl
 
-from gaintree.data.reading import ReadOptions, read_typed
+from gaintree.data.reading import read_typed
+from gaintree.data.reading.options import ReadOptions
 from gaintree.data.spelling import match_names
 from gaintree.errors import ParameterError
 from gaintree.messages import Message

@@ -11,13 +11,13 @@ from gaintree.data.columns import training_column
 from gaintree.data.encode import training_table
 from gaintree.data.encoded import TrainingTable
 from gaintree.data.exposure import with_rates
+from gaintree.data.places import row_place
 from gaintree.data.reading.formats import read_grid
 from gaintree.data.reading.grid import Grid
 from gaintree.data.reading.inference import TypedTable, infer_types
 from gaintree.data.reading.options import find_column, find_columns
 from gaintree.data.reading.tested import dropped_rows
 from gaintree.data.tables import TableLike, open_table
-from gaintree.data.units import row_place
 from gaintree.data.values import some_names
 from gaintree.errors import DataError, ParameterError
 from gaintree.messages import Message, Option, log

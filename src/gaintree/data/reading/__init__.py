@@ -9,20 +9,9 @@ import polars as pl
 from gaintree.data.reading.formats import read_grid
 from gaintree.data.reading.inference import TypedTable, infer_types
 from gaintree.data.reading.options import ReadOptions
-from gaintree.data.reading.scoring import ScoringTable, parse_row, read_for
 from gaintree.files import PathLike
 from gaintree.messages import log
 from gaintree.options import keywords_from
-
-__all__ = [
-    "ReadOptions",
-    "ScoringTable",
-    "TypedTable",
-    "parse_row",
-    "read_for",
-    "read_table",
-    "read_typed",
-]
 
 
 @keywords_from(ReadOptions)

@@ -7,12 +7,13 @@ from typing import Literal, NamedTuple
 import polars as pl
 
 from gaintree.data.limits import check_width
+from gaintree.data.places import line_place
 from gaintree.data.reading.grid import Grid
 from gaintree.data.reading.layout import column_names
 from gaintree.data.reading.limits import MAX_SHEET_CELLS, check_cells
 from gaintree.data.reading.tokenizer import lines_of
 from gaintree.errors import DataError
-from gaintree.messages import Message, Option
+from gaintree.messages import Option
 
 _START = re.compile(rb"(?:\s|%[^\r\n]*+)*+@relation\s", re.IGNORECASE)
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -64,7 +65,7 @@ def read_arff(data: bytes) -> Grid:
             rows = []
     cells = pl.concat([*batches, pl.DataFrame(rows, schema, orient="row")])
     declared = {name: each.kind for name, each in zip(names, attributes, strict=True) if each.kind}
-    grid = Grid(cells, lambda row: Message("line {n:,}", n=numbers[row]), declared=declared)
+    grid = Grid(cells, lambda row: line_place(numbers[row]), declared=declared)
     for column, attribute in zip(cells, attributes, strict=True):
         if attribute.levels and (
             strays := set(column.drop_nulls().unique()) - set(attribute.levels)

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import polars as pl
 
-from gaintree.catalogues import english
+from gaintree.data.places import and_more, labelled_row
 from gaintree.data.reading.grid import Expected, Grid, is_expected
 from gaintree.data.reading.headers import is_figure, says_nothing
 from gaintree.data.reading.layout import NOTE
 from gaintree.data.reading.totals import TOTAL, find_sums, signs_of_total, text_of
 from gaintree.data.spelling import PADDING
-from gaintree.messages import Cell, Joined, Message
+from gaintree.messages import Joined, Message
 
 _STATISTIC = re.compile(r"(?i)(average|avg|mean|median|count|min(imum)?|max(imum)?|平均值?)\b")
 # A report's totals lie within this many filled rows of its end.
@@ -103,42 +103,35 @@ def _without_totals(grid: Grid, rows: pl.Series, expected: Expected) -> Grid:
 def _without(grid: Grid, rows: pl.Series, unwanted: list[int]) -> Grid:
     """The grid less the `unwanted` of its filled `rows`, and less the gaps in its footer."""
     end = rows.filter(~rows.is_in(unwanted))[-1]
-    notices = [
-        Message(template, row=_named(grid, some))
-        for template, some in (
-            (
-                english("Skipped the row {row}, within the table."),
-                [row for row in unwanted if row < end],
-            ),
-            (
-                english("Skipped the row {row}, below the table."),
-                [row for row in unwanted if row > end],
-            ),
+    notices = []
+    if within := [row for row in unwanted if row < end]:
+        notices.append(
+            Message("Skipped the row {row}, within the table.", row=_named(grid, within))
         )
-        if some
-    ]
+    if below := [row for row in unwanted if row > end]:
+        notices.append(Message("Skipped the row {row}, below the table.", row=_named(grid, below)))
     numbers = pl.int_range(grid.cells.height, eager=True)
     return grid.without(numbers.is_in(unwanted) | ((numbers > end) & (end < rows[-1])), *notices)
 
 
+def _texts(grid: Grid, row: int) -> list[str]:
+    return list(map(text_of, grid.cells.row(row)))
+
+
 def _label(grid: Grid, row: int) -> str:
     """A row's first cell that is no figure; empty if it has none."""
-    texts = map(text_of, grid.cells.row(row))
+    texts = _texts(grid, row)
     return next((text for text in texts if not says_nothing(text) and not is_figure(text)), "")
 
 
-def _named(grid: Grid, rows: list[int]) -> object:
-    names = [
-        Message("{label} in {place}", label=Cell(_label(grid, row)[:40]), place=grid.place(row))
-        for row in rows[:_MOST_ROWS_NAMED]
-    ]
-    n = len(rows) - len(names)
-    return Message("{place} (and {n:,} more)", place=Joined(names), n=n) if n else Joined(names)
+def _named(grid: Grid, rows: list[int]) -> Message:
+    names = [labelled_row(_label(grid, row), grid.place(row)) for row in rows[:_MOST_ROWS_NAMED]]
+    return and_more(Joined(names), len(rows) - len(names))
 
 
 def _may_be_total(grid: Grid, row: int, expected: Expected) -> bool:
     """Whether a row's label is new to the model, and to the table too unless it says Total."""
-    texts = list(map(text_of, grid.cells.row(row)))
+    texts = _texts(grid, row)
     if total := next(filter(TOTAL.search, texts), None):
         return not is_expected(total, expected.values())
     return not _label(grid, row) or _has_own_label(grid, row, expected)
@@ -146,21 +139,21 @@ def _may_be_total(grid: Grid, row: int, expected: Expected) -> bool:
 
 def _is_aside(grid: Grid, row: int, expected: Expected) -> bool:
     """Whether a row below the totals is a statistic or a lone remark, under a label of its own."""
-    label, n_filled = _label(grid, row), sum(map(bool, map(text_of, grid.cells.row(row))))
+    label, n_filled = _label(grid, row), sum(map(bool, _texts(grid, row)))
     is_remark = label and (_STATISTIC.match(label) or n_filled == 1)
     return bool(is_remark) and _has_own_label(grid, row, expected)
 
 
 def _has_own_label(grid: Grid, row: int, expected: Expected) -> bool:
     label = _label(grid, row)
-    column = grid.cells.to_series(list(map(text_of, grid.cells.row(row))).index(label))
+    column = grid.cells.to_series(_texts(grid, row).index(label))
     return (column == column[row]).sum() == 1 and not is_expected(label, expected.values())
 
 
 def _without_footer(grid: Grid, rows: pl.Series, expected: Expected) -> Grid:
     """The grid less the totals and source notes that end a report, among its filled `rows`."""
     while grid.cells.width > 1 and len(rows) > 2:
-        texts, above = [text_of(cell) for cell in grid.cells.row(rows[-1])], rows[:-1]
+        texts, above = _texts(grid, rows[-1]), rows[:-1]
         others = [text for text in texts if not says_nothing(text)]
         is_note = others == texts[:1] and NOTE.match(texts[0])
         label = texts[0] if is_note else next(filter(TOTAL.fullmatch, texts), None)
@@ -172,7 +165,7 @@ def _without_footer(grid: Grid, rows: pl.Series, expected: Expected) -> Grid:
         is_like_data = (column[above] == column[rows[-1]]).any() or not all(
             re.search(r"\d", text) for text in others
         )
-        row = Message("{label} in {place}", label=Cell(label[:40]), place=grid.place(rows[-1]))
+        row = labelled_row(label, grid.place(rows[-1]))
         signs = signs_of_total(grid.cells[above], texts, label) if others else 1
         if signs < 1 + is_like_data:
             kept = Message(

@@ -9,6 +9,7 @@ from itertools import islice
 
 import polars as pl
 
+from gaintree.data.places import labelled_row, line_place
 from gaintree.data.reading.blanks import is_blank_marker
 from gaintree.data.reading.grid import Expected, Grid, Record
 from gaintree.data.reading.layout import NOTE, Layout, column_names, find_layout, is_rule
@@ -64,8 +65,8 @@ def read_delimited(data: bytes, options: ReadOptions, expected: Expected | None)
 
     def place(row: int) -> Message:
         if n_strict and (lines := strict.lines) is not None and len(lines) == n_strict:
-            return Message("line {n:,}", n=int(lines[row]))
-        return Message("line {n:,}", n=next(islice(rows, row, None)).line)
+            return line_place(int(lines[row]))
+        return line_place(next(islice(rows, row, None)).line)
 
     notices = (*layout.notices, *notes)
     if rows.joins:
@@ -117,9 +118,7 @@ def _without_notes(data: bytes, separator: str, width: int) -> tuple[bytes, list
     data = data[: -sum(map(len, lines[-n_cut:]))]
     end = data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n") + n_cut + 1
     rows = (
-        Message(
-            "{label} in {place}", label=Cell(text[:40]), place=Message("line {n:,}", n=end - back)
-        )
+        labelled_row(text, line_place(end - back))
         for back, text in reversed(notes.items())
         if back <= n_cut
     )

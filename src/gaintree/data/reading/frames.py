@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from gaintree.data.places import row_place
 from gaintree.data.raw import Cells, Coded, Numbers, numbers_of
 from gaintree.data.reading.grid import Grid
 from gaintree.data.reading.layout import column_names
 from gaintree.data.reading.options import FileOptions
 from gaintree.data.tables import TableLike, open_table, refuse_repeats
-from gaintree.data.units import row_place
 from gaintree.data.values import as_levels, kind_of
 from gaintree.errors import CellTypeError, ParameterError
 from gaintree.messages import Option

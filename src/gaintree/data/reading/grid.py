@@ -1,14 +1,15 @@
 """A file's cells in named columns, before their types are judged."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 import polars as pl
 
+from gaintree.data.places import Place, and_more, cell_in
 from gaintree.data.spelling import PADDING
 from gaintree.errors import DataError
-from gaintree.messages import Cell, Message
+from gaintree.messages import Message
 
 # For a file to be scored: the names of the model's columns, and the cells that each knows.
 Expected = Mapping[str, Collection[object]]
@@ -46,7 +47,7 @@ class Grid:
     """
 
     cells: pl.DataFrame
-    place: Callable[[int], Message]
+    place: Place
     notices: tuple[Message, ...] = ()
     declared: Mapping[str, Literal["number", "text", "category"]] = field(default_factory=dict)
     separator: str = ""
@@ -81,18 +82,12 @@ class Grid:
 
     def places(self, rows: pl.Series) -> Message:
         """Says where the first of some rows is, and how many more there are."""
-        place, n = self.place(rows[0]), len(rows) - 1
-        return Message("{place} (and {n:,} more)", place=place, n=n) if n else place
+        return and_more(self.place(rows[0]), len(rows) - 1)
 
     def cell(self, name: str, text: str) -> Message:
         """Names the first cell of a column that holds `text`, for the start of a message."""
         row = self.cells[name].cast(pl.String).str.strip_chars(PADDING).index_of(text)
-        return Message(
-            "Column {name!r} holds {cell} in {place}",
-            name=name,
-            cell=Cell(text[:60]),
-            place=self.place(row or 0),
-        )
+        return cell_in(name, text[:60], self.place(row or 0))
 
 
 class AmbiguityError(DataError):

@@ -1,12 +1,13 @@
 """Judges the type of each column of a grid, on all of its cells."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
 import polars as pl
 
 from gaintree.data.notation import Notation, assumption
+from gaintree.data.places import Place
 from gaintree.data.reading.blanks import (
     Distinct,
     as_texts,
@@ -75,7 +76,7 @@ class TypedTable:
     notices: tuple[Message, ...]
     spellings: Mapping[str, Mapping[str, str]]
     notations: Mapping[str, Notation]
-    place: Callable[[int], Message]
+    place: Place
 
     def with_notation(self, schema: Schema) -> Schema:
         """A schema learned from this frame, with how the file wrote each of its columns."""
@@ -193,7 +194,7 @@ def _from_text(reader: ColumnReader, case: Case | None, *, may_be_numeric: bool)
         return TypedColumn(cells)
     distinct = distinct_texts(cells, reader.missing)
     if not may_be_numeric:
-        return _words(reader, cells, distinct, case)
+        return _words(reader, distinct, case)
     if distinct.raw.is_empty() or (
         stored is not None
         and not cells.filter(stored.is_null()).is_in(distinct.raw.implode()).any()
@@ -204,7 +205,7 @@ def _from_text(reader: ColumnReader, case: Case | None, *, may_be_numeric: bool)
     judged = _judge(reader, distinct) if distinct.text.str.contains(r"\d").any() else None
     if isinstance(judged, TypedColumn):
         return judged
-    words = _words(reader, cells, distinct, case)
+    words = _words(reader, distinct, case)
     return words if judged is None else replace(words, notice=judged)
 
 
@@ -320,10 +321,8 @@ def _are_slips(reader: ColumnReader, attempt: Attempt, numbers: pl.Series) -> bo
     return is_measured and len(numbers) > len(strays)
 
 
-def _words(
-    reader: ColumnReader, cells: pl.Series, distinct: Distinct, case: Case | None
-) -> TypedColumn:
-    levels, spellings = read_words(cells, distinct, case, reader.grid.place)
+def _words(reader: ColumnReader, distinct: Distinct, case: Case | None) -> TypedColumn:
+    levels, spellings = read_words(reader.cells, distinct, case, reader.grid.place)
     column = TypedColumn(levels, spellings=spellings)
     if case != "declared" and (text := first_blank_lookalike(distinct.text)):
         kept = assumption(

@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from gaintree.data.limits import check_width
+from gaintree.data.places import line_place, row_place
 from gaintree.data.reading.blanks import is_blank_marker
 from gaintree.data.reading.grid import Expected, Record, is_expected
 from gaintree.data.reading.headers import is_doubtful, is_figure, says_nothing, weigh
@@ -68,7 +69,7 @@ def find_layout(
     top = 0 if options.skip_rows is not None else _top(rows, expected) if named is None else named
 
     def place(row: Record) -> Message:
-        return Message("line {n}", n=row.line) if unit == "line" else Message("row {n}", n=row.line)
+        return line_place(row.line) if unit == "line" else row_place(row.line - 1)
 
     notices = []
     if top:

@@ -44,7 +44,7 @@ SHAPES: dict[Decimal, str] = {
 MARKS: dict[Decimal, tuple[str, str]] = {"point": (".", ","), "comma": (",", ".")}
 _LEADING_ZERO = r"^0[0-9]"
 # Which readings of a text with one mark and three digits after it both hold.
-_MAYBE_THOUSANDS = r"^[-+]?(?:[1-9][0-9]{0,2}\.[0-9]{3}|[0-9]+)$"
+MAYBE_THOUSANDS = r"^[-+]?(?:[1-9][0-9]{0,2}\.[0-9]{3}|[0-9]+)$"
 
 
 class Reading(NamedTuple):
@@ -69,7 +69,7 @@ def plain_numbers(column: pl.Series) -> pl.Series | None:
     if whole.null_count() == column.null_count():
         return None if column.str.contains(_LEADING_ZERO).any() else whole
     real = column.cast(pl.Float64, strict=False)
-    is_sure = not start.str.contains(_MAYBE_THOUSANDS).all()
+    is_sure = not start.str.contains(MAYBE_THOUSANDS).all()
     return real if is_sure and real.null_count() == column.null_count() else None
 
 

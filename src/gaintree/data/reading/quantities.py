@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import polars as pl
 
 from gaintree.data.notation import Notation
+from gaintree.data.places import cell_in
 from gaintree.data.reading.blanks import (
     Distinct,
     as_texts,
@@ -103,16 +104,6 @@ class ColumnReader(NamedTuple):
         """Names the first cell that holds a distinct text, for the start of a message."""
         is_guarded = not as_texts(self.cells).str.strip_chars(PADDING).eq_missing(text).any()
         return self.grid.cell(self.name, "'" * is_guarded + text)
-
-    def row(self, is_odd: pl.Series, values: pl.Series) -> Message:
-        """Names the first odd one of the column's values, for the start of a message."""
-        row = is_odd.arg_true()[0]
-        return Message(
-            "Column {name!r} holds {cell} in {place}",
-            name=self.name,
-            cell=Cell(values[row]),
-            place=self.grid.place(row),
-        )
 
     def without_blanks(self, column: pl.Series) -> pl.Series:
         """Typed cells with NaN, and the values of `missing`, as blanks. Refuses infinity."""
@@ -220,11 +211,10 @@ class ColumnReader(NamedTuple):
         """
         is_over = numbers != 0 if strictly and numbers.dtype.is_integer() else numbers.abs() > 1
         if is_over.sum() > (0 if strictly else (numbers != 0).sum() / 2):
-            raise DataError(
-                "{cell}, {among}. Write 12% with its sign, or as 0.12.",
-                cell=self.row(is_over, numbers),
-                among=among,
-            )
+            row = is_over.arg_true()[0]
+            cell = cell_in(self.name, numbers[row], self.grid.place(row))
+            template = "{cell}, {among}. Write 12% with its sign, or as 0.12."
+            raise DataError(template, cell=cell, among=among)
 
     def _refuse_doubts(self, kind: Quantity, choice: Choice) -> None:
         if kind == "date":

@@ -23,12 +23,9 @@ _ENCODING = Option("encoding")
 
 def read_bytes(path: PathLike) -> bytes:
     """The contents of a local file, or of standard input for `-`, with gzip undone."""
-    data = sys.stdin.buffer.read() if os.fspath(path) == "-" else _local(path).read_bytes()
+    local = Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own refuses Excel's ~$ names
+    data = sys.stdin.buffer.read() if os.fspath(path) == "-" else local.read_bytes()
     return _gunzip(data) if data.startswith(_GZIP_MARK) else data
-
-
-def _local(path: PathLike) -> Path:
-    return Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own refuses Excel's ~$ names
 
 
 def _gunzip(packed: bytes) -> bytes:

@@ -16,6 +16,7 @@ from gaintree.arrays import Bytes, Longs
 from gaintree.data.reading.blanks import is_blank_marker
 from gaintree.data.reading.fields import CHUNK_BYTES, FieldCounts, count_fields
 from gaintree.data.reading.grid import Record
+from gaintree.data.reading.numbers import MAYBE_THOUSANDS
 
 _HEAD_BYTES = 1 << 16
 _LONE_RETURN = re.compile(rb"\r(?!\n|\Z)")
@@ -23,7 +24,6 @@ _WHOLE = re.compile(r"-?(?:0|[1-9][0-9]{0,17})")
 _DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]{0,14})?(?:\.[0-9]+|(?<=[0-9]))(?:[eE][-+]?[0-9]+)?")
 _SHORT_FRACTION = re.compile(r"[0-9]+(?:\.[0-9]{1,3})?")
 _PADDED_END = re.compile(rb"\.[0-9]{1,2}0\Z")
-_MAYBE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}|-?[0-9]+")
 
 
 @dataclass(frozen=True)
@@ -218,5 +218,5 @@ def _plain_type(cells: Collection[str], *, points_only: bool) -> type[pl.DataTyp
         return None
     if all(map(_WHOLE.fullmatch, cells)):
         return pl.Int64
-    is_sure = points_only or not all(map(_MAYBE_THOUSANDS.fullmatch, cells))
+    is_sure = points_only or not all(re.match(MAYBE_THOUSANDS, cell) for cell in cells)
     return pl.Float64 if is_sure and all(map(_DECIMAL.fullmatch, cells)) else None

@@ -11,11 +11,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from gaintree.data.places import line_place
 from gaintree.data.reading.grid import Record
 from gaintree.data.reading.limits import MAX_CELL_CHARACTERS, MAX_LINE_CHARACTERS, cell_too_long
 from gaintree.data.spelling import PADDING
 from gaintree.errors import DataError, ParameterError
-from gaintree.messages import Message, Option
+from gaintree.messages import Option
 
 # Runs of spaces part the fields; or only gaps of two or more do, so that a value may hold a space.
 SPACES, GAPS = " ", "  "
@@ -83,7 +84,7 @@ def _split_at_mark(lines: Iterable[str], separator: str, skip: int) -> Iterator[
             number += len(spanned)
             spanned.clear()
     except csv.Error:
-        raise cell_too_long(Message("line {n:,}", n=number)) from None
+        raise cell_too_long(line_place(number)) from None
 
 
 def _check_quotes(lines: list[str], separator: str, number: int) -> None:

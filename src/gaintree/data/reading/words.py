@@ -1,11 +1,11 @@
 """Makes one category of the texts that differ only in padding, Unicode form or letter case."""
 
-from collections.abc import Callable
 from typing import Literal
 
 import polars as pl
 
 from gaintree.data.limits import check_levels
+from gaintree.data.places import Place
 from gaintree.data.raw import GLANCE_ROWS
 from gaintree.data.reading.blanks import Distinct, map_cells
 from gaintree.data.reading.limits import MAX_CELL_CHARACTERS, cell_too_long
@@ -42,7 +42,7 @@ def are_clean_labels(column: pl.Series) -> bool:
 
 
 def read_words(
-    column: pl.Series, distinct: Distinct, case: Case | None, place: Callable[[int], Message]
+    column: pl.Series, distinct: Distinct, case: Case | None, place: Place
 ) -> tuple[pl.Series, dict[str, str]]:
     """The column with each level in its commonest spelling, and what the other spellings mean.
 

@@ -11,6 +11,7 @@ from xml.etree.ElementTree import ParseError
 import polars as pl
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
+from gaintree.data.places import row_place
 from gaintree.data.reading.body import without_non_data_rows
 from gaintree.data.reading.grid import Expected, Grid, Record
 from gaintree.data.reading.layout import Layout, column_names, find_layout
@@ -137,7 +138,7 @@ def _table(
     named = dict(zip(column_names(given), sheet, strict=True))
     return Grid(
         pl.DataFrame([column.text.alias(name) for name, column in named.items()]),
-        lambda row: Message("row {n:,}", n=rows[row] + 1),
+        lambda row: row_place(rows[row]),
         layout.notices,
         unnamed=frozenset(name for name, text in zip(named, given, strict=True) if not text),
         header=layout.header.cells if layout.header else None,
