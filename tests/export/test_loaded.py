@@ -192,8 +192,9 @@ def test_a_number_that_lost_its_sign_is_unanswered(scorers, tmp_path, unit, righ
         assert score(model, table) == ["class a", None] * 4
 
 
-def test_a_category_that_is_tested_only_for_blanks(scorers, tmp_path):
-    table = written(tmp_path / "table.csv", ["red", "blue", "green", "", "?"], "aaabb")
+@pytest.mark.parametrize("blank", ["?", "？"])
+def test_a_category_that_is_tested_only_for_blanks(scorers, tmp_path, blank):
+    table = written(tmp_path / "table.csv", ["red", "blue", "green", "", blank], "aaabb")
     model, path = fitted(table, tmp_path, *GROWN)
     assert tallies(scorers, model, path, table) == all_same(20)
 

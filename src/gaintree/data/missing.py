@@ -12,6 +12,8 @@ from gaintree.data.values import Value, as_code, as_number
 from gaintree.tree.schema import Column
 
 BLANKS = ("", "?")
+# Exports know this one only from a column that held it in training, so that most stay ASCII.
+WIDE_BLANK = "？"
 
 
 def missing_texts(column: Column) -> tuple[str, ...]:
@@ -47,7 +49,7 @@ def _time(text: str, order: str | None) -> dt.datetime:
 
 def level_codes(values: Sequence[Value], column: Column) -> list[int]:
     """Each value's position among a category's levels, `BLANK_CODE` or `UNSEEN_CODE`."""
-    marks = {*BLANKS, "？", *missing_texts(column), *missing_values(column)}
+    marks = {*BLANKS, WIDE_BLANK, *missing_texts(column), *missing_values(column)}
 
     def is_blank(value: Value) -> bool:
         if not isinstance(value, str):

@@ -35,7 +35,7 @@ class Notation(msgspec.Struct, frozen=True, omit_defaults=True):
         forms: A cell that was no plain number or ISO date, and a word that stood for a blank,
             with 9 for every digit.
         lenient: Whether `numeric` blanked cells that were no numbers.
-        missing: The texts that `missing` named.
+        missing: The texts that `missing` named, and `？` if it stood for a blank among words.
     """
 
     decimal: Decimal | None = None

@@ -6,6 +6,7 @@ from functools import partial
 
 import polars as pl
 
+from gaintree.data.missing import WIDE_BLANK
 from gaintree.data.notation import Notation, assumption
 from gaintree.data.places import Place
 from gaintree.data.reading.blanks import (
@@ -136,7 +137,10 @@ def infer_types(grid: Grid, options: ReadOptions) -> TypedTable:
         pl.DataFrame([column.values for column in columns.values()]),
         (*grid.notices, *notices_of(columns)),
         {name: column.spellings for name, column in columns.items()},
-        {name: each.notation.but(missing=tuple(missing[name])) for name, each in columns.items()},
+        {
+            name: each.notation.but(missing=(*missing[name], *each.notation.missing))
+            for name, each in columns.items()
+        },
         grid.place,
     )
 
@@ -323,7 +327,8 @@ def _are_slips(reader: ColumnReader, attempt: Attempt, numbers: pl.Series) -> bo
 
 def _words(reader: ColumnReader, distinct: Distinct, case: Case | None) -> TypedColumn:
     levels, spellings = read_words(reader.cells, distinct, case, reader.grid.place)
-    column = TypedColumn(levels, spellings=spellings)
+    is_wide = distinct.has_blanks and reader.cells.str.contains(WIDE_BLANK, literal=True).any()
+    column = TypedColumn(levels, Notation(missing=(WIDE_BLANK,) * is_wide), spellings=spellings)
     if case != "declared" and (text := first_blank_lookalike(distinct.text)):
         kept = assumption(
             "Read {cell} as a category in {columns} ({option} if it means a blank).",
