@@ -50,12 +50,12 @@ class Distinct(NamedTuple):
 
     raw: pl.Series
     text: pl.Series
-    has_blanks: bool
+    blanks: pl.Series
 
     def where(self, wanted: pl.Series) -> "Distinct":
-        """Only the wanted cells; the others count as blanks."""
-        has_blanks = self.has_blanks or not wanted.all()
-        return Distinct(self.raw.filter(wanted), self.text.filter(wanted), has_blanks)
+        """Only the wanted cells; the texts of the others join the `blanks`."""
+        blanks = pl.concat((self.blanks, self.text.filter(~wanted)))
+        return Distinct(self.raw.filter(wanted), self.text.filter(wanted), blanks)
 
 
 def distinct_texts(column: pl.Series, missing: Collection[str]) -> Distinct:
@@ -67,7 +67,7 @@ def distinct_texts(column: pl.Series, missing: Collection[str]) -> Distinct:
     is_blank = text.is_in(BLANKS.union(missing))
     if numbers := missing_numbers(missing):
         is_blank |= text.cast(pl.Float64, strict=False).is_in(numbers).fill_null(False)
-    return Distinct(raw, text, has_blanks=False).where(~is_blank)
+    return Distinct(raw, text, text.clear()).where(~is_blank)
 
 
 def _unique(column: pl.Series) -> pl.Series:

@@ -327,8 +327,8 @@ def _are_slips(reader: ColumnReader, attempt: Attempt, numbers: pl.Series) -> bo
 
 def _words(reader: ColumnReader, distinct: Distinct, case: Case | None) -> TypedColumn:
     levels, spellings = read_words(reader.cells, distinct, case, reader.grid.place)
-    is_wide = distinct.has_blanks and reader.cells.str.contains(WIDE_BLANK, literal=True).any()
-    column = TypedColumn(levels, Notation(missing=(WIDE_BLANK,) * is_wide), spellings=spellings)
+    notation = Notation(missing=(WIDE_BLANK,) * (WIDE_BLANK in distinct.blanks.to_list()))
+    column = TypedColumn(levels, notation, spellings=spellings)
     if case != "declared" and (text := first_blank_lookalike(distinct.text)):
         kept = assumption(
             "Read {cell} as a category in {columns} ({option} if it means a blank).",

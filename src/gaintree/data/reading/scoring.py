@@ -263,7 +263,7 @@ def _levels(reader: ColumnReader, cells: pl.Series, column: Column) -> pl.Series
     stored = reader.grid.stored.get(reader.name, reader.cells)
     if stored.dtype.is_numeric():
         levels = spelt(by_value=True).zip_with(stored.is_not_null(), levels)
-    if not distinct.has_blanks:
+    if distinct.blanks.is_empty():
         return levels
     # A model fitted in Python may have a level that a file would take for a blank. Only in a
     # format that types its text does an empty one differ from none.

@@ -53,7 +53,7 @@ def read_words(
     if len(too_long := raw.filter(raw.str.len_chars() > MAX_CELL_CHARACTERS)):
         raise cell_too_long(place(column.index_of(too_long[0]) or 0))
     if case == "declared":
-        return map_cells(column, raw, raw) if distinct.has_blanks else column, {}
+        return map_cells(column, raw, raw) if len(distinct.blanks) else column, {}
     level = text.str.normalize("NFC")
     key = text_key(text)
     folded = key if case == "keep" else key.str.to_lowercase()
@@ -63,7 +63,7 @@ def read_words(
         level = _commonest(column, raw, level, folded)
     respelt = raw != level
     spellings = dict(zip(raw.filter(respelt), level.filter(respelt), strict=True))
-    return map_cells(column, raw, level) if spellings or distinct.has_blanks else column, spellings
+    return map_cells(column, raw, level) if spellings or len(distinct.blanks) else column, spellings
 
 
 def _commonest(column: pl.Series, raw: pl.Series, level: pl.Series, group: pl.Series) -> pl.Series:
