@@ -80,15 +80,23 @@ def run_sqlite(model, rows, column_type=""):
         return answers(model, rows, database.execute(query(model, "sqlite")).fetchall())
 
 
+@functools.cache
+def _duckdb_database(setting):
+    """One for each setting, since starting takes longer than most queries do."""
+    database = library("duckdb").connect(config={"threads": 1})
+    database.execute(setting)
+    return database
+
+
 def run_duckdb(model, rows, setting=""):
-    with library("duckdb").connect(config={"threads": 1}) as database:
-        database.execute(setting)
-        database.from_arrow(numbered(rows).to_arrow()).create('"my rows"')
-        # DuckDB advises `sql`, to save a copy of the rows, but that is slower on a large tree.
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Arrow output on a DB-API result")
-            found = database.execute(query(model, "duckdb")).to_arrow_table()
-        return answers(model, rows, pl.from_arrow(found).rows())
+    database = _duckdb_database(setting)
+    database.execute('DROP TABLE IF EXISTS "my rows"')
+    database.from_arrow(numbered(rows).to_arrow()).create('"my rows"')
+    # DuckDB advises `sql`, to save a copy of the rows, but that is slower on a large tree.
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Arrow output on a DB-API result")
+        found = database.execute(query(model, "duckdb")).to_arrow_table()
+    return answers(model, rows, pl.from_arrow(found).rows())
 
 
 @contextlib.contextmanager
@@ -200,7 +208,7 @@ def _octave_value(value):
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, str | dt.date):
-        return f"char([{','.join(map(str, str(value).encode()))}])"
+        return '"{}"'.format("".join(f"\\{byte:03o}" for byte in str(value).encode()))
     return "NaN" if math.isnan(value) else repr(float(value))
 
 

@@ -5,6 +5,7 @@ Each scorer gives an answer for every row: None for NULL, or for an error.
 
 import contextlib
 import csv
+import functools
 import io
 import json
 import subprocess
@@ -44,30 +45,30 @@ def score_sqlite(model, table):
     return [row["prediction"] for row in json.loads(done.stdout)]
 
 
-@contextlib.contextmanager
+@functools.lru_cache(1)
+def _duckdb_reading(table, _content):
+    database = library("duckdb").connect(config={"threads": 1})
+    database.execute("CREATE TABLE data AS FROM read_csv(?, header = true)", [str(table)])
+    return database
+
+
 def _duckdb_with(table):
-    with library("duckdb").connect(config={"threads": 1}) as database:
-        database.execute("CREATE TABLE data AS FROM read_csv(?, header = true)", [str(table)])
-        yield database
+    """Three scorers need the file in DuckDB. It is read again only once it has changed."""
+    return _duckdb_reading(table, table.read_bytes())
 
 
 def score_duckdb(model, table):
-    with _duckdb_with(table) as database:
-        try:
-            return [
-                row[-1]
-                for row in database.execute(export(model, "sql", dialect="duckdb")).fetchall()
-            ]
-        except library("duckdb").ConversionException:
-            return [None] * (len(_rows(table)) - 1)
+    try:
+        rows = _duckdb_with(table).execute(export(model, "sql", dialect="duckdb")).fetchall()
+    except library("duckdb").ConversionException:
+        return [None] * (len(_rows(table)) - 1)
+    return [row[-1] for row in rows]
 
 
 def score_postgres(connection, model, table, *, typed):
     """COPY needs a table, so its columns are all text, or else have the types that DuckDB finds."""
-    with _duckdb_with(table) as database:
-        types = [
-            row[1] if typed else "text" for row in database.execute("DESCRIBE data").fetchall()
-        ]
+    described = _duckdb_with(table).execute("DESCRIBE data").fetchall()
+    types = [row[1] if typed else "text" for row in described]
     header, *rows = _rows(table)
     columns = (
         f"{quoted(name)} {kind.replace('DOUBLE', 'float8')}"

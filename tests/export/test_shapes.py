@@ -66,9 +66,11 @@ def test_two_thousand_deep(agrees, blend):
 
 
 @pytest.mark.parametrize("blend", [False, True])
-def test_ten_thousand_leaves(agrees, blend):
-    model = staircase(range(9999), blend=blend)
-    agrees(model, random_rows(model, 30, 0))
+def test_ten_thousand_leaves(engine, agrees, blend):
+    # DuckDB plans slowly, and a query holds the tree again for each class, so it gets numbers.
+    numbers = list(map(float, range(10_000))) if engine == "duckdb" else None
+    model = staircase(range(9999), blend=blend, numbers=numbers)
+    agrees(model, random_rows(model, 30, 0).unique(maintain_order=True))
 
 
 def test_thousands_of_branches(agrees):
@@ -77,8 +79,13 @@ def test_thousands_of_branches(agrees):
 
 
 def test_hundreds_of_classes(agrees):
-    model = from_dict({"key": {f"k{at}": at for at in range(201)}})
-    agrees(model, random_rows(model, 30, 0))
+    def halves(low, high):
+        if low == high:
+            return low
+        cut = (low + high) // 2
+        return {"x": {f"<= {cut}": halves(low, cut), f"> {cut}": halves(cut + 1, high)}}
+
+    agrees(from_dict(halves(0, 200)), pl.DataFrame({"x": [None, *range(0, 201, 10)]}))
 
 
 def test_a_group_of_thousands_of_levels(agrees):
