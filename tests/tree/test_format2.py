@@ -3,11 +3,15 @@
 import json
 import pickle
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
 import gaintree
-from gaintree.tree.storage import dumps
+from gaintree.data.notation import Notation
+from gaintree.tree.records import Record
+from gaintree.tree.storage import _Column, _File, dumps
+from tests.support import ROOT
 
 SAVED = Path(__file__).parent / "format2"
 ANSWERS = json.loads((SAVED / "answers.json").read_bytes())
@@ -29,6 +33,13 @@ def test_files_open_whole_and_read_rows_in_their_notation(name):
     tree = gaintree.load(SAVED / f"{name}.json")
     assert answers(tree) == ANSWERS[name]
     assert json.loads(dumps(tree.model)) == json.loads((SAVED / f"{name}.json").read_bytes())
+
+
+def test_the_manual_describes_every_field():
+    page = (ROOT / "docs" / "model-format.md").read_text("utf-8")
+    layouts = [_File, _Column, Notation, *get_args(Record)]
+    fields = {name for layout in layouts for name in layout.__struct_fields__}
+    assert [name for name in fields if f"`{name}`" not in page] == []
 
 
 def test_a_pickled_tree_and_fit_open():
