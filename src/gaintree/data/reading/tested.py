@@ -57,7 +57,7 @@ def read_batch(model: Model, data: TableLike, options: FileOptions) -> tuple[Sco
 def read_beside(
     model: Model,
     data: TableLike,
-    options: FileOptions,
+    options: FileOptions | None,
     target: Column,
     needed: Sequence[Column],
     optional: Sequence[Column] = (),
@@ -79,7 +79,7 @@ def read_beside(
 def read_answered(
     model: Model,
     data: TableLike,
-    options: FileOptions,
+    options: FileOptions | None,
     target: Column,
     weight: str | None = None,
     others: Sequence[Column] = (),

@@ -1,10 +1,9 @@
 """What a user can ask of a picture."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal, TypedDict, get_args
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, TypedDict, get_args
 
-from gaintree.data.reading.options import FileOptions
 from gaintree.data.row import Row
 from gaintree.data.series import Native
 from gaintree.data.tables import TableLike
@@ -13,6 +12,9 @@ from gaintree.messages import Option
 from gaintree.show.checks import check_choice, check_limit
 from gaintree.show.phrases import Language
 from gaintree.tree.schema import Label
+
+if TYPE_CHECKING:  # the reader imports polars, which a saved tree does not need
+    from gaintree.data.reading.options import FileOptions
 
 Direction = Literal["auto", "down", "right"]
 
@@ -74,7 +76,7 @@ class Options:
     full: bool = False
     highlight: Row | None = None
     data: TableLike = None
-    file: FileOptions = field(default_factory=FileOptions)
+    file: "FileOptions | None" = None
     X: TableLike = None
     y: Native = None
     lang: Language = None
