@@ -212,10 +212,8 @@ def _function(walk: Walk, node: int, steps: list[Step], fields: dict[str, str]) 
     for step in steps:
         indent = "  " * (step.depth + 1)
         if step.checks:
-            conditions = [_condition(check, fields[check.column.name]) for check in step.checks]
-            joined = " && ".join(f"({each})" for each in conditions)
-            remark = _remark(step.checks[-1], fields)
-            yield f"{indent}if {joined if conditions[1:] else conditions[0]}{remark}"
+            condition = step.condition(lambda it: _condition(it, fields[it.column.name]), "&&")
+            yield f"{indent}if {condition}{_remark(step.checks[-1], fields)}"
         if step.arm is None:
             continue
         answer = _assignment(walk, step.arm)

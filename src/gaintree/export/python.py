@@ -174,9 +174,7 @@ def _body(walk: Walk, steps: list[Step], outcome: Callable[[Arm], str]) -> Itera
     for step in steps:
         indent = "    " * (step.depth + 1)
         if step.checks:
-            conditions = [_condition(check) for check in step.checks]
-            joined = " and ".join(f"({each})" for each in conditions)
-            yield f"{indent}if {joined if conditions[1:] else conditions[0]}:"
+            yield f"{indent}if {step.condition(_condition, 'and')}:"
             indent += "    "
         if step.arm is None:
             continue

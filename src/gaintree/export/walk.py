@@ -3,7 +3,7 @@
 import datetime as dt
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -70,6 +70,12 @@ class Step:
     depth: int
     checks: tuple[Check, ...]
     arm: Arm | None
+
+    def condition(self, spell: Callable[[Check], str], conjunction: str) -> str:
+        """All of the checks, in a target's words."""
+        if len(self.checks) == 1:
+            return spell(self.checks[0])
+        return f" {conjunction} ".join(f"({spell(check)})" for check in self.checks)
 
 
 class Walk:

@@ -136,16 +136,13 @@ def _case(
     lines = ["CASE", *indented([*first, "-- The tree."] if first else [])]
     for step in walk.nested_steps():
         indent = "  " * step.depth
-        conditions = [read.condition(check) for check in step.checks]
-        if len(conditions) > 1:
-            conditions = [f"({each})" for each in conditions]
         result = "CASE"
         if step.arm:
             result = (
                 "NULL" if step.arm.action == "blend" else literal(answers[step.arm.node].item())
             )
-        if conditions:
-            lines.append(f"{indent}  WHEN {' AND '.join(conditions)} THEN {result}")
+        if step.checks:
+            lines.append(f"{indent}  WHEN {step.condition(read.condition, 'AND')} THEN {result}")
         else:
             lines += [f"{indent}  ELSE {result}", f"{indent}END"]
     return lines
