@@ -12,7 +12,7 @@ from babel.messages.pofile import read_po, write_po
 
 from gaintree.catalogues import FOLDER
 from gaintree.cli import application
-from gaintree.cli.language import help_texts
+from gaintree.cli.help import help_texts
 from gaintree.show import scores
 from gaintree.show.phrases import PHRASES
 from gaintree.show.report.words import CONTEXT, WORDS

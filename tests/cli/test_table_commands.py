@@ -4,6 +4,7 @@ import codecs
 import dataclasses
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import polars as pl
 import pytest
 
 import gaintree
+from gaintree.cli import main
 from gaintree.learn import fitting
 from gaintree.learn.settings import Settings
 from tests.support import EXAMPLES, shared
@@ -241,3 +243,12 @@ def test_a_closed_pipe_ends_quietly(run):
     )
     os.close(writing)
     assert done.stderr == b""
+
+
+def test_the_help_starts_with_what_most_people_need(capsys):
+    assert main(["fit", "--help"]) == 0
+    text = capsys.readouterr().out
+    first, *others = text.split("╭─ ")[2:]
+    assert re.findall(r"--[a-z-]+", first)[:3] == ["--target", "--algorithm", "--max-leaf-nodes"]
+    assert others[-1].startswith("Other")
+    assert "<bool>" not in text

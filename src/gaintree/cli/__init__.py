@@ -10,7 +10,8 @@ import typer
 
 from gaintree.cli.console import emit, notice, session
 from gaintree.cli.groups import spread_groups
-from gaintree.cli.language import Command, Group, Lang, speaking, take_language
+from gaintree.cli.help import Command, Group
+from gaintree.cli.language import Lang, speaking, take_language
 from gaintree.errors import GaintreeError
 from gaintree.messages import Message
 from gaintree.options import plain_name

@@ -61,9 +61,12 @@ def fit(
             min=0,
             metavar="N",
             help="Print the first N tests of a path. A large tree is folded unless given.",
+            rich_help_panel="Other",
         ),
     ] = None,
-    ascii_only: Annotated[bool, typer.Option("--ascii", help="Draw lines in ASCII.")] = False,
+    ascii_only: Annotated[
+        bool, typer.Option("--ascii", help="Draw lines in ASCII.", rich_help_panel="Other")
+    ] = False,
     steps: StepsOptions,
     options: LearningOptions,
 ) -> None:

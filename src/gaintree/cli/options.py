@@ -32,6 +32,7 @@ Scheduler = Annotated[
         metavar="ADDRESS",
         help="Work on a Dask cluster, or on this machine's cores with 'local'. "
         "DATA is then Parquet: a file, a folder or a quoted pattern.",
+        rich_help_panel="Other",
     ),
 ]
 OutputFile = Annotated[

@@ -22,6 +22,7 @@ Prune = Literal[
 Costs = Mapping[Label, float | Mapping[Label, float]]
 
 _learning, _size = partial(option, "Learning"), partial(option, "The tree's size")
+knowledge_option = partial(option, "What you know")
 
 
 def _between(value: object, low: float, high: float) -> bool:
@@ -87,7 +88,7 @@ class Parameters:
         "none, pessimistic, cost_complexity, reduced_error or early_stopping, in place of the "
         "algorithm's own.",
     )
-    first: str | int | None = _learning(
+    first: str | int | None = knowledge_option(
         None, "COL", "The column that the root tests.", Check(np.isscalar, "a column")
     )
     monotonic_cst: Mapping[str, int] | Sequence[int] | None = _learning(
@@ -138,8 +139,10 @@ class Parameters:
         "For pessimistic pruning; lower prunes more.",
         Check(lambda value: _fraction(value, 0.5), "above 0 and at most 0.5"),
     )
-    n_jobs: int | None = _learning(None, "N", "Threads; all cores unless given.")
-    random_state: int | None = _learning(0, "N", "Seeds the folds and the columns tried.", whole(0))
+    n_jobs: int | None = option("Other", None, "N", "Threads; all cores unless given.")
+    random_state: int | None = option(
+        "Other", 0, "N", "Seeds the folds and the columns tried.", whole(0)
+    )
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -158,7 +161,7 @@ class ClassifierParameters(Parameters):
         "The class of interest; of two classes, the rarer unless given.",
         Check(np.isscalar, "one of the classes"),
     )
-    costs: Costs | None = _learning(
+    costs: Costs | None = knowledge_option(
         None,
         "bad=5",
         "The cost of missing a row of each class; 1 unless given. It changes only the answers.",

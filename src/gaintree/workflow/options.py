@@ -12,7 +12,7 @@ from gaintree.data.reading.options import ReadOptions, column_option
 from gaintree.data.tables import TableLike, is_path
 from gaintree.errors import ParameterError
 from gaintree.learn.constraints import monotone_columns
-from gaintree.learn.settings import ClassifierParameters, Parameters, Settings
+from gaintree.learn.settings import ClassifierParameters, Parameters, Settings, knowledge_option
 from gaintree.messages import Option
 from gaintree.options import check_options, option, types_of, values_of
 from gaintree.tree.schema import Label, Schema
@@ -53,10 +53,10 @@ class DataOptions(ReadOptions):
 class LearningOptions(ClassifierParameters, DataOptions):
     """All that shapes a tree."""
 
-    increasing: Sequence[str] = option(
-        "Learning", (), "COLS", "The event's probability, or the number, never falls as these rise."
+    increasing: Sequence[str] = knowledge_option(
+        (), "COLS", "The event's probability, or the number, never falls as these rise."
     )
-    decreasing: Sequence[str] = option("Learning", (), "COLS", "It never rises as these rise.")
+    decreasing: Sequence[str] = knowledge_option((), "COLS", "It never rises as these rise.")
     validation: str | TableLike | None = option(
         "The tree's size", None, "FILE", "Other rows, to prune on and to score the tree."
     )
