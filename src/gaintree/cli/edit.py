@@ -104,7 +104,7 @@ def _split(model: Model, text: str) -> _Change:
 
 def _check(model: Model, changes: list[_Change]) -> None:
     """Refuse a node that the tree lacks, and an edit that another would undo."""
-    from gaintree.workflow.editing import node_number
+    from gaintree.tree.views import node_number
 
     splits = Counter(node for node, kind, _ in changes if kind == "split")
     for node, kind, _ in changes:

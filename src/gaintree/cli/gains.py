@@ -72,8 +72,8 @@ def gains(
 
 
 def _print_candidates(model: Path, data: Path, node: int, form: str, options: DataOptions) -> None:
+    from gaintree.tree.views import node_number
     from gaintree.workflow.candidates import candidate_frame, candidates_text
-    from gaintree.workflow.editing import node_number
     from gaintree.workflow.reopening import open_editor
 
     editor, _ = open_editor(model, data, values_of(options, DataOptions))

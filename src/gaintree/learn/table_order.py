@@ -15,7 +15,7 @@ def codes_met(table: TrainingTable) -> list[Array]:
     pairs = zip(
         (*table.schema.columns, table.schema.target), (*table.columns, table.target), strict=True
     )
-    return [_distinct(cells if each.kind == "category" else cells[:0]) for each, cells in pairs]
+    return [as_met(cells if each.kind == "category" else cells[:0]) for each, cells in pairs]
 
 
 def in_order_met(table: TrainingTable, by_part: Sequence[list[Array]]) -> TrainingTable:
@@ -24,7 +24,7 @@ def in_order_met(table: TrainingTable, by_part: Sequence[list[Array]]) -> Traini
     columns, arrays = [*schema.columns, schema.target], [*table.columns, table.target]
     for at, (column, *met) in enumerate(zip(columns, *by_part, strict=True)):
         if column.kind == "category":
-            order = _distinct(np.concatenate((*met, np.arange(len(column.levels)))))
+            order = as_met(np.concatenate((*met, np.arange(len(column.levels)))))
             columns[at] = replace(column, levels=tuple(column.levels[code] for code in order))
             codes = recode(arrays[at], order.argsort().tolist(), len(order))
             arrays[at] = codes.astype(arrays[at].dtype)
@@ -32,6 +32,7 @@ def in_order_met(table: TrainingTable, by_part: Sequence[list[Array]]) -> Traini
     return replace(table, schema=schema, columns=arrays[:-1], target=arrays[-1])
 
 
-def _distinct(codes: Array) -> Array:
+def as_met(codes: Array) -> Array:
+    """Each code but a blank's once, in the order of its first row."""
     distinct, first = np.unique(codes[codes >= 0], return_index=True)
     return distinct[first.argsort()]

@@ -7,6 +7,7 @@ import numpy as np
 from gaintree.arrays import Array, Flags, Floats, Longs
 from gaintree.learn.draft import Draft
 
+# These codes, and those below, are positions in the steps' `Outcome` and `Measure`.
 KEPT, PRUNED, RAISED = range(3)
 
 # What was compared. For `ALPHA`, `as_leaf` is the split's alpha and `as_subtree` the chosen one.

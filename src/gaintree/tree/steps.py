@@ -35,6 +35,7 @@ Stop = Literal[
     "empty",
     "as it stands",  # of a tree that was edited, refitted or loaded; it may be split
 ]
+# The learner's codes are positions in these two.
 Measure = Literal[
     "leaf limit",
     "training errors",
@@ -195,16 +196,16 @@ class NodeSteps:
     """
 
     index: int | None
-    heir: int | None
     path: tuple[Branch, ...]
-    grown_path: tuple[Branch, ...] | None
     rows: Part
     searched: Part
-    search: Search | None
     stop: Stop | None
-    limit: float | None
-    verdicts: tuple[Verdict, ...]
     answer: Label
+    heir: int | None = None
+    grown_path: tuple[Branch, ...] | None = None
+    search: Search | None = None
+    limit: float | None = None
+    verdicts: tuple[Verdict, ...] = ()
     is_pooled: bool = False
 
 

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from numbers import Integral
 
+from gaintree.errors import ParameterError
 from gaintree.tree.conditions import Comparison, Condition, Membership, Presence
 from gaintree.tree.nodes import (
     BLEND,
@@ -154,6 +156,15 @@ class Decision(Node):
 def node_at(model: Model, index: int) -> Leaf | Decision:
     """The view of one node."""
     return Leaf(model, index) if model.nodes.split[index] == LEAF else Decision(model, index)
+
+
+def node_number(model: Model, node: object) -> int:
+    """The number of a node that the tree has."""
+    last = len(model.nodes) - 1
+    if isinstance(node, bool) or not isinstance(node, Integral) or not 0 <= int(node) <= last:
+        template = "The tree has no node {node!r}. Its nodes are numbered 0 to {last}."
+        raise ParameterError(template, node=node, last=last)
+    return int(node)
 
 
 def depth_first(model: Model, max_depth: int | None = None) -> Iterator[Branch]:

@@ -4,7 +4,6 @@ import csv
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from numbers import Integral
 
 import numpy as np
 
@@ -20,21 +19,6 @@ from gaintree.learn.editing.splitting import Group
 from gaintree.messages import Cell, Joined, Message, Option
 from gaintree.tree.nodes import Model
 from gaintree.tree.schema import BLANK_CODE, Column
-
-
-def node_number(model: Model, node: object) -> int:
-    """The number of a node that the tree has."""
-    if (
-        isinstance(node, bool)
-        or not isinstance(node, Integral)
-        or int(node) not in range(len(model.nodes))
-    ):
-        raise ParameterError(
-            "The tree has no node {node!r}. Its nodes are numbered 0 to {last}.",
-            node=node,
-            last=len(model.nodes) - 1,
-        )
-    return int(node)
 
 
 def column_position(model: Model, name: object) -> int:

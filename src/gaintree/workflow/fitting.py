@@ -26,11 +26,11 @@ from gaintree.show.phrases import Language
 from gaintree.show.scores import Evaluation, Evaluations
 from gaintree.show.summary import Errors, Sizing, Validated, summary_text, top_text
 from gaintree.tree.nodes import Model
+from gaintree.tree.views import node_number
 from gaintree.workflow.candidates import candidate_frame
 from gaintree.workflow.editing import (
     column_position,
     grown,
-    node_number,
     pooling_notices,
     refit_notices,
     split_point,

@@ -45,14 +45,11 @@ def best_first(draft: Draft, n_branches: Longs, most_leaves: int) -> Flags:
 
 def best_of_size(draft: Draft, costs: Floats, most_leaves: int) -> Flags:
     """The splits of a two-way tree's cheapest subtree with at most `most_leaves` leaves."""
-    first_child, n_children = (
-        draft.nodes["first_child"].tolist(),
-        draft.nodes["n_children"].tolist(),
-    )
+    first_child = draft.nodes["first_child"].tolist()
     # For each node and each number of leaves less one: the least cost, and the left's part in it.
     least: list[Floats] = [costs[node : node + 1] for node in range(len(costs))]
     lefts: dict[int, Longs] = {}
-    for node in np.flatnonzero(n_children)[::-1].tolist():
+    for node in np.flatnonzero(draft.nodes["n_children"])[::-1].tolist():
         left, right = least[first_child[node]], least[first_child[node] + 1]
         best = np.full(len(left) + len(right), np.inf)
         best[0], lefts[node] = costs[node], np.zeros(len(best), np.int64)

@@ -40,11 +40,8 @@ def fingerprint(table: TrainingTable) -> int:
 
 def in_fitted_order(table: TrainingTable, fitted: Schema) -> TrainingTable:
     """The columns that a tree was fitted on, by name if the table has them all."""
-    positions = [table.schema.positions.get(column.name, -1) for column in fitted.columns]
-    if not table.schema.named or -1 in positions:
-        return table
-    schema = replace(table.schema, columns=tuple(table.schema.columns[at] for at in positions))
-    return replace(table, schema=schema, columns=[table.columns[at] for at in positions])
+    has_all = table.schema.named and fitted.positions.keys() <= table.schema.positions.keys()
+    return table.only(list(fitted.positions)) if has_all else table
 
 
 def matching_schema(given: Schema, model: Model) -> Schema:
@@ -89,5 +86,6 @@ def check_refit(refitted: FitResult, model: Model) -> None:
     ):
         raise DataError(
             "A model that was unpickled or copied is fitted again for its steps, and that gave "
-            "another tree. Give steps the same X, y and sample_weight as fit, or fit again."
+            "another tree. Give steps the same X, y, sample_weight and validation as fit, or fit "
+            "again."
         )

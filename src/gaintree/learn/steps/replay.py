@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from operator import itemgetter
+from typing import get_args
 
 import numpy as np
 
 from gaintree.arrays import Floats, Longs
 from gaintree.data.encoded import TrainingTable
 from gaintree.errors import DataError
-from gaintree.learn import verdicts as codes
 from gaintree.learn.config import BY_GAIN, BY_NET_GAIN, BY_RATIO
 from gaintree.learn.criteria import CRITERIA
 from gaintree.learn.fitting import FitResult, observations_of, prepare_rows
@@ -23,11 +23,13 @@ from gaintree.learn.rows import LocalRows
 from gaintree.learn.settings import Settings
 from gaintree.learn.stages import empty_branches
 from gaintree.learn.steps.fingerprint import OTHER_ROWS, check_tally, matching_schema
-from gaintree.learn.steps.scoring import Scorer, class_order
+from gaintree.learn.steps.scoring import Scorer
 from gaintree.learn.steps.selection import select
 from gaintree.learn.steps.subtrees import subtrees_of
+from gaintree.learn.table_order import as_met
 from gaintree.learn.tallies import empty_tallies
 from gaintree.learn.teacher.rows import student_columns, student_rows
+from gaintree.learn.verdicts import ALPHA
 from gaintree.threads import Threads, thread_count
 from gaintree.tree.nodes import LEAF, Model
 from gaintree.tree.routing import split_rows
@@ -66,16 +68,7 @@ _STOPS: dict[int, Stop] = {
     branching.OUT_OF_PATIENCE: "out of patience",
     branching.UNCLEAR_GAIN: "unclear gain",
 }
-_OUTCOMES: dict[int, Outcome] = {codes.KEPT: "kept", codes.PRUNED: "cut", codes.RAISED: "raised"}
-_MEASURES: dict[int, Measure] = {
-    codes.LEAF_LIMIT: "leaf limit",
-    codes.TRAINING_ERRORS: "training errors",
-    codes.ESTIMATED_ERRORS: "estimated errors",
-    codes.HELD_OUT_ERRORS: "held-out errors",
-    codes.ALPHA: "alpha",
-    codes.GAIN: "gain",
-    codes.POOLED: "pooled",
-}
+_MEASURES, _OUTCOMES = get_args(Measure), get_args(Outcome)
 
 
 def work_out(
@@ -107,7 +100,7 @@ def work_out(
     # Without a `random_state`, only the root knows which seed was drawn.
     rows = LocalRows(table, rows.prepared._replace(seed=int(fitted.grown.nodes["seed"][0])))
     row_weight, distinct = observations_of(rows, recipe)
-    order = class_order(rows)
+    order = as_met(table.target) if table.schema.classes else np.empty(0, np.int64)
     deals_cases = distinct and recipe.held_out and distinct.case_weight is not None
     if distinct and (fitted.taught is not None or deals_cases):
         rows, row_numbers = distinct, None  # copies are merged
@@ -187,11 +180,7 @@ class _Replay:
         self.verdicts, self.pooled = self._verdicts(), self._pooled()
 
     def run(self, subtrees: tuple[Subtree, ...], *, is_weighted: bool) -> Working:
-        config, path, schema = (
-            self.searcher.learner.config,
-            self.fitted.pruning_path,
-            self.rows.schema,
-        )
+        config, path = self.searcher.learner.config, self.fitted.pruning_path
         rows, held_out = self.rows.inside(), 0.0
         fold = self.scorer.learner.recipe.held_out
         kept = self.rows.outside(fold)
@@ -219,8 +208,8 @@ class _Replay:
         return Working(
             self.fitted.model,
             method,
-            schema.columns,
-            tuple(schema.classes[at] for at in self.scorer.class_order),
+            self.rows.schema.columns,
+            tuple(self.rows.schema.classes[at] for at in self.scorer.class_order),
             self._with_added_leaves(tuple(self._walk(rows))),
             0 if self.stops_early or not self.fitted.is_learned else n_unshown,
             subtrees,
@@ -230,7 +219,7 @@ class _Replay:
         by_place = defaultdict(list)
         for records in self.fitted.verdicts:
             for each in records[self.chosen.shown[records["origin"]]]:
-                unit = 1.0 if each["measure"] == codes.ALPHA else self.scale
+                unit = 1.0 if each["measure"] == ALPHA else self.scale
                 as_leaf, as_subtree, raised = (
                     float(each[f"as_{x}"]) / unit for x in ("leaf", "subtree", "raised")
                 )
@@ -309,11 +298,8 @@ class _Replay:
     def _decide(
         self, place: int, rows: WeightedRows, tally: Floats, printed: tuple[Branch, ...]
     ) -> tuple[Search | None, Stop | None]:
-        node, searcher, config = (
-            self.grown.nodes[place],
-            self.searcher,
-            self.searcher.learner.config,
-        )
+        node, searcher = self.grown.nodes[place], self.searcher
+        config = searcher.learner.config
         if not self.fitted.is_learned:
             is_searched = node["split"] != LEAF and searcher.part(tally).impurity > 0
             found = (
@@ -367,16 +353,6 @@ class _Replay:
         model, tally = self.fitted.model, empty_tallies(self.config, 1)[0]
         if model.rows[number]:
             tally = model.nodes.counts[number] * self.rows.prepared.class_weights * self.scale
-        return NodeSteps(
-            index=number,
-            heir=None,
-            path=self.after.to(number),
-            grown_path=None,
-            rows=self.scorer.part(tally),
-            searched=self.scorer.part(tally),
-            search=None,
-            stop="added by raising" if tally.any() else empty,
-            limit=None,
-            verdicts=(),
-            answer=node_at(model, number).prediction,
-        )
+        rows, answer = self.scorer.part(tally), node_at(model, number).prediction
+        stop = "added by raising" if tally.any() else empty
+        return NodeSteps(number, self.after.to(number), rows, rows, stop, answer)

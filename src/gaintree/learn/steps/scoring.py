@@ -56,16 +56,6 @@ _STATUSES: dict[int, Status] = {
 }
 
 
-def class_order(rows: LocalRows) -> Longs:
-    """The classes that have rows, in the order that the table first has them."""
-    target, n_classes = rows.table.target, rows.prepared.config.n_classes
-    if not n_classes:
-        return np.empty(0, np.int64)
-    first = np.full(n_classes, len(target))
-    np.minimum.at(first, target, np.arange(len(target)))
-    return np.argsort(first)[: np.count_nonzero(first < len(target))]
-
-
 @dataclass(frozen=True)
 class Scorer:
     """Scores the nodes of one learner. Given each row's number, it lists rows and alternatives."""

@@ -10,6 +10,7 @@ from gaintree.arrays import Flags, Longs
 from gaintree.errors import ParameterError
 from gaintree.messages import Option
 from gaintree.tree.nodes import Model, Nodes
+from gaintree.tree.views import node_number
 
 # In nodes times columns: the largest tree that is worked whole by default, and how much of a
 # larger one is, in whole levels from the top.
@@ -36,7 +37,8 @@ def select(
     model: Model, grown: Nodes, origins: Longs, max_depth: int | None, nodes: Iterable[int] | None
 ) -> Selection:
     """The top levels of both trees, or some `nodes` with `max_depth` levels below each."""
-    if max_depth is not None and not _is_count(max_depth):
+    is_whole = isinstance(max_depth, Integral) and not isinstance(max_depth, bool)
+    if max_depth is not None and (not is_whole or max_depth < 0):
         template = "{option} must be a whole number from 0 up, but is {depth!r}."
         option = Option("max_depth", flag="steps-depth")
         raise ParameterError(template, option=option, depth=max_depth)
@@ -45,7 +47,8 @@ def select(
         depth = _default_depth(model, grown) if max_depth is None else max_depth
         shown, numbers = grown.depth <= depth, np.flatnonzero(final.depth <= depth)
     else:
-        shown, numbers = np.zeros(len(grown), np.bool_), _below(final, nodes, max_depth or 0)
+        tops = [node_number(model, node) for node in nodes]
+        shown, numbers = np.zeros(len(grown), np.bool_), _below(final, tops, max_depth or 0)
     heirs, added = {}, []
     for number in numbers.tolist():
         place = int(origins[number])
@@ -62,10 +65,6 @@ def select(
     return Selection(shown, on_the_way, heirs, added)
 
 
-def _is_count(value: object) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 0
-
-
 def _default_depth(model: Model, grown: Nodes) -> int:
     n_columns = len(model.schema.columns)
     for nodes in (grown, model.nodes):
@@ -74,16 +73,9 @@ def _default_depth(model: Model, grown: Nodes) -> int:
     return sum(layer.stop * n_columns <= TOP_OF_TREE for layer in model.nodes.layers[1:])
 
 
-def _below(final: Nodes, nodes: Iterable[int], levels: int) -> Longs:
+def _below(final: Nodes, nodes: list[int], levels: int) -> Longs:
     levels_left = np.full(len(final), -1)
-    for node in nodes:
-        if not _is_count(node) or node >= len(final):
-            raise ParameterError(
-                "The tree has no node {node!r}. Its nodes are numbered 0 to {last}.",
-                node=node,
-                last=len(final) - 1,
-            )
-        levels_left[node] = min(levels, len(final))
+    levels_left[nodes] = min(levels, len(final))
     for layer in final.layers[1:]:
         levels_left[layer] = np.maximum(levels_left[layer], levels_left[final.parent[layer]] - 1)
     return np.flatnonzero(levels_left >= 0)

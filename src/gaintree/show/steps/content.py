@@ -63,7 +63,7 @@ def _method(working: Working, say: Phrases) -> Iterator[Block]:
         "method",
         algorithm=_ALGORITHMS.get(model.algorithm, model.algorithm),
         target=label_text(model.schema.target.name),
-        term=score_term(Formulas(method, say, working.nodes[0].searched)),
+        term=score_term(method, say),
     )
     yield from [say["not replayed"]] * (working.nodes[0].stop == "as it stands")
     if method.taught:

@@ -9,21 +9,18 @@ from gaintree.show.phrases import Phrases
 from gaintree.show.steps.blocks import Aside, Block, Table
 from gaintree.show.steps.column import column_blocks, table_of
 from gaintree.show.steps.formulas import Formulas
-from gaintree.tree.conditions import (
-    label_text,
-)
+from gaintree.tree.conditions import label_text
 from gaintree.tree.schema import Label
-from gaintree.tree.steps import Candidate, Search, Split
+from gaintree.tree.steps import Candidate, Method, Search, Split
 
 _MOST_EXTRA_DIGITS = 9
 # Only a report is redacted, and it words options as the command does.
 _STEPS = Message("{it}", it=Variants(command=Option("steps"))).text(command=True)
 
 
-def score_term(write: Formulas) -> str:
+def score_term(method: Method, say: Phrases) -> str:
     """The name of what columns are compared on."""
-    method = write.method
-    return write.say[f"{method.impurity} gain" if method.score == "gain" else method.score]
+    return say[f"{method.impurity} gain" if method.score == "gain" else method.score]
 
 
 def with_enough_digits(write: Formulas, search: Search | None) -> Formulas:
@@ -75,7 +72,7 @@ def search_blocks(search: Search, classes: Sequence[Label], write: Formulas) -> 
             "tie" if len(search.best) > 1 else "given root" if search.is_given else "best",
             columns=_names(search.best, say),
             column=_name(search.best[0]),
-            term=score_term(write),
+            term=score_term(write.method, say),
             score=write.figure(won.score),
         )
 
