@@ -121,7 +121,7 @@ def test_figure_4_4_has_the_tables_order_and_an_empty_branch():
 
 
 def test_figure_4_9_shares_blanks_and_has_twelve_leaves_with_rows():
-    tree = fit("watermelon2a", missing="-").tree
+    tree = fit("watermelon2a").tree
     assert [15 * each.share for each in tree.root.branches] == pytest.approx([7, 5, 3])
     nodes = [branch.node for branch in depth_first(tree.model)]
     assert sum(node.n_leaves == 1 and node.rows > 0 for node in nodes) == 12
@@ -141,7 +141,7 @@ GINI = {"algorithm": "cart", "prune": None}
         ("buys_computer", GINI, "remainder", [0.357, 0.443, 0.367, 0.429]),
         ("tan_default", GINI, "remainder", [0.343, 0.3, 0.3]),
         ("watermelon3", {}, "gain", [0.108, 0.143, 0.141, 0.381, 0.289, 0.006, 0.262, 0.349]),
-        ("watermelon2a", {"missing": "-"}, "gain", [0.252, 0.171, 0.145, 0.424, 0.289, 0.006]),
+        ("watermelon2a", {}, "gain", [0.252, 0.171, 0.145, 0.424, 0.289, 0.006]),
         ("lihang_regression", GINI, "remainder", [0.336]),
         ("fish", {}, "gain", [0.42, 0.171]),
     ],
@@ -166,7 +166,7 @@ def test_the_figures_at_the_root(name, options, figure, expected):
         ("watermelon3", {}, [r"at 0\.3815\.", r"at 0\.126\.", "触感 and 密度 tie"]),
         ("watermelon", {}, ["根蒂, 脐部 and 触感 tie", "色泽 and 触感 tie"]),
         ("watermelon2_train", {}, ["色泽 and 脐部 tie"]),
-        ("watermelon2a", {"missing": "-"}, ["色泽, 根蒂 and 脐部 tie"]),
+        ("watermelon2a", {}, ["色泽, 根蒂 and 脐部 tie"]),
         ("watermelon3a", {}, ["密度 and 含糖率 tie"]),
         ("hours_played", {}, [r"sd 9\.32", r"Outlook.* 1\.66"]),
     ],

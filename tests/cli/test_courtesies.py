@@ -76,6 +76,18 @@ def test_no_output_shows_noise(options, run):
         assert (status, NOISE.findall(output)) == (0, []), command
 
 
+def test_a_blend_of_equal_numbers_is_exact(run):
+    text = "a,b,y\np,u,0.1\nq,v,1.3\nr,u,0.1\np,w,0.7\n,u,0.1\nq,w,0.7\n"
+    fitted = run("fit", text, "-a", "id3", "--textbook", "--first", "a", "-o", "m.json")
+    assert "Training RMSE: 0," in fitted.out
+    assert ",u,0.1,0.1" in run("predict", "m.json", "data.csv").out.splitlines()
+
+
+def test_an_unseen_whole_number_beside_a_blank_stays_whole(run):
+    run("fit", "i,y\n0,a\n1,b\n1,b\n0,a\n", "-a", "id3", "-o", "m.json")
+    assert "training: 2 in column 'i'" in run("predict", "m.json", "i,k\n2,1\n,1\n").err
+
+
 @pytest.mark.parametrize(
     ("low", "high", "shown"), [(0.198, 0.211, 0.2045), (0.1, 0.7, (0.1 + 0.7) / 2)]
 )

@@ -16,10 +16,13 @@ def test_every_bundled_file_is_listed_with_its_credit(run):
 
 
 def test_the_copies_equal_their_sources():
-    """`examples/` has files, not links, which a checkout on Windows would break."""
+    """`examples/` has files, not links, which a checkout on Windows would break.
+
+    Zhou's dashes are empty cells, which need no option to be read as blanks.
+    """
     copies = [EXAMPLES / f"{name}.csv" for name in ("lenses", "loan", "watermelon")]
     for path in [*copies, *shared("textbooks").glob("*.csv")]:
-        assert example_path(path.stem).read_bytes() == path.read_bytes()
+        assert example_path(path.stem).read_bytes() == path.read_bytes().replace(b",-", b",")
 
 
 @pytest.mark.parametrize("name", CREDITS)

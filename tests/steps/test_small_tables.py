@@ -48,7 +48,7 @@ def test_tans_cuts():
 
 
 def test_zhous_fractional_rows():
-    text = str(book("watermelon2a", algorithm="id3", missing="-").steps(max_depth=1))
+    text = str(book("watermelon2a", algorithm="id3").steps(max_depth=1))
     assert "Blank in 2 rows {8, 10}" in text
     assert "D = {1–6, 15} + 0.47·{8, 10}\n" in text
     assert "D = {7, 9, 13, 14, 17} + 0.33·{8, 10}\n" in text

@@ -79,6 +79,14 @@ def test_they_choose_alpha(algorithm):
     assert model.fit(X, y, validation=(other, -answers)).get_n_leaves() == 1
 
 
+def test_a_class_that_training_lacks_is_an_error_at_every_alpha():
+    (X, y, _), (other, answers, _) = tables(0, 2)
+    answers[:9] = 9
+    model = TreeClassifier(algorithm="cart").fit(X, y, validation=(other, answers))
+    path = model.pruning_path_
+    assert path.errors[path.chosen] == pytest.approx(1 - model.score(other, answers))
+
+
 @pytest.mark.parametrize("prune", ["reduced_error", "early_stopping"])
 def test_a_node_grows_again_as_they_pruned_it(prune):
     table, other = (X.with_columns(y=y) for X, y, _ in tables(0, 0, 80))

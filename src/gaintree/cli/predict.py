@@ -29,6 +29,7 @@ def predict(
     Columns are found by name, and are read as they were in training.
     With --scheduler, -o names a new folder, which gets a Parquet file for each partition.
     """
+    import numpy as np
     import polars as pl
 
     from gaintree.arrays import without_noise
@@ -72,7 +73,10 @@ def predict(
 
     predictor = BatchPredictor(tree)
     if schema.is_regression:
-        answers = [OutputColumn(pl.Series(predictor.values(batch, None)[:, 0]))]
+        numbers = predictor.values(batch, None)[:, 0]
+        if tree.nodes.blends:
+            numbers = np.where(np.isin(numbers, tree.nodes.value), numbers, without_noise(numbers))
+        answers = [OutputColumn(pl.Series(numbers))]
     else:
         labels = predictor.labels(batch, None).tolist()
         dtype = pl.Series(schema.classes, strict=False).dtype if is_typed else pl.String

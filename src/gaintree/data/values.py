@@ -180,10 +180,15 @@ def warn_unseen(unseen: Mapping[str, Sequence[Value]]) -> None:
     if not unseen:
         return
     parts = tuple(
-        Message("{cells} in column '{name}'", cells=some_names(values, Cell), name=label_text(name))
+        Message("{cells} in column '{name}'", cells=some_names(values, _as_typed), name=label_text(name))
         for name, values in unseen.items()
     )
     warn_unusual(Message("Never seen in training: {parts}.", parts=Joined(parts, Message("; "))))
+
+
+def _as_typed(value: Value) -> Cell:
+    """A blank makes floats of a column's whole numbers."""
+    return Cell(int(value) if isinstance(value, float) and repr(value).endswith(".0") else value)
 
 
 def warn_unusual(message: Message) -> None:

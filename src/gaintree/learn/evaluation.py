@@ -23,6 +23,8 @@ from gaintree.tree.scores import ClassScores, Figure, RegressionScores, Scores, 
 _MOST_PROBABILITIES = 1 << 23
 # As in scikit-learn, so that one sure mistake does not make the log loss infinite.
 _LEAST_PROBABILITY = float(np.finfo(np.float64).eps)
+# Blending a blank's branches leaves an exact answer off by up to this part of itself.
+_ROUNDING = 2e-15
 
 
 class Answered(NamedTuple):
@@ -148,6 +150,7 @@ def _errors(
     # Measured from one of them, equal targets deviate by exactly nothing.
     shifted = actual - actual[0 if weights is None else weights.argmax()]
     errors, deviations = answers - actual, shifted - mean(shifted)
+    errors[np.abs(errors) <= _ROUNDING * np.abs(actual)] = 0.0
     found = RegressionScores(
         rows=float(len(actual) if weights is None else weights.sum()),
         rmse=mean(errors**2) ** 0.5,

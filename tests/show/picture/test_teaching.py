@@ -27,7 +27,7 @@ def figures(tree, name):
 @pytest.mark.parametrize("algorithm", ["id3", "c45"])
 def test_a_saved_tree_has_the_books_gain_where_blanks_were_shared(algorithm, tmp_path):
     table = gaintree.example("watermelon2a")
-    fit = gaintree.fit(table, algorithm=algorithm, first="纹理", missing=["-"])
+    fit = gaintree.fit(table, algorithm=algorithm, first="纹理")
     fit.tree.save(tmp_path / "tree.json")
     tree = gaintree.load(tmp_path / "tree.json")
     assert (figures(tree, "entropy")[0], figures(tree, "gain")[0]) == (0.998, 0.424)

@@ -84,6 +84,9 @@ def _validated_path(draft: Draft, learner: Learner, alphas: Floats) -> PruningPa
     config, n_folds = learner.config, len(held_out) // repeats
     risks = errors + alpha_selection.log_loss_weight(config, draft.tallies[0]) * bits
     log_losses = bits * math.log(2) if config.n_classes else None
+    # A row of a class that training lacks is wrong at every size, so it sways no choice.
+    unseen = learner.validation.unseen if learner.validation else 0.0
+    errors = errors + (1 - errors) * unseen / (weight + unseen)
     path = PruningPath(leaves.round().astype(int), critical, errors, risks, 0, n_folds, log_losses)
     needed = learner.recipe.chance_bits / (weight / repeats / config.row_weight)
     is_chance = bool(needed) and alpha_selection.is_chance(config, path, needed)
