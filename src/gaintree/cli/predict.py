@@ -1,6 +1,6 @@
 """`gaintree predict`: score a file with a saved tree."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,6 +9,10 @@ from gaintree.cli.options import DataFile, ModelFile, Raw, Scheduler, TableFile
 from gaintree.data.reading.options import FileOptions
 from gaintree.errors import ParameterError
 from gaintree.messages import Message
+
+if TYPE_CHECKING:
+    from gaintree.arrays import Floats
+    from gaintree.tree.nodes import Nodes
 
 
 def predict(
@@ -29,10 +33,8 @@ def predict(
     Columns are found by name, and are read as they were in training.
     With --scheduler, -o names a new folder, which gets a Parquet file for each partition.
     """
-    import numpy as np
     import polars as pl
 
-    from gaintree.arrays import without_noise
     from gaintree.cli.outputs import PARQUET, WORKBOOK, guard_table_output, suffix_of, write_table
     from gaintree.cli.spreadsheet import PERCENT, OutputColumn, plain_wholes
     from gaintree.data.reading.tested import answer_names, read_batch
@@ -73,10 +75,7 @@ def predict(
 
     predictor = BatchPredictor(tree)
     if schema.is_regression:
-        numbers = predictor.values(batch, None)[:, 0]
-        if tree.nodes.blends:
-            numbers = np.where(np.isin(numbers, tree.nodes.value), numbers, without_noise(numbers))
-        answers = [OutputColumn(pl.Series(numbers))]
+        answers = [OutputColumn(pl.Series(_tidy(predictor.values(batch, None), tree.nodes)[:, 0]))]
     else:
         labels = predictor.labels(batch, None).tolist()
         dtype = pl.Series(schema.classes, strict=False).dtype if is_typed else pl.String
@@ -84,8 +83,7 @@ def predict(
             OutputColumn(pl.Series(labels if is_typed else [*map(str, labels)], dtype=dtype))
         ]
     if proba:
-        shares = predictor.values(batch, None).T
-        shares = without_noise(shares) if tree.nodes.blends else shares
+        shares = _tidy(predictor.values(batch, None), tree.nodes).T
         answers += [OutputColumn(pl.Series(each), number_format=PERCENT) for each in shares]
     if rules:
         nodes = predictor.ends(batch, None)
@@ -96,3 +94,16 @@ def predict(
         for name, each in zip(names, answers, strict=True)
     ]
     write_table(columns, output, sheet="predictions", raw=raw)
+
+
+def _tidy(values: "Floats", nodes: "Nodes") -> "Floats":
+    """Without the rounding errors of blending. A node's own value keeps every digit."""
+    import numpy as np
+
+    from gaintree.arrays import without_noise
+
+    if not nodes.blends:
+        return values
+    moved = (tidy := without_noise(values)) != values
+    tidy[moved] = np.where(np.isin(values[moved], nodes.value), values[moved], tidy[moved])
+    return tidy

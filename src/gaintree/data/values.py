@@ -180,7 +180,9 @@ def warn_unseen(unseen: Mapping[str, Sequence[Value]]) -> None:
     if not unseen:
         return
     parts = tuple(
-        Message("{cells} in column '{name}'", cells=some_names(values, _as_typed), name=label_text(name))
+        Message(
+            "{cells} in column '{name}'", cells=some_names(values, _as_typed), name=label_text(name)
+        )
         for name, values in unseen.items()
     )
     warn_unusual(Message("Never seen in training: {parts}.", parts=Joined(parts, Message("; "))))
