@@ -8,8 +8,8 @@ KERNELS = $(shell grep -rl --include='*.py' gaintree.compiler src)
 
 # Each leans on a library's details.
 OLDEST_TESTS = tests/test_catalogues.py tests/test_estimators.py tests/test_kernels.py \
-	tests/cli/test_hand_over.py tests/cli/test_plot.py tests/cli/test_table_commands.py \
-	tests/cluster/test_commands.py tests/data tests/export/test_sql.py tests/export/test_values.py \
+	tests/cli/test_hand_over.py tests/cli/test_language.py tests/cli/test_plot.py \
+	tests/cli/test_table_commands.py tests/cluster/test_commands.py tests/data tests/export/test_sql.py tests/export/test_values.py \
 	tests/reading/test_formats.py tests/reading/test_parquet_types.py tests/reading/test_types.py \
 	tests/reading/test_workbooks.py tests/report/test_contents.py tests/tree/test_format2.py \
 	tests/tree/test_storage.py tests/workflow/test_fit.py
@@ -17,6 +17,7 @@ OLDEST_TESTS = tests/test_catalogues.py tests/test_estimators.py tests/test_kern
 .PHONY: demo test bounds oldest lint bench picture
 
 demo: .venv/.package
+	$(BIN)/gaintree fit examples/churn.csv
 	$(BIN)/gaintree fit examples/lenses.csv --algorithm id3
 
 test: .venv/.test
@@ -25,7 +26,7 @@ test: .venv/.test
 bounds: .venv/.test
 	GAINTREE_COMPILE=checked $(BIN)/pytest \
 		tests/learn/test_exactness.py tests/learn/test_pruning.py tests/learn/test_raising.py \
-		tests/learn/test_pitfalls.py tests/tree/test_routing.py
+		tests/learn/test_pitfalls.py tests/learn/test_monotone.py tests/tree/test_routing.py
 
 # A wheel on the oldest libraries that it allows, and beside it an install with no C compiler.
 oldest: .venv/.oldest .venv/.package
@@ -50,6 +51,8 @@ bench: .venv/.bench
 picture: .venv/.package
 	$(BIN)/gaintree fit examples/lenses.csv --algorithm id3 -o .venv/lenses.json
 	$(BIN)/gaintree plot .venv/lenses.json -o docs/images/lenses.svg
+	$(BIN)/gaintree fit examples/churn.csv -o .venv/churn.json
+	$(BIN)/gaintree plot .venv/churn.json -o docs/images/churn.svg
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

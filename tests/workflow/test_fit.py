@@ -121,7 +121,7 @@ def test_pandas_needs_no_pyarrow_and_fit_no_scikit_learn(tmp_path):
         ({"target": np.array(X)}, "^target must name a column"),
         ({"target": "x", "ignore": "x"}, "'x' is the target, so ignore cannot"),
         ({"weight": "w", "categorical": "w"}, "'w' is the weight, so categorical cannot"),
-        ({"target": "x", "algorithm": "id3"}, 'task="classification"'),
+        ({"target": "x", "algorithm": "c45"}, 'task="classification"'),
         ({"class_weight": {"c": 2}}, "^class_weight names 'c'"),
         ({"class_weight": {"a": -2}}, "^class_weight must be"),
     ],
