@@ -40,6 +40,21 @@ def test_no_fit_or_prediction_imports_numba(without_numba):
     assert b"numbers 120000" in subprocess.check_output(script, env=without_numba)
 
 
+def test_a_build_finds_the_kernels_with_numpy_alone():
+    script = """
+import sys
+from importlib.metadata import packages_distributions
+from unittest.mock import Mock
+for name in ("hatchling.builders.hooks.plugin.interface", "setuptools.errors"):
+    sys.modules[name] = Mock(BuildHookInterface=object)
+before = set(sys.modules)
+from tools.build_kernels import find_kernels
+assert find_kernels()
+print(*(sys.modules.keys() - before) & packages_distributions().keys() - {"gaintree", "tools"})
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT).split() == [b"numpy"]
+
+
 def test_no_worker_of_a_cluster_imports_numba(without_numba, tmp_path):
     library("distributed")
     rows, path = np.random.default_rng(0).integers(50, size=(2000, 3)), tmp_path / "rows.parquet"

@@ -22,7 +22,7 @@ from gaintree.learn.fitting import FitResult, fit_table
 from gaintree.learn.settings import ClassifierParameters, Parameters, Settings
 from gaintree.learn.steps import work_out
 from gaintree.learn.steps.fingerprint import OTHER_ROWS, check_refit, fingerprint, in_fitted_order
-from gaintree.learn.validation import validation_table
+from gaintree.learn.validation_table import validation_table
 from gaintree.messages import Message, log
 from gaintree.options import documented, values_of
 from gaintree.public import Tree

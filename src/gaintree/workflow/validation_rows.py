@@ -8,7 +8,7 @@ from gaintree.data.tables import TableLike
 from gaintree.errors import DataError
 from gaintree.learn.algorithms import validation_notices
 from gaintree.learn.settings import Settings
-from gaintree.learn.validation import about_validation, validation_table
+from gaintree.learn.validation_table import about_validation, validation_table
 from gaintree.messages import Message
 from gaintree.tree.schema import Column, Schema
 from gaintree.workflow.options import LearningOptions
