@@ -62,6 +62,8 @@ def test_class_weights_are_in_the_headline_and_said_to_be():
     note = "Class weights (bad=7, good=1) are in the percentages, but not in counts or lifts."
     assert all(note in str(view) for view in views)
     assert note in drawn(tree, "legend")[0][0]
+    rows = {"grade": list("ac"), "y": ["good", "bad"]}
+    assert "Class weights" in gaintree.chart("calibration", tree, rows).scene.text
     assert "weights" not in str(loans(class_weight={"bad": 2, "good": 2}))
 
 
@@ -133,7 +135,7 @@ def test_colour_darkens_with_the_rate_and_tells_small_rates_apart():
     one, eight, thirty, none = (lightness(box[1]) for box in fills)
     assert none > one > eight + 40 > thirty + 80
     assert drawn(loans(), "test")[0] == [["grade", "bad 9.8%", "39 of 400", "lift 1.00", "#0"]]
-    assert {"rate of bad", "0%", "30%"} <= set(drawn(loans(), "legend")[0][0])
+    assert {"rate of bad", "0%", "9.8%", "30%"} <= set(drawn(loans(), "legend")[0][0])
 
 
 @pytest.mark.parametrize("worst", [10, 300, 990])
@@ -146,6 +148,18 @@ def test_a_tenth_of_a_percent_looks_unlike_four_tenths(worst):
     assert lightness(fills[0][1]) > lightness(fills[1][1]) + 10
 
 
+def test_a_tree_of_one_leaf_has_no_ramp():
+    assert drawn(loans(min_samples_leaf=300), "legend")[0] == [["y", "bad", "good"]]
+
+
+def test_a_picture_and_an_explanation_say_why_an_answer_is_not_the_rows_own():
+    table = pl.DataFrame({"x": range(60), "y": [at // 20 + at % 3 / 10 for at in range(60)]})
+    tree = gaintree.fit(table, increasing=["x"]).tree
+    for text in tree.plot().scene.text, str(tree.explain([3])):
+        assert "smoothed" in text
+        assert "never falls" in text
+
+
 def test_a_rate_tree_shows_events_exposure_and_rate():
     tree, table = claims()
     assert str(tree).splitlines() == [
@@ -156,6 +170,7 @@ def test_a_rate_tree_shows_events_exposure_and_rate():
     best = tree.rules(sort="rate")[0]
     assert str(best).endswith("claims = 0.75  [3 events, exposure 4, lift 3.75, support 20%]")
     assert "3 events   exposure 4" in str(tree.explain({"age": 20}))
+    assert str(tree.explain({})).endswith(f"Answer: {tree.predict({'age': [None]})[0]}")
     assert '<br>0.75<br>3 events<br>exposure 4<br>lift 3.75"' in tree.export("mermaid")
     assert tree.rules().to_frame()["rate"].to_list() == [0.75, 0.0625]
     assert drawn(tree, "leaf")[0][0] == ["0.75", "3 events", "exposure 4", "lift 3.75", "#1"]

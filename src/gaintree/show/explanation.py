@@ -8,12 +8,11 @@ from dataclasses import dataclass, field, replace
 from gaintree.data.row import Row, encode_row, row_cells
 from gaintree.data.values import Value, plain
 from gaintree.show.columns import aligned, for_notebook, html_table
-from gaintree.show.figures import count_cells, leads_with_rate, model_notes, node_cells
+from gaintree.show.figures import all_notes, count_cells, leads_with_rate, node_cells
 from gaintree.show.phrases import Language, Phrases
 from gaintree.show.text import BOX_STROKES
 from gaintree.show.wording import (
     MOST_LEVELS,
-    answer_text,
     branch_text,
     classes_text,
     count_text,
@@ -111,16 +110,12 @@ class Explanation:
 
     def _ending(self) -> list[str]:
         say, colon, model = self._say, self._say["colon"], self._model
-        given = answer_text(model, self.prediction) if model.is_rate else self.prediction
-        last = say["answer"] + colon + label_text(given)
-        if not (self.probabilities and model.has_counts):
-            return [last]
-        classes, shares = zip(*self.probabilities.items(), strict=True)
-        return [
-            *model_notes(model, say),
-            say["probabilities"] + colon + classes_text(classes, shares, say, counted=False),
-            last,
-        ]
+        lines = all_notes(model, say)
+        if self.probabilities and model.has_counts:
+            classes, shares = zip(*self.probabilities.items(), strict=True)
+            listed = classes_text(classes, shares, say, counted=False)
+            lines.append(say["probabilities"] + colon + listed)
+        return [*lines, say["answer"] + colon + label_text(self.prediction)]
 
 
 def explain(model: Model, row: Row, *, lang: Language = None) -> Explanation:

@@ -45,13 +45,11 @@ class Rate(NamedTuple):
     rows: float
     lift: float | None
 
-    def figure(self) -> str:
-        """Such as `12.5%` or `0.0312`."""
-        return measure_text(self.rate) if self.event is None else percent_text(self.rate)
-
     def headline(self, say: Phrases) -> str:
         """Such as `bad 12.5%` or `rate 0.0312`."""
-        return f"{say['rate'] if self.event is None else _name(self.event)} {self.figure()}"
+        if self.event is None:
+            return f"{say['rate']} {measure_text(self.rate)}"
+        return f"{_name(self.event)} {percent_text(self.rate)}"
 
     def counts(self, say: Phrases) -> list[str]:
         """Such as `29 of 234`, or `29 events` and `exposure 931.5`."""
@@ -175,6 +173,11 @@ def model_notes(model: Model, say: Phrases) -> Iterator[str]:
                 yield say("cut-off", costs=text, event=label_text(classes[event]), rate=least)
                 return
         yield say("costs in force", costs=text)
+
+
+def all_notes(model: Model, say: Phrases) -> list[str]:
+    """With one on smoothing too, which a printed tree leaves to the summary of its fit."""
+    return [*model_notes(model, say), *[say["smoothed"]] * is_smoothed(model)]
 
 
 def _monotone_notes(model: Model, say: Phrases) -> Iterator[str]:

@@ -25,6 +25,7 @@ _SHARPEST = 2.5  # PNG pixels to each of the scene's
 _MOST_PIXELS = 64e6
 _LONGEST_PNG = 32_000
 _LONGEST_PDF = 200 * _PIXELS_PER_INCH  # the largest page that PDF readers accept
+_ALIGNMENTS = {"start": "left", "middle": "center", "end": "right"}
 _EDGE_CODES = [Path.MOVETO, Path.LINETO, Path.CURVE4, Path.CURVE4, Path.CURVE4, Path.LINETO]
 
 
@@ -100,7 +101,7 @@ def _texts(x: float, y: float, words: Words) -> Iterator[Text]:
     for run, family in fonts.runs(words.text):
         width = words.size * fonts.text_width(run, bold=words.bold)
         file = family.bold if words.bold else family.regular
-        yield _ScaledText(x + width / 2, y, replace(words, text=run), file)
+        yield _ScaledText(x + before * width, y, replace(words, text=run), file)
         x += width
 
 
@@ -142,7 +143,7 @@ class _ScaledText(Text):
             y,
             words.text,
             color=words.fill,
-            horizontalalignment="center",
+            horizontalalignment=_ALIGNMENTS[words.anchor],
             verticalalignment="baseline",
             fontproperties=FontProperties(fname=file),
             usetex=False,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from gaintree.show.figures import size_text
-from gaintree.show.phrases import Language, Phrases
+from gaintree.show.phrases import Phrases
 from gaintree.show.picture import charts, labels
 from gaintree.show.picture.distributions import Distribution, Histogram
 from gaintree.show.picture.folding import Folding
@@ -47,16 +47,11 @@ class Cards:
 
     model: Model
     folding: Folding
-    lang: Language
+    say: Phrases
     sideways: bool
     distributions: Mapping[int, Distribution]
     highlight: Highlight
     impurities: Impurities | None
-
-    @cached_property
-    def say(self) -> Phrases:
-        """The picture's own words."""
-        return Phrases(self.lang)
 
     @cached_property
     def colours(self) -> Colours:

@@ -154,7 +154,7 @@ def _weight(tally: Floats, colours: Colours) -> float:
 
 def _pieces(tally: Floats, colours: Colours) -> list[tuple[float, str]]:
     """A bar's parts: one for each class, or one in the colour of its mean target."""
-    if scale := None if colours.classes else colours.rates or colours.numbers:
+    if scale := colours.targets:
         weight, total = tally.tolist()
         return [(weight, scale.colour(total / weight))] if weight else []
     return [(float(tally[at]), colours.classes[at]) for at in np.flatnonzero(tally).tolist()]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from gaintree.data.classes import with_event
 from gaintree.data.reading.tested import by_name, read_answered
 from gaintree.show.labelling import labelled
+from gaintree.show.phrases import Phrases
 from gaintree.show.picture.cards import Cards
 from gaintree.show.picture.distributions import Distribution, distributions
 from gaintree.show.picture.folding import fold
@@ -57,7 +58,7 @@ def _cards(model: Model, options: Options) -> Cards:
     return Cards(
         worded_for(shown, enumerate(highlight.cells)),
         folding,
-        options.lang,
+        Phrases(options.lang),
         sideways=options.direction == "right",
         distributions=found,
         highlight=highlight,

@@ -8,7 +8,7 @@ import numpy as np
 
 from gaintree.arrays import Floats
 from gaintree.show.figures import Rate, rate_of
-from gaintree.show.phrases import Language, Phrases
+from gaintree.show.phrases import Phrases
 from gaintree.show.picture.folding import Folding
 from gaintree.show.picture.palette import RateScale
 from gaintree.show.picture.wrapping import shorten
@@ -74,8 +74,9 @@ def node_number(node: int) -> str:
 def threshold_text(test: Decision) -> str:
     """A test's threshold as its edges give it; empty if it has none."""
     condition = test.branches[0].condition
-    has_one = isinstance(condition, Comparison) and not condition.parts_binary
-    return value_text(test.column, test.model.nodes.threshold[test.index]) if has_one else ""
+    if isinstance(condition, Comparison) and not condition.parts_binary:
+        return value_text(test.column, condition.threshold)
+    return ""
 
 
 def pooled_counts(model: Model, nodes: Sequence[int]) -> Floats:
@@ -92,7 +93,7 @@ def pooled_counts(model: Model, nodes: Sequence[int]) -> Floats:
 def spread_text(model: Model, counts: Floats, answer: str = "") -> str:
     """Such as `9.8 ± 2.1`, a mean and standard deviation; only `± 2.1` if `answer` is the mean."""
     mean = answer_text(model, float(counts[MEAN]))
-    deviation = measure_text(float(f"{math.sqrt(counts[VARIANCE]):.3g}"))
+    deviation = measure_text(math.sqrt(counts[VARIANCE]))
     return f"± {deviation}" if mean == answer else f"{mean} ± {deviation}"
 
 
@@ -115,13 +116,11 @@ def brief_figures(model: Model, nodes: Sequence[int], say: Phrases, *, is_leaf: 
 
 
 def rate_key(model: Model, scale: RateScale, say: Phrases) -> tuple[str, list[str]]:
-    """What a ramp of rates measures, and the rates at even steps along it."""
-    low, *inner, high = scale.steps(4)
-    rates = [low, *(float(f"{rate:.2g}") for rate in inner), high]
+    """What a ramp of rates measures, and the rates at its start, middle and end."""
     if model.event is None:
-        return say["rate"], [measure_text(float(f"{rate:.2g}")) for rate in rates]
+        return say["rate"], list(map(measure_text, scale.marks))
     event = label_text(model.schema.classes[model.event])
-    return say("rate of", event=event), list(map(percent_text, rates))
+    return say("rate of", event=event), list(map(percent_text, scale.marks))
 
 
 def cell_text(column: Column, cell: float, say: Phrases) -> str:
@@ -133,8 +132,8 @@ def cell_text(column: Column, cell: float, say: Phrases) -> str:
     return say["blank" if cell == BLANK_CODE else "unseen" if column.is_unseen(cell) else "known"]
 
 
-def folded_text(model: Model, folding: Folding, lang: Language) -> str:
+def folded_text(model: Model, folding: Folding, say: Phrases) -> str:
     """How many of the tree's leaves are not drawn; empty if all are."""
     total = model.nodes.n_leaves
     hidden = total - int((model.nodes.split[folding.drawn] == LEAF).sum())
-    return Phrases(lang)("folded", hidden=hidden, total=total) if hidden else ""
+    return say("folded", hidden=hidden, total=total) if hidden else ""

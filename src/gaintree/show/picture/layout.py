@@ -13,7 +13,7 @@ from gaintree.show.picture.tidy import centres
 Pair = tuple[float, float]
 
 _BREADTH_GAP = 12
-_STEM = 5  # of an edge, seen on each side of its label
+_STEM = 7  # of an edge, between its label and its box; the box's number stands in this room
 _LEAST_BEND, _MOST_BEND = 16, 80
 
 
@@ -61,7 +61,7 @@ def arrange(slots: list[Slot], *, sideways: bool) -> Layout:
         bend = min((3 if sideways else 2.2) * math.sqrt(sweep), _MOST_BEND)
         bend_end = layer_end + max(bend, _LEAST_BEND + max(slots[c].thickness for c in below))
         label_band = max(labels[child][1] for child in below)
-        next_start = bend_end + label_band + 1.5 * _STEM
+        next_start = bend_end + label_band + _STEM + 2
         middle = (layer_end + bend_end) / 2
         for parent in layer:
             children = slots[parent].children

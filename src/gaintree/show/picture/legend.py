@@ -1,38 +1,41 @@
 """The key below a picture: what the colours mean, what is folded, and a marked row's answer."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from gaintree.show.figures import model_notes
+from gaintree.show.figures import all_notes
 from gaintree.show.phrases import Phrases
 from gaintree.show.picture import palette
 from gaintree.show.picture.axes import flowed, key_entry
 from gaintree.show.picture.cards import BODY, DETAIL, FOLDED_FRAME, HEADING, Cards
 from gaintree.show.picture.labels import folded_text, rate_key
-from gaintree.show.picture.palette import INK, MUTED, Colours, RateScale, TargetScale
-from gaintree.show.picture.shapes import Block, Box, beside, framed, solid, stack, words
+from gaintree.show.picture.palette import INK, MUTED, Colours
+from gaintree.show.picture.shapes import Block, Box, beside, faded, framed, solid, stack, words
 from gaintree.show.picture.wrapping import shorten, wrap
 from gaintree.show.wording import answer_text
 from gaintree.tree.conditions import label_text
 from gaintree.tree.nodes import Model
 
 _MOST_CLASSES = 40
-_RAMP_STEPS = 12
-_RATE_STEPS = 19
+_RAMP_STEPS = 19
 
 
 def legend(cards: Cards, width: float) -> Block:
     """The entries, in lines of at most `width`."""
     model, say = cards.model, cards.say
     found = entries(model, say, cards.colours)
-    if folded := folded_text(model, cards.folding, cards.lang):
+    if cards.colours.numbers and model.has_counts:
+        track = [(0, 1.5, Box(26, 6, palette.OUTLINE)), (12, 0, Box(2, 9, INK))]
+        meaning = say("moments", mean="", sd="").replace(say["comma"], "± ").strip()
+        found.append(_entry(Block(26, 9, track), meaning))
+    if folded := folded_text(model, cards.folding, say):
         found.append(_entry(solid(replace(FOLDED_FRAME, width=18, height=12, radius=4)), folded))
     if answer := cards.highlight.answer:
         text = f"{say['this row']} → {shorten(answer, 24)}"
         found.append(_entry(solid(Box(20, 4, INK)), text, bold=True))
-    return stack([flowed(found, width), *remarks(model_notes(model, say), width)], gap=5, align=0)
+    return stack([flowed(found, width), *remarks(all_notes(model, say), width)], gap=5, align=0)
 
 
 def entries(
@@ -41,11 +44,13 @@ def entries(
     """The target's name, then what the colours mean: in boxes, or in the marks of rows."""
     found = [words(shorten(label_text(model.schema.target.name), 24), HEADING, bold=True)]
     if colours.rates:
-        found.append(_rate_ramp(model, say, colours.rates))
-    if not colours.numbers:
-        return found + _classes(model, say, colours, row_mark)
-    ramp, spread = _ramp(model, say, colours.numbers)
-    return [*found, ramp, *[spread] * (model.has_counts and not row_mark)]
+        ramp = _ramp(palette.RATE_RAMP, *rate_key(model, colours.rates, say))
+        # Where rows are marked by class, only the pale regions have the colours of rates.
+        found += map(faded, ramp) if row_mark and colours.classes else ramp
+    elif colours.numbers:
+        ends = [answer_text(model, end) for end in colours.numbers.answers]
+        found += _ramp(palette.NUMBER_RAMP, "", ends)
+    return found + _classes(model, say, colours, row_mark)
 
 
 def remarks(notes: Iterable[str], width: float) -> list[Block]:
@@ -78,23 +83,18 @@ def _classes(
     return entries
 
 
-def _rate_ramp(model: Model, say: Phrases, scale: RateScale) -> Block:
-    title, ticks = rate_key(model, scale, say)
-    ramp = beside([solid(Box(10, 10, scale.colour(rate))) for rate in scale.steps(_RATE_STEPS)])
-    marks, margin = [], 14
-    for tick, x in zip(ticks, np.linspace(5, ramp.width - 5, len(ticks)).tolist(), strict=True):
-        text = words(tick, DETAIL, MUTED)
-        marks += text.at(margin + x - text.width / 2, 0)
-    axis = Block(ramp.width + 2 * margin, text.height, marks)
-    name = words(shorten(title, 24), BODY, anchor="end")
-    # The space above keeps the ramp level with the other entries.
-    return beside([name, stack([Block(0, axis.height), ramp, axis], gap=1)], gap=-4)
-
-
-def _ramp(model: Model, say: Phrases, scale: TargetScale) -> tuple[Block, Block]:
+def _ramp(colours: Sequence[str], title: str, ticks: Sequence[str]) -> list[Block]:
+    """Colours above figures at even steps; nothing if the tree has only one figure."""
+    if len(set(ticks)) == 1:
+        return []
     steps = np.linspace(0, 1, _RAMP_STEPS).tolist()
-    ramp = beside([solid(Box(9, 10, palette.ramp_colour(step))) for step in steps])
-    low, high = (words(answer_text(model, end), BODY) for end in scale.answers)
-    sample = Block(26, 9, [(0, 1.5, Box(26, 6, palette.OUTLINE)), (12, 0, Box(2, 9, INK))])
-    meaning = say("moments", mean="", sd="").replace(say["comma"], "± ").strip()
-    return beside([low, ramp, high], gap=5), _entry(sample, meaning)
+    ramp = beside([solid(Box(10, 10, palette.ramp_colour(step, colours))) for step in steps])
+    texts = [words(tick, DETAIL, MUTED) for tick in ticks]
+    places = np.linspace(5, ramp.width - 5, len(texts)).tolist()
+    margin, height = max(text.width for text in texts) / 2, texts[0].height
+    # The space above keeps the ramp level with the other entries.
+    marks = ramp.at(margin, height + 1)
+    for x, text in zip(places, texts, strict=True):
+        marks += text.at(margin + x - text.width / 2, height + 12)
+    name = words(shorten(title, 24), BODY, anchor="end")
+    return [beside([name, Block(ramp.width + 2 * margin, 2 * height + 12, marks)])]

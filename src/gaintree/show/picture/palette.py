@@ -26,10 +26,8 @@ CLASS_COLOURS = (
 MOST_UNNUMBERED = 7
 
 # Lightness falls all the way, so the order survives any colour blindness and a grey print.
-_RAMP = ("#f2d45c", "#8fc870", "#35a893", "#2775a8", "#33357f")
-_RATE_RAMP = ("#fff1c9", "#fdc576", "#f58a4b", "#c43f36", "#701a3c")
-# Where the lowest rate, the root's and the highest lie.
-_ON_RAMP = (0, 0.45, 1)
+NUMBER_RAMP = ("#f2d45c", "#8fc870", "#35a893", "#2775a8", "#33357f")
+RATE_RAMP = ("#fff1c9", "#fdc576", "#f58a4b", "#c43f36", "#701a3c")
 # A little over 100%, whose odds are infinite.
 _ALL = 1.1
 # Of two classes, the one that is not the event, and the event.
@@ -41,7 +39,7 @@ def class_colour(position: int) -> str:
     return CLASS_COLOURS[position % len(CLASS_COLOURS)]
 
 
-def ramp_colour(fraction: float, ramp: Sequence[str] = _RAMP) -> str:
+def ramp_colour(fraction: float, ramp: Sequence[str]) -> str:
     """The colour of a number that lies `fraction` of the way from lowest to highest."""
     place = fraction * (len(ramp) - 1)
     below = min(int(place), len(ramp) - 2)
@@ -78,7 +76,7 @@ class TargetScale:
 
     def colour(self, value: float) -> str:
         """The colour of `value`."""
-        return ramp_colour(_fraction(value, *self.answers))
+        return ramp_colour(_fraction(value, *self.answers), NUMBER_RAMP)
 
     def place(self, value: float) -> float:
         """Where `value` lies on the track, from 0 to 1."""
@@ -92,29 +90,21 @@ class RateScale:
     unlike one that is several times as large. It is eased at each end, to reach none and all.
 
     Attributes:
-        ends: The lowest and highest rates, which get the ends of the ramp.
+        marks: The lowest rate, the root's and the highest: the ramp's start, middle and end.
     """
 
     def __init__(self, model: Model) -> None:
         rates = model.nodes.value[:, model.event or 0]
         self._is_share = not model.is_rate
         self._ease = max(rates.min(initial=1, where=rates > 0) / 2, rates.item(0) / 1000)
-        self.ends = float(rates.min()), float(rates.max())
-        self._marks = [*map(self._place, (self.ends[0], rates.item(0), self.ends[1]))]
+        self.marks = float(rates.min()), rates.item(0), float(rates.max())
+        self._places = [*map(self._place, self.marks)]
 
     def colour(self, rate: float) -> str:
         """The colour of `rate`."""
-        marks = self._marks
-        fraction = (
-            np.interp(self._place(rate), marks, _ON_RAMP) if marks[0] < marks[2] else _ON_RAMP[1]
-        )
-        return ramp_colour(float(fraction), _RATE_RAMP)
-
-    def steps(self, count: int) -> list[float]:
-        """Rates whose colours are evenly spaced, from end to end."""
-        odds = np.exp(np.interp(np.linspace(0, 1, count)[1:-1], _ON_RAMP, self._marks))
-        inner = (odds * _ALL - self._ease) / (1 + odds) if self._is_share else odds - self._ease
-        return [self.ends[0], *inner.clip(*self.ends).tolist(), self.ends[1]]
+        low, _, high = self._places
+        fraction = np.interp(self._place(rate), self._places, (0, 0.5, 1)) if low < high else 0.5
+        return ramp_colour(float(fraction), RATE_RAMP)
 
     def _place(self, rate: float) -> float:
         return math.log((max(rate, 0) + self._ease) / (_ALL - rate if self._is_share else 1))
@@ -127,6 +117,7 @@ class Colours:
         classes: Each class's colour; none for regression.
         rates: The scale of a tree that leads with a rate.
         numbers: That of any other regression tree, over `nodes`.
+        targets: The scale that colours a row by its target; None if its class does.
     """
 
     def __init__(self, model: Model, nodes: list[int]) -> None:
@@ -134,6 +125,7 @@ class Colours:
         self.rates = RateScale(model) if leads_with_rate(model) else None
         is_plain_number = model.schema.is_regression and not self.rates
         self.numbers = TargetScale(model, nodes) if is_plain_number else None
+        self.targets = (self.rates or self.numbers) if model.schema.is_regression else None
         self.classes = [*map(class_colour, range(len(model.schema.classes)))]
         if self.rates and len(self.classes) == 2:
             self.classes = [_TWO_CLASSES[position == model.event] for position in range(2)]

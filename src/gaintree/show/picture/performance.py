@@ -15,8 +15,8 @@ import numpy as np
 from gaintree.arrays import Floats
 from gaintree.show.phrases import Phrases
 from gaintree.show.picture.axes import TEXT, Axis, Plane, dot, flowed, key_entry, round_axis
-from gaintree.show.picture.palette import CLASS_COLOURS, INK, OUTLINE
-from gaintree.show.picture.shapes import Block, Line, Mark, Point, Scene, stack
+from gaintree.show.picture.palette import CLASS_COLOURS, INK, MUTED, OUTLINE
+from gaintree.show.picture.shapes import Block, Line, Mark, Point, Scene, stack, words
 from gaintree.show.picture.wrapping import shorten
 from gaintree.show.wording import leaves_text, measure_text, percent_text
 from gaintree.tree.conditions import label_text
@@ -88,7 +88,9 @@ def calibration_chart(model: Model, tested: Mapping[str, Scores], say: Phrases) 
         marks += map(circle, plane.points(each.predicted, outcomes[name]), sizes.tolist())
         key.append(key_entry(Block(10, 10, [circle((5, 5), 10)]), shorten(name, 16)))
     key.append(key_entry(_sample(_REFERENCE), say["as predicted"]))
-    key.append(key_entry(Block(), say["dots by exposure" if model.is_rate else "dots by rows"]))
+    notes = ["dots by exposure" if model.is_rate else "dots by rows"]
+    notes += ["weights tilt"] * (model.class_weights is not None)
+    key += [words(say[note], TEXT, MUTED, anchor="start") for note in notes]
     return _chart(plane, marks, key, say["calibration chart"])
 
 

@@ -10,7 +10,7 @@ from gaintree.arrays import Array, Floats
 from gaintree.data.values import some_names
 from gaintree.errors import DataError, ParameterError
 from gaintree.messages import Option
-from gaintree.show.figures import model_notes, rate_of
+from gaintree.show.figures import all_notes, rate_of
 from gaintree.show.phrases import Phrases
 from gaintree.show.picture import legend
 from gaintree.show.picture.axes import Axis, Plane, flowed, round_values
@@ -23,7 +23,6 @@ from gaintree.show.picture.shapes import (
     Mark,
     Point,
     Scene,
-    faded,
     framed,
     stack,
     words,
@@ -81,10 +80,8 @@ def regions_chart(
     ]
     chart = plane.around(ground, [*marks, *names])
     key = legend.entries(model, say, colours, partial(_row_mark, colours, size=10))
-    if colours.rates and colours.classes:
-        key[1] = faded(key[1])  # only the regions have the colours of rates
     notes = [say("rows drawn", n=len(rows), total=len(target))] * (len(rows) < len(target))
-    below = legend.remarks([*notes, *model_notes(model, say)], chart.width)
+    below = legend.remarks([*notes, *all_notes(model, say)], chart.width)
     whole = stack([chart, Block(), flowed(key, chart.width), *below], gap=5, align=0)
     return Scene.of(whole, say["regions chart"])
 
@@ -156,7 +153,7 @@ def _leaves(model: Model, plane: Plane, across: int) -> Iterator[tuple[int, Floa
 
 def _row_mark(colours: Colours, target: float, size: float) -> Block:
     """Classes differ in shape too, for a grey print."""
-    scale = None if colours.classes else colours.rates or colours.numbers
+    scale = colours.targets
     colour = scale.colour(target) if scale else colours.classes[int(target)]
     shape = 0 if scale else int(target) % (2 + len(_STROKES))
     if shape < 2:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gaintree.arrays import Floats
-from gaintree.show.figures import is_smoothed, model_notes, rate_of, size_text
+from gaintree.show.figures import all_notes, rate_of, size_text
 from gaintree.show.picture import labels, palette
 from gaintree.show.picture.folding import fold
 from gaintree.show.report.contents import Contents
@@ -52,7 +52,7 @@ def payload(contents: Contents, say: Words) -> Json:
         ],
         "range": colours.numbers and [figure_text(model, each) for each in colours.numbers.answers],
         "rates": colours.rates and _rates(model, colours.rates, say),
-        "notes": [*model_notes(model, say), *[say["smoothed"]] * is_smoothed(model)],
+        "notes": all_notes(model, say),
         "columns": [field_of(model, at, say.lang) for at in slots],
         "nodes": _nodes(model, slots, colours, say),
         "opening": list(fold(model, max_leaves=_MOST_OPENING_LEAVES).opened) or [0],
@@ -82,7 +82,7 @@ def _rates(model: Model, scale: palette.RateScale, say: Words) -> Json:
     return {
         "title": title,
         "ticks": ticks,
-        "colours": list(map(scale.colour, scale.steps(5))),
+        "colours": palette.RATE_RAMP,
     }
 
 
