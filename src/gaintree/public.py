@@ -21,7 +21,7 @@ from gaintree.show.checks import checked_language
 from gaintree.show.explanation import Explanation, explain
 from gaintree.show.node_rules import node_rules
 from gaintree.show.phrases import Language
-from gaintree.show.picture import Picture, PlotOptions, plot, svg
+from gaintree.show.picture import Options, Picture, PlotOptions, plot
 from gaintree.show.rules import Rules, Sort, rules
 from gaintree.show.text import tree_lines, tree_text
 from gaintree.tree import nested, storage
@@ -265,7 +265,7 @@ class Tree:
         return f"<gaintree.Tree for {task}: n_leaves={self.n_leaves}, depth={self.depth}>"
 
     def _repr_svg_(self) -> str:
-        return svg(self.model)
+        return Picture.of(self.model, Options()).svg
 
     def __reduce__(self) -> tuple[Callable[[bytes], "Tree"], tuple[bytes]]:
         return _unpickle, (storage.dumps(self.model),)

@@ -1,7 +1,7 @@
 """`gaintree show`: print a saved tree."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -87,12 +87,4 @@ def show(
     elif form == "dict":
         emit(dict_text(to_dict(tree, max_depth)))
     else:
-        found = rules(
-            tree,
-            for_class=options.for_class,
-            sort=options.sort,
-            merge=options.merge,
-            max_depth=max_depth,
-            all_blanks=options.all_blanks,
-        )
-        emit(str(found))
+        emit(str(rules(tree, max_depth=max_depth, **asdict(options))))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from gaintree.catalogues import LANGUAGES, VARIABLE, language
 from gaintree.errors import ParameterError
 from gaintree.messages import Option
+from gaintree.options import whole
 
 
 def check_choice(option: Option | str, value: str, choices: Sequence[str]) -> None:
@@ -20,8 +21,7 @@ def checked_language(lang: str | None) -> str:
     return chosen
 
 
-def check_limit(option: Option, value: int | None, least: int) -> None:
+def check_limit(name: str, value: int | None, least: int) -> None:
     """Refuse any value but None and the whole numbers from `least` up."""
-    if value is not None and (value < least or value % 1):
-        template = "{option} must be a whole number from {least} up, but is {value!r}."
-        raise ParameterError(template, option=option, least=least, value=value)
+    if value is not None:
+        whole(least).enforce(name, value)

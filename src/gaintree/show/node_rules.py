@@ -7,7 +7,7 @@ import numpy as np
 
 from gaintree.arrays import Array, Longs
 from gaintree.show.phrases import Language, Phrases
-from gaintree.show.rule import Rule, RuleWriter
+from gaintree.show.rule import RuleWriter
 from gaintree.tree.batch import Batch
 from gaintree.tree.binary import is_other, with_binary
 from gaintree.tree.conditions import label_text, levels_text
@@ -24,20 +24,14 @@ def node_rules(model: Model, lang: Language = None) -> dict[int, str]:
     paths: dict[int, Path] = {0: {}}
     for index in range(len(model.nodes)):
         node, path = node_at(model, index), paths.pop(index)
-        rule = Rule(model, tuple(path.values()), (index,), node.prediction, 0, 0)
         if not isinstance(node, Decision):
-            texts[index] = writer.conditions(rule)
+            texts[index] = writer.conditions(path.values())
             continue
         paths.update((branch.node.index, longer) for branch, longer in paths_below(node, path))
         if model.nodes.split[index] == VALUES:
             levels = levels_text(listed_levels(node.branches))
             other = say("not in", column=label_text(node.column.name), levels=levels)
-            above = writer.conditions(rule)
-            if len(path) == 1 and all(
-                each.takes_blank and each.saw_blank for each in path.values()
-            ):
-                above = f"({above})"
-            texts[index] = say["and"].join([above, other]) if path else other
+            texts[index] = writer.conditions(path.values(), other)
     return texts
 
 

@@ -1,7 +1,7 @@
 """One rule: its merged conditions, its answer and its figures."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -115,16 +115,16 @@ class RuleWriter:
         # Holding each constraint keeps its id from being used again.
         self._worded: dict[int, tuple[Constraint, str]] = {}
 
-    def conditions(self, rule: Rule) -> str:
-        """Such as `30 < age <= 45 and (sky = rain or blank)`."""
-        if len(rule.conditions) == 1:
-            return self._condition(rule.conditions[0], "{}")
+    def conditions(self, constraints: Collection[Constraint], *others: str) -> str:
+        """Such as `30 < age <= 45 and (sky = rain or blank)`, with `others` at the end."""
+        if len(constraints) == 1 and not others:
+            return self._condition(next(iter(constraints)), "{}")
         texts = []
-        for each in rule.conditions:
+        for each in constraints:
             if id(each) not in self._worded:
                 self._worded[id(each)] = each, self._condition(each, "({})")
             texts.append(self._worded[id(each)][1])
-        return self._say["and"].join(texts) or self._say["always"]
+        return self._say["and"].join([*texts, *others]) or self._say["always"]
 
     def each(self, rule: Rule) -> list[str]:
         """The conditions one by one."""
@@ -132,7 +132,7 @@ class RuleWriter:
 
     def premise(self, rule: Rule) -> str:
         """The `if` half."""
-        conditions = self.conditions(rule)
+        conditions = self.conditions(rule.conditions)
         return self._say("if", conditions=conditions) if rule.conditions else conditions
 
     def conclusion(self, rule: Rule) -> str:

@@ -70,7 +70,7 @@ class Rules(Sequence[Rule]):
             figures = figures_text(rule, say)
             words = [
                 str(number),
-                writer.conditions(rule),
+                writer.conditions(rule.conditions),
                 answer_text(self._model, rule.prediction),
             ]
             rows.append(words + [figures.get(name, "") for name in names])
@@ -83,13 +83,14 @@ class Rules(Sequence[Rule]):
         import polars as pl
 
         writer, rules = self._writer(), self._rules
+        conditions = [writer.conditions(rule.conditions) for rule in rules]
         names = ["rate"] * self._model.is_rate + [*self.figure_headings()]
         if self._has_rates and self._model.schema.classes:
             names.append("confidence")
         answers = pl.Series(self._model.schema.classes or [0.0], strict=False).dtype
         return pl.DataFrame(
             [
-                pl.Series("conditions", [writer.conditions(rule) for rule in rules], pl.String),
+                pl.Series("conditions", conditions, pl.String),
                 pl.Series("prediction", [rule.prediction for rule in rules], answers, strict=False),
                 *(
                     pl.Series(name, [getattr(rule, name) for rule in rules], pl.Float64)
@@ -146,7 +147,7 @@ def rules(
         lang: The language of the words.
     """
     say = Phrases(lang)
-    check_limit(Option("max_depth"), max_depth, 0)
+    check_limit("max_depth", max_depth, 0)
     _check_options(model, for_class, sort, merge=merge)
     position, kept = model.event, np.ones(len(model.nodes), np.bool_)
     if for_class is not None:

@@ -4,16 +4,11 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from gaintree.messages import Option
 from gaintree.show.checks import check_limit
 from gaintree.show.columns import aligned
 from gaintree.show.figures import count_cells, model_notes, node_cells
 from gaintree.show.phrases import Language, Phrases
-from gaintree.show.wording import (
-    answer_text,
-    branch_text,
-    leaves_text,
-)
+from gaintree.show.wording import answer_text, branch_text, leaves_text
 from gaintree.tree.conditions import label_text
 from gaintree.tree.nodes import Model
 from gaintree.tree.views import Leaf, Node, depth_first, node_at
@@ -65,7 +60,7 @@ def tree_lines(
         numbered: Give each node's number.
         lang: The language of the words.
     """
-    check_limit(Option("max_depth"), max_depth, 0)
+    check_limit("max_depth", max_depth, 0)
     say, strokes = Phrases(lang), ASCII_STROKES if ascii_only else BOX_STROKES
     rows = _rows(model, max_depth, strokes, say, "#{} " * numbered)
     shown = islice(rows, max_lines)

@@ -19,11 +19,15 @@ def label_text(label: Label) -> str:
     )
 
 
-def levels_text(
-    levels: Sequence[Label], most: int | None = None, more: str = "… {n:,} more"
-) -> str:
+def level_text(level: Label) -> str:
+    """A level in a list, where a comma of its own needs quotes."""
+    text = label_text(level)
+    return f'"{text}"' if "," in text else text
+
+
+def levels_text(levels: Sequence[Label], most: int | None = None, more: str = "") -> str:
     """Such as `{rain, snow}`; past `most` levels, the rest are counted in the words of `more`."""
-    names = [f'"{name}"' if "," in name else name for name in map(label_text, levels[:most])]
+    names = list(map(level_text, levels[:most]))
     if hidden := len(levels) - len(names):
         names.append(more.format(n=hidden))
     return f"{{{', '.join(names)}}}"
@@ -69,11 +73,11 @@ class Membership:
     column: Column
     levels: tuple[Label, ...]
 
-    def text(self, *, most: int | None = None) -> str:
-        """Such as `= sunny` or `in {rain, snow}`; past `most` levels, the rest are counted."""
+    def text(self) -> str:
+        """Such as `= sunny` or `in {rain, snow}`."""
         if len(self.levels) == 1:
             return f"= {label_text(self.levels[0])}"
-        return f"in {levels_text(self.levels, most)}"
+        return f"in {levels_text(self.levels)}"
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from gaintree.data.row import encode_row
 from gaintree.errors import DataError
-from gaintree.show.picture import svg
+from gaintree.show.picture import plot
 from gaintree.show.picture.distributions import Histogram, distributions
 from gaintree.show.picture.folding import fold
 from gaintree.tree.routing import trace
@@ -56,7 +56,7 @@ def test_tallies_agree_with_tracing_each_row(seed, regression, blend):
     [[7, 7], [0.5, 0.5], [0.5, np.nextafter(0.5, 1)], [-1.7e308, 1.7e308], [0, 5e-324], [None] * 2],
 )
 def test_odd_columns_are_drawn(x):
-    picture = svg(chain_model(2), X={"x": x}, y=["even", "odd"])
+    picture = plot(chain_model(2), X={"x": x}, y=["even", "odd"]).svg
     assert "nan" not in picture
     assert "inf" not in picture
 
@@ -70,6 +70,6 @@ def test_a_far_value_does_not_squeeze_the_rest():
 
 def test_a_target_that_does_not_match_is_refused():
     with pytest.raises(DataError, match="the tree's classes are"):
-        svg(chain_model(1), X={"x": [1]}, y=["prime"])
+        plot(chain_model(1), X={"x": [1]}, y=["prime"])
     with pytest.raises(DataError, match="2 rows, but y has 1"):
-        svg(chain_model(1), X={"x": [1, 2]}, y=["odd"])
+        plot(chain_model(1), X={"x": [1, 2]}, y=["odd"])

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.image import imread
 
 from gaintree.errors import ExportError, ParameterError
-from gaintree.show.picture import plot, svg
+from gaintree.show.picture import plot
 from gaintree.show.picture.fonts import runs, text_width
 from gaintree.show.picture.shapes import Words
 from gaintree.show.picture.wrapping import wrap, wrap_list
@@ -53,7 +53,7 @@ def test_text_stays_inside_its_box_in_chromium(browser):
         return a.x < b.x || a.x + a.width > b.x + b.width ? text.textContent : '';
     })"""
     page = browser.new_page()
-    page.set_content("".join(map(svg, models)))
+    page.set_content("".join(plot(model).svg for model in models))
     assert set(page.evaluate(spills)) == {""}
 
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gaintree.errors import ParameterError
-from gaintree.show.picture import plot, svg
+from gaintree.show.picture import plot
 from gaintree.show.picture.composing import SCREEN
 from gaintree.show.picture.palette import CLASS_COLOURS, INK
 from gaintree.show.picture.shapes import Box, Words
@@ -166,7 +166,7 @@ def test_500_leaves_with_long_names(options):
 def test_a_deep_tree_is_folded_and_can_be_drawn_whole():
     model = chain_model(2000)
     assert plot(model).scene.height <= SCREEN[1]
-    whole = ET.fromstring(svg(model, full=True, direction="down"))
+    whole = ET.fromstring(plot(model, full=True, direction="down").svg)
     assert len(whole.findall("*[@class='leaf']")) == 2001
 
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from gaintree.show.picture.shapes import Scene
 
-__all__ = ["Captions", "Options", "Picture", "PlotOptions", "file_kind", "plot", "svg"]
+__all__ = ["Captions", "Options", "Picture", "PlotOptions", "file_kind", "plot"]
 
 _KINDS: dict[str, Literal["svg", "png", "pdf"]] = {".svg": "svg", ".png": "png", ".pdf": "pdf"}
 
@@ -88,11 +88,6 @@ def plot(
         return picture
     picture.draw(ax)
     return ax
-
-
-def svg(model: Model, **options: Unpack[PlotOptions]) -> str:
-    """A tree's picture as an SVG document."""
-    return Picture.of(model, Options(**options)).svg
 
 
 def file_kind(path: PathLike) -> Literal["svg", "png", "pdf"]:

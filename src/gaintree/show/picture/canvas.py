@@ -18,14 +18,18 @@ from matplotlib.text import Text
 from gaintree.errors import ParameterError
 from gaintree.show.picture import fonts
 from gaintree.show.picture.palette import PAPER
-from gaintree.show.picture.shapes import ANCHORS, Box, Line, Scene, Words
+from gaintree.show.picture.shapes import ANCHORS, Anchor, Box, Line, Scene, Words
 
 _PIXELS_PER_INCH = 96
 _SHARPEST = 2.5  # PNG pixels to each of the scene's
 _MOST_PIXELS = 64e6
 _LONGEST_PNG = 32_000
 _LONGEST_PDF = 200 * _PIXELS_PER_INCH  # the largest page that PDF readers accept
-_ALIGNMENTS = {"start": "left", "middle": "center", "end": "right"}
+_ALIGNMENTS: dict[Anchor, Literal["left", "center", "right"]] = {
+    "start": "left",
+    "middle": "center",
+    "end": "right",
+}
 _EDGE_CODES = [Path.MOVETO, Path.LINETO, Path.CURVE4, Path.CURVE4, Path.CURVE4, Path.LINETO]
 
 

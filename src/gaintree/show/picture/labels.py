@@ -20,7 +20,7 @@ from gaintree.show.wording import (
     percent_text,
     rows_text,
 )
-from gaintree.tree.conditions import Comparison, Presence, label_text, levels_text, value_text
+from gaintree.tree.conditions import Comparison, Presence, label_text, level_text, value_text
 from gaintree.tree.constraints import Path, paths_below
 from gaintree.tree.nodes import LEAF, MEAN, VARIANCE, WEIGHT, Model
 from gaintree.tree.schema import BLANK_CODE, Column
@@ -60,7 +60,7 @@ def edge_labels(test: Decision, path: Path, say: Phrases) -> Iterator[tuple[int,
                 for level in condition.levels
                 if level not in reach.excluded and (reach.allowed is None or level in reach.allowed)
             ] or list(condition.levels)
-            items = [levels_text([level])[1:-1] for level in levels]
+            items = list(map(level_text, levels))
             full = membership_text(label_text(test.column.name), levels, say, None)
             full = f"{full} {note}".rstrip()
         yield branch.node.index, EdgeLabel(items, note, full), below

@@ -82,8 +82,8 @@ class Options:
     lang: Language = None
 
     def __post_init__(self) -> None:
-        check_limit(Option("max_depth"), self.max_depth, 0)
-        check_limit(Option("max_leaves"), self.max_leaves, 1)
+        check_limit("max_depth", self.max_depth, 0)
+        check_limit("max_leaves", self.max_leaves, 1)
         check_choice(Option("direction"), self.direction, get_args(Direction))
         if self.full and self.max_leaves is not None:
             raise ParameterError(
