@@ -41,7 +41,7 @@ def test_show_in_each_form(run):
     [
         (["show", "--merge"], "need --format rules"),
         (["show", "--format", "rules", "--class", "7"], "the classes are False, True"),
-        (["explain", "sky"], "Write COL=VALUE"),
+        (["explain", "sky"], "Write NAME=VALUE"),
         (["explain", "sky=rain", "sky=sunny"], "given twice"),
         (["explain", "sea=calm"], "'sea'"),
         (["explain", "a=b=warm"], "warm"),

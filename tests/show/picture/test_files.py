@@ -128,13 +128,13 @@ def test_with_no_font_svg_works_and_png_names_the_remedy(tmp_path):
     assert not (tmp_path / "我的 图").exists()
 
 
-@pytest.mark.parametrize("name", ["tree.png", "tree.pdf"])
-def test_a_failure_leaves_the_old_file(tmp_path, name):
+@pytest.mark.parametrize(("name", "depth"), [("tree.png", 400), ("tree.pdf", 800)])
+def test_a_failure_leaves_the_old_file(tmp_path, name, depth):
     (path := tmp_path / name).write_bytes(b"old")
     with pytest.raises(ExportError, match="No font"):
         plot(from_dict({"x": {NO_SUCH_GLYPH: "a", "b": "b"}}), path)
     with pytest.raises(ParameterError, match="too large"):
-        plot(chain_model(1200), path, full=True, direction="down")
+        plot(chain_model(depth), path, full=True, direction="down")
     assert list(tmp_path.iterdir()) == [path]
     assert path.read_bytes() == b"old"
 

@@ -67,13 +67,15 @@ def assert_clear(scene):
     assert (high <= (scene.width, scene.height)).all()
     overlaps = ((low[:, None] < high[None]) & (low[None] < high[:, None])).all(axis=2)
     assert overlaps.sum() == len(scene.parts)
+    names = [(part.role, part.node) for part in scene.parts]
     t = np.linspace(0, 1, 20)[:, None]
     for edge in scene.edges:
         start, a, b, c, d, end = map(np.array, edge.points)
         curve = (1 - t) ** 3 * a + 3 * t * (1 - t) ** 2 * b + 3 * t**2 * (1 - t) * c + t**3 * d
         points = np.vstack([start + t * (a - start), curve, d + t * (end - d)])[:, None]
-        inside = ((low + 1.01 < points) & (points < high - 1.01)).all(axis=2).any(axis=0)
-        crossed = [(part.role, part.node) for part in itertools.compress(scene.parts, inside)]
+        near = np.flatnonzero(((low < points.max(axis=0)) & (points.min(axis=0) < high)).all(1))
+        inside = (low[near] + 1.01 < points) & (points < high[near] - 1.01)
+        crossed = [names[at] for at in near[inside.all(axis=2).any(axis=0)]]
         assert crossed == [("condition", edge.node)]
 
 

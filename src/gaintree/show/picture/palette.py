@@ -1,5 +1,6 @@
 """The colours of a picture, as `#rrggbb`."""
 
+import functools
 import math
 from collections.abc import Sequence
 
@@ -46,6 +47,7 @@ def ramp_colour(fraction: float, ramp: Sequence[str]) -> str:
     return mix(ramp[below], ramp[below + 1], place - below)
 
 
+@functools.lru_cache(maxsize=4096)
 def mix(colour: str, other: str, amount: float) -> str:
     """`colour`, moved `amount` of the way to `other`."""
     pairs = zip(bytes.fromhex(colour[1:]), bytes.fromhex(other[1:]), strict=True)
