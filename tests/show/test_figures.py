@@ -110,6 +110,11 @@ def test_the_headline_is_what_predict_proba_gives(classes):
         assert f"{figure} {count}" in "\n".join(boxes)
 
 
+def test_a_line_names_three_of_many_classes_with_the_event():
+    tree = TreeClassifier(algorithm="id3", event="e").fit([[0]] * 8, list("aaabbcde")).tree_
+    assert str(tree).endswith("e 12.5%  1 of 8  lift 1.00  a 3, b 2, +2 more")
+
+
 def test_a_class_that_wins_no_leaf_still_has_rules():
     for merge in (False, True):
         [rule] = loans().rules(for_class="bad", merge=merge)

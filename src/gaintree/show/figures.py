@@ -143,8 +143,11 @@ def _targets_text(node: Node, say: Phrases) -> str:
 def _other_classes(node: Node, position: int, say: Phrases) -> str:
     counts = node.model.nodes.counts[node.index].tolist()
     counts[position] = 0.0
-    classes = node.model.schema.classes
-    return listed_classes(counts, say, lambda at: f"{_name(classes[at])} {count_text(counts[at])}")
+
+    def word(at: int) -> str:
+        return f"{_name(node.model.schema.classes[at])} {count_text(counts[at])}"
+
+    return listed_classes(counts, say, word, MOST_CLASSES - 1)
 
 
 def is_smoothed(model: Model) -> bool:

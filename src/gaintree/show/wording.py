@@ -85,12 +85,14 @@ def classes_text(
     return listed_classes(amounts, say, word)
 
 
-def listed_classes(amounts: Sequence[float], say: Phrases, word: Callable[[int], str]) -> str:
-    """`word` of the position of each class that is present; of many, only the largest."""
+def listed_classes(
+    amounts: Sequence[float], say: Phrases, word: Callable[[int], str], most: int = MOST_CLASSES
+) -> str:
+    """`word` of the position of each class that is present; of many, the `most` largest."""
     least = _NOISE * sum(amounts)
     shown = present = [at for at, amount in enumerate(amounts) if amount > least]
-    if len(present) > MOST_CLASSES + 1:
-        shown = heapq.nlargest(MOST_CLASSES, present, key=amounts.__getitem__)
+    if len(present) > most + 1:
+        shown = heapq.nlargest(most, present, key=amounts.__getitem__)
     parts = list(map(word, shown))
     if hidden := len(present) - len(shown):
         parts.append(say("more", n=hidden))
