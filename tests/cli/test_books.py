@@ -212,6 +212,7 @@ def test_figures_4_5_to_4_7(run, prune, accuracy, decisions, by_colour):
     sunken, slightly = FIGURES[prune]
     expected = {"脐部": {"凹陷": sunken, "稍凹": slightly, "平坦": "否"}}
     assert repr(gaintree.load("tree.json").to_dict()) == repr(expected)
+    assert ("Stopped early; the full tree has 11 leaves" in out) == (prune == "early_stopping")
     remark = ", on the rows that pruned it" * (prune != "none")
     assert out.endswith(f"Validation accuracy: {accuracy}{remark}\n")
     assert " ".join(map(" ".join, re.findall(r"([\d.]+)%  ([\d.]+)%  (\w+)", out))) == decisions

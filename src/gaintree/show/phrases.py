@@ -49,6 +49,7 @@ PHRASES = {
     "edit: grow": "grew below node {n}",
     "refitted": "Refitted: its counts and values are of other rows than chose its tests",
     "pruned": "Grew {grown}, pruned to {n:,}{how}",
+    "stopped early": "Stopped early; the full tree has {grown}",
     "by folds": " by {n}-fold cross-validation ({figure})",
     "by hold-out": " on held-out rows ({figure})",
     "by teacher": " by a teacher's predictions, and checked on held-out rows ({figure})",

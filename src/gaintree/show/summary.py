@@ -92,9 +92,8 @@ def summary_text(
             key = "by folds" if path.n_folds > 1 else "by hold-out"
             key = "by teacher" if sizing.is_taught and n_leaves > 1 else key
             how = say(key, n=path.n_folds, figure=figure)
-        lines.append(
-            say("pruned", grown=leaves_text(sizing.grown_leaves, say), n=n_leaves, how=how)
-        )
+        key = "stopped early" if model.options.get("prune") == "early_stopping" else "pruned"
+        lines.append(say(key, grown=leaves_text(sizing.grown_leaves, say), n=n_leaves, how=how))
     if model.edits:
         edits = (say(f"edit: {kind}", n=node) for node, kind in sorted(model.edits.items()))
         lines.append(say("edited", edits=say["comma"].join(edits)))
