@@ -19,7 +19,6 @@ _TEMPLATES = (
     english("Option {name} requires an argument."),
     english("Option {name} does not take a value."),
     english("Invalid value for {name}: {cause}"),
-    english("Value error, {cause}"),
     english("Path {name} is not readable."),
     english("{value} is not one of {choices}."),
     english("{value} is not in the range {range}."),
@@ -62,6 +61,7 @@ _TEMPLATES = (
 
 def quoted(text: str) -> str:
     """A library's text as a message, if it is a known one. Any other stays as it is."""
+    text = text.removeprefix("Value error, ")  # which Typer puts before its own words
     for template in _TEMPLATES:
         pattern = re.sub(r"\\{(\w+)\\}", r"(?P<\1>.*?)", re.escape(template))
         if found := re.fullmatch(pattern, text, re.DOTALL):
