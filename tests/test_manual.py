@@ -11,10 +11,14 @@ import shlex
 import shutil
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
+from markdown_it import MarkdownIt
 
+import gaintree
 from gaintree.cli import COMMANDS, main
 from tests.support import EXAMPLES, ROOT, library
 
@@ -87,6 +91,30 @@ def test_the_reference_names_every_option(command, capsys, monkeypatch):
     offered = set(option.findall(usage))
     assert "--help" in offered
     assert offered <= set(option.findall((ROOT / "docs/commands.md").read_text("utf-8")))
+
+
+def test_the_reference_has_every_public_name():
+    page = (ROOT / "docs/api.md").read_text("utf-8")
+    assert [name for name in gaintree.__all__ if not re.search(rf"[`.]{name}\b", page)] == []
+
+
+def anchors(page):
+    """The anchors that GitHub gives a page's headings."""
+    tokens = MarkdownIt().parse(page.read_text("utf-8"))
+    titles = [text.content for mark, text in pairwise(tokens) if mark.type == "heading_open"]
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+def test_links_lead_to_files_and_headings():
+    broken = []
+    for page in [*PAGES, ROOT / "CHANGELOG.md", EXAMPLES / "README.md"]:
+        html = MarkdownIt().render(page.read_text("utf-8"))
+        for link in re.findall(r'<(?:a href|img src)="(?!https?:)(.*?)"', html):
+            name, _, anchor = unquote(link).partition("#")
+            target = page.parent / name if name else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append((page.name, link))
+    assert broken == []
 
 
 @pytest.mark.parametrize(("name", "lift"), [("watermelon", "lift"), ("watermelon.zh", "提升度")])
