@@ -1,6 +1,7 @@
 """Results go to standard output, and notices to standard error."""
 
 import io
+import json
 import logging
 import os
 import sys
@@ -19,6 +20,11 @@ def emit(text: str) -> None:
     """Print a result, ending it with one line break if it has none."""
     sys.stdout.write(text if text.endswith("\n") else f"{text}\n")
     sys.stdout.flush()
+
+
+def emit_json(result: object) -> None:
+    """Print a result for a program to read. Dates are written as ISO text."""
+    emit(json.dumps(result, ensure_ascii=False, indent=2, default=str))
 
 
 def aside(text: str) -> None:

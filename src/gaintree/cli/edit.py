@@ -108,7 +108,7 @@ def _check(model: Model, changes: list[_Change]) -> None:
 
     splits = Counter(node for node, kind, _ in changes if kind == "split")
     for node, kind, _ in changes:
-        above = {0, *model.nodes.path_to(node_number(model, node))} - {node}
+        above = model.nodes.ancestors(node_number(model, node))
         if splits[node] > 1:
             raise ParameterError("Node {node} is split twice. Give it one split.", node=node)
         for other in changes:

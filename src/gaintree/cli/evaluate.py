@@ -1,6 +1,5 @@
 """`gaintree evaluate`: how well a tree answers rows that it did not learn from."""
 
-import json
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -8,7 +7,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 import gaintree
-from gaintree.cli.console import emit, guard_input, shows_progress
+from gaintree.cli.console import emit, emit_json, guard_input, shows_progress
 from gaintree.cli.options import DataFile
 from gaintree.data.reading.options import FileOptions
 from gaintree.errors import ParameterError
@@ -68,9 +67,10 @@ def evaluate(
         )
         guard_input(model, data)
         found = gaintree.evaluate(model, data, **given)
-    emit(
-        json.dumps(found.to_dict(), ensure_ascii=False, indent=2) if form == "json" else str(found)
-    )
+    if form == "json":
+        emit_json(found.to_dict())
+    else:
+        emit(str(found))
 
 
 def testing_options(options: LearningOptions, **methods: object) -> dict[str, Any]:

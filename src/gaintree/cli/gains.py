@@ -1,6 +1,5 @@
 """`gaintree gains`: how much each column tells about the target."""
 
-import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -8,7 +7,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from gaintree.catalogues import english, translate
-from gaintree.cli.console import emit, guard_input
+from gaintree.cli.console import emit, emit_json, guard_input
 from gaintree.cli.options import DataFile
 from gaintree.errors import ParameterError
 from gaintree.messages import Message
@@ -60,7 +59,7 @@ def gains(
         raise ParameterError("--node is a node of a saved tree. Name that with --model.")
     dataset, scores = dataset_gains(data, options)
     if form == "json":
-        emit(json.dumps(scores, ensure_ascii=False, indent=2, default=str))
+        emit_json(scores)
         return
     heading = Message("{target}: {n:,} rows", target=label_text(dataset.y.name), n=len(dataset.y))
     if not dataset.regression:
@@ -79,7 +78,7 @@ def _print_candidates(model: Path, data: Path, node: int, form: str, options: Da
     editor, _ = open_editor(model, data, values_of(options, DataOptions))
     frame = candidate_frame(editor, node_number(editor.model, node), None)
     if form == "json":
-        emit(json.dumps(frame.to_dicts(), ensure_ascii=False, indent=2))
+        emit_json(frame.to_dicts())
     else:
         emit(candidates_text(editor, node, frame))
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from gaintree.data.spelling import level_spelt, match_names
 from gaintree.data.values import some_names
-from gaintree.errors import ParameterError
+from gaintree.errors import DataError, ParameterError
 from gaintree.messages import Option
 from gaintree.tree.conditions import label_text
 from gaintree.tree.nodes import Model
@@ -26,6 +26,16 @@ def class_position(label: Label, schema: Schema, option: Option) -> int:
         option=option,
         label=label,
         classes=some_names(schema.classes),
+    )
+
+
+def no_known_class(column: str) -> DataError:
+    """The error for a later table's target that has nothing in common with a tree's."""
+    return DataError(
+        "{column!r} holds none of the tree's classes. Write them as in training, or name the "
+        "column of classes with {option}.",
+        column=column,
+        option=Option("target", ...),
     )
 
 

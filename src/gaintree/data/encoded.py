@@ -5,8 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gaintree.arrays import Array, Floats
-from gaintree.tree.schema import Schema
+from gaintree.arrays import Array, Flags, Floats
+from gaintree.tree.schema import Column, Schema
+
+
+def blank_cells(column: Column, cells: Array) -> Flags:
+    """Which of an encoded column's cells are blank."""
+    return cells < 0 if column.is_categorical else np.isnan(cells)
 
 
 @dataclass(frozen=True, eq=False)

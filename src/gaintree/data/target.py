@@ -6,6 +6,7 @@ import numpy as np
 
 from gaintree.arrays import Array, Floats
 from gaintree.data.columns import training_column
+from gaintree.data.encoded import blank_cells
 from gaintree.data.limits import MAX_CLASSES
 from gaintree.data.raw import Cells, Coded, Numbers, as_coded, numbers_of, used_values
 from gaintree.data.series import Native, read_vector
@@ -32,7 +33,7 @@ def encode_target(y: Native, *, regression: bool) -> tuple[Column, Array]:
         return Column(name), values
     coded = _coded_labels(cells, name)
     column, codes = training_column(coded, name, categorical=True)
-    _refuse_blanks(codes < 0 if column.is_categorical else np.isnan(codes), name)
+    _refuse_blanks(blank_cells(column, codes), name)
     if len(column.levels) > MAX_CLASSES:
         raise DataError(
             "The target {name!r} has {n:,} classes; the limit is {limit:,}. Group the classes, or "

@@ -155,6 +155,10 @@ class Nodes:
             node = self.parent.item(node)
         return path[::-1]
 
+    def ancestors(self, node: int) -> set[int]:
+        """The tests above a node."""
+        return {self.parent.item(each) for each in self.path_to(node)}
+
     def listed_levels(self, node: int) -> tuple[Ints, Ints]:
         """Views of the level codes that a node lists, and of the branch that each takes."""
         listed = slice(self.level_start[node], self.level_start[node + 1])

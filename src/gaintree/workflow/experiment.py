@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import get_args
 
 from gaintree.arrays import Array
-from gaintree.data.encoded import TrainingTable
+from gaintree.data.encoded import TrainingTable, blank_cells
 from gaintree.data.reading.options import find_column
 from gaintree.data.tables import TableLike, is_path
 from gaintree.data.values import some_names
@@ -26,7 +26,6 @@ from gaintree.tree.nodes import Model
 from gaintree.tree.schema import Column
 from gaintree.workflow.dataset import SetAside, integer_category_notices, read_dataset
 from gaintree.workflow.options import LearningOptions
-from gaintree.workflow.scoring import training_evaluation
 from gaintree.workflow.validation import Folds, Later, grouped, later, shuffled, validated
 from gaintree.workflow.validation_rows import with_validation
 
@@ -37,22 +36,18 @@ class Experiment:
 
     Attributes:
         name: The file's, without its folder.
-        blanks: The blank cells in each column.
         options: Those that are not the defaults.
         verbose: Whether long work shows its progress.
         aside: None for the table of a saved tree.
-        is_replayable: Whether the settings alone make its tree. If not, nothing is validated.
     """
 
     table: TrainingTable
     settings: Settings
     notices: tuple[Message, ...]
     name: str
-    blanks: tuple[int, ...]
     options: tuple[Option, ...]
-    verbose: bool
-    aside: SetAside | None
-    is_replayable: bool = True
+    verbose: bool = False
+    aside: SetAside | None = None
 
     @classmethod
     def prepare(cls, data: TableLike, options: LearningOptions, *, verbose: bool) -> "Experiment":
@@ -71,11 +66,16 @@ class Experiment:
             settings,
             notices,
             name=source_name(data),
-            blanks=dataset.X.null_count().row(0),
             options=tuple(options.listed(settings)),
             verbose=verbose,
             aside=dataset.aside,
         )
+
+    @property
+    def blanks(self) -> tuple[int, ...]:
+        """The number of blank cells in each column."""
+        flags = map(blank_cells, self.table.schema.columns, self.table.columns)
+        return tuple(int(each.sum()) for each in flags)
 
     def fit(self) -> fitting.FitResult:
         """Learn from all the rows."""
@@ -90,8 +90,6 @@ class Experiment:
         group: str | int | None = None,
     ) -> Evaluation:
         """The validated scores of `model`, the tree of all rows, learned here if need be."""
-        if model and not self.is_replayable and split_by is None and group is None:
-            return training_evaluation(model, self.table, self.settings.n_jobs)
         method = self._method(folds, split_by, group)
         evaluation = self._evaluated(method, self.settings, model)
         log(*evaluation.notices)
@@ -125,11 +123,6 @@ class Experiment:
         return found
 
     def _method(self, folds: int | None, split_by: object, group: object) -> Folds | Later:
-        if not self.is_replayable:
-            raise ParameterError(
-                "This learns the tree again, which cannot replay edits, a refit or a saved tree. "
-                "Test it on other rows, with gaintree.evaluate(tree, table)."
-            )
         if folds is not None:
             whole(2).enforce("folds", folds)
         if split_by is not None and group is not None:

@@ -10,7 +10,7 @@ import polars as pl
 
 from gaintree.data.encoded import TrainingTable
 from gaintree.data.tables import TableLike, is_dask
-from gaintree.errors import DataError
+from gaintree.errors import DataError, ParameterError
 from gaintree.files import PathLike
 from gaintree.learn.editing import splitting
 from gaintree.learn.editing.alignment import aligned
@@ -38,6 +38,7 @@ from gaintree.workflow.editing import (
 from gaintree.workflow.experiment import Experiment, leak_notices
 from gaintree.workflow.options import FitOptions, SizeOptions
 from gaintree.workflow.reopening import open_editor
+from gaintree.workflow.scoring import training_evaluation
 
 if TYPE_CHECKING:
     from gaintree.show.picture import Captions, Picture
@@ -134,7 +135,7 @@ class Fit:
     def of(cls, editor: Editor, experiment: Experiment, *notices: Message) -> "Fit":
         """The fit of a tree that was not just learned."""
         result, settings = editor.result(), editor.learner.settings
-        experiment = replace(experiment, table=editor.table, settings=settings, is_replayable=False)
+        experiment = replace(experiment, table=editor.table, settings=settings)
         figure = _score(result.model, editor.table, settings.n_jobs)
         fit = cls(result, figure, (*experiment.notices, *notices), experiment)
         fit._editor = editor
@@ -238,6 +239,15 @@ class Fit:
             compare: Score every algorithm that suits.
         """
         experiment, result = self._with_rows()
+        if not result.is_learned:
+            if not compare and split_by is None and group is None:
+                return training_evaluation(
+                    result.model, experiment.table, experiment.settings.n_jobs
+                )
+            raise ParameterError(
+                "This learns the tree again, which cannot replay edits, a refit or a saved tree. "
+                "Test it on other rows, with gaintree.evaluate(tree, table)."
+            )
         if compare:
             return experiment.compare(folds, split_by, group)
         return experiment.evaluate(folds, result.model, split_by, group)

@@ -38,20 +38,9 @@ def open_editor(
     model, table, changes = aligned(model, arranged(table, settings_of(model, None)))
     log(*changes)
     editor = Editor.of(model, table, None)
-    columns = zip(table.schema.columns, table.columns, strict=True)
-    return editor, Experiment(
-        table,
-        editor.learner.settings,
-        (*notices, *changes),
-        name=source_name(data),
-        blanks=tuple(
-            int(np.count_nonzero(cells < 0 if column.is_categorical else np.isnan(cells)))
-            for column, cells in columns
-        ),
-        options=tuple(Option(*each) for each in editor.learner.settings.given().items()),
-        verbose=False,
-        aside=None,
-    )
+    settings = editor.learner.settings
+    options = tuple(Option(*each) for each in settings.given().items())
+    return editor, Experiment(table, settings, (*notices, *changes), source_name(data), options)
 
 
 def _read_rows(

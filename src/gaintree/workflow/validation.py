@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gaintree.arrays import Array, Floats
-from gaintree.data.encoded import TrainingTable
+from gaintree.data.encoded import TrainingTable, blank_cells
 from gaintree.errors import DataError
 from gaintree.learn.evaluation import answer_holdouts, scores_of
 from gaintree.learn.holdouts import Lots, deal, later_rows, lots_of_groups, lots_of_rows
@@ -85,8 +85,7 @@ def grouped(
         notices.append(Message(template, column=name, option=Option("ignore", name)))
     cells_in_use = cells[table.row_weights() > 0]
     _refuse_constant(column, cells_in_use, Option("group"))
-    is_blank = cells_in_use < 0 if column.is_categorical else np.isnan(cells_in_use)
-    if n_blank := np.count_nonzero(is_blank):
+    if n_blank := np.count_nonzero(blank_cells(column, cells_in_use)):
         template = "The rows with no {column!r}, {n:,} in all, count as one group."
         notices.append(Message(template, column=name, n=n_blank))
     lots = lots_of_groups(table, cells, is_rate=settings.criterion == "poisson")

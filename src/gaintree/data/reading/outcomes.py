@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.arrays import Array, Floats
+from gaintree.data.classes import no_known_class
 from gaintree.data.encoded import TrainingTable
 from gaintree.data.exposure import check_counts
 from gaintree.data.matching import match_table, match_tested
@@ -156,12 +157,7 @@ def _checked(schema: Schema, target: Array | None, name: str) -> Array | None:
     if schema.is_regression and np.isinf(target).any():
         raise DataError("{column!r} holds infinity. Give finite numbers or blanks.", column=name)
     if not schema.is_regression and target.max() < 0:
-        raise DataError(
-            "{column!r} holds none of the tree's classes. Write them as in training, or name the "
-            "column of classes with {option}.",
-            column=name,
-            option=Option("target", ...),
-        )
+        raise no_known_class(name)
     return target
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from gaintree.arrays import Array
+from gaintree.data.classes import no_known_class
 from gaintree.data.encoded import TrainingTable
 from gaintree.data.missing import level_codes
 from gaintree.data.raw import recode
@@ -56,12 +57,7 @@ def aligned(model: Model, table: TrainingTable) -> tuple[Model, TrainingTable, l
     notices, changes = [], list(zip(old.columns, columns, strict=True))
     if target.levels != old.classes:
         if not np.isin(codes, [target.codes[each] for each in old.classes]).any():
-            raise DataError(
-                "{column!r} holds none of the tree's classes. Write them as in training, or name "
-                "the column of classes with {option}.",
-                column=table.schema.target.name,
-                option=Option("target", ...),
-            )
+            raise no_known_class(target.name)
         model = _with_classes(model, target)
         new = [each for each in target.levels if each not in old.target.codes]
         template = "Classes that training never saw are added: {names}."

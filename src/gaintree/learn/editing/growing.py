@@ -43,16 +43,14 @@ def _open_nodes(model: Model, tops: Iterable[int]) -> list[int]:
     """The highest nodes, from `tops` down, that have no split by hand at or below them."""
     nodes = model.nodes
     by_hand = [node for node, edit in model.edits.items() if edit == "split"]
-    held = {above for node in by_hand for above in (0, *nodes.path_to(node))}
+    held = set(by_hand).union(*map(nodes.ancestors, by_hand))
     pending, found = list(tops), set()
     for node in pending:
         if node in held:
             pending += nodes.children(node)
         else:
             found.add(node)
-    return sorted(
-        node for node in found if not (node and found.intersection([0, *nodes.path_to(node)[:-1]]))
-    )
+    return sorted(node for node in found if found.isdisjoint(nodes.ancestors(node)))
 
 
 def _learned(editor: Editor, node: int, most_splits: int) -> tuple[Model, bool]:

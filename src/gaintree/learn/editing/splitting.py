@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.arrays import Floats
+from gaintree.data.encoded import blank_cells
 from gaintree.errors import ParameterError
 from gaintree.learn.best_splits import BestSplit, best_splits
 from gaintree.learn.conversion import gains_with_blanks
@@ -85,17 +86,11 @@ def _weighted(editor: Editor, node: int) -> WeightedRows:
 
 def _given_split(editor: Editor, node: int, column: int, at: float | Group) -> Draft:
     """A two-way test. Blanks that it does not place are placed as the recipe would."""
-    table, config, (rows, weights) = (
-        editor.rows.table,
-        editor.learner.config,
-        _weighted(editor, node),
-    )
-    cells, targets, tested = (
-        table.columns[column][rows],
-        table.target[rows],
-        table.schema.columns[column],
-    )
-    is_blank = cells == BLANK_CODE if tested.is_categorical else np.isnan(cells)
+    table, config = editor.rows.table, editor.learner.config
+    rows, weights = _weighted(editor, node)
+    cells, targets = table.columns[column][rows], table.target[rows]
+    tested = table.schema.columns[column]
+    is_blank = blank_cells(tested, cells)
     stump = single_leaf(editor.draft.tallies[node], 0).with_capacity(2, 0)
     root, blank_branch = stump.nodes[0], None
     root["column"], root["first_child"], root["n_children"] = column, 1, 2

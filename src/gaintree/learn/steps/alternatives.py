@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from gaintree.arrays import Array, Flags, Floats
+from gaintree.data.encoded import blank_cells
 from gaintree.learn.draft import NODE
 from gaintree.learn.thresholds import Placement
 from gaintree.tree.conditions import Comparison, Condition, Membership, Presence
@@ -22,7 +23,7 @@ def two_way_splits(
     column: Column, cells: Array, placement: Placement
 ) -> Iterator[tuple[Conditions, int | None, Flags]]:
     """Each split's conditions, the side that takes any blanks, and the cells on its first side."""
-    is_blank = cells < 0 if column.is_categorical else np.isnan(cells)
+    is_blank = blank_cells(column, cells)
     values = np.unique(cells[~is_blank])
     if column.kind == "category" and len(values) > _MOST_GROUPED_LEVELS:
         return
