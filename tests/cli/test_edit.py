@@ -52,7 +52,7 @@ def test_a_refit_comes_before_the_edits(edit, fit):
         (["--split", "0:bil"], "Did you mean 'bill'"),
         (["--cut", 2, "--split", "1:plan:gold"], "no level 'gold'"),
         (["--split", "0:bill:1e9"], "empty"),
-        (["--split", "0:bill:"], "Give one number"),
+        (["--split", "0:bill:"], "Give a number"),
         (["--split", "0:bill", "--split", "0:plan"], "split twice"),
         (["--split", "0:plan", "--grow", 1], "--split 0 replaces node 1"),
         (["--cut", 1, "--max-depth", 9], "is for --grow"),

@@ -62,7 +62,7 @@ def answers(tree, rows):
 def outside(tree, node, rows):
     """The rows that no part of reaches a node."""
     nodes = tree.model.nodes
-    below = [node in (0, *nodes.path_to(each)) for each in range(len(nodes))]
+    below = [node in {each, *nodes.ancestors(each)} for each in range(len(nodes))]
     marked = loads(dumps(tree.model))
     marked.nodes.value[:] = np.array(below)[:, None]
     return answers(Tree(marked), rows).reshape(len(rows), -1)[:, 0] == 0
@@ -234,8 +234,8 @@ def test_blanks_join_the_side_that_they_are_like():
         (lambda fit: fit.split(0, "four", []), "side of node 0 empty"),
         (lambda fit: fit.split(0, "smooth", 99), "side of node 0 empty"),
         (lambda fit: fit.split(0, "noise", "?"), "side of node 0 empty"),
-        (lambda fit: fit.split(0, "noise", np.nan), "Give one number"),
-        (lambda fit: fit.split(0, "day", 3), "Give one date"),
+        (lambda fit: fit.split(0, "noise", np.nan), "Give a number such as 1234.5"),
+        (lambda fit: fit.split(0, "day", 3), "Give a date such as 2024-01-31"),
         (lambda fit: fit.split(0, "four", "x").split(1, "four"), "no split at node 1"),
         (lambda fit: fit.grow(0, max_depth=0), "max_depth must be"),
         (lambda fit: fit.cut(1).evaluate(group="code"), "cannot replay"),
@@ -279,6 +279,34 @@ def test_a_tree_that_counted_few_rows_or_none_keeps_its_values():
     grown = gaintree.reopen(tree, rows).grow(2, prune="none").tree
     below = {"z": {"<= 0.5": "b", "> 0.5": "c"}}
     assert grown.to_dict() == {"x": {"<= 3.14159265": "a", "> 3.14159265": below}}
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".parquet"])
+def test_a_written_tree_takes_the_tables_target_and_its_kept_columns(suffix, tmp_path):
+    rows, path = table(1, 2), tmp_path / f"rows{suffix}"
+    (rows.write_csv if suffix == ".csv" else rows.write_parquet)(path)
+    tree = Tree.from_dict({"noise": {"<= 0": 0, "> 0": 1}})
+    with pytest.raises(ParameterError, match=r"no column 'six'.*keep="):
+        gaintree.refit(tree, path, target="y").split(1, "six")
+    kept = {"keep": ["six", "day", "smooth", "code", "noise", "y"], "categorical": "code"}
+    fit = gaintree.refit(tree, path, target="y", **kept)
+    learned = gaintree.fit(path, "y", algorithm="cart", categorical="code").candidates()
+    learned = learned.filter(pl.col("column").is_in(kept["keep"]))
+    assert fit.candidates().to_dicts() == learned.to_dicts()
+    fit = fit.split(1, "six", ["a"]).split(2, "day", "2022-01-15")
+    saved = Tree(loads(dumps(fit.tree.model)))
+    assert np.bincount(saved.apply(path))[3:].tolist() == saved.model.rows[3:].tolist()
+    assert gaintree.evaluate(saved, path).on_training_rows
+
+
+def test_an_untested_order_is_asked_for():
+    rows = table(1, 2).with_columns(pl.col("size").cast(str))
+    order = {"ordered": {"size": list(SIZES.categories)}}
+    tree = fitted(rows, **order).cut(0).tree
+    with pytest.raises(ParameterError, match="keeps no order"):
+        gaintree.reopen(tree, rows).split(0, "size", "M")
+    split = gaintree.reopen(tree, rows, **order).split(0, "size", "M").tree
+    assert split.root.branches[0].condition.levels == ("S", "M")
 
 
 def test_rows_with_no_branch_stay_at_their_test():

@@ -8,11 +8,13 @@ from dataclasses import replace
 import numpy as np
 
 from gaintree.data.missing import BLANKS
+from gaintree.data.notation import Notation
 from gaintree.data.reading.options import find_column
-from gaintree.data.reading.scoring import parse_cell
+from gaintree.data.reading.scoring import example_of, parse_cell
 from gaintree.data.spelling import level_spelt
 from gaintree.data.values import as_number, plain, some_names
 from gaintree.errors import DataError, ParameterError
+from gaintree.learn.editing.alignment import lost_order
 from gaintree.learn.editing.editor import Editor
 from gaintree.learn.editing.growing import grow
 from gaintree.learn.editing.splitting import Group
@@ -24,11 +26,17 @@ from gaintree.tree.schema import BLANK_CODE, Column
 def column_position(model: Model, name: object) -> int:
     """The position of the column that a split names."""
     positions = model.schema.positions
-    return positions[find_column(name, list(positions), Option("split"))]
+    try:
+        return positions[find_column(name, list(positions), Option("split"))]
+    except ParameterError as error:
+        template = "{why} To add a column of the table to a saved tree's, give {option}."
+        raise ParameterError(template, why=error.message, option=Option("keep", ...)) from None
 
 
 def split_point(column: Column, at: object) -> float | Group | None:
     """The threshold or the group that `at` stands for. `?` is a blank."""
+    if column.kind == "ordered" and not column.levels:
+        raise ParameterError(lost_order([column.name]))
     if at is None or (column.is_categorical and not column.levels):
         return None  # a column with no levels has no split, whatever is asked
     if isinstance(at, str) and at.strip() == "?" and at not in column.codes:
@@ -44,10 +52,10 @@ def _threshold(column: Column, at: object) -> float:
         number = math.nan
     if not math.isfinite(number):
         raise ParameterError(
-            "{column!r} cannot be split at {at}. Give one {kind}, written as in the table.",
+            "{column!r} cannot be split at {at}. Give {example}, or ? for the blanks.",
             column=column.name,
             at=Cell(at),
-            kind=Message("number") if column.kind == "number" else Message("date"),
+            example=example_of(column, Notation.parse(column.notation)),
         )
     return number
 

@@ -72,7 +72,8 @@ def reopen(tree: Any, data: TableLike, **options: Any) -> "Fit":  # noqa: ANN401
     Args:
         tree: A `Tree`, a `Fit`, a fitted estimator, or the path of a model file.
         data: The file or table that it was learned from. For other rows, use `refit`.
-        **options: `target`, `weight` and `exposure`, if they have other names; and `read_table`'s.
+        **options: `target`, `weight` and `exposure`, if they have other names; `keep`, for columns
+            that the tree was not learned from; and `read_table`'s.
     """
     editor, experiment = open_editor(tree, data, options)
     return Fit.of(editor.on_own_rows(), experiment)

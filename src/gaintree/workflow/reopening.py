@@ -46,7 +46,7 @@ def open_editor(
 def _read_rows(
     model: Model, data: TableLike, options: DataOptions
 ) -> tuple[Model, TrainingTable, list[Message]]:
-    """The model with the weight and kinds that were named, its table, and the logged notices."""
+    """The model with the columns and kinds that were named, its table, and the logged notices."""
     model = with_exposure(model, options.exposure)
     schema, notices = model.schema, list[Message]()
     target = schema.target
@@ -62,7 +62,7 @@ def _read_rows(
         notices.append(Message(template, column=weight.name, option=Option("weight", ...)))
         weight = None
     untested, columns = _read_untested(model, read.grid, options, taken=read.frame.columns)
-    model = replace(model, schema=replace(schema, columns=columns, weight=weight))
+    model = replace(model, schema=replace(schema, columns=columns, target=target, weight=weight))
     frame = read.frame.with_columns(untested.frame)
     if lacking := [name for name in schema.positions if name not in frame]:
         template = "No new split can test {names}: the table lacks it, or it is ignored."
@@ -72,8 +72,12 @@ def _read_rows(
     frame, notices = answered_rows(
         model, frame, target.name, weight.name if weight else None, notices
     )
-    table = _encoded(model, frame, frame[target.name], untested, lacking)
-    return model, table, notices
+    table = _encoded(model, frame, untested, lacking)
+    # The columns that `keep` adds are of the kinds that the table has them in.
+    added = table.schema.columns[len(schema.columns) :]
+    schema = replace(model.schema, columns=(*columns[: len(schema.columns)], *added))
+    importances = np.pad(model.importances, (0, len(added)))
+    return replace(model, schema=schema, importances=importances), table, notices
 
 
 def _read_untested(
@@ -81,7 +85,7 @@ def _read_untested(
 ) -> tuple[TypedTable, tuple[Column, ...]]:
     """A model keeps no notation for these, so they are read afresh, as the kinds that they were.
 
-    Also gives the model's columns, with any kinds that the options change.
+    Also gives the model's columns, with any kinds that the options change, and those to `keep`.
     """
     schema, names = model.schema, grid.cells.columns
     options, orders = with_exact_names(options, names), options.orders(names)
@@ -90,6 +94,9 @@ def _read_untested(
         for name, source in sources_among(schema.positions, names).items()
         if source in orders or (name not in taken and source not in options.ignore)
     }
+    known = sources_among([*schema.positions, *taken], names).values()
+    added = [name for name in options.keep if name not in known]
+    own |= {name: Column(name) for name in added}
     kinds: dict[str, Kind] = {
         **dict.fromkeys(options.numeric, "number"),
         **dict.fromkeys(options.categorical, "category"),
@@ -98,7 +105,8 @@ def _read_untested(
     for source in kinds.keys() & own.keys():
         if own[source].name not in taken:
             own[source] = Column(own[source].name, kinds[source])
-    texts = [name for name in own if not grid.typed or grid.cells.schema[name] == pl.String]
+    has_kind = [name for name in own if name in kinds or name not in added]
+    texts = [name for name in has_kind if not grid.typed or grid.cells.schema[name] == pl.String]
     missing = [
         entry
         for entry in map(str, model.options.get("missing", ()))  # type: ignore[arg-type]
@@ -121,19 +129,19 @@ def _read_untested(
         spellings={own[source].name: each for source, each in typed.spellings.items()},
         notations={own[source].name: each for source, each in typed.notations.items()},
     )
-    changed = {column.name: column for column in own.values()}
-    return renamed, tuple(changed.get(each.name, each) for each in schema.columns)
+    columns = {each.name: each for each in (*schema.columns, *own.values())}
+    return renamed, tuple(columns.values())
 
 
 def _encoded(
-    model: Model, frame: pl.DataFrame, y: pl.Series, untested: TypedTable, lacking: list[str]
+    model: Model, frame: pl.DataFrame, untested: TypedTable, lacking: list[str]
 ) -> TrainingTable:
     """Categories have the table's own levels, which may be more or fewer than the model's."""
     schema = by_name(model).schema
     weight = schema.exposure or schema.weight
     table = training_table(
         frame[list(schema.positions)],
-        y,
+        frame[schema.target.name],
         regression=schema.is_regression,
         sample_weight=frame[weight.name] if weight else None,
         categorical_features=[each.is_categorical for each in schema.columns],

@@ -64,10 +64,7 @@ def aligned(model: Model, table: TrainingTable) -> tuple[Model, TrainingTable, l
         notices.append(Message(template, names=some_names(new, Cell)))
     ordered = [(own, new) for own, new in changes if own.kind == "ordered"]
     if unknown := [own.name for own, new in ordered if not new.levels]:
-        template = (
-            "A model keeps no order for untested columns. To split on {names}, give {option}."
-        )
-        notices.append(Message(template, names=some_names(unknown), option=Option("ordered", ...)))
+        notices.append(lost_order(unknown))
     if unordered := [own.name for own, new in ordered if new.kind != own.kind]:
         template = "New levels leave {names} without an order ({option} to place them)."
         notices.append(
@@ -77,6 +74,12 @@ def aligned(model: Model, table: TrainingTable) -> tuple[Model, TrainingTable, l
     if any(own.levels not in (new.levels, ()) for own, new in changes):
         nodes = to_nodes(schema, to_records(model))
     return replace(model, schema=schema, nodes=nodes), table, notices
+
+
+def lost_order(names: list[str]) -> Message:
+    """Says that some ordered columns of a saved tree cannot be split."""
+    template = "A model keeps no order for untested columns. To split on {names}, give {option}."
+    return Message(template, names=some_names(names), option=Option("ordered", ...))
 
 
 def _weighty_rows(model: Model, table: TrainingTable) -> TrainingTable:
