@@ -237,6 +237,7 @@ def test_blanks_join_the_side_that_they_are_like():
         (lambda fit: fit.split(0, "noise", np.nan), "Give a number such as 1234.5"),
         (lambda fit: fit.split(0, "day", 3), "Give a date such as 2024-01-31"),
         (lambda fit: fit.split(0, "four", "x").split(1, "four"), "no split at node 1"),
+        (lambda fit: gaintree.refit(fit.cut(0), table(5, 2), target="code"), "the tree's inputs"),
         (lambda fit: fit.grow(0, max_depth=0), "max_depth must be"),
         (lambda fit: fit.cut(1).evaluate(group="code"), "cannot replay"),
     ],

@@ -16,6 +16,7 @@ from gaintree.data.reading.tested import answered_rows, by_name, read_beside, wi
 from gaintree.data.spelling import match_names, sources_among
 from gaintree.data.tables import TableLike
 from gaintree.data.values import some_names
+from gaintree.errors import ParameterError
 from gaintree.learn.editing.alignment import aligned, settings_of
 from gaintree.learn.editing.editor import Editor
 from gaintree.learn.fitting import arranged
@@ -51,6 +52,9 @@ def _read_rows(
     schema, notices = model.schema, list[Message]()
     target = schema.target
     target = target if options.target is None else replace(target, name=str(options.target))
+    if target.name in schema.positions:
+        template = "{column!r} is one of the tree's inputs. Name another column with {option}."
+        raise ParameterError(template, column=target.name, option=Option("target", ...))
     weight, is_named = schema.weight, options.weight is not None
     weight = replace(weight or Column(""), name=str(options.weight)) if is_named else weight
     needed = [*filter(None, (target, schema.exposure, weight if is_named else None))]
@@ -95,7 +99,7 @@ def _read_untested(
         if source in orders or (name not in taken and source not in options.ignore)
     }
     known = sources_among([*schema.positions, *taken], names).values()
-    added = [name for name in options.keep if name not in known]
+    added = [name for name in options.keep if name not in {*known, *options.ignore}]
     own |= {name: Column(name) for name in added}
     kinds: dict[str, Kind] = {
         **dict.fromkeys(options.numeric, "number"),
