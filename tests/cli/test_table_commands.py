@@ -55,13 +55,16 @@ def test_every_setting_has_an_option_that_reaches_the_learner(run, monkeypatch):
         min_samples_split=0.2, min_samples_leaf=2, min_impurity_decrease=0.01, max_features="sqrt",
         ccp_alpha=0.0, confidence=0.1, class_weight={"soft": 2.0, "no lenses": 0.5}, n_jobs=1,
         random_state=7, min_weight_fraction_leaf=0.05, event="soft", costs={"hard": 3.0},
+        textbook=True, first="age", monotonic_cst={"age": 1},
     )  # fmt: skip
     typed = dataclasses.asdict(wanted) | {"prune": "none", "class_weight": "soft=2,no lenses=0.5"}
     typed["costs"] = "hard=3"
-    del typed["numeric"]  # it names columns, and has a test of its own
+    del typed["numeric"], typed["validation"]  # they have tests of their own
+    del typed["textbook"], typed["monotonic_cst"]
+    options = [f"--{key.replace('_', '-')}={value}" for key, value in typed.items()]
     seen, fit = [], fitting.fit_table
     monkeypatch.setattr(fitting, "fit_table", lambda *given: seen.append(given[1]) or fit(*given))
-    run("fit", LENSES, *(f"--{key.replace('_', '-')}={value}" for key, value in typed.items()))
+    run("fit", LENSES, *options, "--textbook", "--increasing=age")
     assert seen == [wanted]
 
 
