@@ -26,7 +26,7 @@ from gaintree.tree.nodes import Model
 from gaintree.tree.schema import Column
 from gaintree.workflow.dataset import SetAside, integer_category_notices, read_dataset
 from gaintree.workflow.options import LearningOptions
-from gaintree.workflow.validation import Folds, Later, grouped, later, shuffled, validated
+from gaintree.workflow.validation import Method, grouped, later, shuffled, validated
 from gaintree.workflow.validation_rows import with_validation
 
 
@@ -122,7 +122,7 @@ class Experiment:
         log(*dict.fromkeys(notice for each in found for notice in each.notices))
         return found
 
-    def _method(self, folds: int | None, split_by: object, group: object) -> Folds | Later:
+    def _method(self, folds: int | None, split_by: object, group: object) -> Method:
         if folds is not None:
             whole(2).enforce("folds", folds)
         if split_by is not None and group is not None:
@@ -152,10 +152,10 @@ class Experiment:
         return self.aside.encoded(name, categorical=role == "group")
 
     def _evaluated(
-        self, method: Folds | Later, settings: Settings, model: Model | None = None
+        self, method: Method, settings: Settings, model: Model | None = None
     ) -> Evaluation:
         """With a word on what may flatter the scores."""
-        table = method.table if isinstance(method, Folds) else self.table
+        table = self.table if method.split else method.table
         task = Message("Validating {algorithm}", algorithm=settings.algorithm)
         with progress_bar(task, self.verbose) as progress:
             if model is None or table is not self.table:
@@ -164,7 +164,7 @@ class Experiment:
             notices = [*found.notices, *leak_notices(model, table)]
             ranked = (model.schema.columns[at] for at in by_importance(model))
             date = next((each.name for each in ranked if each.is_temporal), None)
-            if date and isinstance(method, Folds):
+            if date and not method.split:
                 # A date that is blank or one day has no later rows.
                 with suppress(DataError):
                     on_later = later(table, settings, *self._column(date, "split_by"), None)

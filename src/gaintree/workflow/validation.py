@@ -1,7 +1,8 @@
 """The ways to keep rows from the learner: shuffled folds, folds of whole groups, or later rows."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from gaintree.arrays import Array, Floats
 from gaintree.data.encoded import TrainingTable, blank_cells
 from gaintree.errors import DataError
 from gaintree.learn.evaluation import answer_holdouts, scores_of
-from gaintree.learn.holdouts import Lots, deal, later_rows, lots_of_groups, lots_of_rows
+from gaintree.learn.holdouts import deal, later_rows, lots_of_groups, lots_of_rows
 from gaintree.learn.preparation import seed_of
 from gaintree.learn.rows import Progress
 from gaintree.learn.settings import Settings
@@ -23,55 +24,42 @@ _FOLDS, _PARTS_OF_TIME = 10, 4
 
 
 @dataclass(frozen=True)
-class Folds:
-    """Cross-validation. `group` is the column whose equal values stay in one fold, if any."""
+class Method:
+    """A table, and the rows that each test keeps from the learner.
+
+    Attributes:
+        holdouts: Gives the same weights however often it is called.
+        asked: How many of them were wanted.
+        group: The column whose equal values stay in one fold, if any.
+        split: Where the later rows start, if they are the one test.
+    """
 
     table: TrainingTable
-    lots: Lots
+    holdouts: Callable[[], Iterable[Floats]]
     asked: int
-    seed: int
-    notices: tuple[Message, ...] = ()
-    group: str | None = None
-
-    def holdouts(self) -> Iterable[Floats]:
-        """The same folds, however often they are dealt."""
-        return deal(self.lots, self.asked, self.seed)
-
-
-@dataclass(frozen=True)
-class Later:
-    """One test, on the later rows. In `table`, the rows with no time have no weight."""
-
-    table: TrainingTable
-    held: Floats
-    split: Split
     notices: tuple[Message, ...]
-    asked: int = 1
-
-    def holdouts(self) -> Iterable[Floats]:
-        """The one."""
-        return [self.held]
+    group: str | None = None
+    split: Split | None = None
 
 
-def shuffled(table: TrainingTable, settings: Settings, n_folds: int | None) -> Folds:
+def shuffled(table: TrainingTable, settings: Settings, n_folds: int | None) -> Method:
     """Folds of rows."""
-    lots = lots_of_rows(table, is_rate=settings.criterion == "poisson")
-    folds = Folds(table, lots, n_folds or _FOLDS, seed_of(settings))
-    if table.weights is None or lots.is_rate:
-        return folds
-    notice = (
-        Message(
-            "The rows are cells of a table of counts, so each one's cases are dealt among folds."
-        )
-        if lots.cases is not None
-        else Message("Each row lies in one fold, with all its weight.")
-    )
-    return replace(folds, notices=(notice,))
+    lots, notices = lots_of_rows(table, is_rate=settings.criterion == "poisson"), []
+    if table.weights is not None and not lots.is_rate:
+        template = "Each row lies in one fold, with all its weight."
+        if lots.cases is not None:
+            template = (
+                "The rows are cells of a table of counts, so each one's cases are dealt among "
+                "folds."
+            )
+        notices.append(Message(template))
+    asked = n_folds or _FOLDS
+    return Method(table, partial(deal, lots, asked, seed_of(settings)), asked, tuple(notices))
 
 
 def grouped(
     table: TrainingTable, settings: Settings, column: Column, cells: Array, n_folds: int | None
-) -> Folds:
+) -> Method:
     """Folds that each hold whole groups, of a table without the column that names them."""
     name, notices = column.name, []
     if name in table.schema.positions:
@@ -89,13 +77,14 @@ def grouped(
         template = "The rows with no {column!r}, {n:,} in all, count as one group."
         notices.append(Message(template, column=name, n=n_blank))
     lots = lots_of_groups(table, cells, is_rate=settings.criterion == "poisson")
-    return Folds(table, lots, n_folds or _FOLDS, seed_of(settings), tuple(notices), name)
+    asked = n_folds or _FOLDS
+    return Method(table, partial(deal, lots, asked, seed_of(settings)), asked, tuple(notices), name)
 
 
 def later(
     table: TrainingTable, settings: Settings, column: Column, cells: Array, n_parts: int | None
-) -> Later:
-    """The last of some parts of the rows, in the order of a column."""
+) -> Method:
+    """The last of some parts of the rows, in the order of a column. Its blanks weigh nothing."""
     times, weights, notices = times_of(column, cells), table.row_weights(), []
     is_blank = np.isnan(times)
     _refuse_constant(column, times[(weights > 0) & ~is_blank], Option("split_by"))
@@ -109,11 +98,12 @@ def later(
     rows, earlier = np.flatnonzero(held), weights - held
     first = time_label(column, cells[rows[times[rows].argmin()]])
     n_earlier = np.count_nonzero(earlier) if settings.criterion == "poisson" else earlier.sum()
-    return Later(table, held, Split(column.name, first, float(n_earlier)), tuple(notices))
+    split = Split(column.name, first, float(n_earlier))
+    return Method(table, lambda: [held], 1, tuple(notices), split=split)
 
 
 def validated(
-    method: Folds | Later, settings: Settings, model: Model, progress: Progress = None
+    method: Method, settings: Settings, model: Model, progress: Progress = None
 ) -> Evaluation:
     """The scores of `settings`, which gave `model` on all the rows."""
     classes, folds, notices = method.table.schema.classes, [], [*method.notices]
@@ -123,13 +113,13 @@ def validated(
             progress(len(folds) / method.asked)
     if len(folds) != method.asked:
         template = "Too few rows for {asked:,} folds, so there are {n:,}."
-        if isinstance(method, Folds) and method.group:
+        if method.group:
             template = "Too few groups for {asked:,} folds, so there are {n:,}."
         notices.append(Message(template, asked=method.asked, n=len(folds)))
     scores = scores_of(model, classes, folds)
     notices += blank_notices(scores)
     found = Evaluation(model.algorithm, model.nodes.n_leaves, scores, notices=tuple(notices))
-    if isinstance(method, Later):
+    if method.split:
         return replace(found, split=method.split)
     figures = (scores_of(model, classes, [fold]).figures for fold in folds)
     by_fold = tuple({name: figure.value for name, figure in each.items()} for each in figures)
