@@ -182,6 +182,7 @@ class Tree:
         from gaintree.data.classes import with_event
         from gaintree.data.reading.options import FileOptions
         from gaintree.data.reading.outcomes import read_outcomes
+        from gaintree.data.reading.scoring import ScoringTable
         from gaintree.learn.copies import MOST_DISTINCT_ROWS
         from gaintree.learn.holdouts import lots_of_rows
         from gaintree.show.segments import segments
@@ -189,7 +190,8 @@ class Tree:
         refuse_unknown(reading, FileOptions)
         model = with_event(self.model, event)
         given = {"target": target, "weight": weight, "exposure": exposure}
-        match = None if reading or is_path(X) else lambda table: self._match(table, {})
+        needs_reader = reading or is_path(X) or isinstance(X, ScoringTable)
+        match = None if needs_reader else lambda table: self._match(table, {})
         outcomes = read_outcomes(model, X, FileOptions(**reading), given, match)
         weights = outcomes.weights
         are_counts = (

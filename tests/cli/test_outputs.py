@@ -176,4 +176,4 @@ def test_a_model_can_be_piped(shell):
     table = "printf 'x,rate,y\\n1.5,3,a\\n2.5,3,b\\n' | gaintree fit - -a id3 -o - 2>/dev/null"
     # The tree does not test `rate`, so its cell may hold anything.
     assert shell(f"{table} | gaintree explain - x=9 rate=12%").out.endswith("Answer: b\n")
-    assert "cannot give the model and the rows" in shell("gaintree predict - - </dev/null").err
+    assert "only one model or table" in shell("gaintree predict - - </dev/null").err

@@ -1,6 +1,7 @@
 """What a report says at its top, against figures worked out here."""
 
 import html
+import io
 import re
 
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 import gaintree
 from gaintree.cli import main
 from gaintree.errors import ParameterError
+from gaintree.show.segments.text import findings
 from tests.support import EXAMPLES
 
 
@@ -59,14 +61,18 @@ def test_the_findings_give_the_base_rate_the_segments_and_how_they_held(said):
 def test_drift_and_a_useless_tree_are_warned_of(said):
     found = said(TRAINING, plans(a=(30, 300), b=(5, 50), c=(0, 2)))
     assert "has moved by more than chance in segment #1." in found
-    assert "stability index is" in found
+    assert "segment #3 was 50% of training, and is 0.57% of test data" in found
     assert "no better than guessing (test data)" in found
 
 
-def test_a_small_tables_chance_shift_is_not_called_drift(said):
-    later = plans(a=(4, 7), b=(0, 4), c=(0, 9))
-    assert gaintree.fit(TRAINING, algorithm="id3").tree.segments(later)["psi"].sum() > 0.1
-    assert "Take care" not in said(TRAINING, later)
+def test_a_small_tables_chance_shift_is_drift_neither_here_nor_in_segments(said):
+    tree = gaintree.fit(TRAINING, algorithm="id3").tree
+    few = plans(a=(4, 7), b=(0, 4), c=(0, 9))
+    for later, verdict in [(few, "within chance"), (pl.concat([few] * 20), "some shift")]:
+        segments = tree.segments(later)
+        assert segments["psi"].sum() > 0.1
+        assert verdict in findings(tree.model, segments)[0]
+        assert ("mix of rows has changed" in said(TRAINING, later)) == (later is not few)
 
 
 def test_class_weights_leave_the_sentences_to_the_counts(said, tmp_path):
@@ -124,6 +130,27 @@ def test_the_later_file_is_read_with_the_options_of_the_first(tmp_path):
     fit = gaintree.fit(tmp_path / "first.csv", names=["plan", "y"], header=False)
     fit.report(tmp_path / "page.html", test=tmp_path / "later.csv", folds=2)
     assert "on the 500 rows of later.csv" in words(tmp_path / "page.html")
+
+
+def test_a_later_table_is_read_once_so_it_may_be_piped(write, monkeypatch, caplog):
+    piped = io.BytesIO(b"Second quarter\n" + TRAINING.write_csv().encode())
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(piped))
+    page = write(TRAINING, "-a", "id3", "--test", "-")
+    assert "on the 500 rows of standard input" in words(page)
+    assert "standard input: Skipped" in words(page, "data")
+    assert sum("Skipped" in each for each in caplog.messages) == 1
+    assert main(["report", "-", "--test", "-", "-o", str(page)]) == 1
+
+
+def test_a_saved_tree_takes_piped_rows_with_their_own_names(tmp_path, monkeypatch):
+    page, model = tmp_path / "page.html", tmp_path / "model.json"
+    gaintree.fit(TRAINING, algorithm="id3").tree.save(model)
+    piped = io.BytesIO(b"plan,outcome,n\na,bad,30\na,good,10\nc,good,60\n")
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(piped))
+    options = ["-m", str(model), "-t", "outcome", "--weight", "n", "-o", str(page)]
+    assert main(["report", "-", *options]) == 0
+    assert "100 rows of standard input, which it may have learned from" in words(page)
+    assert "right for 90% of rows" in words(page)
 
 
 def test_a_title_and_labels_reach_the_whole_page(write):

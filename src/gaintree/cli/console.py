@@ -60,10 +60,10 @@ def guard_output(output: Path, *inputs: Path | str | None) -> None:
         )
 
 
-def guard_input(model: Path, other: Path | None) -> None:
-    """Refuse to take both the model and something else from standard input."""
-    if str(model) == str(other) == "-":
-        raise ParameterError("Standard input cannot give the model and the rows. Name a file.")
+def guard_input(*inputs: Path | None) -> None:
+    """Refuse to take two things from standard input."""
+    if list(map(str, inputs)).count("-") > 1:
+        raise ParameterError("Standard input can give only one model or table. Name a file.")
 
 
 def _is_read_from(file: Path, source: Path | str) -> bool:

@@ -51,20 +51,19 @@ def report(
 
     The page holds counts, not the table's rows. Example: gaintree report melons.csv -o melons.html
     """
-    from gaintree.workflow.report import check_report_name, reopened, write_report
+    from gaintree.workflow.report import check_report_name, with_names, write_saved_report
 
     guard_output(output, options.validation, test, model, data)
     check_report_name(output)
+    guard_input(test, model, data)
     if model is None:
         fitted = gaintree.fit(data, verbose=shows_progress(), **vars(options))
         fitted.report(output, test=test, folds=folds, **captions.keywords(fitted.tree.model.schema))
     else:
         given = values_of(options, LearningOptions)
         refuse_learning(name for name in given if name not in values_of(options, DataOptions))
-        guard_input(model, data)
-        tree = gaintree.load(model)
-        experiment, saved = reopened(tree, data, given)
-        test = test or (data if saved is tree.model else None)
-        write_report(output, experiment, saved, test, folds, **captions.keywords(tree.model.schema))
+        saved = with_names(gaintree.load(model).model, options)
+        named = captions.keywords(saved.schema)
+        write_saved_report(output, saved, data, given, test, folds, **named)
     if not is_standard_output(output):
         notice(Message("Wrote the report to {path}.", path=output))

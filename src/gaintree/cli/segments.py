@@ -65,6 +65,6 @@ def segments(  # noqa: PLR0913
         "exposure": "#,##0.0",
     }
     columns = [OutputColumn(each, number_format=formats.get(each.name, "")) for each in frame]
-    notes = [text.title(tree, frame), *text.findings(frame)]
+    notes = [text.title(tree, frame), *text.findings(tree, frame)]
     write_table(columns, output, sheet="segments", notes=notes, raw=raw)
     notice(*notes)

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Unpack
 
 from gaintree.data.reading.options import FileOptions
-from gaintree.data.reading.tested import read_beside
+from gaintree.data.reading.scoring import ScoringTable
+from gaintree.data.reading.tested import read_beside, with_exposure
 from gaintree.data.tables import TableLike, is_path
 from gaintree.errors import DataError, ParameterError
 from gaintree.files import PathLike, atomic_writer
@@ -16,14 +17,16 @@ from gaintree.messages import Message, Option, log
 from gaintree.public import Tree
 from gaintree.show.labelling import labelled
 from gaintree.show.phrases import Language
+from gaintree.show.picture.options import Captions
 from gaintree.show.report import report_html
 from gaintree.show.report.contents import Contents, LaterTable, Sizes, Source, Trial
 from gaintree.show.scores import Evaluation
 from gaintree.tree.nodes import Model
-from gaintree.tree.schema import Label
+from gaintree.tree.schema import Column, Label
 from gaintree.tree.steps import Working
 from gaintree.workflow.charts import validated_sizes
-from gaintree.workflow.experiment import Experiment, leak_notices
+from gaintree.workflow.experiment import Experiment, leak_notices, source_name
+from gaintree.workflow.options import DataOptions
 from gaintree.workflow.reopening import open_editor
 from gaintree.workflow.scoring import evaluate, training_evaluation
 
@@ -32,6 +35,13 @@ _MOST_STEPS = 300
 _MOST_WORKINGS = 6_000
 # A later file of the same kind is laid out alike. The model knows its own blanks.
 _LAYOUT = {field.name for field in fields(FileOptions)} - {"missing"}
+
+
+class _Table(NamedTuple):
+    """A table that has been read for the tree. Standard input cannot be read a second time."""
+
+    name: str
+    read: ScoringTable
 
 
 def check_report_name(path: PathLike) -> None:
@@ -73,7 +83,7 @@ def write_report(  # noqa: PLR0913
     elif fit and not tested:
         trials.append(Trial("given", training_evaluation(model, table, experiment.settings.n_jobs)))
     if later and tested:
-        trials.append(Trial("test" if fit or later.name != experiment.name else "given", tested))
+        trials.append(Trial("given" if isinstance(test, _Table) else "test", tested))
     leaks = leak_notices(model, table)
     source = Source(
         name=Message.of(experiment.name).text(lang=lang),
@@ -93,18 +103,38 @@ def write_report(  # noqa: PLR0913
         stream.write(page.encode())
 
 
-def reopened(
-    tree: Tree, data: TableLike, options: Mapping[str, Any]
-) -> tuple[Experiment, FitResult | Model]:
-    """A saved tree as a fit of its training table; or as it is, beside any other."""
-    editor, experiment = open_editor(tree, data, options)
-    # The later table is laid out as this one is.
-    layout = (Option(name, value) for name, value in options.items() if name in _LAYOUT)
-    experiment = replace(experiment, options=(*experiment.options, *layout))
+def write_saved_report(
+    path: PathLike,
+    model: Model,
+    data: TableLike,
+    given: Mapping[str, Any],
+    test: TableLike,
+    folds: int | None,
+    **captions: Unpack[Captions],
+) -> None:
+    """The page about a saved tree: as a fit of its training table, or as it is beside any other."""
+    table = _Table(source_name(data), _read(model, data, DataOptions(**given)))
+    editor, experiment = open_editor(Tree(model), table.read, given)
+    layout = (Option(name, value) for name, value in given.items() if name in _LAYOUT)
+    experiment = replace(experiment, name=table.name, options=(*experiment.options, *layout))
+    fitted: FitResult | Model = model
     try:
-        return experiment, editor.on_own_rows().result()
+        fitted = editor.on_own_rows().result()
     except DataError:
-        return replace(experiment, notices=()), tree.model
+        experiment = replace(experiment, notices=table.read.notices)
+        test = test or table._replace(read=replace(table.read, notices=()))
+    write_report(path, experiment, fitted, test, folds, **captions)
+
+
+def with_names(model: Model, options: DataOptions) -> Model:
+    """The model for tables whose target, weight and exposure have the names given."""
+    schema = with_exposure(model, options.exposure).schema
+    if options.target is not None:
+        schema = replace(schema, target=replace(schema.target, name=str(options.target)))
+    if options.weight is not None:
+        weight = replace(schema.weight or Column(""), name=str(options.weight))
+        schema = replace(schema, weight=weight)
+    return replace(model, schema=schema)
 
 
 def _validated(
@@ -135,29 +165,35 @@ def _steps(experiment: Experiment, fitted: FitResult) -> Working:
     return work_out(experiment.table, experiment.settings, fitted, nodes=heaviest)
 
 
+def _read(model: Model, data: TableLike, options: FileOptions) -> ScoringTable:
+    schema = model.schema
+    optional = [*filter(None, (schema.target, schema.weight, schema.exposure))]
+    return read_beside(model, data, options, schema.target, [], optional)
+
+
+def _later_table(experiment: Experiment, model: Model, test: TableLike) -> _Table:
+    name = source_name(test) if is_path(test) else Message("test data")
+    suffixes = {Path(each).suffix.lower() or ".csv" for each in (name, experiment.name)}
+    layout: dict[str, Any] = {
+        each.name: each.values[0]
+        for each in experiment.options
+        if each.name in _LAYOUT and is_path(test) and len(suffixes) == 1
+    }
+    if isinstance(layout.get("names"), str):
+        layout["names"] = layout["names"].split(",")
+    return _Table(name, _read(model, test, FileOptions(**layout)))
+
+
 def _tested(
     experiment: Experiment, model: Model, test: TableLike, lang: Language
 ) -> tuple[LaterTable, Evaluation | None]:
     """A later table's segments, and its scores if it has the target."""
-    name = Path(test).name if is_path(test) else Message("test data").text(lang=lang)
-    if name == "-":
-        raise ParameterError(
-            "{option} cannot be standard input. Name a file.", option=Option("test")
-        )
-    is_alike = is_path(test) and Path(name).suffix.lower() == Path(experiment.name).suffix.lower()
-    given: dict[str, Any] = {
-        each.name: each.values[0]
-        for each in experiment.options
-        if is_alike and each.name in _LAYOUT
-    }
-    if isinstance(given.get("names"), str):
-        given["names"] = given["names"].split(",")
-    target, weight = model.schema.target, model.schema.weight
-    optional = [*filter(None, (target, weight))]
-    read = read_beside(model, test, FileOptions(**given), target, [], optional)
-    if weight and weight.name in read.frame:
-        given["weight"] = weight.name
-    segments = Tree(model).segments(test, lang=lang, **given)
-    evaluation = evaluate(Tree(model), test, **given) if "moved" in segments else None
-    notices = _worded((evaluation or read).notices, lang)
-    return LaterTable(name, segments, notices), evaluation
+    name, read = test if isinstance(test, _Table) else _later_table(experiment, model, test)
+    tree, notices, weight = Tree(model), read.notices, model.schema.weight
+    weighed_by = weight.name if weight and weight.name in read.frame else None
+    segments, evaluation = tree.segments(read, weight=weighed_by, lang=lang), None
+    if "moved" in segments:
+        evaluation = evaluate(tree, replace(read, notices=()), weight=weighed_by)
+        notices += evaluation.notices
+    later = LaterTable(Message.of(name).text(lang=lang), segments, _worded(notices, lang))
+    return later, evaluation

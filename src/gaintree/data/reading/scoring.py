@@ -53,7 +53,7 @@ class ScoringTable:
 
 def read_for(
     schema: Schema,
-    path: PathLike,
+    path: PathLike | ScoringTable,
     options: FileOptions | None = None,
     wanted: Sequence[Column] | None = None,
     doubts: Mapping[str, Doubt] | None = None,
@@ -63,7 +63,7 @@ def read_for(
 
     Args:
         schema: The model's.
-        path: As for `read_table`.
+        path: As for `read_table`; or an earlier answer for the same columns, to use again.
         options: Overrides for the reader.
         wanted: The columns that the file must have, the target among them if it is needed. By
             default, whichever of the model's columns it has.
@@ -71,7 +71,8 @@ def read_for(
         optional: More columns to read, if the file has them.
     """
     options = ReadOptions(**values_of(options, FileOptions))
-    grid = read_grid(path, options, {each.name: _known_cells(each) for each in schema.columns})
+    known = {each.name: _known_cells(each) for each in schema.columns}
+    grid = path.grid if isinstance(path, ScoringTable) else read_grid(path, options, known)
     grid = _named_by_position(grid, schema)
     sources = sources_among([*schema.positions, schema.target.name], grid.cells.columns)
     if wanted is None:
@@ -85,6 +86,8 @@ def read_for(
             names=some_names(grid.cells.columns),
             remedy=Message("Add or rename them") if is_named else naming,
         )
+    if isinstance(path, ScoringTable):
+        return path
     columns = {sources[each.name]: each for each in (*wanted, *optional) if each.name in sources}
     missing = options.missing_by_column(grid.cells.columns)
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from markupsafe import Markup
-from scipy import special
 
 from gaintree.show.figures import model_notes, rate_of
 from gaintree.show.picture.performance import QUOTED_SHARE
@@ -12,7 +11,7 @@ from gaintree.show.report.contents import Contents, LaterTable, Trial
 from gaintree.show.report.segments import Segment, figure_text, grouped, is_plain_number
 from gaintree.show.report.words import Words
 from gaintree.show.scores import figures
-from gaintree.show.segments.text import SLIGHT_SHIFT
+from gaintree.show.segments.text import has_shifted
 from gaintree.show.wording import count_text, percent_text, rows_text
 from gaintree.tree.conditions import label_text
 from gaintree.tree.nodes import LEAF, MEAN, Model
@@ -21,8 +20,6 @@ from gaintree.tree.scores import ClassScores, Scores
 _N_LEADING, _MOST_NAMED = 4, 8
 # No more than these is hardly better than guessing: an AUC, and a score over the baseline's.
 _WEAK_AUC, _WEAK_RATIO = 0.55, 1.1
-# A tree is cut to fit its training rows, so a fair sample's shares stray more than theory says.
-_SHIFT_ALPHA = 0.001
 
 
 def leading_segments(model: Model, segments: list[Segment]) -> list[Segment]:
@@ -230,9 +227,8 @@ def _warnings(contents: Contents, say: Words) -> Iterator[Markup]:
         return
     if weak := [each for each in _telling(contents) if _is_weak(model, each.evaluation.scores)]:
         yield say.html("is weak", trial=trial_name(contents, weak[-1], say))
-    if contents.test and model.has_counts:
-        n_trained = contents.source.n_rows if model.is_rate else model.rows.item(0)
-        yield from _drift(contents.test, n_trained, say)
+    if contents.test:
+        yield from _drift(model, contents.test, say)
 
 
 def _is_weak(model: Model, scores: Scores) -> bool:
@@ -247,12 +243,17 @@ def _is_weak(model: Model, scores: Scores) -> bool:
     return own is not None and baseline is not None and own <= _WEAK_RATIO * baseline < 1
 
 
-def _drift(test: LaterTable, n_trained: float, say: Words) -> Iterator[Markup]:
+def _drift(model: Model, test: LaterTable, say: Words) -> Iterator[Markup]:
     frame, file = test.segments, label_text(test.name)
     if "moved" in frame and (moved := frame.filter("moved")["node"].to_list()):
         yield say.html("some moved", file=file, nodes=_segments(moved, say))
-    # By chance alone, the index is chi-squared times this, which is large for a small table.
-    scale = 1 / n_trained + 1 / float(frame["rows"].sum())
-    by_chance = scale * special.chdtri(frame.height - 1, _SHIFT_ALPHA)
-    if (index := float(frame["psi"].sum())) >= max(SLIGHT_SHIFT, by_chance):
-        yield say.html("mix shifted", file=file, index=f"{index:.3f}")
+    if has_shifted(model, frame):
+        most = frame.sort("psi").row(-1, named=True)
+        yield say.html(
+            "mix shifted",
+            file=file,
+            index=f"{frame['psi'].sum():.3f}",
+            node=_listed([most["node"]], say),
+            before=percent_text(most["train_share"]),
+            after=percent_text(most["share"]),
+        )

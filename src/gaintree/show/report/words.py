@@ -126,8 +126,8 @@ _FINDINGS = {
     ),
     "some moved": "In {file}, the outcome has [moved](moved) by more than chance in {nodes}.",
     "mix shifted": (
-        "The rows of {file} fall into the segments unlike training's: the "
-        "[stability index](stability) is **{index}**."
+        "The mix of rows has changed: segment {node} was {before} of training, and is **{after}** "
+        "of {file}. The [stability index](stability) is {index}."
     ),
     "leading": "The segments that matter most",
     "of rows": "{share} of all",

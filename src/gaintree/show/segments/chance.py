@@ -18,6 +18,8 @@ _ALPHA = 0.05
 _TOWARDS, _AWAY = 5.0, 2.0
 # Counts whose variance is over this many times their mean are plainly not Poisson.
 _OVERDISPERSED = 1.5
+# A tree is cut to fit its training rows, so a fair sample's shares stray more than theory says.
+_SHIFT_ALPHA = 0.001
 
 
 class Trained(NamedTuple):
@@ -94,6 +96,11 @@ def stability(share: Floats, trained: Floats, n_rows: float) -> Floats:
     least = np.minimum(0.5 / n_rows, share + trained)
     new, old = (np.where(each == 0, least, each) for each in (share, trained))
     return np.where(np.isclose(new, old, 1e-9, 0), 0.0, (new - old) * np.log(new / old))
+
+
+def chance_stability(n_segments: int, n_rows: float, n_trained: float) -> float:
+    """The index that two samples of one population may reach, which is high if either is small."""
+    return float(special.chdtri(n_segments - 1, _SHIFT_ALPHA)) * (1 / n_rows + 1 / n_trained)
 
 
 def _deviance(n: Floats, rate: Floats, m: Floats, other: Floats) -> Floats:

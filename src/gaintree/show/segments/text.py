@@ -9,6 +9,7 @@ import polars as pl
 from gaintree.catalogues import translate
 from gaintree.messages import Message
 from gaintree.show.columns import aligned
+from gaintree.show.segments.chance import chance_stability
 from gaintree.show.wording import count_text, lift_text, measure_text, percent_text
 from gaintree.tree.conditions import label_text
 from gaintree.tree.nodes import Model
@@ -21,7 +22,7 @@ HEADINGS = (*RATES, *SHARES, "node", "prediction", "rows", "exposure", "events",
 
 _BLANK = "-"
 # The bounds that credit scoring customarily puts on the population stability index.
-SLIGHT_SHIFT, _LARGE_SHIFT = 0.1, 0.25
+_SLIGHT_SHIFT, _LARGE_SHIFT = 0.1, 0.25
 
 
 def title(model: Model, frame: pl.DataFrame) -> Message:
@@ -39,13 +40,25 @@ def title(model: Model, frame: pl.DataFrame) -> Message:
     return Message("{subject}, by segment. Rows: {rows}.", subject=subject, rows=rows)
 
 
-def findings(frame: pl.DataFrame) -> list[Message]:
+def has_shifted(model: Model, frame: pl.DataFrame) -> bool:
+    """Whether the segments' shares are unlike training's, by enough to matter and beyond chance."""
+    index, n_rows = float(frame["psi"].sum()), float(frame["rows"].sum())
+    if index < _SLIGHT_SHIFT:
+        return False
+    # A tree of rates keeps its exposure, not its rows. Each is taken to have had as much as these.
+    row_size = float(frame["exposure"].sum()) / n_rows if model.is_rate else 1.0
+    return index >= chance_stability(frame.height, n_rows, model.rows.item(0) / row_size)
+
+
+def findings(model: Model, frame: pl.DataFrame) -> list[Message]:
     """Whether the segments' shares and rates are as in training."""
     if not frame["psi"].count():
         return [Message("The tree has no counts of training rows to compare with.")]
     index = float(frame["psi"].sum())
-    verdicts = Message("stable"), Message("some shift"), Message("a large shift")
-    verdict = verdicts[(index >= SLIGHT_SHIFT) + (index >= _LARGE_SHIFT)]
+    if has_shifted(model, frame):
+        verdict = Message("some shift") if index < _LARGE_SHIFT else Message("a large shift")
+    else:
+        verdict = Message("stable") if index < _SLIGHT_SHIFT else Message("within chance")
     lines = [Message("Population stability index: {psi:.3f} ({it}).", psi=index, it=verdict)]
     if "moved" in frame:
         lines.append(Message("From low to high is a 95% confidence interval."))
@@ -71,4 +84,4 @@ def table_text(model: Model, frame: pl.DataFrame) -> str:
         for row in frame.select(names).iter_rows(named=True)
     ]
     lines = aligned([[*map(translate, names)], *rows], right=range(len(names) - 1))
-    return "\n".join([title(model, frame), "", *lines, "", *findings(frame)])
+    return "\n".join([title(model, frame), "", *lines, "", *findings(model, frame)])
