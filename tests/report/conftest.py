@@ -1,29 +1,47 @@
+from functools import cache
+
 import pytest
 
 from gaintree.cli import main
 from tests.support import EXAMPLES, shared
 
+DEVICES = {
+    "desktop": {"viewport": {"width": 1440, "height": 900}},
+    "phone": {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True},
+}
+
+
+@pytest.fixture(scope="module")
+def tabs(browser):
+    """A tab for each device, with what it has asked for and logged. A new one is slow to start."""
+
+    @cache
+    def tab(device):
+        page, events = browser.new_page(offline=True, **DEVICES[device]), []
+        page.set_default_timeout(10_000)
+        # Chromium's own date picker has its icon at a data: address.
+        page.on("request", lambda each: each.url.startswith("data:") or events.append(each.url))
+        page.on("console", lambda message: events.append(message.text))
+        page.on("pageerror", events.append)
+        return page, events
+
+    return tab
+
 
 @pytest.fixture
-def visit(browser, request):
+def visit(tabs, request):
     """Opens a file. The test fails if the page logs anything, or asks for anything else."""
-    device = getattr(request, "param", {"viewport": {"width": 1440, "height": 900}})
-    page = browser.new_page(offline=True, **device)
-    page.set_default_timeout(10_000)
-    opened, requested, logged = [], [], []
-    # Chromium's own date picker has its icon at a data: address.
-    page.on("request", lambda each: each.url.startswith("data:") or requested.append(each.url))
-    page.on("console", lambda message: logged.append(message.text))
-    page.on("pageerror", logged.append)
+    (page, events), opened = tabs(getattr(request, "param", "desktop")), []
+    events.clear()
 
     def open_file(path, fragment=""):
-        opened.append(path.as_uri())
+        # A new query loads the file afresh, even if the last test left it open.
+        opened.append(f"{path.as_uri()}?{request.node.originalname}")
         page.goto(opened[-1] + fragment)
         return page
 
     yield open_file
-    page.close()
-    assert (requested, logged) == (opened, [])
+    assert events == opened
 
 
 @pytest.fixture

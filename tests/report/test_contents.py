@@ -13,6 +13,10 @@ from gaintree.cli import main
 from tests.support import EXAMPLES
 
 
+def steps_of(page):
+    return json.JSONDecoder().raw_decode(page[page.index('{"words":') :])[0]["steps"]
+
+
 @pytest.mark.parametrize("algorithm", ["auto", "id3", "c45", "cart"])
 def test_no_cell_is_in_the_page_but_what_the_tree_shows(write, algorithm):
     random, n = np.random.default_rng(0), 60
@@ -45,7 +49,7 @@ def test_the_better_split_that_a_user_passed_over_stays_out(tmp_path, first):
     table = pl.DataFrame({"side": list("aaabb") * 8, "town": towns, "y": list("xy") * 20})
     table[0, "y"] = "y"
     fit = gaintree.fit(table, algorithm="cart", max_depth=1, prune=None, first=first)
-    (fit if first else fit.split(0, "side")).report(tmp_path / "page.html")
+    (fit if first else fit.split(0, "side")).report(tmp_path / "page.html", folds=first and 2)
     assert "secret" not in (tmp_path / "page.html").read_text("utf-8").lower()
 
 
@@ -67,7 +71,7 @@ def test_no_notice_quotes_a_cell_in_the_page(tmp_path, capsys, cells, options, s
     rows = [f"{'ab'[at < 20]},{cells[at % len(cells)]},{'xy'[at < 20]}" for at in range(40)]
     table, path = tmp_path / "table.csv", tmp_path / "page.html"
     table.write_text("\n".join(["side,note,y", *rows, "Source: Zorro,,\n"]))
-    assert main(["report", str(table), "-o", str(path), *options]) == 0
+    assert main(["report", str(table), "-o", str(path), "--folds=2", *options]) == 0
     [notice] = [line for line in capsys.readouterr().err.splitlines() if said in line]
     page = path.read_text("utf-8")
     assert secret in notice.lower()
@@ -93,7 +97,7 @@ def test_a_table_is_never_overwritten(tmp_path, name):
 def test_a_wide_table_has_its_best_columns_worked_out(write):
     X = np.random.default_rng(0).random((40, 130))
     page = write(pl.DataFrame(X).with_columns(y=X[:, 120] > 0.5), "-a", "cart").read_text("utf-8")
-    root = json.JSONDecoder().raw_decode(page[page.index('{"words":') :])[0]["steps"]["0"]
+    root = steps_of(page)["0"]
     worked = re.findall(r"<summary>[^<]*(column_\d+)", root)
     gains = {
         f"column_{at}": DecisionTreeClassifier(max_depth=1)
@@ -108,9 +112,7 @@ def test_a_wide_table_has_its_best_columns_worked_out(write):
 
 def test_steps_name_a_tested_columns_values_but_no_rows(write):
     page = write(EXAMPLES / "watermelon.csv", "-a", "id3").read_text("utf-8")
-    steps = "".join(
-        json.JSONDecoder().raw_decode(page[page.index('{"words":') :])[0]["steps"].values()
-    )
+    steps = "".join(steps_of(page).values())
     assert set(re.findall(r"(\w+) = \(group", steps)) == {"敲声", "脐部"}
     assert "浊响" not in page
     assert "D = {" not in steps

@@ -50,7 +50,7 @@ def test_the_findings_give_the_base_rate_the_segments_and_how_they_held(said):
     found = said(TRAINING, plans(a=(28, 50), b=(8, 75), c=(4, 125)))
     assert "how likely y is to be bad. In training, that was so in 16% of rows: 80 of 500" in found
     assert "20% of the rows held 75% of all cases of y = bad. They are in segment #1." in found
-    assert "60% #1 rate of bad 100 rows, 20% of all cases: 60 lift: 3.75 plan = a" in found
+    assert "60% #1 rate of bad? 100 rows, 20% of all cases: 60 lift: 3.75 plan = a" in found
     assert "In test data: 56% of 50 rows" in found
     assert "20% of rows that it ranked highest held 70% of" in found
     assert "right for 86.4% of rows; always answering good gives 84%" in found
@@ -90,13 +90,28 @@ def test_numbers_rates_and_many_classes(said):
         table, table.with_columns(y=pl.col("y") + 100), algorithm="cart", task="regression"
     )
     assert "25% of the rows had a mean y of 50,000" in found
-    assert "off by 100 on average; always guessing the mean is off by 15,000" in found
+    assert "There, the mean was 20,100." in found
+    assert "off by 100 on average; guessing those rows' own mean is off by 15,000" in found
+    found = said(table, table.with_columns(y=pl.col("y") * 3), algorithm="cart", task="regression")
+    assert "further off than those rows' own mean (test data)" in found
     table = pl.DataFrame({"x": list("aaaab") * 10, "years": 2, "n": [1, 1, 1, 1, 12] * 10})
-    found = said(table, algorithm="cart", exposure="years")
+    found = said(table, table.with_columns(years=4), algorithm="cart", exposure="years")
+    assert "There, the rate was 0.8." in found
     assert "the rate was 1.6: 160 in an exposure of 100" in found
     assert "20% of the exposure held 75% of all n" in found
     found = said(EXAMPLES / "lenses.csv")
     assert "3 classes. The commonest is no lenses, with 62.5%" in found
+
+
+def test_equal_segments_come_largest_first_and_a_coded_event_is_named(said):
+    table = plans(a=(2, 2), b=(9, 9), c=(0, 30)).with_columns(y=(pl.col("y") == "bad").cast(int))
+    assert "100% #2 rate of y = 1? 9 rows" in said(table).partition("matter most ")[2][:40]
+
+
+def test_the_findings_say_what_steers_the_tree(said):
+    table = pl.DataFrame({"debt": [1, 2, 3, 4] * 10, "y": ["good", "good", "good", "bad"] * 10})
+    found = said(table, algorithm="cart", increasing="debt", costs={"bad": 1})
+    assert "The prediction of bad never falls as these rise: debt." in found
 
 
 def test_a_tree_of_one_leaf_says_that_nothing_held(said):

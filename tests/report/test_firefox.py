@@ -25,6 +25,15 @@ QUIET = {
     "services.settings.server": "data:,#remote-settings-dummy/v1",
     "toolkit.telemetry.enabled": False,
 }
+# One process for the page, and none kept ready for others.
+LEAN = {
+    "dom.ipc.processPrelaunch.enabled": False,
+    "fission.autostart": False,
+    "network.process.enabled": False,
+    "extensions.webextensions.remote": False,
+    "browser.newtab.preload": False,
+    "browser.newtabpage.enabled": False,
+}
 
 
 class Firefox:
@@ -75,7 +84,7 @@ class Firefox:
 def firefox(tmp_path, monkeypatch):
     monkeypatch.setenv("MOZ_REMOTE_SETTINGS_DEVTOOLS", "1")  # or its server cannot be changed
     connect = library("websockets.sync.client").connect
-    preferences = (f"user_pref({json.dumps(each)[1:-1]});\n" for each in QUIET.items())
+    preferences = (f"user_pref({json.dumps(each)[1:-1]});\n" for each in (QUIET | LEAN).items())
     (tmp_path / "user.js").write_text("".join(preferences))
     command = [program("firefox-esr"), "--headless", "--no-remote", "--profile", tmp_path]
     command += ["--remote-debugging-port", "0"]

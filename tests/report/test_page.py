@@ -157,10 +157,10 @@ NOTATIONS = {
 }
 
 
-def test_a_typed_number_is_the_one_that_predict_reads(browser, tmp_path):
+def test_a_typed_number_is_the_one_that_predict_reads(tabs, tmp_path):
     pieces = ["", "-", "$", "€"], ["7", "41,36", "1,234", "1.234", "0.5", "1 000", "007", "999"]
     odd = [*map("".join, product(*pieces, ["", "%", "K", " kg", "e2"])), "1e999", "1.2.3", "9:75"]
-    script, page = (files(report) / "assets" / "row.js").read_text("utf-8"), browser.new_page()
+    script, (page, _) = (files(report) / "assets" / "row.js").read_text("utf-8"), tabs("desktop")
     read = f"""([column, texts]) => {{ {script}
         return texts.map(value => cellOf({{value, validity: {{}}}}, column)); }}"""
     for sample, usual in NOTATIONS.items():
@@ -176,7 +176,6 @@ def test_a_typed_number_is_the_one_that_predict_reads(browser, tmp_path):
                 cell = parse_cell(model.schema.columns[0], text)
                 cell = cell.total_seconds() if isinstance(cell, dt.timedelta) else cell
                 assert cell == (None if np.isnan(number) else number), (sample, text)
-    page.close()
 
 
 def test_folding_and_selecting_by_mouse_and_keyboard(pages, visit):
@@ -266,10 +265,7 @@ def test_a_leaf_has_one_headline_and_a_term_opens_by_keyboard(pages, visit):
     assert not page.locator(":popover-open").count()
 
 
-PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
-
-
-@pytest.mark.parametrize("visit", [PHONE], indirect=True)
+@pytest.mark.parametrize("visit", ["phone"], indirect=True)
 @pytest.mark.parametrize("name", ["churn", "soybean"])
 def test_on_a_phone_nothing_runs_off_and_a_swipe_scrolls_past_the_tree(pages, visit, name):
     page = visit(pages(name))

@@ -113,22 +113,19 @@ class RuleWriter:
         self._say = say
         self._all_blanks = all_blanks
         # Holding each constraint keeps its id from being used again.
-        self._worded: dict[int, tuple[Constraint, str]] = {}
+        self._worded: dict[tuple[int, str], tuple[Constraint, str]] = {}
 
     def conditions(self, constraints: Collection[Constraint], *others: str) -> str:
         """Such as `30 < age <= 45 and (sky = rain or blank)`, with `others` at the end."""
-        if len(constraints) == 1 and not others:
-            return self._condition(next(iter(constraints)), "{}")
-        texts = []
-        for each in constraints:
-            if id(each) not in self._worded:
-                self._worded[id(each)] = each, self._condition(each, "({})")
-            texts.append(self._worded[id(each)][1])
+        texts = self.each(constraints, "({})" if len(constraints) + len(others) > 1 else "{}")
         return self._say["and"].join([*texts, *others]) or self._say["always"]
 
-    def each(self, rule: Rule) -> list[str]:
-        """The conditions one by one."""
-        return [self._condition(each, "{}") for each in rule.conditions]
+    def each(self, constraints: Collection[Constraint], brackets: str = "{}") -> list[str]:
+        """The conditions one by one. One that holds an `or` is put in `brackets`."""
+        for each in constraints:
+            if (id(each), brackets) not in self._worded:
+                self._worded[id(each), brackets] = each, self._condition(each, brackets)
+        return [self._worded[id(each), brackets][1] for each in constraints]
 
     def premise(self, rule: Rule) -> str:
         """The `if` half."""

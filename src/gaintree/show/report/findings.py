@@ -8,7 +8,13 @@ from markupsafe import Markup
 from gaintree.show.figures import model_notes, rate_of
 from gaintree.show.picture.performance import QUOTED_SHARE
 from gaintree.show.report.contents import Contents, LaterTable, Trial
-from gaintree.show.report.segments import Segment, figure_text, grouped, is_plain_number
+from gaintree.show.report.segments import (
+    Segment,
+    figure_text,
+    grouped,
+    has_ranking,
+    is_plain_number,
+)
 from gaintree.show.report.words import Words
 from gaintree.show.scores import figures
 from gaintree.show.segments.text import has_shifted
@@ -29,11 +35,11 @@ def leading_segments(model: Model, segments: list[Segment]) -> list[Segment]:
     """
     leaves = [each for each in segments if model.nodes.split[each.node] == LEAF]
     leaves = [each for each in leaves if each.node and model.rows[each.node]]
-    if _has_no_ranking(model):
-        largest = {model.node_class[each.node]: each for each in reversed(leaves)}
-        return [each for each in leaves if largest[model.node_class[each.node]] is each][
-            :_N_LEADING
-        ]
+    if not has_ranking(model):
+        largest: dict[int, Segment] = {}
+        for each in leaves:
+            largest.setdefault(model.node_class.item(each.node), each)
+        return [*largest.values()][:_N_LEADING]
     excess = {each.node: _excess(model, each.node) for each in leaves}
     ranked = sorted(excess, key=excess.__getitem__, reverse=True)
     kept = {node for node in ranked[: _N_LEADING - 1] if excess[node] > 0}
@@ -61,8 +67,9 @@ def trial_name(contents: Contents, trial: Trial, say: Words) -> str:
     return say[f"trial {trial.kind}"]
 
 
-def _has_no_ranking(model: Model) -> bool:
-    return bool(model.schema.classes) and model.event is None
+def _kind(model: Model) -> str:
+    """What a tree that has a ranking predicts, as the keys of its sentences name it."""
+    return "event" if model.schema.classes else "rate" if model.is_rate else "number"
 
 
 def _total(model: Model, node: int) -> float:
@@ -87,14 +94,14 @@ def _subject(model: Model, say: Words) -> str:
 def _overview(contents: Contents, say: Words) -> Iterator[Markup]:
     model, classes = contents.model, contents.model.schema.classes
     target, rows = label_text(model.schema.target.name), model.rows.item(0)
-    if _has_no_ranking(model):
+    if not has_ranking(model):
         yield say.html("predicts classes", target=target, n=count_text(len(classes)))
         commonest = int(model.nodes.counts[0].argmax())
         if rows:
             share = percent_text(model.nodes.counts.item(0, commonest) / rows)
             yield say.html("commonest", answer=label_text(classes[commonest]), share=share)
     else:
-        kind = "event" if classes else "rate" if model.is_rate else "number"
+        kind = _kind(model)
         event = "" if model.event is None else label_text(classes[model.event])
         yield say.html(f"predicts {kind}", target=target, event=event)
         if rows:
@@ -107,10 +114,9 @@ def _overview(contents: Contents, say: Words) -> Iterator[Markup]:
         yield say.html("was edited", nodes=_listed(sorted(model.edits), say))
     if model.refitted:
         yield say.html("was refitted")
+    yield from map(Markup.escape, model_notes(model, say))
     if model.class_weights is not None:
         yield say.html("has weights")
-    if model.costs is not None:
-        yield Markup.escape([*model_notes(model, say)][-1])
 
 
 def _no_split(contents: Contents, say: Words) -> Iterator[Markup]:
@@ -125,13 +131,13 @@ def _concentration(model: Model, leading: list[Segment], say: Words) -> Iterator
     if not leading:
         return
     nodes, total = [each.node for each in leading], model.rows.item(0)
-    if _has_no_ranking(model):
+    if not has_ranking(model):
         share = percent_text(model.rows[nodes].sum() / total)
         yield say.html("largest hold", nodes=_segments(nodes, say), share=share)
         return
     if high := [node for node in nodes if _excess(model, node) > 0]:
         rows, events = model.rows[high].sum(), sum(_total(model, node) for node in high)
-        kind = "number" if is_plain_number(model) else "rate" if model.is_rate else "event"
+        kind = _kind(model)
         # A number's total may be nothing, so it is given as a mean.
         part = events / (rows if kind == "number" else _total(model, 0))
         yield say.html(
@@ -197,13 +203,14 @@ def _where(contents: Contents, trial: Trial, say: Words) -> Markup:
 
 def _claims(model: Model, trial: Trial, say: Words) -> Iterator[Markup]:
     scores, shown = trial.evaluation.scores, figures(trial.evaluation)
+    if trial.kind == "test" and has_ranking(model):
+        rows = sum(fold.rows.sum() for fold in scores.tiers)
+        figure = figure_text(model, sum(fold.totals.sum() for fold in scores.tiers) / rows)
+        yield say.html(f"{_kind(model)} there", figure=figure, subject=_subject(model, say))
     if is_plain_number(model):
         own, baseline, _ = map(grouped, shown["MAE"])
         yield say.html("was off", own=own, baseline=baseline)
         return
-    if trial.kind == "test" and isinstance(scores, ClassScores) and scores.event is not None:
-        share = percent_text(scores.support[scores.event] / scores.rows)
-        yield say.html("rate there", share=share, subject=_subject(model, say))
     if (found := _found_in_top(scores)) is not None:
         yield say.html(
             "found in exposure" if model.is_rate else "found in rows",
@@ -226,7 +233,9 @@ def _warnings(contents: Contents, say: Words) -> Iterator[Markup]:
     if len((model := contents.model).nodes) == 1:
         return
     if weak := [each for each in _telling(contents) if _is_weak(model, each.evaluation.scores)]:
-        yield say.html("is weak", trial=trial_name(contents, weak[-1], say))
+        # An error of numbers counts a change of level too, which may leave their order sound.
+        key = "is far off" if is_plain_number(model) and weak[-1].kind != "folds" else "is weak"
+        yield say.html(key, trial=trial_name(contents, weak[-1], say))
     if contents.test:
         yield from _drift(model, contents.test, say)
 

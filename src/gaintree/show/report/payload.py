@@ -1,7 +1,6 @@
 """What the page's script knows: the tree and its wording, and nothing of any one row."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -14,10 +13,10 @@ from gaintree.show.picture.folding import fold
 from gaintree.show.report.contents import Contents
 from gaintree.show.report.fields import field_of
 from gaintree.show.report.redaction import redacted_steps
-from gaintree.show.report.segments import figure_text, figures_of, headline_name
+from gaintree.show.report.segments import figure_text, grouped, headline_name, headline_of
 from gaintree.show.report.words import SCRIPT_WORDS, Words
 from gaintree.show.steps import html_by_node
-from gaintree.show.wording import leaves_text
+from gaintree.show.wording import leaves_text, measure_text
 from gaintree.tree.conditions import label_text
 from gaintree.tree.constraints import Path
 from gaintree.tree.nodes import BLEND, CLASS_TIE, MEAN, THRESHOLD, VARIANCE, Model
@@ -88,8 +87,6 @@ def _rates(model: Model, scale: palette.RateScale, say: Words) -> Json:
 
 def _nodes(model: Model, slots: dict[int, int], colours: palette.Colours, say: Words) -> list[Json]:
     records = [_node(node_at(model, at), colours, say) for at in range(len(model.nodes))]
-    for record, value in zip(records, _values(model), strict=True):
-        record["value"] = _nonzero(value)
     pending: list[tuple[int, Path]] = [(0, {})]
     while pending:
         index, path = pending.pop()
@@ -103,14 +100,15 @@ def _nodes(model: Model, slots: dict[int, int], colours: palette.Colours, say: W
 
 def _node(node: Node, colours: palette.Colours, say: Words) -> Json:
     model, index, is_leaf = node.model, node.index, not isinstance(node, Decision)
-    counts, figures = model.nodes.counts[index], figures_of(model, index)
-    headline, facts = figures["headline"].text, [size_text(model, node.rows, say)]
+    counts, headline = model.nodes.counts[index], headline_of(model, index).text
+    facts = [size_text(model, node.rows, say)]
     record: Json = {
         "rows": node.rows,
         "share": model.nodes.share.item(index),
         "answer": label_text(node.prediction) if colours.classes else headline,
         "headline": [headline, headline_name(model, say, index)],
         "line": facts[0],
+        "value": _nonzero(_likeliest(model, index)),
     }
     # In a box, a percentage is the event's rate. With no event, a box has only counts.
     if node.rows and colours.rates:
@@ -119,8 +117,8 @@ def _node(node: Node, colours: palette.Colours, say: Words) -> Json:
     elif node.rows and colours.classes:
         facts = rate_of(model, [index], model.node_class.item(index)).counts(say)
         record["line"] = facts[0] if is_leaf else record["line"]
-    elif "sd" in figures:
-        spread = f"± {figures['sd'].text}"
+    elif node.rows:
+        spread = f"± {grouped(measure_text(math.sqrt(counts[VARIANCE])))}"
         record["line"] = f"{spread if is_leaf else headline} · {facts[0]}"
         facts.append(f"{say['spread heading']} {spread}")
     record["facts"] = facts * model.has_counts
@@ -139,14 +137,13 @@ def _node(node: Node, colours: palette.Colours, say: Words) -> Json:
     return record | {"colour": colour, "ink": palette.legible_on(colour)}
 
 
-def _values(model: Model) -> Iterator[Floats]:
-    """Each node's value. Unless the script must blend or cost them, only the likeliest classes."""
-    needs_all = model.costs is not None or model.nodes.blends
-    for value, answer in zip(model.nodes.value, model.node_class, strict=True):
-        unlikely = np.argsort(-value, kind="stable")[len(value) if needs_all else _MOST_CLASSES :]
-        kept = value.copy()
-        kept[unlikely[unlikely != answer]] = 0.0
-        yield kept
+def _likeliest(model: Model, index: int) -> Floats:
+    """A node's value. Unless the script must blend or cost them, only its likeliest classes."""
+    value: Floats = model.nodes.value[index]
+    if len(value) <= _MOST_CLASSES or model.costs is not None or model.nodes.blends:
+        return value
+    kept = [model.node_class[index], *np.argsort(-value, kind="stable")[:_MOST_CLASSES]]
+    return np.where(np.isin(np.arange(len(value)), kept), value, 0.0)
 
 
 def _nonzero(figures: Floats) -> list[tuple[int, float]]:

@@ -46,14 +46,20 @@ def is_plain_number(model: Model) -> bool:
     return model.schema.is_regression and not model.is_rate
 
 
+def has_ranking(model: Model) -> bool:
+    """Whether one figure orders the segments: a number, a rate or an event's probability."""
+    return model.schema.is_regression or model.event is not None
+
+
 def headline_name(model: Model, say: Words, node: int | None = None) -> str:
     """What the headline figure is, of one node or of any."""
-    schema = model.schema
+    schema, target = model.schema, label_text(model.schema.target.name)
     if schema.is_regression:
-        key = "per exposure" if model.is_rate else "predicted number"
-        return say(key, target=label_text(schema.target.name))
+        return say("per exposure" if model.is_rate else "predicted number", target=target)
     if model.event is not None:
-        name = say("rate of", event=label_text(schema.classes[model.event]))
+        event = label_text(schema.classes[model.event])
+        # Alone, a class such as 1 would read as the rate itself.
+        name = say("rate of", event=f"{target} = {event}" if event[:1].isdigit() else event)
     elif node is None:
         name = say["probability"]
     else:
@@ -73,12 +79,19 @@ def grouped(number: str) -> str:
     return re.sub(r"(?<![.\d])\d{5,}", lambda digits: f"{int(digits[0]):,}", number)
 
 
-def figures_of(model: Model, node: int) -> dict[str, Figure]:
-    """A node's `headline`, which is what the tree predicts, and its training figures."""
+def headline_of(model: Model, node: int) -> Figure:
+    """What the tree predicts at a node: a number, or the event's or its answer's probability."""
+    value = model.nodes.value.item(node, _position(model, node))
+    return Figure(value, figure_text(model, value))
+
+
+def _position(model: Model, node: int) -> int:
+    return int(model.node_class.item(node) if model.event is None else model.event)
+
+
+def _figures(model: Model, node: int) -> dict[str, Figure]:
     rows, total = model.rows.item(node), model.rows.item(0)
-    at = model.node_class.item(node) if model.event is None else model.event
-    value = model.nodes.value.item(node, at)
-    found = {"headline": Figure(value, figure_text(model, value))}
+    found = {"headline": headline_of(model, node)}
     if total:
         found["rows"] = Figure(rows, count_text(rows))
         found["share"] = Figure(rows / total, percent_text(rows / total))
@@ -86,7 +99,7 @@ def figures_of(model: Model, node: int) -> dict[str, Figure]:
         sd = math.sqrt(model.nodes.counts.item(node, VARIANCE))
         found["sd"] = Figure(sd, grouped(measure_text(sd)))
     elif rows:
-        rate = rate_of(model, [node], at)
+        rate = rate_of(model, [node], _position(model, node))
         found["events"] = Figure(rate.events, count_text(rate.events))
         if rate.lift is not None:
             found["lift"] = Figure(rate.lift, lift_text(rate.lift))
@@ -95,10 +108,12 @@ def figures_of(model: Model, node: int) -> dict[str, Figure]:
 
 def headings(model: Model, segments: list[Segment], say: Words) -> dict[str, Heading]:
     """The columns that any segment has a figure for."""
-    has_own_class = bool(model.schema.classes) and model.event is None
-    size = Heading(say["exposure heading"], "exposure") if model.is_rate else None
-    size = size or Heading(say["rows heading"])
-    events = Heading(say["right"], "right") if has_own_class else Heading(say["cases"], "case")
+    size = (
+        Heading(say["exposure heading"], "exposure")
+        if model.is_rate
+        else Heading(say["rows heading"])
+    )
+    events = Heading(say["cases"], "case") if has_ranking(model) else Heading(say["right"], "right")
     actual = say["actual mean" if is_plain_number(model) else "actual rate"]
     every = {
         "headline": Heading(headline_name(model, say), "prediction"),
@@ -118,22 +133,21 @@ def headings(model: Model, segments: list[Segment], say: Words) -> dict[str, Hea
 
 
 def segments_of(model: Model, later: pl.DataFrame | None, say: Words) -> list[Segment]:
-    """From the highest prediction down; of classes with no event, from the largest down."""
+    """From the highest prediction down, if the tree has a ranking; then from the largest down."""
     writer = RuleWriter(say)
-    found = {
-        rule.nodes[0]: Segment(rule.nodes[0], writer.each(rule), figures_of(model, rule.nodes[0]))
-        for rule in rules(model, lang=say.lang)
-    }
+    worded = {rule.nodes[0]: writer.each(rule.conditions) for rule in rules(model, lang=say.lang)}
+    found = {node: Segment(node, texts, _figures(model, node)) for node, texts in worded.items()}
     for row in () if later is None else later.iter_rows(named=True):
         node = row["node"]
         own = found.get(node) or Segment(
-            node, [row["rule"]], {"headline": figures_of(model, node)["headline"]}
+            node, [row["rule"]], {"headline": headline_of(model, node)}
         )
         figures = own.figures | _later_figures(model, row)
         found[node] = replace(own, figures=figures, moved=bool(row.get("moved")))
-    is_ranked = model.schema.is_regression or model.event is not None
-    name, none = "headline" if is_ranked else "rows", Figure(0, "")
-    return sorted(found.values(), key=lambda each: each.figures.get(name, none), reverse=True)
+    listed = sorted(found.values(), key=lambda each: -model.rows.item(each.node))
+    if has_ranking(model):
+        listed.sort(key=lambda each: -each.figures["headline"].value)
+    return listed
 
 
 def _later_figures(model: Model, row: dict[str, Any]) -> dict[str, Figure]:

@@ -58,8 +58,7 @@ _FINDINGS = {
     "was edited": "It was edited by hand at {nodes}, marked ✎.",
     "was refitted": "Its figures were counted again on other rows than chose its questions.",
     "has weights": (
-        "[Class weights](weights) are in force, so a weighted percentage is not how often "
-        "something comes about: read the counts."
+        "A [weighted](weights) percentage is not how often something comes about: read the counts."
     ),
     "no finding": "No segments were found",
     "no split held": (
@@ -98,7 +97,9 @@ _FINDINGS = {
     ),
     "on test": "It was tried on the {rows} of {file}.",
     "on given": "It was tried on the {rows} of {file}, **which it may have learned from**.",
-    "rate there": "There, {share} of rows were {subject}.",
+    "event there": "There, {figure} of rows were {subject}.",
+    "rate there": "There, the rate was {figure}.",
+    "number there": "There, the mean was {figure}.",
     "found in rows": (
         "The {top} of rows that it ranked highest held **{share}** of all {subject}, where a "
         "random pick would hold {top}."
@@ -114,8 +115,8 @@ _FINDINGS = {
         "Its mistakes [cost](cost) **{own}** per row; always answering {answer} costs {baseline}."
     ),
     "was off": (
-        "Its predictions were off by **{own}** on average; always guessing the mean is off by "
-        "{baseline}."
+        "Its predictions were off by **{own}** on average; guessing those rows' own mean is off "
+        "by {baseline}."
     ),
     "no scores": "There are too few rows to validate on.",
     "none moved": "No segment [moved](moved) by more than chance in {file}.",
@@ -123,6 +124,10 @@ _FINDINGS = {
     "leaks": "There may be a [leak](leak). {notice}",
     "is weak": (
         "**The tree did little or no better than guessing** ({trial}). Do not act on its segments."
+    ),
+    "is far off": (
+        "**The predictions were further off than those rows' own mean** ({trial}). Do not rely on "
+        "their figures."
     ),
     "some moved": "In {file}, the outcome has [moved](moved) by more than chance in {nodes}.",
     "mix shifted": (

@@ -12,16 +12,11 @@ const MOST_IN_MIX = 30;
 
 const ruler = document.createElement("canvas").getContext("2d");
 const { fontFamily } = getComputedStyle(document.body);
-const widths = new Map();
 
 function textWidth(text, font = "12px") {
-  const key = `${font} ${text}`;
-  if (!widths.has(key)) {
-    ruler.font = `${font} ${fontFamily}`;
-    // The page's digits all have one width.
-    widths.set(key, Math.ceil(ruler.measureText(text.replace(/\d/g, "0")).width));
-  }
-  return widths.get(key);
+  ruler.font = `${font} ${fontFamily}`;
+  // The page's digits all have one width.
+  return Math.ceil(ruler.measureText(text.replace(/\d/g, "0")).width);
 }
 
 const headingOf = (node) => (node.test ? columnName(node) : node.answer);
@@ -52,12 +47,13 @@ function labelLines({ items, note }) {
 function sizeOf(node) {
   if (!node.size) {
     const details = detailsOf(node).map((line, at) => (node.rate && !at ? textWidth(line, "bold 12px") + 4 : textWidth(line)));
-    const texts = Math.max(textWidth(headingOf(node), "bold 13px") + textWidth(tagOf(node), "11px") + 4, ...details);
+    const tagWidth = textWidth(tagOf(node), "11px");
+    const texts = Math.max(textWidth(headingOf(node), "bold 13px") + tagWidth + 4, ...details);
     const width = clamp(texts + 16, node.test ? 96 : 72, WIDEST_CARD);
     const lines = node.edge ? labelLines(node.edge) : [];
     const labelWidth = Math.min(Math.max(0, ...lines.map((line) => textWidth(line))) + 14, WIDEST_CARD);
     const labelHeight = lines.length * LINE_HEIGHT + LABEL_GAP;
-    node.size = { width, lines, labelWidth, labelHeight, room: Math.max(width, labelWidth) };
+    node.size = { width, tagWidth, lines, labelWidth, labelHeight, room: Math.max(width, labelWidth) };
   }
   return node.size;
 }
@@ -83,7 +79,7 @@ function mixBar(node) {
 }
 
 function cardOf(node, isOpen) {
-  const { width } = sizeOf(node);
+  const { width, tagWidth } = sizeOf(node);
   const details = detailsOf(node);
   const lines = details.map((line) => [line]);
   if (node.rate) lines[0] = [element("em", {}, node.rate[0]), details[0].slice(node.rate[0].length)];
@@ -97,7 +93,7 @@ function cardOf(node, isOpen) {
       "aria-level": node.depth + 1,
       "data-node": node.id,
       style: `left:${node.x - width / 2}px;top:${node.y}px;width:${width}px;height:${CARD_HEIGHT}px;
-        --tag:${textWidth(tagOf(node), "11px")}px;--colour:${node.colour};--on-colour:${node.ink}`,
+        --tag:${tagWidth}px;--colour:${node.colour};--on-colour:${node.ink}`,
     },
     element("small", {}, tagOf(node)),
     element("b", {}, headingOf(node)),

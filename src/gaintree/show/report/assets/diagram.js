@@ -18,13 +18,11 @@ class Diagram {
   view = { x: 0, y: 0, scale: 1 };
   viewport = byId("viewport");
 
-  /** `onSelect` hears of every selection, and `onChoose` of those that the reader makes in the tree. */
-  constructor(onSelect, onChoose) {
-    Object.assign(this, { onSelect, onChoose });
+  constructor() {
     this.#listenToPointers();
     this.viewport.addEventListener("keydown", (event) => this.#onKey(event));
     this.reset();
-    onSelect(root);
+    showNode(root);
     new ResizeObserver(() => this.#show()).observe(this.viewport);
   }
 
@@ -73,20 +71,21 @@ class Diagram {
     if (!this.open.delete(node)) this.open.add(node);
     this.#arrange(node);
     this.#bringIn(this.open.has(node) ? [...node.children, node] : [node]);
-    if (this.selected !== selected) this.onChoose(this.selected);
+    if (this.selected !== selected) remember(this.selected);
   }
 
   select(node) {
     this.selected = node;
-    for (let above = node.parent; above; above = above.parent) this.open.add(above);
-    this.#arrange(root);
+    const folded = pathTo(node).filter((above) => above !== node && !this.open.has(above));
+    for (const above of folded) this.open.add(above);
+    if (folded.length) this.#arrange(root);
     this.#bringIn([node]);
-    this.onSelect(node);
+    showNode(node);
   }
 
   #choose(node) {
     this.select(node);
-    this.onChoose(node);
+    remember(node);
   }
 
   /** Light the nodes that a row reaches. Of many, only the `main` path is unfolded. */
@@ -127,7 +126,7 @@ class Diagram {
     for (let above = wasSelected.parent; above; above = above.parent) {
       if (!this.open.has(above)) this.selected = above;
     }
-    if (this.selected !== wasSelected) this.onSelect(this.selected);
+    if (this.selected !== wasSelected) showNode(this.selected);
   }
 
   /** Pan just enough to see each node in turn, so that the last is surely in view. */
@@ -161,6 +160,10 @@ class Diagram {
       this.covered = this.#area(OVERSCAN * Math.min(1, view.scale));
       this.#draw(this.covered);
     }
+    const id = `node-${this.selected.id}`;
+    this.viewport.querySelector("[aria-selected]")?.removeAttribute("aria-selected");
+    byId(id)?.setAttribute("aria-selected", true);
+    this.viewport.setAttribute("aria-activedescendant", id);
   }
 
   #draw({ left, top, right, bottom }) {
@@ -174,7 +177,6 @@ class Diagram {
       (isLit ? litEdges : edges).push(...parts);
       if (x + WIDEST_CARD >= left && x - WIDEST_CARD <= right) {
         const card = cardOf(node, this.open.has(node));
-        card.setAttribute("aria-selected", node === this.selected);
         const own = node.parent ? [conditionOf(node), card] : [card];
         boxes.push(...own);
         parts.push(...own);
@@ -183,7 +185,6 @@ class Diagram {
     }
     fill(byId("edges"), edges.concat(litEdges));
     fill(byId("cards"), boxes);
-    this.viewport.setAttribute("aria-activedescendant", `node-${this.selected.id}`);
   }
 
   #pan(x, y) {
@@ -241,15 +242,12 @@ class Diagram {
   #onKey(event) {
     const node = this.selected;
     const goTo = (next) => next && this.#choose(next);
-    const beside = (step) => {
-      const next = this.drawn[this.drawn.indexOf(node) + step];
-      if (next?.depth === node.depth) this.#choose(next);
-    };
+    const layer = this.drawn.filter((each) => each.depth === node.depth);
     const action = {
       ArrowUp: () => goTo(node.parent),
       ArrowDown: () => goTo(node.children[0]),
-      ArrowLeft: () => beside(-1),
-      ArrowRight: () => beside(1),
+      ArrowLeft: () => goTo(layer[layer.indexOf(node) - 1]),
+      ArrowRight: () => goTo(layer[layer.indexOf(node) + 1]),
       Home: () => goTo(root),
       Enter: () => this.toggle(node),
       " ": () => this.toggle(node),

@@ -5,8 +5,7 @@ const SIBLING_GAP = 12;
 
 /**
  * Sets `x` (the centre) and `y` (the top) of each drawn node, and gives them with their bounds.
- * An outline lists a subtree's reach layer by layer, deepest first, so a parent adds its own
- * layer with a push; `shift` moves the whole list at once.
+ * An outline lists a subtree's left and right ends, layer by layer from the top.
  */
 function layOut(open) {
   const drawn = [root];
@@ -14,11 +13,9 @@ function layOut(open) {
 
   const outlines = new Map();
   for (const node of drawn.toReversed()) {
-    const outline = open.has(node) ? packChildren(node, outlines) : { left: side(), right: side() };
     const half = (sizeOf(node).room + SIBLING_GAP) / 2;
-    outline.left.reach.push(-half - outline.left.shift);
-    outline.right.reach.push(half - outline.right.shift);
-    outlines.set(node, outline);
+    const below = open.has(node) ? pack(node.children, outlines) : [];
+    outlines.set(node, [{ left: -half, right: half }, ...below]);
   }
 
   const labelHeights = [];
@@ -37,35 +34,18 @@ function layOut(open) {
   return { drawn, bounds };
 }
 
-const side = () => ({ reach: [], shift: 0 });
-const reachAt = ({ reach, shift }, layer) => reach[reach.length - 1 - layer] + shift;
-const sharedLayers = (one, other) => Math.min(one.reach.length, other.reach.length);
-
-/** Sets each child's `offset` from `node`, and gives the outline of them all. */
-function packChildren(node, outlines) {
-  let whole = null;
-  for (const child of node.children) {
-    const next = outlines.get(child);
-    child.offset = 0;
-    for (let layer = 0; whole && layer < sharedLayers(whole.right, next.left); layer++) {
-      child.offset = Math.max(child.offset, reachAt(whole.right, layer) - reachAt(next.left, layer));
-    }
-    next.left.shift += child.offset;
-    next.right.shift += child.offset;
-    whole = whole ? { left: cover(next.left, whole.left), right: cover(whole.right, next.right) } : next;
+/** Sets each child's `offset` from its parent, and gives the outline of them all. */
+function pack(children, outlines) {
+  const whole = [];
+  for (const child of children) {
+    const own = outlines.get(child);
+    const overlaps = own.slice(0, whole.length).map(({ left }, layer) => whole[layer].right - left);
+    child.offset = Math.max(0, ...overlaps);
+    own.forEach(({ left, right }, layer) => {
+      whole[layer] = { left: whole[layer]?.left ?? left + child.offset, right: right + child.offset };
+    });
   }
-  const middle = node.children.at(-1).offset / 2;
-  for (const child of node.children) child.offset -= middle;
-  whole.left.shift -= middle;
-  whole.right.shift -= middle;
-  return whole;
-}
-
-/** `front`, continued by `behind` where that is deeper. */
-function cover(behind, front) {
-  if (front.reach.length >= behind.reach.length) return front;
-  for (let layer = 0; layer < front.reach.length; layer++) {
-    behind.reach[behind.reach.length - 1 - layer] = reachAt(front, layer) - behind.shift;
-  }
-  return behind;
+  const middle = children.at(-1).offset / 2;
+  for (const child of children) child.offset -= middle;
+  return whole.map(({ left, right }) => ({ left: left - middle, right: right - middle }));
 }

@@ -83,7 +83,7 @@ function surpriseAt(node, cell) {
   if (Object.keys(test.levels ?? {}).length && !(cell in test.levels)) return say("value unseen", fields);
 }
 
-function startForm(diagram) {
+function startForm() {
   const fields = columns.map((_, at) => byId(`field-${at}`));
 
   function show(answer, values, reasons) {
@@ -92,8 +92,7 @@ function startForm(diagram) {
     fill(byId("reasons"), reasons);
   }
 
-  function withhold(why, unreadable = []) {
-    for (const field of fields) field.ariaInvalid = unreadable.includes(field);
+  function withhold(why) {
     show("", [], why.map(remark));
     diagram.light([], []);
   }
@@ -102,8 +101,8 @@ function startForm(diagram) {
     const cells = fields.map((field, at) => cellOf(field, columns[at]));
     const isUnreadable = (_, at) => cells[at] === undefined;
     const why = columns.filter(isUnreadable).map(({ name, example }) => say(example ? "bad number" : "bad value", { column: name, example }));
-    if (why.length) return withhold(why, fields.filter(isUnreadable));
-    for (const field of fields) field.ariaInvalid = false;
+    fields.forEach((field, at) => (field.ariaInvalid = isUnreadable(field, at)));
+    if (why.length) return withhold(why);
     const visits = trace(cells);
     const ends = visits.filter((visit) => visit.answers);
     const values = blendedValues(ends);
@@ -117,8 +116,12 @@ function startForm(diagram) {
     diagram.light(reached, pathTo(end));
   }
 
+  function start() {
+    for (const field of fields) field.ariaInvalid = false;
+    withhold([say("try hint")]);
+  }
+
   const form = byId("row");
-  const start = () => withhold([say("try hint")]);
   form.addEventListener("input", answer);
   // A date that is partly typed fires no input event.
   form.addEventListener("keyup", ({ target }) => target.type.startsWith("date") && answer());

@@ -38,14 +38,14 @@ function remember(node) {
   if (node !== addressed()) history.pushState("seen", "", `#node=${node.id}`);
 }
 
-function followAddress(diagram) {
+function followAddress() {
   const node = location.hash ? addressed() : root;
   if (node && node !== diagram.selected) diagram.select(node);
   // A link leads to the tree. On the way back, the browser puts the page where it was.
-  if (addressed() && !history.state) goToTree(diagram);
+  if (addressed() && !history.state) goToTree();
 }
 
-function goToTree(diagram) {
+function goToTree() {
   history.replaceState("seen", "");
   document.querySelector(".explorer").scrollIntoView();
   diagram.viewport.focus({ preventScroll: true });
