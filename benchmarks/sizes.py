@@ -1,12 +1,13 @@
 """Times every command and public method as its input grows, to find what outgrows its job.
 
-    python -m benchmarks.sizes [WORD ...]
+    python -m benchmarks.sizes [--cpu] [WORD ...]
 
-Run it from the checkout. A job runs if its name, such as `table/fit id3`, `tree/rules` or
+Run it from the checkout. A job runs if its name, such as `table/fit id3`, `fit/split` or
 `tree/gaintree ask`, holds any of the words, or if none is given. Each is run once unmeasured on
-the smallest input, so imports are not counted.
+the smallest input, so imports are not counted. `--cpu` gives processor time, for a busy machine.
 """
 
+import argparse
 import contextlib
 import functools
 import io
@@ -20,7 +21,9 @@ import warnings
 from types import SimpleNamespace
 from unittest.mock import patch
 
+import numpy as np
 import polars as pl
+from sklearn.tree import DecisionTreeClassifier
 
 import gaintree
 from benchmarks.tables import generated
@@ -29,7 +32,7 @@ from gaintree.export import FORMATS
 from tests.export.shapes import staircase, zigzag
 from tests.trees import random_rows
 
-ROWS = {f"{rows:,} rows": rows for rows in (20, 10_000, 100_000)}
+ROWS = {f"{rows:,} rows": rows for rows in (100, 10_000, 100_000)}
 TREES = {
     **{
         f"{leaves:,} leaves": functools.partial(staircase, range(leaves - 1))
@@ -63,6 +66,20 @@ def fit(algorithm, given):
     return gaintree.TreeClassifier(algorithm=algorithm).fit(given.X, given.y)
 
 
+def learn(given, **options):
+    return gaintree.fit(given.table, **options)
+
+
+def afresh(given):
+    """The fit, without the rows that it prepares for its first edit and keeps for the next."""
+    vars(given.fit).pop("_editor", None)
+    return given.fit
+
+
+def chart(name, given):
+    return given.fit.chart(name, "a.svg")
+
+
 def export(form, given):
     return given.tree.export(form)
 
@@ -89,6 +106,53 @@ TABLE_JOBS = {
         "report {data} -o a.html",
     ),
 }
+FIT_JOBS = {
+    "fit": learn,
+    "first": lambda given: learn(given, first="x1"),
+    "monotone": lambda given: learn(given, monotonic_cst=dict.fromkeys(["x0", "x2", "x4"], 1)),
+    "ordered": lambda given: learn(given, ordered={"x11": ["v01", "v00"]}),
+    "costs": lambda given: learn(given, costs={1: 5}),
+    "rates": lambda given: gaintree.fit(given.dated, exposure="years"),
+    "textbook id3": lambda given: learn(given, algorithm="id3", textbook=True),
+    "textbook c45": lambda given: learn(given, algorithm="c45", textbook=True),
+    **{
+        f"validation, {prune}": lambda given, prune=prune: learn(
+            given, algorithm="cart", prune=prune, validation=given.later
+        )
+        for prune in ("cost_complexity", "reduced_error", "early_stopping")
+    },
+    "from_sklearn": lambda given: gaintree.Tree.from_sklearn(given.theirs),
+    "segments": lambda given: given.fit.tree.segments(given.later),
+    "evaluate": lambda given: gaintree.evaluate(given.fit, given.later),
+    "evaluate split_by": lambda given: given.dated_fit.evaluate(split_by="day"),
+    "evaluate group": lambda given: given.dated_fit.evaluate(3, group="customer"),
+    "candidates": lambda given: afresh(given).candidates(0),
+    "split": lambda given: afresh(given).split(0, "x2"),
+    "cut": lambda given: afresh(given).cut(0),
+    "grow": lambda given: afresh(given).grow(0),
+    "refit": lambda given: gaintree.refit(given.fit, given.later),
+    "steps": lambda given: str(given.fit.steps()),
+    "steps, in Chinese": lambda given: str(given.fit.steps(lang="zh")),
+    **{f"chart {name}": functools.partial(chart, name) for name in ("gains", "size")},
+    "report test": lambda given: given.fit.report("a.html", test=given.later, folds=2),
+    **commands(
+        "fit {data}",
+        "fit {data} --lang zh",
+        "fit {data} --first x1 --increasing x0,x2,x4 --ordered x11=v01<v00 --costs 1=5",
+        "fit {data} -a id3 --textbook --prune reduced_error --validation {test} --steps",
+        "fit {dates} --exposure years",
+        "evaluate {dates} --split-by day",
+        "evaluate {dates} --group customer --folds 3",
+        "segments {model} {test} -o a.xlsx",
+        "gains {data} --model {model} --node 0",
+        *(f"edit {{model}} {{data}} --{edit}" for edit in ("split 0:x2", "cut 0", "grow 0")),
+        "edit {model} {test} --refit",
+        "chart calibration {test} --model {model} -o a.svg",
+        "chart regions {pair} -o a.svg",
+        "report {data} --model {model} --test {test} -o a.html",
+        *(f"predict {{model}} {{test}} --leaf -o a.{form}" for form in ("csv", "parquet", "xlsx")),
+    ),
+}
 TREE_JOBS = {
     "print": lambda given: str(given.tree),
     "predict": lambda given: given.tree.predict(given.X),
@@ -96,6 +160,8 @@ TREE_JOBS = {
     "explain": lambda given: str(given.tree.explain({"x": 0})),
     "rules": lambda given: str(given.tree.rules()),
     "rules, merged, as a frame": lambda given: given.tree.rules(merge=True).to_frame(),
+    "node_rules": lambda given: given.tree.node_rules(),
+    "segments": lambda given: given.tree.segments(given.X),
     "to_dict": lambda given: given.tree.to_dict(),
     "to_dict, from_dict": lambda given: gaintree.Tree.from_dict(given.tree.to_dict()),
     "save": lambda given: given.tree.save("a.json"),
@@ -125,23 +191,45 @@ def table_input(size):
 
 
 @functools.cache
+def fit_input(size):
+    """A fit, as many later rows, and copies of its table with the columns that some jobs need."""
+    rows, random = ROWS[size], np.random.default_rng(0)
+    X, y = generated("mixed", 2 * rows)
+    table, later = pl.from_pandas(X.assign(y=y)).iter_slices(rows)
+    dated = table.select(
+        pl.Series("day", random.integers(19_000, 20_000, rows)).cast(pl.Date),
+        pl.Series("customer", random.integers(rows // 5, size=rows)),
+        pl.Series("years", random.uniform(0.1, 1, rows)),
+        pl.all(),
+    )
+    files = {"data": table, "test": later, "dates": dated, "pair": table.select("x2", "x6", "y")}
+    given = SimpleNamespace(table=table, later=later, dated=dated, model=f"fit-{rows}.json")
+    for name, frame in files.items():
+        frame.write_csv(vars(given).setdefault(name, f"{name}-{rows}.csv"))
+    given.fit, given.dated_fit = gaintree.fit(table), gaintree.fit(dated)
+    given.fit.tree.save(given.model)
+    given.theirs = DecisionTreeClassifier(random_state=0).fit(X[["x0", "x2"]][:rows], y[:rows])
+    return given
+
+
+@functools.cache
 def tree_input(size):
     tree, path = gaintree.Tree(TREES[size]()), f"{size.replace(' ', '-')}.json"
     tree.save(path)
     return SimpleNamespace(tree=tree, model=path, X=random_rows(tree.model, SCORED_ROWS, 0))
 
 
-def seconds(job, given):
+def seconds(job, given, clock):
     """The time of one call, or if that is quick, the lesser of two."""
     times = []
     while len(times) < 2 and sum(times) < QUICK_SECONDS:
-        start = time.perf_counter()
+        start = clock()
         job(given)
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times)
 
 
-def print_table(kind, jobs, sizes, make_input, words):
+def print_table(kind, jobs, sizes, make_input, words, clock):
     chosen = [name for name in jobs if any(word in f"{kind}/{name}" for word in words)]
     if not chosen:
         return
@@ -150,17 +238,22 @@ def print_table(kind, jobs, sizes, make_input, words):
     print("| --- " * (len(sizes) + 1) + "|")
     for name in chosen:
         jobs[name](inputs[0])
-        figures = (f"{seconds(jobs[name], each):.3f}" for each in inputs)
+        figures = (f"{seconds(jobs[name], each, clock):.3f}" for each in inputs)
         print(f"| {name} | {' | '.join(figures)} |", flush=True)
 
 
 def main():
     logging.disable()  # Mermaid's notice of a large chart
     warnings.simplefilter("ignore", gaintree.UnseenValueWarning)
-    words = sys.argv[1:] or [""]
+    parser = argparse.ArgumentParser()
+    parser.add_argument("words", nargs="*", default=[""])
+    parser.add_argument("--cpu", action="store_true")
+    arguments = parser.parse_args()
+    words, clock = arguments.words, time.process_time if arguments.cpu else time.perf_counter
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        print_table("table", TABLE_JOBS, ROWS, table_input, words)
-        print_table("tree", TREE_JOBS, TREES, tree_input, words)
+        print_table("table", TABLE_JOBS, ROWS, table_input, words, clock)
+        print_table("fit", FIT_JOBS, ROWS, fit_input, words, clock)
+        print_table("tree", TREE_JOBS, TREES, tree_input, words, clock)
 
 
 if __name__ == "__main__":
