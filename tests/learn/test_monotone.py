@@ -101,6 +101,12 @@ def test_a_cut_is_the_best_of_those_that_go_the_right_way(direction, criterion):
         assert (gains[n_left - 1] if n_left else -np.inf) == pytest.approx(gains.max())
 
 
+def test_directions_may_be_an_array_as_in_scikit_learn():
+    X = np.random.default_rng(0).random((50, 2))
+    fitted = TreeRegressor(algorithm="cart", monotonic_cst=np.array([1, 0])).fit(X, X.sum(axis=1))
+    assert fitted.tree_.model.monotone == {"x0": 1}
+
+
 def test_a_full_tree_of_one_column_is_the_isotonic_regression():
     random = np.random.default_rng(0)
     x, weights = random.random(200), random.integers(1, 5, 200)

@@ -192,11 +192,11 @@ class Settings(ClassifierParameters):
         """Those that are not the defaults, and that a model holds in no other way."""
         found = {}
         for field in fields(Parameters):
-            value, types = getattr(self, field.name), types_of(field)
+            if (value := getattr(self, field.name)) is field.default:
+                continue
             value = value.item() if isinstance(value, np.generic) else value
-            if value != field.default and isinstance(value, Label | None):
-                found[field.name] = (
-                    float(value) if types[0] is float and value is not None else value
-                )
+            if isinstance(value, Label | None) and value != field.default:
+                is_float = types_of(field)[0] is float and value is not None
+                found[field.name] = float(value) if is_float else value  # type: ignore[arg-type]
         held = {"algorithm", "n_jobs", *["criterion"] * (self.algorithm != "auto")}
         return {name: value for name, value in found.items() if name not in held}
