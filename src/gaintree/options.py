@@ -75,6 +75,7 @@ def plain_name(typed: str) -> str:
     return typed.lower().replace(".", "")
 
 
+@functools.cache
 def types_of(field: dataclasses.Field[Any]) -> tuple[Any, ...]:
     """The alternatives of a field's type."""
     return get_args(field.type) if get_origin(field.type) in {Union, UnionType} else (field.type,)
@@ -94,6 +95,7 @@ def check_options(options: object, group: Any) -> None:  # noqa: ANN401
             _one_of(get_args(types[0])).enforce(field.name, value)
 
 
+@functools.cache
 def _one_of(choices: tuple[str, ...]) -> Check:
     wanted = Message("{it}", it=Joined([*map(repr, choices)], Message(" or ")))
     return Check(lambda value: isinstance(value, str) and value in choices, wanted)

@@ -1,5 +1,6 @@
 """A 0/1 column reads `= 0` or `= 1`, wherever that is true of the rows in view."""
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -32,6 +33,18 @@ def test_the_last_row_of_a_long_table_counts(last, is_binary):
         [TABLE] * 200 + [pl.DataFrame({"flag": [last], "y": "yes"})], how="vertical_relaxed"
     )
     assert ("flag = 0" in str(gaintree.fit(table, algorithm="cart").tree)) == is_binary
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_each_column_of_a_matrix_is_judged_by_all_its_rows(order):
+    X = np.random.default_rng(0).integers(2, size=(30_000, 5)).astype(float, order)
+    X[0, 0], X[-1, 1], X[-1, 2], X[20_000, 4] = 3, np.nan, 0.5, -1
+    estimator = gaintree.TreeRegressor(algorithm="cart", prune=None, max_depth=5)
+    tree = estimator.fit(X, np.nansum(X, axis=1)).tree_
+    assert [column.is_binary for column in tree.columns] == [False, True, False, True, False]
+    X[-1, 3] = np.inf
+    with pytest.raises(gaintree.DataError, match="infinity"):
+        estimator.fit(X[:, 3:4], X[:, 0])
 
 
 def test_edits_and_refits_go_by_their_own_rows():

@@ -17,6 +17,7 @@ from gaintree.data.target import encode_target, encode_weights
 from gaintree.data.values import plain, some_names
 from gaintree.errors import DataError, ParameterError
 from gaintree.threads import Threads
+from gaintree.tree.binary import binary_columns, with_binary
 from gaintree.tree.schema import Column, Schema
 
 # Names, positions, or a flag for each column.
@@ -48,7 +49,9 @@ def training_table(
     names = given or [f"x{position}" for position in range(table.n_columns)]
     categorical = _chosen(categorical_features, names)
     # One sweep of a row-major matrix is much quicker than a sweep for each column.
-    finite = table.matrix is not None and not np.isinf(table.matrix).any()
+    matrix = table.matrix
+    binary = set() if matrix is None else set(binary_columns(matrix).tolist()) - categorical
+    finite = matrix is not None and (len(binary) == len(names) or not np.isinf(matrix).any())
 
     def encode(at: int) -> tuple[Column, Array]:
         cells = table.read(at, names[at])
@@ -57,6 +60,7 @@ def training_table(
     with Threads(n_threads if table.n_rows >= _THREADED_ROWS else 1) as threads:
         encoded = threads.map(encode, range(len(names)))
     schema = Schema(tuple(column for column, _ in encoded), target_column, named=bool(given))
+    schema = with_binary(schema, binary) if binary else schema
     return TrainingTable(schema, [cells for _, cells in encoded], target, weights)
 
 

@@ -79,6 +79,8 @@ def gains_of(config: Config, draft: Draft) -> Floats:
 
 def gains_with_blanks(config: Config, grown: Draft, pruned: Draft) -> dict[int, float]:
     """The gain per row of each test that shared blanks, if it has the rows that it was grown on."""
+    if not config.blends_blanks:
+        return {}
     nodes = pruned.nodes
     shares = (nodes["split"] != LEAF) & (nodes["blank_branch"] == BLEND) & (nodes["saw_blank"] > 0)
     tests = np.flatnonzero(shares)

@@ -17,14 +17,14 @@ from gaintree.learn.features import COLUMN
 from gaintree.learn.settings import Settings
 from gaintree.learn.tallies import tally_classes
 from gaintree.messages import Option
-from gaintree.tree.binary import is_other, with_binary
+from gaintree.tree.binary import binary_columns, with_binary
 from gaintree.tree.schema import BLANK_CODE, Column, Schema
 
 # Under ID3, a column of at most this many consecutive whole numbers holds codes, not amounts.
 FEW_VALUES = 10
 # A column with more distinct values costs no more to search than one with this many.
 MANY_VALUES = 256
-_GLANCE_ROWS, _BLOCK_ROWS = 2048, 8192
+_GLANCE_ROWS = 2048
 _LARGEST_TARGET, _LARGEST_WEIGHT = 1e140, 1e140
 
 
@@ -271,18 +271,14 @@ def _with_levels(table: TrainingTable, values: list[Floats | None]) -> TrainingT
 
 
 def _binary_columns(table: TrainingTable) -> set[int]:
-    """The number columns that hold only 0, 1 and blanks. Most fail at their first cells."""
-    pairs = enumerate(zip(table.schema.columns, table.columns, strict=True))
-    left = [
+    """The number columns that hold only 0, 1 and blanks. Those of a matrix are marked already."""
+    return {
         at
-        for at, (column, cells) in pairs
-        if column.kind == "number" and not any(0 < abs(it) != 1 for it in cells[:4].tolist())
-    ]
-    # By blocks, since the columns may be views of one array of rows.
-    for start in range(0, table.n_rows if left else 0, _BLOCK_ROWS):
-        block = slice(start, start + _BLOCK_ROWS)
-        left = [at for at in left if not is_other(table.columns[at][block].copy()).any()]
-    return set(left)
+        for at, (column, cells) in enumerate(zip(table.schema.columns, table.columns, strict=True))
+        if column.kind == "number"
+        and not any(0 < abs(it) != 1 for it in cells[:4].tolist())
+        and (column.is_binary or len(binary_columns(cells[:, None])))
+    }
 
 
 def _common(sets: list[set[int]]) -> set[int]:

@@ -8,14 +8,27 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaintree.arrays import Array, Flags
+from gaintree.arrays import Array, Flags, Longs
 from gaintree.tree.nodes import Model
 from gaintree.tree.schema import Schema
+
+_GLANCE_ROWS, _BLOCK_CELLS = 4, 2**16
 
 
 def is_other(cells: Array | float) -> Flags:
     """Which numbers are neither 0, 1 nor blank."""
     return np.asarray((cells != 0) & (cells != 1) & ~np.isnan(cells))
+
+
+def binary_columns(matrix: Array) -> Longs:
+    """The columns of a matrix that hold only 0, 1 and blanks. Most fail at their first cells."""
+    left, start, n_rows = np.arange(matrix.shape[1]), 0, _GLANCE_ROWS
+    while len(left) and start < len(matrix):
+        block = matrix[start : start + n_rows, left[0] : left[-1] + 1]
+        if np.count_nonzero(block == 0) + np.count_nonzero(block == 1) < block.size:
+            left = left[~np.take(is_other(block).any(axis=0), left - left[0])]
+        start, n_rows = start + n_rows, _BLOCK_CELLS // block.shape[1] + 1
+    return left
 
 
 def with_binary(schema: Schema, positions: Iterable[int]) -> Schema:

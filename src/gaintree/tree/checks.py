@@ -6,6 +6,7 @@ import operator
 import numpy as np
 
 from gaintree.arrays import Flags, Floats
+from gaintree.catalogues import english
 from gaintree.messages import Message
 from gaintree.tree.nodes import LEAF, MEAN, THRESHOLD, VALUES, VARIANCE, WEIGHT, Model, Nodes
 from gaintree.tree.records import TreeFaultError
@@ -53,7 +54,7 @@ def check_figures(model: Model) -> None:
     """Raise `TreeFaultError` unless thresholds, shares, counts and values are possible."""
     nodes = model.nodes
     figures = np.column_stack((nodes.threshold, nodes.share, nodes.counts, nodes.value))
-    _require(np.isfinite(figures).all(axis=1), Message("has a number that is not finite"))
+    _require(np.isfinite(figures).all(axis=1), english("has a number that is not finite"))
     importances = model.importances
     if not ((importances >= 0).all() and importances.max(initial=0) <= 1 + _OF_NODE):
         raise TreeFaultError("an importance is not between 0 and 1")
@@ -62,10 +63,10 @@ def check_figures(model: Model) -> None:
     _check_thresholds(model.schema, nodes)
     # An absurd figure may overflow, and then fails its comparison.
     with np.errstate(over="ignore", invalid="ignore"):
-        _require(nodes.share >= 0, Message("has a negative share"))
-        _require(nodes.share[:1] == 1, Message("is the root, so its share must be 1"))
-        _require_sum(nodes, nodes.share, np.ones(len(nodes)), _OF_NODE, Message("shares"))
-        _require(np.isfinite(model.rows[:1]), Message("has too many rows to count"))
+        _require(nodes.share >= 0, english("has a negative share"))
+        _require(nodes.share[:1] == 1, english("is the root, so its share must be 1"))
+        _require_sum(nodes, nodes.share, np.ones(len(nodes)), _OF_NODE, english("shares"))
+        _require(np.isfinite(model.rows[:1]), english("has too many rows to count"))
         slack = _OF_NODE * model.rows + _OF_ROOT * model.rows[0]
         if model.refitted or model.edits:
             # Rows that chose no test may have a level with no branch, and end at its test.
@@ -84,34 +85,36 @@ def _check_thresholds(schema: Schema, nodes: Nodes) -> None:
         latest = (dt.datetime.max - EPOCH) // step  # noqa: DTZ901
         possible = (threshold % 1 == 0) & (earliest <= threshold) & (threshold < latest + 1)
         tested = (nodes.split == THRESHOLD) & np.isin(nodes.column, positions)
-        _require(possible | ~tested, Message("has a threshold that is no {kind}", kind=kind))
+        _require(possible | ~tested, english("has a threshold that is no {kind}"), kind=kind)
 
 
 def _check_classes(nodes: Nodes, slack: Floats) -> None:
-    _require((nodes.counts >= 0).all(axis=1), Message("has a negative count"))
+    _require((nodes.counts >= 0).all(axis=1), english("has a negative count"))
     for counts in nodes.counts.T:
-        _require_sum(nodes, counts, counts, slack, Message("counts"))
+        _require_sum(nodes, counts, counts, slack, english("counts"))
     probable = (nodes.value >= 0).all(axis=1) & (abs(nodes.value.sum(axis=1) - 1) <= _OF_NODE)
-    _require(probable, Message("has values that are not probabilities adding up to 1"))
+    _require(probable, english("has values that are not probabilities adding up to 1"))
 
 
 def _check_moments(nodes: Nodes, slack: Floats) -> None:
     weight, mean, variance = nodes.counts[:, [WEIGHT, MEAN, VARIANCE]].T
-    _require((weight >= 0) & (variance >= 0), Message("has a negative weight or variance"))
-    _require_sum(nodes, weight, weight, slack, Message("counts"))
+    _require((weight >= 0) & (variance >= 0), english("has a negative weight or variance"))
+    _require_sum(nodes, weight, weight, slack, english("counts"))
     total = weight[0] or 1.0
     part, scale = weight / total, (abs(mean) + np.sqrt(variance)).max()
-    _require_sum(nodes, part * mean, part * mean, slack / total * scale, Message("means"))
+    _require_sum(nodes, part * mean, part * mean, slack / total * scale, english("means"))
 
 
 def _require_sum(
-    nodes: Nodes, parts: Floats, whole: Floats, slack: Floats | float, what: Message
+    nodes: Nodes, parts: Floats, whole: Floats, slack: Floats | float, what: str
 ) -> None:
     sums = np.bincount(nodes.parent[1:], parts[1:], len(nodes))
     agrees = (nodes.split == LEAF) | (abs(sums - whole) <= slack)
-    _require(agrees, Message("has children whose {what} do not add up", what=what))
+    _require(agrees, english("has children whose {what} do not add up"), what=Message(what))
 
 
-def _require(holds: Flags | np.bool_, fault: Message) -> None:
+def _require(holds: Flags | np.bool_, fault: str, **values: object) -> None:
     if not holds.all():
-        raise TreeFaultError("node {node} {fault}", node=holds.argmin(), fault=fault)
+        raise TreeFaultError(
+            "node {node} {fault}", node=holds.argmin(), fault=Message(fault, **values)
+        )

@@ -97,6 +97,7 @@ def _weighty_rows(model: Model, table: TrainingTable) -> TrainingTable:
 def _joined(own: Column, given: Column, cells: Array, *, is_sorted: bool) -> tuple[Column, Array]:
     """One column for the model's and the table's, with the table's cells as it encodes them."""
     if not own.is_categorical:
+        own = replace(own, is_binary=given.is_binary)
         return (given if given.is_categorical or given.notation else own), cells
     levels: tuple[Label, ...] = given.levels
     if not given.is_categorical:
