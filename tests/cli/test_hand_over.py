@@ -10,6 +10,7 @@ import polars as pl
 import pyarrow.parquet as pq
 import pytest
 from polars.testing import assert_frame_equal
+from python_calamine import load_workbook
 
 import gaintree
 from tests.support import EXAMPLES, library
@@ -118,6 +119,15 @@ def test_a_text_files_numbers_and_dates_become_real(carried, texts, values, numb
     cells, column = carried(texts)
     assert [cell.value for cell in cells] == column.to_list() == values
     assert cells[0].number_format == number_format
+
+
+def test_a_sheet_keeps_awkward_texts_and_every_digit_across_slices(carried, monkeypatch):
+    monkeypatch.setattr("gaintree.cli.sheet_rows._SLICE_CELLS", 10)
+    texts = ["a&b<c>", "\x01\x0b", "_x000A_", "a\r\nb\tc", "纹理😀", "{} $1", "\ufffe", "]]>"]
+    for cells in (texts, [0.1 + 0.2, 1e-7, 1e16, 1e300, 100.0, -2.5]):
+        carried(pl.Series(cells))
+        rows = load_workbook("out.xlsx", load_merged_cells=False).get_sheet_by_index(0).to_python()
+        assert [row[1] for row in rows[1:]] == cells
 
 
 def test_a_time_with_a_zone_is_marked_as_utc(carried):

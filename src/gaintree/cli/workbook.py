@@ -2,8 +2,6 @@
 
 import datetime as dt
 import io
-import tempfile
-import traceback
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,8 +10,8 @@ import numpy as np
 import polars as pl
 import xlsxwriter
 from rich.cells import cell_len
-from xlsxwriter.exceptions import FileCreateError
 
+from gaintree.cli.sheet_rows import write_with_rows
 from gaintree.cli.spreadsheet import OutputColumn, csv_texts
 from gaintree.data.values import MICROSECONDS_A_DAY
 from gaintree.errors import DataError
@@ -63,24 +61,14 @@ def write_workbook(
     cells = list(map(_sheet_column, columns))
     for name, column in zip(header, cells, strict=True):
         _refuse_long_texts(name, pl.concat([pl.Series([name]), column.texts]))
-    # Rows wait in a temporary file, since a million of them would not fit in memory as cells.
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
-        book = xlsxwriter.Workbook(packed := io.BytesIO(), options)
-        _add_table(book, sheet, header, cells)
+    with xlsxwriter.Workbook(packed := io.BytesIO(), {"in_memory": True}) as book:
+        heights = _add_table(book, sheet, header, cells)
         if notes:
             page = book.add_worksheet("notes")
             for row, note in enumerate(notes):
                 page.write_string(row, 0, note)
-        try:
-            book.close()
-        except FileCreateError as error:
-            cause = error.args[0]
-            # This closes the unfinished archive, which would complain of it on exit.
-            traceback.clear_frames(cause.__traceback__)
-            raise cause from None
     with atomic_writer(output) as stream:
-        stream.write(packed.getbuffer())
+        write_with_rows(packed, [each[:2] for each in cells], heights, stream)
 
 
 def _add_table(
@@ -88,7 +76,8 @@ def _add_table(
     name: str,
     header: Sequence[str],
     columns: Sequence[_SheetColumn],
-) -> None:
+) -> pl.Series:
+    """Lay out a sheet but for its rows, and give the height of each that needs one."""
     sheet, n_rows = book.add_worksheet(name), len(columns[0].texts)
     # Only a short table wraps its long texts. Some programs do not fit a row's height to them.
     wraps, lines = n_rows <= _MEASURED_ROWS, [1] * min(n_rows, _MEASURED_ROWS)
@@ -100,27 +89,14 @@ def _add_table(
         if wraps and widest > _WIDEST:
             style["text_wrap"] = True
             lines = [max(n, -(-width // _WIDEST)) for n, width in zip(lines, widths, strict=True)]
-        sheet.set_column(at, at, min(widest, _WIDEST) + _MARGIN, book.add_format(style))
+        sheet.set_column(at, at, min(widest, _WIDEST) + _MARGIN, look := book.add_format(style))
+        sheet.write_blank(n_rows, at, None, look)
         if title:
             sheet.write_string(0, at, title, book.add_format({"bold": True, "bottom": 1, **place}))
-    for row, n_lines in enumerate(lines, 1):
-        if n_lines > 1:
-            sheet.set_row(row, min(n_lines, _MOST_LINES) * _LINE_POINTS)
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, n_rows, len(columns) - 1)
-
-    # The plain `write` would make formulas and links of some texts.
-    parts = [(at, each.texts, sheet.write_string) for at, each in enumerate(columns)]
-    parts += [
-        (at, numbers, sheet.write_boolean if numbers.dtype == pl.Boolean else sheet.write_number)
-        for at, (numbers, *_) in enumerate(columns)
-    ]
-    parts = [part for part in parts if part[1].count()]
-    body = pl.DataFrame({str(key): cells for key, (_, cells, _) in enumerate(parts)})
-    for row, cells in enumerate(body.iter_rows(), 1):
-        for (at, _, write), cell in zip(parts, cells, strict=True):
-            if cell is not None:
-                write(row, at, cell)
+    heights = [min(n, _MOST_LINES) * _LINE_POINTS if n > 1 else None for n in lines]
+    return pl.Series(heights, dtype=pl.Int64).extend_constant(None, n_rows - len(lines))
 
 
 def _sheet_column(column: OutputColumn) -> _SheetColumn:
