@@ -126,7 +126,7 @@ def test_a_sheet_keeps_awkward_texts_and_every_digit_across_slices(carried, monk
     texts = ["a&b<c>", "\x01\x0b", "_x000A_", "a\r\nb\tc", "纹理😀", "{} $1", "\ufffe", "]]>"]
     for cells in (texts, [0.1 + 0.2, 1e-7, 1e16, 1e300, 100.0, -2.5]):
         carried(pl.Series(cells))
-        rows = load_workbook("out.xlsx", load_merged_cells=False).get_sheet_by_index(0).to_python()
+        rows = load_workbook("out.xlsx").get_sheet_by_index(0, load_merged_cells=False).to_python()
         assert [row[1] for row in rows[1:]] == cells
 
 
