@@ -93,7 +93,7 @@ def test_numbers_rates_and_many_classes(said):
     assert "There, the mean was 20,100." in found
     assert "off by 100 on average; guessing those rows' own mean is off by 15,000" in found
     found = said(table, table.with_columns(y=pl.col("y") * 3), algorithm="cart", task="regression")
-    assert "further off than those rows' own mean (test data)" in found
+    assert "missed by more than the rows' own average would (test data)" in found
     table = pl.DataFrame({"x": list("aaaab") * 10, "years": 2, "n": [1, 1, 1, 1, 12] * 10})
     found = said(table, table.with_columns(years=4), algorithm="cart", exposure="years")
     assert "There, the rate was 0.8." in found

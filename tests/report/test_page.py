@@ -24,6 +24,7 @@ def expect(locator):
 
 
 ENTER_ROWS = """rows => rows.map(row => {
+    document.body.hidden = true;  // or most of the time goes on laying out each row's path
     for (const label of document.querySelectorAll("#fields label")) {
         const [field, text] = [label.control, row[label.textContent]];
         const options = [...(field.options ?? [])];
@@ -102,16 +103,7 @@ def test_the_page_leads_with_the_events_rate(write, visit):
     assert "bad 4.5% · lift 1.00" in page.inner_text("#node-0")
     assert "above 5%" in page.inner_text(".note")
     cells = page.locator("#rule-rows tr").first.locator("td").all_inner_texts()
-    assert [each.strip() for each in cells] == [
-        "#2",
-        "x = b",
-        "bad",
-        "8%",
-        "1.78",
-        "8",
-        "100",
-        "50%",
-    ]
+    assert "|".join(map(str.strip, cells)) == "#2|x = b|bad|8%|1.78|8|100|50%"
 
 
 def test_a_row_lights_its_path_until_the_form_is_cleared(pages, visit):
@@ -191,6 +183,7 @@ def test_folding_and_selecting_by_mouse_and_keyboard(pages, visit):
     assert cards.count() == 15
     page.keyboard.press("ArrowRight")
     assert page.inner_text("#node h3") == "Answers no lenses"
+    assert page.locator("[aria-selected] small").all_inner_texts() == ["#2"]
     page.dblclick("#node-0 > b")
     assert cards.count() == 1
 
@@ -226,7 +219,7 @@ def test_segments_filter_and_sort_by_any_figure(pages, visit):
 
     for at, name in [(4, "headline"), (5, "lift"), (6, "events"), (7, "rows"), (8, "share")]:
         for is_falling in (True, False):
-            page.click(f"[data-sort='{name}']")
+            page.dispatch_event(f"[data-sort='{name}']", "click")
             figures = [float(each.strip().rstrip("%")) for each in column(at)]
             assert figures == sorted(figures, reverse=is_falling)
     page.select_option("#wanted", label="no lenses")

@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
+from gaintree.collector import collector_paused
 from gaintree.data.reading.options import FileOptions
 from gaintree.data.reading.scoring import ScoringTable
 from gaintree.data.reading.tested import read_beside, with_exposure
@@ -97,8 +98,9 @@ def write_report(  # noqa: PLR0913
         ],
     )
     sizes = _sizes(experiment, learned) if learned else None
-    working = _steps(experiment, fit) if fit else None
-    page = report_html(Contents(shown, source, trials, later, sizes, working, title), lang)
+    with collector_paused():
+        working = _steps(experiment, fit) if fit else None
+        page = report_html(Contents(shown, source, trials, later, sizes, working, title), lang)
     with atomic_writer(path) as stream:
         stream.write(page.encode())
 

@@ -126,8 +126,8 @@ _FINDINGS = {
         "**The tree did little or no better than guessing** ({trial}). Do not act on its segments."
     ),
     "is far off": (
-        "**The predictions were further off than those rows' own mean** ({trial}). Do not rely on "
-        "their figures."
+        "**The predictions missed by more than the rows' own average would** ({trial}). Do not "
+        "rely on their figures."
     ),
     "some moved": "In {file}, the outcome has [moved](moved) by more than chance in {nodes}.",
     "mix shifted": (
