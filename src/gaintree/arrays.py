@@ -1,5 +1,6 @@
 """Names for the array types that pass between packages, and what NumPy lacks for them."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
@@ -50,6 +51,14 @@ def without_noise(numbers: ArrayLike) -> Floats:
         short = rounded(exact, _SHORT_DIGITS - 1 - np.floor(np.log10(np.abs(exact))))
         cleaned[is_fraction] = np.where(abs(short - exact) <= _NOISE * abs(exact), short, exact)
     return cleaned
+
+
+def each_without_noise(*arrays: Floats) -> Iterator[Floats]:
+    """`without_noise` of several arrays in one pass, since a small one costs only its calls."""
+    cleaned = without_noise(np.concatenate(arrays, axis=None))
+    for each in arrays:
+        yield cleaned[: each.size].reshape(each.shape)
+        cleaned = cleaned[each.size :]
 
 
 def figures_without_noise(figures: Any) -> Any:  # noqa: ANN401

@@ -37,7 +37,7 @@ def test_the_last_row_of_a_long_table_counts(last, is_binary):
 
 @pytest.mark.parametrize("order", "CF")
 def test_each_column_of_a_matrix_is_judged_by_all_its_rows(order):
-    X = np.random.default_rng(0).integers(2, size=(30_000, 5)).astype(float, order)
+    X = np.random.default_rng(0).integers(2, size=(80_000, 5)).astype(float, order)
     X[0, 0], X[-1, 1], X[-1, 2], X[20_000, 4] = 3, np.nan, 0.5, -1
     estimator = gaintree.TreeRegressor(algorithm="cart", prune=None, max_depth=5)
     tree = estimator.fit(X, np.nansum(X, axis=1)).tree_

@@ -74,9 +74,8 @@ def prepare_rows(table: TrainingTable, settings: Settings) -> tuple[LocalRows, R
 
 
 def needs_table_order(schema: Schema, settings: Settings) -> bool:
-    """Whether the recipe lists levels and classes as the rows have them, and the schema not yet."""
-    recipe = recipe_for(settings, regression=schema.is_regression)
-    return recipe.table_order and not schema.table_order
+    """Whether levels and classes are to be listed as the rows have them, and are not yet."""
+    return bool(settings.textbook) and not schema.table_order
 
 
 def arranged(table: TrainingTable, settings: Settings) -> TrainingTable:

@@ -55,7 +55,6 @@ class Recipe:
         stages: What is done to the grown tree, in order, before it is pruned.
         prune: Its pruning, as the `prune` parameter names it.
         own_pruners: The stages that it has in place of the usual ones of these names.
-        table_order: Whether levels and classes are listed as the table first has them, or sorted.
         tie_keeps_split: Whether reduced-error pruning keeps a split that only equals a leaf.
         finisher: What is done to the pruned tree.
         criterion: The one in use. `recipe_for` sets this, and the two below.
@@ -77,7 +76,6 @@ class Recipe:
     stages: tuple[Stage, ...]
     prune: str | None
     own_pruners: Mapping[str | None, Stage] = field(default_factory=dict)
-    table_order: bool = False
     tie_keeps_split: bool = False
     finisher: Stage | None = None
     criterion: str = ""

@@ -23,7 +23,7 @@ def by_the_book(recipe: Recipe, settings: Settings) -> Recipe:
         # C4.5's two rows a side stay for cuts alone: a plain ratio favours cutting off one row.
         config = config._replace(min_large_branches=0, min_samples_split=LEAST_FRACTION)
     stages = tuple(stage for stage in recipe.stages if stage is not collapse.collapse)
-    recipe = replace(recipe, config=config, stages=stages, table_order=True, tie_keeps_split=True)
+    recipe = replace(recipe, config=config, stages=stages, tie_keeps_split=True)
     if not config.branch_per_level:
         return recipe
     return replace(recipe, finisher=empty_branches.add, leaf_values=empty_branches.values)

@@ -12,7 +12,7 @@ from gaintree.arrays import Array, Flags, Longs
 from gaintree.tree.nodes import Model
 from gaintree.tree.schema import Schema
 
-_GLANCE_ROWS, _BLOCK_CELLS = 4, 2**16
+_GLANCE_ROWS, _BLOCK_CELLS = 4, 2**18
 
 
 def is_other(cells: Array | float) -> Flags:

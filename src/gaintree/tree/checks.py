@@ -109,8 +109,8 @@ def _require_sum(
     nodes: Nodes, parts: Floats, whole: Floats, slack: Floats | float, what: str
 ) -> None:
     sums = np.bincount(nodes.parent[1:], parts[1:], len(nodes))
-    agrees = (nodes.split == LEAF) | (abs(sums - whole) <= slack)
-    _require(agrees, english("has children whose {what} do not add up"), what=Message(what))
+    if not (agrees := (nodes.split == LEAF) | (abs(sums - whole) <= slack)).all():
+        _require(agrees, english("has children whose {what} do not add up"), what=Message(what))
 
 
 def _require(holds: Flags | np.bool_, fault: str, **values: object) -> None:

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from gaintree.arrays import Array, Bytes, Flags, Floats, Ints, Longs, without_noise
+from gaintree.arrays import Array, Bytes, Flags, Floats, Ints, Longs, each_without_noise
 from gaintree.tree.schema import Column, Label, Schema
 
 # What a node does with a row that has a value in its column.
@@ -199,7 +199,7 @@ class Model:
     refitted: bool = False
     options: Mapping[str, Label | list[str] | None] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def event(self) -> int | None:
         """The position of the class of interest: the one named, or else the rarer of two."""
         if self.named_event is not None or len(self.schema.classes) != 2:
@@ -261,7 +261,9 @@ class Model:
     def without_noise(self) -> "Model":
         """The model with no rounding errors in its figures, as in 2.9999999999999996."""
         nodes = self.nodes
-        share, counts, value = map(without_noise, (nodes.share, nodes.counts, nodes.value))
+        share, counts, value, importances = each_without_noise(
+            nodes.share, nodes.counts, nodes.value, self.importances
+        )
         if self.schema.is_regression:
             weight, mean, variance = nodes.counts.T
             counts[variance < _LOST_VARIANCE * np.minimum(mean**2, variance[0]), VARIANCE] = 0.0
@@ -271,7 +273,7 @@ class Model:
             is_kept |= moved > _MOST_MOVED * self.target_sd > 0
             value[is_kept], counts[is_kept, MEAN] = nodes.value[is_kept], mean[is_kept]
         nodes = replace(nodes, share=share, counts=counts, value=value)
-        return replace(self, nodes=nodes, importances=without_noise(self.importances))
+        return replace(self, nodes=nodes, importances=importances)
 
     def prediction(self, value: Floats) -> Label:
         """The class that these probabilities give, or the one number."""
