@@ -78,10 +78,13 @@ def test_every_view_and_export_has_the_number_that_predict_uses(algorithm):
     threshold = tree.root.branches[0].condition.threshold
     assert threshold == {"auto": 0.38, "c45": 0.36}.get(algorithm, 0.3815)
     assert tree.predict([[threshold], [np.nextafter(threshold, 1)]]).tolist() == ["a", "b"]
-    views = [tree, tree.rules(), tree.explain([0.2]), tree.to_dict(), model.steps(X, y)]
+    views = [tree, tree.rules(), tree.explain([0.2]), tree.to_dict()]
     views += [tree._repr_svg_(), *map(tree.export, ["sql", "python", "octave", "dot", "mermaid"])]
     for view in map(str, views):
         assert set(re.findall(r"(?:<=|≤|>) (0\.\d+)", view)) == {str(threshold)}
+    # The steps also list a candidate in each other gap.
+    listed = set(re.findall(r"(?:<=|≤|>) (0\.\d+)", str(model.steps(X, y))))
+    assert {each for each in listed if 0.36 <= float(each) < 0.403} == {str(threshold)}
 
 
 def test_the_watermelons_density():
