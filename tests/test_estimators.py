@@ -53,7 +53,7 @@ def test_scikit_learn_checks(estimator):
 
 def test_defaults_are_the_learners():
     defaults = asdict(Settings()) | {"categorical_features": None, "verbose": False}
-    del defaults["numeric"]
+    del defaults["numeric"], defaults["validation"]  # the rows to prune on go to `fit`
     assert TreeClassifier().get_params() == defaults
     assert (
         TreeRegressor().get_params() | dict.fromkeys(["class_weight", "event", "costs"]) == defaults
