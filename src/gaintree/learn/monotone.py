@@ -93,7 +93,11 @@ def _below(model: Model, tests: Longs, tips: Longs, directions: list[int]) -> Fl
         reaches = np.ones((len(top), len(cells)), np.float32)
         _route(routes, tests, places, own, cells, reaches)
         reaches = reaches[tip_places]
-        n_parting += (parts := reaches @ reaches.T.copy() == 0)
+        # Eight cells at a time. A matrix product would wake BLAS's threads, whatever `n_jobs` says.
+        shared = np.zeros_like(n_parting)
+        for bits in np.packbits(reaches > 0, axis=1).T.copy():
+            shared |= bits[:, None] & bits
+        n_parting += (parts := shared == 0)
         if directions[at]:
             known = reaches[:, 2:][:, :: directions[at]]
             # Where a tip's range starts; a tip for blanks alone has none.
