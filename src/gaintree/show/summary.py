@@ -98,7 +98,7 @@ def summary_text(
         edits = (say(f"edit: {kind}", n=node) for node, kind in sorted(model.edits.items()))
         lines.append(say("edited", edits=say["comma"].join(edits)))
     lines += [say["refitted"]] * model.refitted
-    if model.algorithm == "auto" and not model.edits:
+    if (model.algorithm == "auto" or (path and n_leaves == 1)) and not model.edits:
         lines += _about_size(model, sizing, say)
     if is_smoothed(model):
         lines.append(say["smoothed"])
