@@ -1,14 +1,14 @@
 PYTHON ?= python3
 BIN = .venv/bin
 OLDEST = .venv/oldest/bin/python
-INSTALL = $(BIN)/python -m pip install --quiet
+INSTALL = $(BIN)/python -m pip install --quiet --no-compile
 
 # An edit to a kernel's file calls for a new build. Until then Numba compiles what has changed.
 KERNELS = $(shell grep -rl --include='*.py' gaintree.compiler src)
 
 # Each leans on a library's details.
 OLDEST_TESTS = tests/test_catalogues.py tests/test_estimators.py tests/test_kernels.py \
-	tests/cli/test_hand_over.py tests/cli/test_language.py tests/cli/test_plot.py \
+	tests/cli/test_hand_over.py tests/cli/test_plot.py \
 	tests/cli/test_table_commands.py tests/cluster/test_commands.py tests/data tests/export/test_sql.py tests/export/test_values.py \
 	tests/reading/test_formats.py tests/reading/test_parquet_types.py tests/reading/test_types.py \
 	tests/reading/test_workbooks.py tests/report/test_contents.py tests/tree/test_format2.py \

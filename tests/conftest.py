@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -25,3 +26,9 @@ def browser():
     executable = program("chromium")
     with library("playwright.sync_api").sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=executable, args=QUIET)
+
+
+def pytest_collection_finish():
+    # The cycle collector would otherwise pass over every library and test, again and again.
+    gc.freeze()
+    gc.set_threshold(50_000)

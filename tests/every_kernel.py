@@ -43,6 +43,9 @@ def main():
             if n_rows < 1000:
                 print(fit.steps())
         show("numbers", gaintree.fit(X.with_columns(y=y), target="y", max_depth=3).tree, X)
+    X, y = table(600)
+    monotone = gaintree.fit(X.with_columns(y=y), algorithm="cart", prune=None, increasing="double")
+    show("numbers", monotone.tree, X)
     # Where no cut stands out, bins are cut into slices.
     X = pl.DataFrame(np.random.default_rng(1).random((400_000, 4)), list("abcy"))
     noise = X.with_columns(pl.col("y") < 0.5)
