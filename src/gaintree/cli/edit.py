@@ -1,7 +1,6 @@
 """`gaintree edit`: change a saved tree by hand, or count it on new rows."""
 
 from collections import Counter
-from pathlib import Path
 from typing import Annotated, NamedTuple
 
 import typer
@@ -9,7 +8,7 @@ import typer
 import gaintree
 from gaintree.cli.console import guard_input, guard_output, notice
 from gaintree.cli.fit import emit_beside
-from gaintree.cli.options import DataFile, ModelFile
+from gaintree.cli.options import DataFile, ModelFile, ModelOutput, leading_name
 from gaintree.errors import ParameterError
 from gaintree.messages import Message, Option
 from gaintree.options import values_of
@@ -44,12 +43,7 @@ def edit(  # noqa: PLR0913
     refit: Annotated[
         bool, typer.Option("--refit", help="First take every count and value from DATA.")
     ] = False,
-    output: Annotated[
-        Path | None,
-        typer.Option(
-            "--output", "-o", metavar="MODEL", help="Save the tree as JSON; - for standard output."
-        ),
-    ] = None,
+    output: ModelOutput = None,
     limits: SizeOptions,  # type: ignore[valid-type]
     options: DataOptions,
 ) -> None:
@@ -91,14 +85,12 @@ def edit(  # noqa: PLR0913
 
 
 def _split(model: Model, text: str) -> _Change:
-    """Names and values may hold colons themselves, as times do."""
     node, _, rest = text.partition(":")
     if not (node.strip().removeprefix("-").isdecimal() and rest):
         raise ParameterError(
             "--split takes NODE:COL or NODE:COL:VALUE, such as 2:bill:90, not {text!r}.", text=text
         )
-    names = [*(rest[:at] for at, sign in enumerate(rest) if sign == ":"), rest]
-    name = next(filter(model.schema.positions.__contains__, reversed(names)), names[0])
+    name = leading_name(f"{rest}:", ":", model.schema.positions)
     return _Change(int(node), "split", (name,) if name == rest else (name, rest[len(name) + 1 :]))
 
 

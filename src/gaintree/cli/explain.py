@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from gaintree.cli.console import emit
-from gaintree.cli.options import ModelFile
+from gaintree.cli.options import ModelFile, leading_name
 from gaintree.errors import ParameterError
 from gaintree.tree.nodes import Model
 
@@ -39,13 +39,11 @@ def typed_pairs(cells: Sequence[str], known: Container[str]) -> dict[str, str]:
     """Arguments such as `sky=rain`, by name."""
     row: dict[str, str] = {}
     for cell in cells:
-        # Names and values may hold = themselves, as in `income=<=50K`.
-        names = [cell[:at] for at, sign in enumerate(cell) if sign == "="]
-        if not names:
+        if "=" not in cell:
             raise ParameterError(
                 "{text!r} has no '='. Write NAME=VALUE, in quotes if it has spaces.", text=cell
             )
-        name = next(filter(known.__contains__, reversed(names)), names[0])
+        name = leading_name(cell, "=", known)
         if name in row:
             raise ParameterError("{name!r} is given twice. Give it one value.", name=name)
         row[name] = cell[len(name) + 1 :]

@@ -19,7 +19,7 @@ from gaintree.cli.console import (
     notice,
     shows_progress,
 )
-from gaintree.cli.options import DataFile, Scheduler
+from gaintree.cli.options import DataFile, ModelOutput, Scheduler
 from gaintree.errors import ParameterError
 from gaintree.messages import Message
 from gaintree.options import check_options, option, whole
@@ -48,12 +48,7 @@ class StepsOptions:
 def fit(
     data: DataFile,
     *,
-    output: Annotated[
-        Path | None,
-        typer.Option(
-            "--output", "-o", metavar="MODEL", help="Save the tree as JSON; - for standard output."
-        ),
-    ] = None,
+    output: ModelOutput = None,
     scheduler: Scheduler = None,
     show_depth: Annotated[
         int | None,

@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+from collections.abc import Container
 from pathlib import Path
 from typing import Annotated
 
@@ -24,6 +25,12 @@ ModelFile = Annotated[
     Path,
     typer.Argument(
         metavar="MODEL", help="A model saved by 'gaintree fit -o'; - for standard input."
+    ),
+]
+ModelOutput = Annotated[
+    Path | None,
+    typer.Option(
+        "--output", "-o", metavar="MODEL", help="Save the tree as JSON; - for standard output."
     ),
 ]
 Scheduler = Annotated[
@@ -61,3 +68,12 @@ Raw = Annotated[
         "--raw", help="In CSV, put no apostrophe before text that a spreadsheet would run."
     ),
 ]
+
+
+def leading_name(text: str, sign: str, known: Container[str]) -> str:
+    """The longest known name that ends at a `sign`, or else the text before the first.
+
+    Names and values may hold the sign themselves, as in `income=<=50K`.
+    """
+    names = [text[:at] for at, each in enumerate(text) if each == sign]
+    return next(filter(known.__contains__, reversed(names)), names[0])

@@ -51,7 +51,8 @@ def report(
 
     The page holds counts, not the table's rows. Example: gaintree report melons.csv -o melons.html
     """
-    from gaintree.workflow.report import check_report_name, with_names, write_saved_report
+    from gaintree.workflow.reopening import with_names
+    from gaintree.workflow.report import check_report_name, write_saved_report
 
     guard_output(output, options.validation, test, model, data)
     check_report_name(output)

@@ -107,9 +107,11 @@ def fit_rows(
     if model.monotone:
         pruned, values = without_pooled_splits(pruned, best, with_monotone_values(model).nodes)
         model = replace(best.model(pruned, values), **terms)
-    model = replace(model, gains=gains_with_blanks(best.config, grown, pruned))
+    gains = gains_with_blanks(best.config, grown, pruned)
     return FitResult(
-        replace(model, options=settings.given()).without_unused_values().without_noise(),
+        replace(model, gains=gains, options=settings.given())
+        .without_unused_values()
+        .without_noise(),
         grown,
         pruned.nodes["origin"].copy(),
         best.verdicts,

@@ -13,11 +13,10 @@ part, and each subtree below stays between bounds that are halved at every monot
 """
 
 from dataclasses import replace
-from typing import Annotated
 
 import numpy as np
 
-from gaintree.arrays import Array, Flags, Flags2D, Floats, Floats2D, Ints, Layout, Longs
+from gaintree.arrays import Flags, Flags2D, Floats, Floats2D, Ints, Longs
 from gaintree.compiler import Kernel, jitable
 from gaintree.tree.nodes import PRESENCE, Model, Nodes
 from gaintree.tree.routing import Routes, branch_taken, question_at, routes_of
@@ -90,12 +89,12 @@ def _below(model: Model, tests: Longs, tips: Longs, directions: list[int]) -> Fl
             cells = np.arange(UNSEEN_CODE, len(column.levels), dtype=np.float64)
         else:
             cells = np.array([np.nan, np.nan, *sorted(thresholds[own].tolist()), np.inf])
-        reaches = np.ones((len(top), len(cells)), np.float32)
+        reaches = np.ones((len(top), len(cells)), np.bool_)
         _route(routes, tests, places, own, cells, reaches)
         reaches = reaches[tip_places]
         # Eight cells at a time. A matrix product would wake BLAS's threads, whatever `n_jobs` says.
         shared = np.zeros_like(n_parting)
-        for bits in np.packbits(reaches > 0, axis=1).T.copy():
+        for bits in np.packbits(reaches, axis=1).T.copy():
             shared |= bits[:, None] & bits
         n_parting += (parts := shared == 0)
         if directions[at]:
@@ -113,7 +112,7 @@ def _route(
     places: tuple[Longs, Longs],
     tests_column: Flags,
     cells: Floats,
-    reaches: Annotated[Array, Layout(np.float32, 2)],
+    reaches: Flags2D,
 ) -> None:
     """Mark the nodes that each cell of one column may reach. `places` are rows of `reaches`."""
     for test, own, first in zip(tests, places[0], places[1]):  # noqa: B905 - not in Numba
@@ -121,7 +120,7 @@ def _route(
         for at, cell in enumerate(cells):
             reaches[first, at] = reaches[first + 1, at] = reaches[own, at]
             if tests_column[own]:
-                reaches[first + 1 - branch_taken(routes, question, cell), at] = 0
+                reaches[first + 1 - branch_taken(routes, question, cell), at] = False
 
 
 @Kernel

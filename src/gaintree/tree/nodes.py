@@ -218,6 +218,11 @@ class Model:
         return self.criterion == "poisson"
 
     @property
+    def is_plain_number(self) -> bool:
+        """Whether it predicts a number that is no rate."""
+        return self.schema.is_regression and not self.is_rate
+
+    @property
     def has_counts(self) -> bool:
         """Whether the tree knows its training rows. One that was written by hand does not."""
         return bool(self.rows[0] > 0)

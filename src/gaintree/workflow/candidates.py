@@ -46,7 +46,7 @@ def candidate_frame(editor: Editor, node: int, lang: Language) -> pl.DataFrame:
     """The frame of `Fit.candidates`."""
     model, config, say = editor.model, editor.learner.config, Phrases(lang)
     weight = float(weights_of(config, editor.draft.tallies[[node]])[0])
-    rates = "means" if model.schema.is_regression and not model.is_rate else "rates"
+    rates = "means" if model.is_plain_number else "rates"
     rated, columns, found = _rated_class(editor, node), model.schema.columns, []
     for column, best in zip(columns, candidates(editor, node, range(len(columns))), strict=True):
         row: dict[str, Any] = {"column": column.name, "branches": [], "rows": [], rates: []}

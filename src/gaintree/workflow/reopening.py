@@ -44,19 +44,27 @@ def open_editor(
     return editor, Experiment(table, settings, (*notices, *changes), source_name(data), options)
 
 
+def with_names(model: Model, options: DataOptions) -> Model:
+    """The model for tables whose target, weight and exposure have the names given."""
+    schema = with_exposure(model, options.exposure).schema
+    if options.target is not None:
+        schema = replace(schema, target=replace(schema.target, name=str(options.target)))
+    if options.weight is not None:
+        weight = replace(schema.weight or Column(""), name=str(options.weight))
+        schema = replace(schema, weight=weight)
+    return replace(model, schema=schema)
+
+
 def _read_rows(
     model: Model, data: TableLike, options: DataOptions
 ) -> tuple[Model, TrainingTable, list[Message]]:
     """The model with the columns and kinds that were named, its table, and the logged notices."""
-    model = with_exposure(model, options.exposure)
+    model = with_names(model, options)
     schema, notices = model.schema, list[Message]()
-    target = schema.target
-    target = target if options.target is None else replace(target, name=str(options.target))
+    target, weight, is_named = schema.target, schema.weight, options.weight is not None
     if target.name in schema.positions:
         template = "{column!r} is one of the tree's inputs. Name another column with {option}."
         raise ParameterError(template, column=target.name, option=Option("target", ...))
-    weight, is_named = schema.weight, options.weight is not None
-    weight = replace(weight or Column(""), name=str(options.weight)) if is_named else weight
     needed = [*filter(None, (target, schema.exposure, weight if is_named else None))]
     read = read_beside(
         model, data, options, target, needed, [weight] if weight and not is_named else []
@@ -66,7 +74,7 @@ def _read_rows(
         notices.append(Message(template, column=weight.name, option=Option("weight", ...)))
         weight = None
     untested, columns = _read_untested(model, read.grid, options, taken=read.frame.columns)
-    model = replace(model, schema=replace(schema, columns=columns, target=target, weight=weight))
+    model = replace(model, schema=replace(schema, columns=columns, weight=weight))
     frame = read.frame.with_columns(untested.frame)
     if lacking := [name for name in schema.positions if name not in frame]:
         template = "No new split can test {names}: the table lacks it, or it is ignored."

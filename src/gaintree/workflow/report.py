@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Unpack
 from gaintree.collector import collector_paused
 from gaintree.data.reading.options import FileOptions
 from gaintree.data.reading.scoring import ScoringTable
-from gaintree.data.reading.tested import read_beside, with_exposure
+from gaintree.data.reading.tested import read_beside
 from gaintree.data.tables import TableLike, is_path
 from gaintree.errors import DataError, ParameterError
 from gaintree.files import PathLike, atomic_writer
@@ -23,7 +23,7 @@ from gaintree.show.report import report_html
 from gaintree.show.report.contents import Contents, LaterTable, Sizes, Source, Trial
 from gaintree.show.scores import Evaluation
 from gaintree.tree.nodes import Model
-from gaintree.tree.schema import Column, Label
+from gaintree.tree.schema import Label
 from gaintree.tree.steps import Working
 from gaintree.workflow.charts import validated_sizes
 from gaintree.workflow.experiment import Experiment, leak_notices, source_name
@@ -126,17 +126,6 @@ def write_saved_report(
         experiment = replace(experiment, notices=table.read.notices)
         test = test or table._replace(read=replace(table.read, notices=()))
     write_report(path, experiment, fitted, test, folds, **captions)
-
-
-def with_names(model: Model, options: DataOptions) -> Model:
-    """The model for tables whose target, weight and exposure have the names given."""
-    schema = with_exposure(model, options.exposure).schema
-    if options.target is not None:
-        schema = replace(schema, target=replace(schema.target, name=str(options.target)))
-    if options.weight is not None:
-        weight = replace(schema.weight or Column(""), name=str(options.weight))
-        schema = replace(schema, weight=weight)
-    return replace(model, schema=schema)
 
 
 def _validated(

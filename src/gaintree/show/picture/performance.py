@@ -71,7 +71,7 @@ def calibration_chart(model: Model, tested: Mapping[str, Scores], say: Phrases) 
     if not bands:
         return None
     outcomes = {name: each.totals / each.rows for name, each in bands.items()}
-    floor = [] if model.schema.is_regression and not model.is_rate else [0.0]
+    floor = [] if model.is_plain_number else [0.0]
     values = np.concatenate([floor, *outcomes.values(), *(it.predicted for it in bands.values())])
     word, subject = _wording(model), _subject(model)
     subject = say("rate of", event=subject) if floor else subject

@@ -13,7 +13,6 @@ from gaintree.show.report.segments import (
     figure_text,
     grouped,
     has_ranking,
-    is_plain_number,
 )
 from gaintree.show.report.words import Words
 from gaintree.show.scores import figures
@@ -74,7 +73,7 @@ def _kind(model: Model) -> str:
 
 def _total(model: Model, node: int) -> float:
     """A node's events in training, or the sum of its targets."""
-    if is_plain_number(model):
+    if model.is_plain_number:
         return model.rows.item(node) * model.nodes.counts.item(node, MEAN)
     return rate_of(model, [node]).events
 
@@ -207,7 +206,7 @@ def _claims(model: Model, trial: Trial, say: Words) -> Iterator[Markup]:
         rows = sum(fold.rows.sum() for fold in scores.tiers)
         figure = figure_text(model, sum(fold.totals.sum() for fold in scores.tiers) / rows)
         yield say.html(f"{_kind(model)} there", figure=figure, subject=_subject(model, say))
-    if is_plain_number(model):
+    if model.is_plain_number:
         own, baseline, _ = map(grouped, shown["MAE"])
         yield say.html("was off", own=own, baseline=baseline)
         return
@@ -234,7 +233,7 @@ def _warnings(contents: Contents, say: Words) -> Iterator[Markup]:
         return
     if weak := [each for each in _telling(contents) if _is_weak(model, each.evaluation.scores)]:
         # An error of numbers counts a change of level too, which may leave their order sound.
-        key = "is far off" if is_plain_number(model) and weak[-1].kind != "folds" else "is weak"
+        key = "is far off" if model.is_plain_number and weak[-1].kind != "folds" else "is weak"
         yield say.html(key, trial=trial_name(contents, weak[-1], say))
     if contents.test:
         yield from _drift(model, contents.test, say)

@@ -41,11 +41,6 @@ class Segment:
     moved: bool = False
 
 
-def is_plain_number(model: Model) -> bool:
-    """Whether the tree predicts a number that is no rate."""
-    return model.schema.is_regression and not model.is_rate
-
-
 def has_ranking(model: Model) -> bool:
     """Whether one figure orders the segments: a number, a rate or an event's probability."""
     return model.schema.is_regression or model.event is not None
@@ -95,7 +90,7 @@ def _figures(model: Model, node: int) -> dict[str, Figure]:
     if total:
         found["rows"] = Figure(rows, count_text(rows))
         found["share"] = Figure(rows / total, percent_text(rows / total))
-    if rows and is_plain_number(model):
+    if rows and model.is_plain_number:
         sd = math.sqrt(model.nodes.counts.item(node, VARIANCE))
         found["sd"] = Figure(sd, grouped(measure_text(sd)))
     elif rows:
@@ -114,7 +109,7 @@ def headings(model: Model, segments: list[Segment], say: Words) -> dict[str, Hea
         else Heading(say["rows heading"])
     )
     events = Heading(say["cases"], "case") if has_ranking(model) else Heading(say["right"], "right")
-    actual = say["actual mean" if is_plain_number(model) else "actual rate"]
+    actual = say["actual mean" if model.is_plain_number else "actual rate"]
     every = {
         "headline": Heading(headline_name(model, say), "prediction"),
         "lift": Heading(say["lift"], "lift"),

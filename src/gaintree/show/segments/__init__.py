@@ -22,7 +22,7 @@ def segments(
     listed = np.flatnonzero((model.nodes.split == LEAF) | (everywhere.rows > 0))
     listed = listed[np.argsort(-model.nodes.value[listed, position[listed]], kind="stable")]
     new, position = Totals(*(each[listed] for each in everywhere)), position[listed]
-    is_mean = model.schema.is_regression and not model.is_rate
+    is_mean = model.is_plain_number
     rate = "mean" if is_mean else "rate"
     is_own_answer = not model.schema.is_regression and model.event is None
 
